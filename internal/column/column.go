@@ -1,0 +1,133 @@
+// Package column holds a typed slice behind one type, so that rows travel as
+// the caller has them and without an allocation.
+package column
+
+import (
+	"math"
+	"unsafe"
+)
+
+// A Kind is the type of a column's elements.
+type Kind uint8
+
+// The kinds. None marks a column that is absent.
+const (
+	None Kind = iota
+	Bool
+	Int8
+	Int16
+	Int32
+	Int64
+	Uint8
+	Uint16
+	Uint32
+	Uint64
+	Float32
+	Float64
+	String
+)
+
+var widths = [...]int{None: 0, Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Uint8: 1, Uint16: 2, Uint32: 4, Uint64: 8,
+	Float32: 4, Float64: 8, String: int(unsafe.Sizeof(""))}
+
+// Width returns the size of one element in bytes.
+func (k Kind) Width() int { return widths[k] }
+
+// Element lists the types that a column can hold.
+type Element interface {
+	bool | int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | float32 | float64 | string
+}
+
+// A Column is a view of a slice. It does not own the memory.
+type Column struct {
+	Name    string
+	Kind    Kind
+	Missing []bool // If not nil, marks the rows that hold no value.
+
+	data unsafe.Pointer
+	n    int
+}
+
+// Of returns a view of values.
+func Of[T Element](values []T) Column {
+	return Column{Kind: kindOf[T](), data: unsafe.Pointer(unsafe.SliceData(values)), n: len(values)}
+}
+
+func kindOf[T Element]() Kind {
+	const narrowInt = Kind(1 - math.MaxInt>>62) // 1 where int has 32 bits
+	switch any((*T)(nil)).(type) {
+	case *bool:
+		return Bool
+	case *int8:
+		return Int8
+	case *int16:
+		return Int16
+	case *int32:
+		return Int32
+	case *int64:
+		return Int64
+	case *int:
+		return Int64 - narrowInt
+	case *uint8:
+		return Uint8
+	case *uint16:
+		return Uint16
+	case *uint32:
+		return Uint32
+	case *uint64:
+		return Uint64
+	case *uint:
+		return Uint64 - narrowInt
+	case *float32:
+		return Float32
+	case *float64:
+		return Float64
+	}
+	return String
+}
+
+// As returns the column's memory as a slice of T, which must be its own type or
+// a numeric type of the same width.
+func As[T Element](c Column) []T {
+	if k := kindOf[T](); k.Width() != c.Kind.Width() || (k == String) != (c.Kind == String) {
+		panic("column: viewed as a type of another size")
+	}
+	return unsafe.Slice((*T)(c.data), c.n)
+}
+
+// Bytes returns the memory of a column that is not of strings.
+func (c Column) Bytes() []byte {
+	return unsafe.Slice((*byte)(c.data), c.n*c.Kind.Width())
+}
+
+// Over returns a column of a numeric kind whose memory is b, suitably aligned.
+func Over(k Kind, b []byte) Column {
+	return Column{Kind: k, data: unsafe.Pointer(unsafe.SliceData(b)), n: len(b) / k.Width()}
+}
+
+// Len returns the number of rows.
+func (c Column) Len() int { return c.n }
+
+// Slice returns rows [from, to). An absent column stays absent.
+func (c Column) Slice(from, to int) Column {
+	if c.Kind == None {
+		return c
+	}
+	if from < 0 || from > to || to > c.n {
+		panic("column: slice out of range")
+	}
+	if from < to {
+		c.data = unsafe.Add(c.data, from*c.Kind.Width())
+	}
+	if c.Missing != nil {
+		c.Missing = c.Missing[from:to]
+	}
+	c.n = to - from
+	return c
+}
+
+// With returns values under c's name.
+func (c Column) With(values Column) Column {
+	values.Name = c.Name
+	return values
+}

@@ -1,0 +1,103 @@
+package column
+
+import (
+	"strconv"
+
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// Float64s returns the values of a numeric column: its own memory if they are
+// float64 already, or else the start of buf.
+func (c Column) Float64s(buf []float64) []float64 {
+	if c.Kind == Float64 {
+		return As[float64](c)
+	}
+	c.Widen(buf)
+	return buf[:c.n]
+}
+
+// Widen copies a numeric column to the start of dst.
+func (c Column) Widen(dst []float64) {
+	switch c.Kind {
+	case Float64:
+		copy(dst[:c.n], As[float64](c))
+	case Float32:
+		kernel.Widen32(dst, As[float32](c))
+	case Bool, Uint8:
+		kernel.Widen8(dst, As[uint8](c))
+	default:
+		ConvertInts(dst, c)
+	}
+}
+
+// ConvertInts copies a column of integers or booleans to the start of dst, as Go converts them.
+func ConvertInts[T uint8 | int64 | float64](dst []T, c Column) {
+	switch c.Kind {
+	case Bool, Uint8:
+		convert(dst, As[uint8](c))
+	case Uint16:
+		convert(dst, As[uint16](c))
+	case Uint32:
+		convert(dst, As[uint32](c))
+	case Uint64:
+		convert(dst, As[uint64](c))
+	case Int8:
+		convert(dst, As[int8](c))
+	case Int16:
+		convert(dst, As[int16](c))
+	case Int32:
+		convert(dst, As[int32](c))
+	default:
+		convert(dst, As[int64](c))
+	}
+}
+
+func convert[To uint8 | int64 | float64, From int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](dst []To, x []From) {
+	dst = dst[:len(x)]
+	for i, v := range x {
+		dst[i] = To(v)
+	}
+}
+
+// Bounds returns the least and greatest value, NaN aside, of a column of kind
+// Uint8, Float32 or Float64, and whether it holds a NaN. For Uint8, lo is always 0.
+func (c Column) Bounds() (lo, hi float64, nan bool) {
+	switch c.Kind {
+	case Uint8:
+		return 0, float64(kernel.MaxByte(As[uint8](c))), false
+	case Float32:
+		l, h, nan := kernel.Bounds32(As[float32](c))
+		return float64(l), float64(h), nan
+	}
+	return kernel.Bounds64(As[float64](c))
+}
+
+// Float returns row i of a numeric column.
+func (c Column) Float(i int) float64 {
+	var v [1]float64
+	return c.Slice(i, i+1).Float64s(v[:])[0]
+}
+
+// Text returns row i as a user would write it.
+func (c Column) Text(i int) string {
+	switch c.Kind {
+	case String:
+		return As[string](c)[i]
+	case Bool:
+		return strconv.FormatBool(As[bool](c)[i])
+	case Int64:
+		return strconv.FormatInt(As[int64](c)[i], 10)
+	case Uint64:
+		return strconv.FormatUint(As[uint64](c)[i], 10)
+	case Float32:
+		return formatFloat(c.Float(i), 32)
+	}
+	return formatFloat(c.Float(i), 64)
+}
+
+func formatFloat(v float64, bits int) string {
+	if v > -1e21 && v < 1e21 && (v == 0 || v <= -1e-6 || v >= 1e-6) {
+		return strconv.FormatFloat(v, 'f', -1, bits)
+	}
+	return strconv.FormatFloat(v, 'g', -1, bits)
+}

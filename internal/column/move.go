@@ -1,0 +1,57 @@
+package column
+
+// Gather sets row i of dst to row rows[i] of src, a column of the same kind.
+func Gather(dst, src Column, rows []uint32) {
+	switch {
+	case src.Kind == String:
+		gather(As[string](dst), As[string](src), rows)
+	case src.Kind.Width() == 1:
+		gather(As[uint8](dst), As[uint8](src), rows)
+	case src.Kind.Width() == 2:
+		gather(As[uint16](dst), As[uint16](src), rows)
+	case src.Kind.Width() == 4:
+		gather(As[uint32](dst), As[uint32](src), rows)
+	default:
+		gather(As[uint64](dst), As[uint64](src), rows)
+	}
+}
+
+func gather[T any](dst, src []T, rows []uint32) {
+	dst = dst[:len(rows)]
+	for i, row := range rows {
+		dst[i] = src[row]
+	}
+}
+
+// Copy copies src to the start of dst, a column of the same kind.
+func Copy(dst, src Column) {
+	if src.Kind == String {
+		copy(As[string](dst), As[string](src))
+		return
+	}
+	copy(dst.Bytes(), src.Bytes())
+}
+
+// Append returns dst followed by src, numeric columns of one kind. buf is the
+// memory behind dst, and grows as needed.
+func Append(buf *[]uint64, dst, src Column) Column {
+	if src.Kind == None {
+		return src
+	}
+	n := dst.n + src.n
+	if words := (n*src.Kind.Width() + 7) / 8; words > len(*buf) {
+		*buf = append(*buf, make([]uint64, words-len(*buf))...)
+	}
+	all := Over(src.Kind, Of(*buf).Bytes()).Slice(0, n)
+	Copy(all.Slice(dst.n, n), src)
+	return all
+}
+
+// Clear sets every row of c to its zero value.
+func Clear(c Column) {
+	if c.Kind == String {
+		clear(As[string](c))
+		return
+	}
+	clear(c.Bytes())
+}

@@ -1,0 +1,55 @@
+//go:build !purego
+
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
+
+//go:noescape
+func bounds32AVX2(x []float32) (lo, hi float32, nan bool)
+
+//go:noescape
+func bounds64AVX2(x []float64) (lo, hi float64, nan bool)
+
+//go:noescape
+func maxByteAVX2(x []uint8) uint8
+
+//go:noescape
+func widen32AVX2(dst []float64, x []float32)
+
+//go:noescape
+func widen8AVX2(dst []float64, x []uint8)
+
+//go:noescape
+func narrowAVX2(dst []float32, x []float64)
+
+//go:noescape
+func sumAVX2(l *lanes, x, w []float64)
+
+//go:noescape
+func logAVX2(x []float64)
+
+//go:noescape
+func cellsAVX2(dst []uint32, p []float64, class []uint8, bins float64)
+
+//go:noescape
+func keysAVX2(dst []uint32, x []float32)
+
+//go:noescape
+func slotsAVX2(counts []uint64, set *KeySet, keys []uint16)
+
+//go:noescape
+func aboveAVX2(dst []int64, x []float64)
+
+//go:noescape
+func pairsAVX2(a, b []float64) (greater, equal int)
+
+//go:noescape
+func laneMaxAVX2(dst, x []float64)
+
+//go:noescape
+func atLeastAVX2(dst []uint32, x []float64, t float64) int
+
+//go:noescape
+func indexAVX2(dst []uint32, text []byte, a, b, c byte) int

@@ -1,0 +1,51 @@
+package kernel
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+)
+
+// BenchmarkKernels times each kernel beside its twin, on input that stays in cache.
+func BenchmarkKernels(b *testing.B) {
+	const n = 2048
+	rng := rand.New(rand.NewPCG(1, 1))
+	x := fill(n, func() float64 { return 1 - rng.Float64() })
+	y, out := narrowed(x), make([]float64, n)
+	class := fill(n, func() uint8 { return uint8(rng.IntN(2)) })
+	keys := fill(n, func() uint16 { return uint16(rng.Uint32()) })
+	text := bytes.Repeat([]byte("0,0.03125001,123456789012,US\n"), n)[:n]
+	u32, i64, counts := make([]uint32, n), make([]int64, n), make([]uint64, n)
+	var set KeySet
+	set.Add(keys[:200])
+	set.Seal()
+	for _, k := range []struct {
+		name         string
+		kernel, twin func()
+	}{
+		{"Bounds32", func() { Bounds32(y) }, func() { _, y[0], _ = boundsGo(y) }},
+		{"Bounds64", func() { Bounds64(x) }, func() { _, x[0], _ = boundsGo(x) }},
+		{"MaxByte", func() { MaxByte(class) }, func() { class[0] = maxByteGo(class) }},
+		{"Widen32", func() { Widen32(out, y) }, func() { convertGo(out, y) }},
+		{"Widen8", func() { Widen8(out, class) }, func() { convertGo(out, class) }},
+		{"Narrow", func() { Narrow(y, x) }, func() { convertGo(y, x) }},
+		{"Total", func() { Total(x, x) }, func() { sumGo(new(lanes), x, x) }},
+		{"Log", func() { copy(out, x); Log(out) }, func() { copy(out, x); logGo(out) }},
+		{"Keys", func() { Keys(u32, y) }, func() { keysGo(u32, y) }},
+		{"Cells", func() { Cells(u32, x, class, 4096) }, func() { cellsGo(u32, x, class, 4096) }},
+		{"KeySet", func() { set.Count(counts, keys) }, func() { slotsGo(counts, &set, keys) }},
+		{"Above", func() { Above(i64, x[:16]) }, func() { aboveGo(i64, x[:16]) }},
+		{"Pairs", func() { Pairs(x[:4], x[:64]) }, func() { g, e := pairsGo(x[:4], x[:64]); i64[0] = int64(g + e) }},
+		{"LaneMax", func() { LaneMax(out[:16], x[:96]) }, func() { laneMaxGo(out[:16], x[:96]) }},
+		{"AtLeast", func() { AtLeast(u32, x[:96], 0.8) }, func() { atLeastGo(u32, x[:96], 0.8, 0) }},
+		{"Index", func() { Index(u32, text, ',', '\n', '"') }, func() { indexGo(u32, text, ',', '\n', '"', 0) }},
+	} {
+		for i, run := range []func(){k.kernel, k.twin} {
+			b.Run(k.name+"/"+[]string{Path(), "twin"}[i], func(b *testing.B) {
+				for b.Loop() {
+					run()
+				}
+			})
+		}
+	}
+}

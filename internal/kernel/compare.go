@@ -1,0 +1,90 @@
+package kernel
+
+// Above sets dst[i] to the number of x greater than x[i]. It takes quadratic
+// time and no branches, which beats sorting on short lists.
+func Above(dst []int64, x []float64) {
+	if bulk(len(x), 4) == 0 {
+		aboveGo(dst, x)
+		return
+	}
+	aboveAVX2(dst[:len(x)], x)
+}
+
+func aboveGo(dst []int64, x []float64) {
+	for i, t := range x {
+		n := 0
+		for _, v := range x {
+			n += Bit(v > t)
+		}
+		dst[i] = int64(n)
+	}
+}
+
+// Pairs counts the pairs with a[i] > b[j] and those with a[i] == b[j]. NaN is
+// in neither count, so it can pad b to a multiple of 4, which is quickest.
+func Pairs(a, b []float64) (greater, equal int) {
+	n := bulk(len(b), 4)
+	if n > 0 && len(a) > 0 {
+		greater, equal = pairsAVX2(a, b[:n])
+	}
+	g, e := pairsGo(a, b[n:])
+	return greater + g, equal + e
+}
+
+func pairsGo(a, b []float64) (greater, equal int) {
+	for _, y := range b {
+		for _, x := range a {
+			greater += Bit(x > y)
+			equal += Bit(x == y)
+		}
+	}
+	return greater, equal
+}
+
+// LaneMax lays x out in rows of len(dst), drops a short last row, and sets dst
+// to the greatest of each column. len(dst) is a positive multiple of 4, at most
+// len(x), and no x is NaN.
+func LaneMax(dst, x []float64) {
+	x = x[:len(x)-len(x)%len(dst)]
+	if bulk(len(dst), 4) != len(dst) || len(x) == 0 {
+		laneMaxGo(dst, x)
+		return
+	}
+	laneMaxAVX2(dst, x)
+}
+
+func laneMaxGo(dst, x []float64) {
+	for x = x[copy(dst, x):]; len(x) > 0; x = x[len(dst):] {
+		for i, v := range x[:len(dst)] {
+			if v > dst[i] {
+				dst[i] = v
+			}
+		}
+	}
+}
+
+// AtLeast fills dst, which is as long as x, with each i where x[i] >= t, in
+// order, and returns that part of it.
+func AtLeast(dst []uint32, x []float64, t float64) []uint32 {
+	dst = dst[:len(x)]
+	n, found := bulk(len(x), 4), 0
+	if n > 0 {
+		found = atLeastAVX2(dst, x[:n], t)
+	}
+	return dst[:found+atLeastGo(dst[found:], x, t, n)]
+}
+
+func atLeastGo(dst []uint32, x []float64, t float64, from int) int {
+	n := 0
+	for i := from; i < len(x); i++ {
+		dst[n] = uint32(i)
+		n += Bit(x[i] >= t)
+	}
+	return n
+}
+
+// setLanes lists, for each 4-bit mask, the lanes that are set in it.
+var setLanes = [16][4]uint32{
+	{}, {0}, {1}, {0, 1}, {2}, {0, 2}, {1, 2}, {0, 1, 2},
+	{3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},
+}

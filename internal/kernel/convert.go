@@ -1,0 +1,35 @@
+package kernel
+
+// Widen32 sets dst[i] to x[i].
+func Widen32(dst []float64, x []float32) {
+	n := bulk(len(x), 4)
+	if n > 0 {
+		widen32AVX2(dst[:n], x[:n])
+	}
+	convertGo(dst[n:], x[n:])
+}
+
+// Widen8 sets dst[i] to x[i].
+func Widen8(dst []float64, x []uint8) {
+	n := bulk(len(x), 4)
+	if n > 0 {
+		widen8AVX2(dst[:n], x[:n])
+	}
+	convertGo(dst[n:], x[n:])
+}
+
+// Narrow sets dst[i] to the float32 nearest x[i].
+func Narrow(dst []float32, x []float64) {
+	n := bulk(len(x), 4)
+	if n > 0 {
+		narrowAVX2(dst[:n], x[:n])
+	}
+	convertGo(dst[n:], x[n:])
+}
+
+func convertGo[To, From uint8 | float32 | float64](dst []To, x []From) {
+	dst = dst[:len(x)]
+	for i, v := range x {
+		dst[i] = To(v)
+	}
+}

@@ -1,0 +1,23 @@
+package kernel
+
+// Index fills dst, which is as long as text, with the offset of each byte of
+// text that is a, b or c, in order, and returns that part of it.
+func Index(dst []uint32, text []byte, a, b, c byte) []uint32 {
+	dst = dst[:len(text)]
+	n, found := bulk(len(text), 64), 0
+	if n > 0 {
+		found = indexAVX2(dst, text[:n], a, b, c)
+	}
+	return dst[:found+indexGo(dst[found:], text, a, b, c, n)]
+}
+
+func indexGo(dst []uint32, text []byte, a, b, c byte, from int) int {
+	var wanted [256]uint8
+	wanted[a], wanted[b], wanted[c] = 1, 1, 1
+	n := 0
+	for i := from; i < len(text); i++ {
+		dst[n] = uint32(i)
+		n += int(wanted[text[i]])
+	}
+	return n
+}

@@ -1,0 +1,236 @@
+package kernel
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+var special = []float64{0, math.Copysign(0, -1), 1, -1, 0.5, math.Inf(1), math.Inf(-1), 5e-324, 1e-40, 1e300, math.NaN()}
+
+func fill[T any](n int, next func() T) []T {
+	x := make([]T, n)
+	for i := range x {
+		x[i] = next()
+	}
+	return x
+}
+
+// awkward draws ties, zeros of both signs, infinities and, if asked, NaN.
+func awkward(rng *rand.Rand, nan bool) func() float64 {
+	return func() float64 {
+		if rng.IntN(8) == 0 {
+			return special[rng.IntN(len(special)-1+Bit(nan))]
+		}
+		return rng.NormFloat64()
+	}
+}
+
+// everyShape calls test at each length and offset that a kernel could treat differently.
+func everyShape(t *testing.T, test func(rng *rand.Rand, n, offset int) bool) {
+	t.Helper()
+	for n := range 200 {
+		for offset := range 8 {
+			if !test(rand.New(rand.NewPCG(uint64(n), uint64(offset))), n, offset) {
+				t.Fatalf("%s path differs from its twin at length %d, offset %d", Path(), n, offset)
+			}
+		}
+	}
+}
+
+func sameBits(a, b float64) bool {
+	return math.Float64bits(a) == math.Float64bits(b) || math.IsNaN(a) && math.IsNaN(b)
+}
+
+// guarded returns n elements at an offset, and a check that their neighbours were left alone.
+func guarded[T uint32 | int64 | float32 | float64](n, offset int) ([]T, func() bool) {
+	all := slices.Repeat([]T{77}, offset+n+16)
+	return all[offset : offset+n : offset+n], func() bool {
+		return !slices.ContainsFunc(slices.Concat(all[:offset], all[offset+n:]), func(v T) bool { return v != 77 })
+	}
+}
+
+func narrowed(x []float64) []float32 {
+	y := make([]float32, len(x))
+	convertGo(y, x)
+	return y
+}
+
+func TestBounds(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		all := fill(n+offset, awkward(rng, offset%2 == 0))
+		x, y := all[offset:], narrowed(all)[offset:]
+		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256)) })[offset:]
+		lo, hi, nan := Bounds64(x)
+		wantLo, wantHi, wantNaN := boundsGo(x)
+		lo32, hi32, nan32 := Bounds32(y)
+		return lo == wantLo && hi == wantHi && nan == wantNaN && MaxByte(b) == maxByteGo(b) &&
+			lo32 == float32(wantLo) && hi32 == float32(wantHi) && nan32 == wantNaN
+	})
+	if lo, hi, nan := Bounds64([]float64{2, math.NaN(), -3}); lo != -3 || hi != 2 || !nan {
+		t.Errorf("Bounds64 = %v, %v, %v; want -3, 2, true", lo, hi, nan)
+	}
+}
+
+func TestConvert(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n+offset, awkward(rng, true))[offset:]
+		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256)) })[offset:]
+		narrow, narrowIntact := guarded[float32](n, offset)
+		wide, wideIntact := guarded[float64](n, offset)
+		Narrow(narrow, x)
+		Widen32(wide, narrow)
+		ok := slices.EqualFunc(wide, x, func(got, v float64) bool { return sameBits(got, float64(float32(v))) })
+		Widen8(wide, b)
+		return ok && narrowIntact() && wideIntact() &&
+			slices.EqualFunc(wide, b, func(got float64, v uint8) bool { return got == float64(v) })
+	})
+}
+
+func TestTotal(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n+offset, rng.NormFloat64)[offset:]
+		if offset == 7 {
+			x = fill(n, awkward(rng, true))
+		}
+		for _, w := range [][]float64{nil, fill(n, rng.ExpFloat64)} {
+			var l lanes
+			var want Sum
+			sumGo(&l, x, w)
+			for i := range l.hi {
+				want.Merge(Sum{l.hi[i], l.lo[i]})
+			}
+			if got := Total(x, w); !sameBits(got.hi, want.hi) || !sameBits(got.lo, want.lo) {
+				return false
+			}
+		}
+		return true
+	})
+	if got := Total(slices.Repeat([]float64{1e17, 1, -1e17}, 100), nil).Value(); got != 100 {
+		t.Errorf("a cancelling sum is %v, want 100", got)
+	}
+}
+
+func TestLog(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x, intact := guarded[float64](n, offset)
+		for i := range x {
+			x[i] = []float64{1, 1 - rng.Float64(), 1 - rng.Float64()*1e-9, math.Exp(-690 * rng.Float64())}[rng.IntN(4)]
+		}
+		in, twin := slices.Clone(x), slices.Clone(x)
+		Log(x)
+		logGo(twin)
+		for i, v := range in {
+			if want := math.Log(v); math.Abs(x[i]-want) > 1e-15*math.Abs(want) {
+				t.Fatalf("Log(%v) = %v, want %v", v, x[i], want)
+			}
+		}
+		return slices.EqualFunc(x, twin, sameBits) && intact()
+	})
+}
+
+func TestKeys(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		wide := fill(n+offset, awkward(rng, false))
+		x := narrowed(wide)[offset:]
+		got, intact := guarded[uint32](n, offset)
+		want := make([]uint32, n)
+		Keys(got, x)
+		keysGo(want, x)
+		for i := 1; i < n; i++ {
+			a, b := wide[i-1], wide[i]
+			if (x[i-1] < x[i]) != (got[i-1] < got[i]) || (x[i-1] == x[i]) != (got[i-1] == got[i]) || FromKey(got[i]) != x[i] ||
+				(a < b) != (Key64(a) < Key64(b)) || (a == b) != (Key64(a) == Key64(b)) || FromKey64(Key64(b)) != b {
+				t.Fatalf("keys of %v and %v, or of %v and %v, are out of order", x[i-1], x[i], a, b)
+			}
+		}
+		return slices.Equal(got, want) && intact()
+	})
+}
+
+func TestCells(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		bins := []int{1, 2, 10, 37, 100, 4096, 1e6, 1 << 30}[offset]
+		p := fill(n+offset, func() float64 { return float64(rng.IntN(101)) / 100 })[offset:]
+		class := fill(n, func() uint8 { return uint8(rng.IntN(2)) })
+		got, intact := guarded[uint32](n, offset)
+		want := make([]uint32, n)
+		Cells(got, p, class, bins)
+		cellsGo(want, p, class, float64(bins))
+		return slices.Equal(got, want) && intact()
+	})
+}
+
+func TestKeySet(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		key := func() uint16 { return uint16(rng.IntN(4<<(2*offset)) - 2) }
+		members, keys := fill(rng.IntN(50), key), fill(n, key)
+		var set KeySet
+		set.Add(members)
+		slices.Sort(members)
+		members = slices.Compact(members)
+		if set.Seal() != len(members) {
+			return false
+		}
+		got, twin, want := make([]uint64, 101), make([]uint64, 101), make([]uint64, 101)
+		set.Count(got, keys)
+		slotsGo(twin, &set, keys)
+		for _, k := range keys {
+			i, found := slices.BinarySearch(members, k)
+			want[2*i+Bit(found)]++
+		}
+		return slices.Equal(got, want) && slices.Equal(twin, want)
+	})
+}
+
+func TestAbove(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n+offset, awkward(rng, true))[offset:]
+		got, intact := guarded[int64](n, offset)
+		want := make([]int64, n)
+		Above(got, x)
+		aboveGo(want, x)
+		return slices.Equal(got, want) && intact()
+	})
+}
+
+func TestPairs(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		a, b := fill(rng.IntN(20), awkward(rng, true)), fill(n+offset, awkward(rng, true))[offset:]
+		greater, equal := Pairs(a, b)
+		wantGreater, wantEqual := pairsGo(a, b)
+		return greater == wantGreater && equal == wantEqual
+	})
+}
+
+func TestLaneMax(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		width := 4 * (1 + rng.IntN(6))
+		x := fill(width+n+offset, awkward(rng, false))[offset:]
+		got, intact := guarded[float64](width, offset)
+		want := make([]float64, width)
+		LaneMax(got, x)
+		laneMaxGo(want, x[:len(x)/width*width])
+		return slices.EqualFunc(got, want, sameBits) && intact()
+	})
+}
+
+func TestAtLeast(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x, limit := fill(n+offset, awkward(rng, true))[offset:], special[offset]
+		got, intact := guarded[uint32](n, offset)
+		want := make([]uint32, n)
+		return slices.Equal(AtLeast(got, x, limit), want[:atLeastGo(want, x, limit, 0)]) && intact()
+	})
+}
+
+func TestIndex(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		alphabet := ",\n\"0\xac1.abcdefghijklmnopqrstuvwxyz"[:3+offset*4]
+		text := fill(n+offset, func() byte { return alphabet[rng.IntN(len(alphabet))] })[offset:]
+		got, intact := guarded[uint32](n, offset)
+		want := make([]uint32, n)
+		return slices.Equal(Index(got, text, ',', '\n', '"'), want[:indexGo(want, text, ',', '\n', '"', 0)]) && intact()
+	})
+}

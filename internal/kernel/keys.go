@@ -1,0 +1,60 @@
+package kernel
+
+import "math"
+
+// Keys sets dst[i] to an integer that orders as x[i] does. -0 and +0 get one key.
+func Keys(dst []uint32, x []float32) {
+	n := bulk(len(x), 8)
+	if n > 0 {
+		keysAVX2(dst[:n], x[:n])
+	}
+	keysGo(dst[n:], x[n:])
+}
+
+func keysGo(dst []uint32, x []float32) {
+	dst = dst[:len(x)]
+	for i, v := range x {
+		b := math.Float32bits(v)
+		sign := uint32(int32(b) >> 31)
+		dst[i] = (b&(1<<31-1) ^ sign - sign) ^ 1<<31
+	}
+}
+
+// FromKey is the inverse of Keys.
+func FromKey(key uint32) float32 {
+	v := key ^ 1<<31
+	sign := uint32(int32(v) >> 31)
+	return math.Float32frombits((v ^ sign - sign) | sign<<31)
+}
+
+// Key64 is Keys for one float64.
+func Key64(x float64) uint64 {
+	b := math.Float64bits(x)
+	sign := uint64(int64(b) >> 63)
+	return (b&(1<<63-1) ^ sign - sign) ^ 1<<63
+}
+
+// FromKey64 is the inverse of Key64.
+func FromKey64(key uint64) float64 {
+	v := key ^ 1<<63
+	sign := uint64(int64(v) >> 63)
+	return math.Float64frombits((v ^ sign - sign) | sign<<63)
+}
+
+// Cells sets dst[i] to 2·bin + class[i], where bin is min(floor(p[i]·bins), bins-1).
+// Each p[i] must be in [0,1], and bins at most 2^30.
+func Cells(dst []uint32, p []float64, class []uint8, bins int) {
+	n := bulk(len(p), 4)
+	if n > 0 {
+		cellsAVX2(dst[:n], p[:n], class[:n], float64(bins))
+	}
+	cellsGo(dst[n:], p[n:], class[n:], float64(bins))
+}
+
+func cellsGo(dst []uint32, p []float64, class []uint8, bins float64) {
+	dst, class = dst[:len(p)], class[:len(p)]
+	last := int32(bins) - 1
+	for i, v := range p {
+		dst[i] = 2*uint32(min(int32(v*bins), last)) + uint32(class[i])
+	}
+}

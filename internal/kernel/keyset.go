@@ -1,0 +1,47 @@
+package kernel
+
+import "math/bits"
+
+// A KeySet is a set of 16-bit keys that places any key among its members with
+// one load, and so stands in for a sort and a search. Each word covers 32 keys:
+// its low half marks the members, and its high half counts those in earlier words.
+type KeySet [1 << 11]uint64
+
+// Add makes members of keys. It must not follow Seal until the set is cleared.
+func (s *KeySet) Add(keys []uint16) {
+	for _, k := range keys {
+		s[k>>5] |= 1 << (k & 31)
+	}
+}
+
+// Seal readies the set for Slot and Count, and returns its size.
+func (s *KeySet) Seal() int {
+	n := 0
+	for i, w := range s {
+		s[i] = w | uint64(n)<<32
+		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+// Slot returns twice the number of members below k, plus 1 if k is a member.
+func (s *KeySet) Slot(k uint16) uint32 {
+	w := s[k>>5]
+	upTo := uint32(w) << (^k & 31)
+	return 2*(uint32(w>>32)+uint32(bits.OnesCount32(upTo))) - upTo>>31
+}
+
+// Count adds 1 to counts[s.Slot(k)] for each of keys.
+func (s *KeySet) Count(counts []uint64, keys []uint16) {
+	if !useAVX2 || len(keys) == 0 {
+		slotsGo(counts, s, keys)
+		return
+	}
+	slotsAVX2(counts[:s.Slot(1<<16-1)+1], s, keys)
+}
+
+func slotsGo(counts []uint64, s *KeySet, keys []uint16) {
+	for _, k := range keys {
+		counts[s.Slot(k)]++
+	}
+}
