@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// Negatives is the first two ways in which a chunk writes a label that is not
+// positive. All input must keep to one: -1 or 0, or one value beside Config.Positive.
+type Negatives [2]Sighting
+
+// A Sighting is the first row with some label. Value is "" if there is none.
+type Sighting struct {
+	Value string
+	Row   int
+}
+
+func (n *Negatives) note(value string, row int) {
+	if n[0].Value == "" {
+		n[0] = Sighting{value, row}
+	} else if n[1].Value == "" && value != n[0].Value {
+		n[1] = Sighting{value, row}
+	}
+}
+
+// Clash words the refusal of a negative label that differs from the one seen before.
+func (p *Plan) Clash(value, before, where string) string {
+	if p.Positive == "" {
+		const cure = "so it is unclear which rows are negative; use one of -1 and 0 throughout, or add :labels=sign to leave out the rows below 0"
+		if value == "-1" {
+			return fmt.Sprintf("label -1 comes after labels from 0 to 1%s, %s", where, cure)
+		}
+		return fmt.Sprintf("a label from 0 to 1 comes after label -1%s, %s", where, cure)
+	}
+	cure := "correct it, or check --positive"
+	if best, ok := suggest.Nearest(p.Positive, []string{before, value}); ok {
+		cure = fmt.Sprintf("correct it, or did you mean --positive %s?", suggest.Quote(best))
+	}
+	return fmt.Sprintf("label %s is a third value beside the positive %s and the negative %s%s; %s",
+		suggest.Quote(value), suggest.Quote(p.Positive), suggest.Quote(before), where, cure)
+}
+
+// checkLabels leaves the labels as Uint8 if they all fit, and else as Float64.
+func (w *Worker) checkLabels() {
+	c := w.rows.Label
+	if c.Kind == column.None || w.plan.Needs.Label == 0 {
+		return
+	}
+	if w.plan.Positive != "" {
+		w.rows.Label = c.With(column.Of(w.matchPositive(c)))
+		return
+	}
+	c = w.narrow(c)
+	w.rows.Label = c
+	w.apply(w.plan.labelRules, c, true)
+	switch {
+	case !w.plan.signed:
+	case c.Kind == column.Uint8:
+		if row := bytes.IndexByte(c.Bytes(), 0); row >= 0 {
+			w.verdict.Negatives.note("0", w.given(row))
+		}
+	default:
+		for i, y := range column.As[float64](c) {
+			if y == -1 {
+				w.verdict.Negatives.note("-1", w.given(i))
+			} else if y >= 0 && y < 1 {
+				w.verdict.Negatives.note("0", w.given(i))
+			}
+		}
+	}
+}
+
+func (w *Worker) narrow(c column.Column) column.Column {
+	if c.Kind == column.Uint8 {
+		return c
+	}
+	wide, small := w.widen(c), column.Take[uint8](&w.work.Scratch, c.Len())
+	for i, y := range wide {
+		if small[i] = uint8(int64(y)); float64(small[i]) != y {
+			return c.With(column.Of(wide))
+		}
+	}
+	return c.With(column.Of(small))
+}
+
+// matchPositive returns 1 where the label is Config.Positive, and else 0.
+func (w *Worker) matchPositive(c column.Column) []uint8 {
+	class := column.Take[uint8](&w.work.Scratch, c.Len())
+	positive := canonical(w.plan.Positive)
+	classOf := func(row int) uint8 {
+		value := canonical(c.Text(row))
+		if value != positive {
+			w.verdict.Negatives.note(strings.Clone(value), w.given(row))
+		}
+		return uint8(kernel.Bit(value == positive))
+	}
+	switch c.Kind {
+	case column.String:
+		classify(class, column.As[string](c), classOf)
+	case column.Int64, column.Uint64:
+		classify(class, column.As[uint64](c), classOf)
+	default:
+		classify(class, w.widen(c), classOf)
+	}
+	return class
+}
+
+// classify calls classOf only for values that it has not met lately.
+func classify[T comparable](class []uint8, values []T, classOf func(row int) uint8) {
+	var last [2]T
+	var known [2]bool
+	for i, v := range values {
+		if c := slices.Index(last[:], v); c >= 0 && known[c] {
+			class[i] = uint8(c)
+			continue
+		}
+		class[i] = classOf(i)
+		last[class[i]], known[class[i]] = v, true
+	}
+}
+
+// canonical gives one text to the spellings of a value, such as 1, 1.0 and true.
+func canonical(text string) string {
+	text = strings.TrimSpace(text)
+	if _, _, ok := number.Integer(text); ok {
+		return text
+	}
+	v, ok := number.Cell(text)
+	if !ok || math.IsNaN(v) {
+		return text
+	}
+	return strconv.FormatFloat(v+0, 'f', -1, 64)
+}

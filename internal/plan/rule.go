@@ -1,0 +1,84 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/metric"
+)
+
+// A rule is the values that a column may hold.
+type rule struct {
+	lo, hi float64
+	whole  bool
+	// complaint has a verb for the value.
+	complaint string
+}
+
+var weightRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out"}
+
+// addRule keeps the first of equal rules, so that a message names the first metric asked for.
+func addRule(rules []rule, r rule) []rule {
+	if slices.ContainsFunc(rules, func(o rule) bool { return o.lo == r.lo && o.hi == r.hi && o.whole == r.whole }) {
+		return rules
+	}
+	return append(rules, r)
+}
+
+func scoreRule(spec *metric.Spec) rule {
+	switch spec.Score {
+	case metric.Probability:
+		return rule{0, 1, false, "score %s is not from 0 to 1, as " + spec.Text +
+			" needs; give probabilities, or ask only for metrics that compare scores, such as auc"}
+	case metric.Finite:
+		return rule{-math.MaxFloat64, math.MaxFloat64, false, "score %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}
+	}
+	return rule{lo: math.Inf(-1), hi: math.Inf(1)}
+}
+
+// requireLabels adds spec's rule for labels, and returns how it reads them.
+func (p *Plan) requireLabels(spec *metric.Spec, m Model) view {
+	kind, sign := spec.Label, spec.Option("labels") == "sign"
+	if sign {
+		p.Needs.Label = max(p.Needs.Label, metric.Real)
+		return bySign
+	}
+	p.Needs.Label = max(p.Needs.Label, kind)
+	if kind == metric.Class && m.Columns <= 2 {
+		kind = metric.Binary
+	}
+	const twoClasses = "; name the positive class with --positive, or add :labels=sign to count labels above 0 as positive"
+	r, v := rule{}, unsigned
+	switch kind {
+	case metric.NoLabel:
+		return v
+	case metric.Binary:
+		r, p.signed = rule{0, 1, true, "label %s is not 0 or 1, as " + spec.Text + " needs" + twoClasses}, true
+	case metric.Soft:
+		r, p.signed = rule{0, 1, false, "label %s is not from 0 to 1, as " + spec.Text + " needs" + twoClasses}, true
+	case metric.Class:
+		r = rule{0, float64(m.Columns - 1), true, fmt.Sprintf(
+			"label %%s is not a class from 0 to %d; number the classes from 0, in the order of the %d score columns", m.Columns-1, m.Columns)}
+	case metric.Grade:
+		r = rule{0, math.MaxFloat64, false, "label %s is negative or infinite, which " + spec.Text +
+			" cannot rank by; use 0 for a row that is not relevant, or name the relevant label with --positive"}
+	case metric.Real:
+		r, v = rule{-math.MaxFloat64, math.MaxFloat64, false, "label %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}, asGiven
+	}
+	p.labelRules = addRule(p.labelRules, r)
+	return v
+}
+
+// firstBreak returns the first row of c, whose bounds are lo and hi, that breaks
+// the rule, or -1. With minusOne set, -1 keeps a rule of labels from 0 to 1.
+func (r rule) firstBreak(c column.Column, lo, hi float64, minusOne bool, s *column.Scratch) int {
+	if lo >= r.lo && hi <= r.hi && (!r.whole || c.Kind == column.Uint8) {
+		return -1
+	}
+	minusOne = minusOne && r.hi == 1
+	return slices.IndexFunc(c.Float64s(column.Take[float64](s, c.Len())), func(v float64) bool {
+		return (v < r.lo || v > r.hi || r.whole && v != math.Trunc(v)) && (!minusOne || v != -1)
+	})
+}

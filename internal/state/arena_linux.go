@@ -1,0 +1,15 @@
+package state
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+func hugeSlab(size int) []byte {
+	slab := make([]byte, size+hugePage)
+	skip := -uintptr(unsafe.Pointer(unsafe.SliceData(slab))) % hugePage
+	slab = slab[skip:][:size]
+	_ = unix.Madvise(slab, unix.MADV_HUGEPAGE) // Only a hint: small pages work too.
+	return slab
+}

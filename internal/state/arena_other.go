@@ -1,0 +1,5 @@
+//go:build !linux
+
+package state
+
+func hugeSlab(size int) []byte { return make([]byte, size) }

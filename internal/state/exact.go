@@ -1,0 +1,71 @@
+package state
+
+import (
+	"math"
+	"math/big"
+)
+
+// Exact is a sum with no rounding until it is read, so it has the same bits in
+// any order. It is a fixed-point number that spans all of float64.
+type Exact struct {
+	limbs   [66]int64 // limb i counts units of 2^(32i-1074)
+	pending int       // additions since the carries were last moved up
+	special float64   // the sum of infinities and NaN
+}
+
+// Add adds x.
+func (e *Exact) Add(x float64) {
+	b := math.Float64bits(x)
+	exp, m := uint(b>>52&0x7ff), b&(1<<52-1)
+	if exp == 0x7ff {
+		e.special += x
+		return
+	}
+	if exp > 0 {
+		exp, m = exp-1, m|1<<52
+	}
+	sign := 1 - 2*int64(b>>63)
+	i, shift := exp/32, exp%32
+	upper := m >> (32 - shift)
+	e.limbs[i] += sign * int64(uint32(m<<shift))
+	e.limbs[i+1] += sign * int64(uint32(upper))
+	e.limbs[i+2] += sign * int64(upper>>32)
+	if e.pending++; e.pending == 1<<29 {
+		e.carry()
+	}
+}
+
+func (e *Exact) carry() {
+	for i := range len(e.limbs) - 1 {
+		e.limbs[i+1] += e.limbs[i] >> 32
+		e.limbs[i] &= 1<<32 - 1
+	}
+	e.pending = 0
+}
+
+// Merge adds another sum.
+func (e *Exact) Merge(o *Exact) {
+	for i, v := range o.limbs {
+		e.limbs[i] += v
+	}
+	e.special += o.special
+	e.carry()
+}
+
+// Value returns the float64 nearest the sum.
+func (e *Exact) Value() float64 {
+	if e.special != 0 {
+		return e.special
+	}
+	low := 0
+	for low < len(e.limbs) && e.limbs[low] == 0 {
+		low++
+	}
+	var n, limb big.Int
+	for i := len(e.limbs) - 1; i >= low; i-- {
+		n.Add(n.Lsh(&n, 32), limb.SetInt64(e.limbs[i]))
+	}
+	f := new(big.Float).SetInt(&n)
+	v, _ := f.SetMantExp(f, 32*low-1074).Float64()
+	return v
+}

@@ -1,0 +1,146 @@
+package state
+
+import (
+	"bytes"
+	"hash/maphash"
+	"math/bits"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/number"
+)
+
+// IDs is a list of group ids. Two ids are the same if key and tag are. An int64
+// is its own key, with an empty tag. Text is tagged with itself, under a hash.
+type IDs struct {
+	Keys []uint64 // nil puts every row in one group
+
+	ends []uint32 // of each tag in tags; nil if all are empty
+	tags []byte
+}
+
+// The first byte of a tag.
+const (
+	tagLarge = 'u' // an integer of 2^63 or more
+	tagText  = 's'
+)
+
+// Seeds differ between processes, so that no file can crowd the hash tables.
+var textSeed, keySeed = maphash.MakeSeed(), rand.Uint64()
+
+func mix(key uint64) uint64 {
+	hi, lo := bits.Mul64(key^keySeed, 0x9e3779b97f4a7c15)
+	return (hi ^ lo) * 0xd6e8feb86659fd93
+}
+
+// NewIDs reads a column of integers or strings. Text that spells an integer in
+// the plain way is that integer.
+func NewIDs(c column.Column, s *column.Scratch) IDs {
+	switch c.Kind {
+	case column.None:
+		return IDs{}
+	case column.Int64:
+		return IDs{Keys: column.As[uint64](c)}
+	case column.String:
+		return textIDs(column.As[string](c), s)
+	case column.Uint64:
+		ids := IDs{column.As[uint64](c), column.Take[uint32](s, c.Len()), column.Take[byte](s, c.Len())}
+		end := uint32(0)
+		for i, key := range ids.Keys {
+			ids.tags[end] = tagLarge
+			end += uint32(key >> 63)
+			ids.ends[i] = end
+		}
+		return ids.trimmed(int(end))
+	}
+	keys := column.Take[int64](s, c.Len())
+	column.ConvertInts(keys, c)
+	return IDs{Keys: column.As[uint64](column.Of(keys))}
+}
+
+func textIDs(texts []string, s *column.Scratch) IDs {
+	size := len(texts)
+	for _, text := range texts {
+		size += len(text)
+	}
+	ids := IDs{column.Take[uint64](s, len(texts)), column.Take[uint32](s, len(texts)), column.Take[byte](s, size)[:0]}
+	for i, text := range texts {
+		key, negative, ok := number.Integer(text)
+		switch {
+		case !ok:
+			key, ids.tags = maphash.String(textSeed, text), append(append(ids.tags, tagText), text...)
+		case negative:
+			key = -key
+		case key >= 1<<63:
+			ids.tags = append(ids.tags, tagLarge)
+		}
+		ids.Keys[i], ids.ends[i] = key, uint32(len(ids.tags))
+	}
+	return ids.trimmed(len(ids.tags))
+}
+
+func (d IDs) trimmed(tagBytes int) IDs {
+	if tagBytes == 0 {
+		return IDs{Keys: d.Keys}
+	}
+	d.tags = d.tags[:tagBytes]
+	return d
+}
+
+func (d *IDs) tag(i int) []byte {
+	switch {
+	case d.ends == nil:
+		return nil
+	case i == 0:
+		return d.tags[:d.ends[0]]
+	}
+	return d.tags[d.ends[i-1]:d.ends[i]]
+}
+
+func (d *IDs) same(i, j int) bool {
+	return d.Keys[i] == d.Keys[j] && (d.ends == nil || bytes.Equal(d.tag(i), d.tag(j)))
+}
+
+// append adds n ids.
+func (d *IDs) append(more IDs, n int) {
+	if more.ends != nil || d.ends != nil {
+		d.ends = append(d.ends, make([]uint32, len(d.Keys)-len(d.ends))...)
+		for i := range n {
+			d.tags = append(d.tags, more.tag(i)...)
+			d.ends = append(d.ends, uint32(len(d.tags)))
+		}
+	}
+	d.Keys = append(d.Keys, more.Keys...)
+}
+
+// pick returns the given ids, in memory from a.
+func (d *IDs) pick(rows []uint32, a *arena) IDs {
+	keys := a.column(column.Uint64, len(rows))
+	column.Gather(keys, column.Of(d.Keys), rows)
+	out := IDs{Keys: column.As[uint64](keys)}
+	if d.ends == nil {
+		return out
+	}
+	out.ends = column.As[uint32](a.column(column.Uint32, len(rows)))
+	size := 0
+	for i, row := range rows {
+		size += len(d.tag(int(row)))
+		out.ends[i] = uint32(size)
+	}
+	out.tags = a.column(column.Uint8, size).Bytes()[:0]
+	for _, row := range rows {
+		out.tags = append(out.tags, d.tag(int(row))...)
+	}
+	return out
+}
+
+func idText(key uint64, tag []byte) string {
+	switch {
+	case len(tag) == 0:
+		return strconv.FormatInt(int64(key), 10)
+	case tag[0] == tagLarge:
+		return strconv.FormatUint(key, 10)
+	}
+	return string(tag[1:])
+}

@@ -1,0 +1,92 @@
+package state
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// Pairs weighs the pairs of a positive and a negative, in an unstated unit.
+type Pairs struct {
+	Right float64 // the positive scores higher
+	Tied  float64
+	All   float64
+}
+
+// A pairCounter counts pairs from the highest score down: exactly, in 128 bits,
+// when every row weighs 1.
+type pairCounter struct {
+	total Mass
+	whole bool
+
+	wrongCount, tiedCount uint128
+	scale                 Mass // powers of two that keep products of weights in range
+	wrong, tied           kernel.Sum
+}
+
+func newPairCounter(total Mass, whole bool) pairCounter {
+	c := pairCounter{total: total, whole: whole}
+	if !whole {
+		c.scale = Mass{inverseScale(total.Pos), inverseScale(total.Neg)}
+	}
+	return c
+}
+
+func inverseScale(x float64) float64 {
+	exp := min(max(math.Float64bits(x)>>52, 1), 2045)
+	return math.Float64frombits((2046 - exp) << 52)
+}
+
+func (c *pairCounter) add(cuts []Cut) {
+	if c.whole {
+		wrong, tied := c.wrongCount, c.tiedCount
+		for i := range cuts {
+			pos := uint64(int64(cuts[i].At.Pos))
+			wrong = wrong.plus(product(pos, uint64(int64(cuts[i].Above.Neg))))
+			tied = tied.plus(product(pos, uint64(int64(cuts[i].At.Neg))))
+		}
+		c.wrongCount, c.tiedCount = wrong, tied
+		return
+	}
+	for i := range cuts {
+		pos := cuts[i].At.Pos * c.scale.Pos
+		c.wrong.Add(float64(pos * (cuts[i].Above.Neg * c.scale.Neg)))
+		c.tied.Add(float64(pos * (cuts[i].At.Neg * c.scale.Neg)))
+	}
+}
+
+func (c *pairCounter) merge(o *pairCounter) {
+	c.wrongCount, c.tiedCount = c.wrongCount.plus(o.wrongCount), c.tiedCount.plus(o.tiedCount)
+	c.wrong.Merge(o.wrong)
+	c.tied.Merge(o.tied)
+}
+
+func (c *pairCounter) pairs() Pairs {
+	if c.whole {
+		all := product(uint64(c.total.Pos), uint64(c.total.Neg))
+		return Pairs{all.minus(c.wrongCount).minus(c.tiedCount).float(), c.tiedCount.float(), all.float()}
+	}
+	all := float64((c.total.Pos * c.scale.Pos) * (c.total.Neg * c.scale.Neg))
+	tied := min(c.tied.Value(), all)
+	return Pairs{max(all-c.wrong.Value()-tied, 0), tied, all}
+}
+
+type uint128 struct{ hi, lo uint64 }
+
+func product(a, b uint64) uint128 {
+	hi, lo := bits.Mul64(a, b)
+	return uint128{hi, lo}
+}
+
+func (a uint128) plus(b uint128) uint128 {
+	lo, carry := bits.Add64(a.lo, b.lo, 0)
+	return uint128{a.hi + b.hi + carry, lo}
+}
+
+func (a uint128) minus(b uint128) uint128 {
+	lo, borrow := bits.Sub64(a.lo, b.lo, 0)
+	return uint128{a.hi - b.hi - borrow, lo}
+}
+
+func (a uint128) float() float64 { return float64(float64(a.hi)*0x1p64) + float64(a.lo) }

@@ -1,0 +1,216 @@
+package state
+
+import (
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// Ties says how rows with equal scores are ranked.
+type Ties uint8
+
+// The ways to rank tied rows.
+const (
+	InputOrder Ties = iota
+	EveryOrder      // each order is equally likely
+	WorstFirst
+	BestFirst
+)
+
+// A Ranking is the top of a group: its labels, from the highest score down.
+type Ranking struct {
+	// Label reaches at least the depth that the formula asked for, or the end of the group.
+	Label []float64
+
+	ends []int // of each tier; nil if every row has a rank of its own
+}
+
+// TierEnd returns the end of the tier that holds position i, counted from 0. The
+// rows of a tier are in no order: a formula takes its mean over all their orders.
+func (r Ranking) TierEnd(i int) int {
+	if r.ends == nil {
+		return i + 1
+	}
+	return r.ends[i]
+}
+
+// ranker is the part of a Group that ranks it.
+type ranker struct {
+	top      []float64    // labels in input order of ties, through the tie that holds the last rank asked for
+	tierEnds []int        // for each of top
+	tiedFrom int          // the first position where tied rows differ in label
+	sorted   [2][]float64 // top with ties worst first and best first, once asked for
+	ideal    []float64
+	relevant int
+	grades   [256]int // all 0 between uses
+
+	lanes, picked []float64
+	rows          []uint32
+	above         []int64
+	items         []item
+	sorter        sorter
+}
+
+// directRankLimit is the length up to which comparing all pairs beats sorting.
+const directRankLimit = 96
+
+// Top returns the group's ranking.
+func (g *Group) Top(ties Ties) Ranking {
+	g.rank()
+	if ties == InputOrder || g.tiedFrom == len(g.top) {
+		return Ranking{Label: g.top}
+	}
+	if len(g.sorted[0]) == 0 {
+		worst, best := append(g.sorted[0], g.top...), append(g.sorted[1], g.top...)
+		for from := g.tiedFrom; from < len(worst); from = g.tierEnds[from] {
+			tier := worst[from:g.tierEnds[from]]
+			slices.Sort(tier)
+			slices.Reverse(best[from:][:copy(best[from:], tier)])
+		}
+		g.sorted = [2][]float64{worst, best}
+	}
+	switch ties {
+	case WorstFirst:
+		return Ranking{Label: g.sorted[0]}
+	case BestFirst:
+		return Ranking{Label: g.sorted[1]}
+	}
+	return Ranking{g.sorted[1], g.tierEnds}
+}
+
+// TiesMatter reports whether the order of tied rows changes the labels in the top k.
+func (g *Group) TiesMatter(k int) bool {
+	g.rank()
+	return g.tiedFrom < min(k, len(g.top))
+}
+
+func (g *Group) rank() {
+	if !g.first(knownTop) {
+		return
+	}
+	rows := g.contenders()
+	g.top, g.tierEnds = column.Resize(g.top, len(rows)), column.Resize(g.tierEnds, len(rows))
+	if len(rows) <= directRankLimit {
+		g.rankByCounting(rows)
+	} else {
+		g.rankBySorting(rows)
+	}
+	g.top = g.top[:g.tierEnds[min(max(g.depth, 1), len(rows))-1]]
+	g.sorted = [2][]float64{g.sorted[0][:0], g.sorted[1][:0]}
+	g.tiedFrom = len(g.top)
+	for from := 0; from < len(g.top); from = g.tierEnds[from] {
+		for _, y := range g.top[from+1 : g.tierEnds[from]] {
+			if y != g.top[from] {
+				g.tiedFrom = from
+				return
+			}
+		}
+	}
+}
+
+// contenders returns, in input order, rows that include the top g.depth and all
+// that tie with them. Among the greatest scores of somewhat more than depth
+// disjoint lanes, the depth-th is a floor that few other rows reach.
+func (g *Group) contenders() []uint32 {
+	n, depth := len(g.Score), min(max(g.depth, 1), len(g.Score))
+	floor := math.Inf(-1)
+	if lanes := (depth + depth/2 + 3) &^ 3; 2*lanes <= n {
+		g.lanes = column.Resize(g.lanes, lanes)
+		kernel.LaneMax(g.lanes, g.Score)
+		if lanes <= directRankLimit {
+			g.above = column.Resize(g.above, lanes)
+			kernel.Above(g.above, g.lanes)
+			key := uint64(math.MaxUint64)
+			for i, above := range g.above {
+				key = min(key, kernel.Key64(g.lanes[i])|-uint64(kernel.Bit(above >= int64(depth))))
+			}
+			floor = kernel.FromKey64(key)
+		} else {
+			slices.Sort(g.lanes)
+			floor = g.lanes[lanes-depth]
+		}
+	}
+	g.rows = column.Resize(g.rows, n)
+	return kernel.AtLeast(g.rows, g.Score, floor)
+}
+
+func (g *Group) rankByCounting(rows []uint32) {
+	g.picked, g.above = column.Resize(g.picked, len(rows)), column.Resize(g.above, len(rows))
+	for i, row := range rows {
+		g.picked[i] = g.Score[row]
+	}
+	kernel.Above(g.above, g.picked)
+	// Tied rows have the same count above them, and take the next places in turn.
+	var taken [directRankLimit]uint8
+	for i, row := range rows {
+		tier := g.above[i]
+		g.top[tier+int64(taken[tier])] = g.Label[row]
+		taken[tier]++
+	}
+	end := 0
+	for i := range g.tierEnds {
+		end += int(taken[i])
+		g.tierEnds[i] = end
+	}
+}
+
+func (g *Group) rankBySorting(rows []uint32) {
+	g.items = column.Resize(g.items, len(rows))
+	for i, row := range rows {
+		g.items[i] = item{^kernel.Key64(g.Score[row]), int(row)}
+	}
+	g.sorter.sort(g.items)
+	end := len(rows)
+	for i := end - 1; i >= 0; i-- {
+		if g.items[i].key != g.items[end-1].key {
+			end = i + 1
+		}
+		g.top[i], g.tierEnds[i] = g.Label[g.items[i].row], end
+	}
+}
+
+// Relevant returns how many rows have a label above 0.
+func (g *Group) Relevant() int {
+	g.Ideal()
+	return g.relevant
+}
+
+// Ideal returns the labels above 0, from the highest down, to the depth that the formula asked for.
+func (g *Group) Ideal() []float64 {
+	if !g.first(knownIdeal) {
+		return g.ideal
+	}
+	g.ideal = g.ideal[:0]
+	if g.smallLabels {
+		g.idealByCounting()
+		return g.ideal
+	}
+	for _, y := range g.Label {
+		if y > 0 {
+			g.ideal = append(g.ideal, y)
+		}
+	}
+	slices.Sort(g.ideal)
+	slices.Reverse(g.ideal)
+	g.relevant = len(g.ideal)
+	g.ideal = g.ideal[:min(g.relevant, max(g.depth, 1))]
+	return g.ideal
+}
+
+func (g *Group) idealByCounting() {
+	var seen uint8
+	for _, y := range g.Label {
+		grade := uint8(int64(y))
+		g.grades[grade]++
+		seen |= grade
+	}
+	g.relevant, g.grades[0] = len(g.Label)-g.grades[0], 0
+	for grade := seen; grade > 0; grade-- {
+		for range min(g.grades[grade], max(g.depth, 1)-len(g.ideal)) {
+			g.ideal = append(g.ideal, float64(grade))
+		}
+		g.grades[grade] = 0
+	}
+}

@@ -1,0 +1,80 @@
+package state
+
+import (
+	"math/bits"
+
+	"github.com/assay-eval/assay/internal/column"
+)
+
+// An item is a row with its sort key.
+type item struct {
+	key uint64
+	row int
+}
+
+// A sorter is a stable radix sort that starts from the leading bits in which the keys differ.
+type sorter struct {
+	spare []item
+	ends  []int // a stack of bucket ends, one frame for each level
+}
+
+const insertionLimit = 16
+
+func (s *sorter) sort(items []item) {
+	s.spread(items)
+	// Each item is now within a short bucket of its place.
+	for i := 1; i < len(items); i++ {
+		it, j := items[i], i
+		for ; j > 0 && items[j-1].key > it.key; j-- {
+			items[j] = items[j-1]
+		}
+		items[j] = it
+	}
+}
+
+// spread orders items up to buckets that are short or hold one key.
+func (s *sorter) spread(items []item) {
+	if len(items) <= insertionLimit {
+		return
+	}
+	lo, hi := items[0].key, items[0].key
+	for _, it := range items {
+		lo, hi = min(lo, it.key), max(hi, it.key)
+	}
+	if lo == hi {
+		return
+	}
+	shift := max(bits.Len64(hi-lo)-min(bits.Len(uint(len(items)))+1, 12), 0) & 63
+	frame, buckets := len(s.ends), int((hi-lo)>>shift)+1
+	s.ends = append(s.ends, make([]int, buckets)...)
+	next := s.ends[frame:]
+	for _, it := range items {
+		next[(it.key-lo)>>shift]++
+	}
+	startsFromCounts(next)
+	s.spare = column.Resize(s.spare, len(items))
+	spare := s.spare
+	for _, it := range items {
+		at := &next[(it.key-lo)>>shift]
+		spare[*at] = it
+		*at++
+	}
+	copy(items, spare)
+	from := 0
+	for _, to := range next { // Deeper levels only append, so next stays whole.
+		if to-from > insertionLimit {
+			s.spread(items[from:to])
+		}
+		from = to
+	}
+	s.ends = s.ends[:frame]
+}
+
+// startsFromCounts replaces each count by the total of those before it.
+func startsFromCounts[T int | uint32](counts []T) (total T) {
+	for i, n := range counts {
+		counts[i] = total
+		total += n
+	}
+	return total
+}

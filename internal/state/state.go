@@ -1,0 +1,91 @@
+// Package state holds what metrics are computed from. A state takes checked
+// rows, merges with another of its kind, and offers a few primitives to formulas.
+// States are not safe for concurrent use: each worker fills its own.
+package state
+
+import (
+	"cmp"
+
+	"github.com/assay-eval/assay/internal/column"
+)
+
+// A State accumulates rows.
+type State interface {
+	// Add takes rows, and keeps no reference to them.
+	Add(in *Input, w *Work)
+	// Merge adds the rows of other, a state made the same way, and moves their
+	// places later by epochs. other keeps its value, though not its layout.
+	Merge(other State, epochs int64, w *Work)
+}
+
+// An Input is a stretch of rows that passed the checks.
+type Input struct {
+	Len    int
+	Label  column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
+	Scores []column.Column // Float32 or Float64: every column of every model
+	Weight []float64       // nil means 1
+	IDs    IDs
+	Place  Place // of the first row
+	Extent int64 // how many places the rows took before any were dropped
+}
+
+// A Place orders rows as they were input, whichever worker took them.
+type Place struct {
+	Epoch int64 // counts merges
+	File  int
+	Row   int64
+}
+
+func (p Place) compare(o Place) int {
+	return cmp.Or(cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.File, o.File), cmp.Compare(p.Row, o.Row))
+}
+
+// Work is the memory of one worker, which the states that it fills share.
+type Work struct {
+	Scratch column.Scratch // The owner resets it between inputs.
+
+	arena   arena
+	rows    Rows
+	wide    [][]float64
+	columns []column.Column
+	cells   []uint32 // all 0 between uses
+}
+
+// A Mass is the weight of each class. Without weights it counts rows.
+type Mass struct{ Pos, Neg float64 }
+
+// Total returns the weight of both classes.
+func (m Mass) Total() float64 { return m.Pos + m.Neg }
+
+// Both reports whether each class has weight.
+func (m Mass) Both() bool { return m.Pos > 0 && m.Neg > 0 }
+
+// classed is an input as entries of one class each.
+type classed struct {
+	class  []uint8
+	score  column.Column
+	weight []float64 // nil means 1
+}
+
+// byClass splits a row with a soft label y into a positive of weight w·y and a
+// negative of weight w·(1-y). Rows with a hard label stay as they are.
+func byClass(in *Input, score column.Column, s *column.Scratch) classed {
+	if in.Label.Kind == column.Uint8 {
+		return classed{column.As[uint8](in.Label), score, in.Weight}
+	}
+	class, rows := column.Take[uint8](s, 2*in.Len)[:0], column.Take[uint32](s, 2*in.Len)[:0]
+	weight := column.Take[float64](s, 2*in.Len)[:0]
+	for i, y := range column.As[float64](in.Label) {
+		w := 1.0
+		if in.Weight != nil {
+			w = in.Weight[i]
+		}
+		if y > 0 {
+			class, rows, weight = append(class, 1), append(rows, uint32(i)), append(weight, w*y)
+		}
+		if y < 1 {
+			class, rows, weight = append(class, 0), append(rows, uint32(i)), append(weight, w*(1-y))
+		}
+	}
+	return classed{class, s.Pick(score, rows), weight}
+}

@@ -1,0 +1,81 @@
+// Package metric defines what assay computes: the grammar of specs, the
+// registry, and each metric as a formula over a state.
+//
+// A formula knows nothing of threads, files or merging. To add a metric to one
+// evaluator, pass a [Def] in assay.Config.Custom; the built-in ones are defined
+// the same way, one file each.
+package metric
+
+// A Def defines a metric. It feeds parsing, help, the reference page and the shared tests.
+type Def struct {
+	Name string
+	// Aliases are other names. One that ends in "@" counts only before a parameter.
+	Aliases []string
+	Summary string // one sentence
+	Help    string // the definition in full
+	Better  Direction
+
+	At      *Option // the parameter after "@", if there is one
+	Options []Option
+
+	Needs
+	Read Formula
+	// Bind, if set, fits a spec's Needs and Read to its options.
+	Bind func(s *Spec) error
+	// Expand, if set, makes the metric a name for the specs that it returns.
+	Expand func(s *Spec) []string
+}
+
+// Needs says what a metric reads, and so what input is refused.
+type Needs struct {
+	Label LabelKind
+	Score ScoreKind
+	// AllScores reads every score column of a model, not one.
+	AllScores bool
+	// Group refuses input without group ids. Otherwise such input is one group.
+	Group bool
+}
+
+// A Direction says which way a metric improves.
+type Direction uint8
+
+// The directions.
+const (
+	Neither Direction = iota
+	Higher
+	Lower
+)
+
+func (d Direction) String() string { return [...]string{"neither", "higher", "lower"}[d] }
+
+// A LabelKind is the labels that a metric accepts.
+type LabelKind uint8
+
+// The kinds of label.
+const (
+	NoLabel LabelKind = iota
+	Binary            // 0 or 1, or -1 or +1, which the formula sees as 0 or 1
+	Soft              // as Binary, or anything between 0 and 1
+	Class             // a whole number below the count of score columns; Binary with one or two
+	Grade             // finite and at least 0
+	Real              // finite
+)
+
+func (k LabelKind) String() string {
+	return [...]string{"none", "0 or 1", "from 0 to 1", "a class, from 0", "at least 0", "any finite number"}[k]
+}
+
+// A ScoreKind is the scores that a metric accepts. NaN is never one.
+type ScoreKind uint8
+
+// The kinds of score, each stricter than the one before.
+const (
+	NoScore     ScoreKind = iota
+	Ordered               // any, since they are only compared
+	Finite                // not infinite
+	Probability           // from 0 to 1
+)
+
+func (k ScoreKind) String() string {
+	return [...]string{"none", "any number", "any finite number", "from 0 to 1"}[k]
+}

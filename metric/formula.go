@@ -1,0 +1,143 @@
+package metric
+
+import (
+	"iter"
+
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// A Formula says which state a metric reads and how. It is one of [OverRows],
+// [OverBins], [OverPairs], [SumOverCuts], [MaxOverCuts] and [OverGroups].
+// Its functions are called from many goroutines at once.
+type Formula interface{ formula() }
+
+// OverRows reads weighted totals of per-row terms. Memory is constant.
+type OverRows struct {
+	Terms []Term
+	// Value gets the total weight and each term's weighted total.
+	Value func(weight float64, totals []float64) Value
+}
+
+// OverBins reads a histogram of scores in [0,1]. Memory is bounded by the bins.
+type OverBins struct {
+	Binning
+	ScoreSums bool // fill in Bin.ScoreSum
+	Value     func(bins *Bins) Value
+}
+
+// OverPairs reads the exact counts of positive-negative pairs. The metric is
+// undefined unless both classes have weight.
+type OverPairs func(p Pairs) float64
+
+// SumOverCuts adds up what the function returns for blocks that together hold
+// every cut once. The metric is undefined unless both classes have weight.
+type SumOverCuts func(cuts []Cut, total Mass) float64
+
+// MaxOverCuts is [SumOverCuts] with the largest result in place of the sum.
+type MaxOverCuts func(cuts []Cut, total Mass) float64
+
+// OverGroups folds each group into a few totals, which are added without rounding.
+type OverGroups struct {
+	Totals int // how many
+	// Depth is how many ranks Fold reads of Group.Top and Group.Ideal.
+	Depth int
+	// InputOrder keeps each group's rows in the order that they were input.
+	InputOrder bool
+	Fold       func(g *Group, totals []Total)
+	Value      func(totals []float64) Value
+}
+
+func (OverRows) formula()    {}
+func (OverBins) formula()    {}
+func (OverPairs) formula()   {}
+func (SumOverCuts) formula() {}
+func (MaxOverCuts) formula() {}
+func (OverGroups) formula()  {}
+
+type (
+	// Rows is a block of rows, in the read-only slices Label and Score, or Scores
+	// with Needs.AllScores.
+	Rows = state.Rows
+	// A Term is a number per row. Of(rows, out) returns it for a block, in out or
+	// in one of the slices of rows. Built-in terms with one Name share a total.
+	Term = state.Term
+
+	// A Mass is the weight of each class, Pos and Neg.
+	Mass = state.Mass
+	// Pairs weighs All pairs of a positive and a negative, those in the Right
+	// order and those Tied, in an unstated unit.
+	Pairs = state.Pairs
+	// A Cut is a Score at which some positive weight lies, with the Mass Above it
+	// and the Mass At it. ROC and precision-recall curves turn only at cuts.
+	Cut = state.Cut
+
+	// Binning is the number of Bins, and whether they are Paddle's Thresholds.
+	Binning = state.Binning
+	// Bins is a histogram: its Total Mass, its Pairs(), and each Bin from Up().
+	Bins = state.Bins
+	// A Bin has an Index, a Mass and a ScoreSum.
+	Bin = state.Bin
+
+	// A Group has the read-only slices Label, Score and Weight (nil means 1), and
+	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal and Relevant.
+	Group = state.Group
+	// A Total is a sum with no rounding; call its Add method.
+	Total = state.Exact
+)
+
+// A Value is what a formula gives.
+type Value struct {
+	Number  float64
+	Reason  string         // why there is no number; empty if there is one
+	Details map[string]any // further figures, by JSON key
+	Notices []string       // what the reader should know, and what would settle it
+}
+
+// Undefined returns a value that has no number, and says why.
+func Undefined(reason string) Value { return Value{Reason: reason} }
+
+const noWeight = "there are no rows, or none has weight"
+
+// NeedBothClasses returns why a metric that compares the classes is undefined
+// for rows of this mass, or "" if it is defined.
+func NeedBothClasses(m Mass) string {
+	switch {
+	case m.Total() == 0:
+		return noWeight
+	case m.Pos == 0:
+		return "no positive row has weight; both classes are needed"
+	case m.Neg == 0:
+		return "no negative row has weight; both classes are needed"
+	}
+	return ""
+}
+
+// ratio returns a/b, or is undefined for the given reason if b is 0.
+func ratio(a, b float64, reason string) Value {
+	if b == 0 {
+		return Undefined(reason)
+	}
+	return Value{Number: a / b}
+}
+
+// meanOf is the weighted mean of a term.
+func meanOf(term Term) OverRows {
+	return OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
+		return ratio(totals[0], weight, noWeight)
+	}}
+}
+
+// sumOver adds f over bins, with compensation.
+func sumOver(bins iter.Seq[Bin], f func(Bin) float64) float64 {
+	var sum kernel.Sum
+	for bin := range bins {
+		sum.Add(f(bin))
+	}
+	return sum.Value()
+}
+
+var (
+	labelTerm = Term{Name: "label", Of: func(r *Rows, _ []float64) []float64 { return r.Label }}
+	scoreTerm = Term{Name: "score", Of: func(r *Rows, _ []float64) []float64 { return r.Score }}
+)

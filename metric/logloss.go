@@ -1,0 +1,115 @@
+package metric
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+func init() {
+	eps := []Option{{Name: "eps", Min: 1e-300, Max: 0.5, Default: "1e-16", Help: "The least probability that a logarithm is taken of."}}
+	register(Def{
+		Name:    "logloss",
+		Summary: "Cross-entropy of the scores, in nats.",
+		Help:    "The weighted mean of -y·ln p - (1-y)·ln(1-p), with p and 1-p each raised to at least `eps`.",
+		Better:  Lower,
+		Options: eps,
+		Needs:   Needs{Label: Soft, Score: Probability},
+		Bind: func(s *Spec) error {
+			s.Read = meanOf(logLoss(s.Float("eps")))
+			return nil
+		},
+	})
+	register(Def{
+		Name:    "ne",
+		Summary: "Normalised entropy: logloss relative to always predicting the click rate.",
+		Help:    "logloss divided by the entropy of actual_ctr. Below 1 beats the constant prediction. Needs both classes.",
+		Better:  Lower,
+		Options: eps,
+		Needs:   Needs{Label: Soft, Score: Probability},
+		Bind: func(s *Spec) error {
+			s.Read = OverRows{Terms: []Term{logLoss(s.Float("eps")), labelTerm, negativeTerm}, Value: normalisedEntropy}
+			return nil
+		},
+	})
+	register(Def{
+		Name:    "mlogloss",
+		Summary: "Cross-entropy of one score per class, in nats.",
+		Help: "The weighted mean of -ln(score of the true class), with that score raised to at least `eps`. " +
+			"Scores are not rescaled to add up to 1. A single score column is the score of class 1.",
+		Better:  Lower,
+		Options: eps,
+		Needs:   Needs{Label: Class, Score: Probability, AllScores: true},
+		Bind: func(s *Spec) error {
+			s.Read = meanOf(classLogLoss(s.Float("eps")))
+			return nil
+		},
+	})
+}
+
+// negativeTerm is totalled itself, since weight minus positives would lose rare negatives.
+var negativeTerm = Term{Name: "1 - label", Of: func(r *Rows, out []float64) []float64 {
+	for i, y := range r.Label {
+		out[i] = 1 - y
+	}
+	return out
+}}
+
+func logLoss(eps float64) Term {
+	return Term{Name: fmt.Sprint("log loss ", eps), Of: func(r *Rows, out []float64) []float64 {
+		label, score := r.Label[:len(out)], r.Score[:len(out)]
+		soft := 0.0
+		for i, y := range label {
+			// For a hard label this is p or 1-p, so one logarithm serves.
+			out[i] = math.Abs(score[i] - (1 - y))
+			soft += float64(y * (1 - y))
+		}
+		negativeLog(out, eps)
+		if soft != 0 {
+			for i, y := range label {
+				if p := score[i]; y > 0 && y < 1 {
+					out[i] = -float64(y*math.Log(max(p, eps))) - float64((1-y)*math.Log(max(1-p, eps)))
+				}
+			}
+		}
+		return out
+	}}
+}
+
+func classLogLoss(eps float64) Term {
+	binary := logLoss(eps)
+	return Term{Name: fmt.Sprint("class log loss ", eps), Of: func(r *Rows, out []float64) []float64 {
+		if len(r.Scores) == 1 {
+			return binary.Of(r, out)
+		}
+		for i, y := range r.Label {
+			out[i] = r.Scores[int(y)][i]
+		}
+		negativeLog(out, eps)
+		return out
+	}}
+}
+
+// negativeLog replaces each p by -ln(max(p, eps)).
+func negativeLog(p []float64, eps float64) {
+	if lo, _, _ := kernel.Bounds64(p); lo < eps {
+		for i, v := range p {
+			p[i] = max(v, eps)
+		}
+	}
+	kernel.Log(p)
+	for i, v := range p {
+		p[i] = -v
+	}
+}
+
+func normalisedEntropy(weight float64, totals []float64) Value {
+	loss, mass := totals[0], Mass{Pos: totals[1], Neg: totals[2]}
+	if reason := NeedBothClasses(mass); reason != "" {
+		return Undefined(reason)
+	}
+	rare := min(mass.Pos, mass.Neg) / weight
+	entropy := -float64(rare*math.Log(rare)) - float64((1-rare)*math.Log1p(-rare))
+	return Value{Number: loss / weight / entropy}
+}

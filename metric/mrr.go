@@ -1,0 +1,40 @@
+package metric
+
+import "github.com/assay-eval/assay/internal/state"
+
+func init() {
+	registerRanking(Def{
+		Name:    "mrr",
+		Summary: "Mean reciprocal rank of the first relevant row.",
+		Help:    "A group scores 1 over the position of its first label above 0, or 0 if that is past k.",
+	}, false, "zero", func(*Spec) ranked {
+		return atFirstRelevant(func(position int) float64 { return 1 / float64(position) })
+	})
+	registerRanking(Def{
+		Name:    "hit",
+		Summary: "Share of groups with a relevant row in the top k.",
+		Help:    "A row is relevant if its label is above 0.",
+	}, true, "zero", func(*Spec) ranked {
+		return atFirstRelevant(func(int) float64 { return 1 })
+	})
+}
+
+// atFirstRelevant is the expected worth of the first relevant position, counted
+// from 1, where one past k is worth 0.
+func atFirstRelevant(worth func(position int) float64) ranked {
+	return func(_ *Group, top state.Ranking, k int) float64 {
+		for t := range tiers(top, k) {
+			if t.relevant == 0 {
+				continue
+			}
+			sum, noneYet := 0.0, 1.0
+			for i := range min(t.shown, t.size-t.relevant+1) {
+				here := float64(noneYet * (float64(t.relevant) / float64(t.size-i)))
+				sum += float64(here * worth(t.start+i+1))
+				noneYet -= here
+			}
+			return sum
+		}
+		return 0
+	}
+}

@@ -1,0 +1,68 @@
+package metric
+
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/state"
+)
+
+func init() {
+	registerRanking(Def{
+		Name:    "ndcg",
+		Summary: "Normalised discounted cumulative gain.",
+		Help:    "The sum of each row's gain over log2(1 + its position), divided by the same sum for the ideal order. Labels may have fractions.",
+		Options: []Option{{Name: "gain", Choices: []string{"exponential", "linear"}, Default: "exponential",
+			Help: "A row's gain is 2^label - 1, or the label."}},
+	}, false, "one", func(s *Spec) ranked {
+		gain := exponentialGain
+		if s.Option("gain") == "linear" {
+			gain = func(y, best float64) float64 { return y / best }
+		}
+		return func(g *Group, top state.Ranking, k int) float64 { return ndcg(top, g.Ideal(), k, gain) }
+	})
+}
+
+// ndcg takes a gain that may be scaled by any function of the group's best
+// label, which cancels, so that no label overflows.
+func ndcg(top state.Ranking, ideal []float64, k int, gain func(y, best float64) float64) float64 {
+	var dcg, most float64
+	for t := range tiers(top, k) {
+		var gains, discounts float64
+		for _, y := range top.Label[t.start:][:t.size] {
+			gains += gain(y, ideal[0])
+		}
+		for i := range t.shown {
+			discounts += discount(t.start + i)
+		}
+		dcg += float64(gains / float64(t.size) * discounts)
+	}
+	for i, y := range ideal[:min(k, len(ideal))] {
+		most += float64(gain(y, ideal[0]) * discount(i))
+	}
+	return dcg / most
+}
+
+func exponentialGain(y, best float64) float64 {
+	switch {
+	case best > 62:
+		return math.Exp2(y-best) - math.Exp2(-best)
+	case y == float64(int64(y)):
+		return float64(int64(1)<<(uint(int64(y))&63) - 1)
+	}
+	return math.Expm1(y * math.Ln2)
+}
+
+var discounts = func() (d [256]float64) {
+	for i := range d {
+		d[i] = 1 / math.Log2(float64(i+2))
+	}
+	return d
+}()
+
+// discount is that of a position counted from 0.
+func discount(i int) float64 {
+	if i < len(discounts) {
+		return discounts[i]
+	}
+	return 1 / math.Log2(float64(i+2))
+}

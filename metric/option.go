@@ -1,0 +1,75 @@
+package metric
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// An Option is a setting of a metric, typed as ":name=value" or after "@".
+type Option struct {
+	Name    string
+	Help    string
+	Default string // empty if the option may be absent
+	// Required makes a spec without the option an error.
+	Required bool
+
+	// The value is one of Choices, or else a number from Min to Max.
+	Choices  []string
+	Min, Max float64
+	Whole    bool
+}
+
+// Values describes what the option accepts.
+func (o Option) Values() string {
+	switch {
+	case o.Choices != nil:
+		return strings.Join(o.Choices, ", ")
+	case o.Whole:
+		return fmt.Sprintf("a whole number from %.0f to %.0f", o.Min, o.Max)
+	case math.IsInf(o.Min, -1) && math.IsInf(o.Max, 1):
+		return "any number"
+	}
+	return fmt.Sprintf("a number from %s to %s", strconv.FormatFloat(o.Min, 'g', -1, 64), strconv.FormatFloat(o.Max, 'g', -1, 64))
+}
+
+func (o Option) check(value string) error {
+	if o.Choices != nil {
+		if !slices.Contains(o.Choices, value) {
+			return fmt.Errorf("%s cannot be %s; %s", o.Name, suggest.Quote(value), suggest.Cure(value, o.Choices))
+		}
+		return nil
+	}
+	if v, ok := number.Parse(value); !ok || !(v >= o.Min && v <= o.Max) || o.Whole && v != math.Trunc(v) {
+		return fmt.Errorf("%s cannot be %s; give %s", o.Name, suggest.Quote(value), o.Values())
+	}
+	return nil
+}
+
+// MaxScoreColumns is the most score columns, and so classes, that a model may have.
+const MaxScoreColumns = 1 << 16
+
+// Common returns the options that metrics share: labels, for all, and column,
+// for all but those that read every score column.
+func Common() []Option {
+	return []Option{
+		{Name: "labels", Choices: []string{"plain", "sign"}, Default: "plain",
+			Help: "`sign` reads a label above 0 as positive and 0 as negative, and leaves out rows below 0."},
+		{Name: "column", Min: -MaxScoreColumns, Max: MaxScoreColumns - 1, Whole: true, Default: "-1",
+			Help: "Which score to read when a model has one per class. Counts from 0, or from the end if negative."},
+	}
+}
+
+// options returns all that d accepts after a colon.
+func (d *Def) options() []Option {
+	common := Common()
+	if d.AllScores {
+		common = common[:1]
+	}
+	return slices.Concat(d.Options, common)
+}

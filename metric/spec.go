@@ -1,0 +1,157 @@
+package metric
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A Spec is a metric with its options settled: name[@k][-][:key=value]...
+type Spec struct {
+	Text string // as typed
+	Def  *Def
+	Needs
+	Read Formula
+
+	typed    map[string]string
+	defaults map[string]string
+}
+
+// Parse reads a comma-separated list of specs. A name that stands for several
+// metrics gives a spec for each. Custom metrics may be named beside the built-in ones.
+func Parse(list string, custom ...Def) ([]*Spec, error) {
+	defs, err := withCustom(custom)
+	if err != nil {
+		return nil, err
+	}
+	return parseList(strings.Split(list, ","), defs, 0)
+}
+
+func parseList(texts []string, defs []*Def, depth int) ([]*Spec, error) {
+	var specs []*Spec
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		s, err := parse(text, defs)
+		if err == nil && s.Def.Expand != nil && depth > len(defs) {
+			err = errors.New("it expands to itself")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("metric %s: %w", suggest.Quote(text), err)
+		}
+		more := []*Spec{s}
+		if s.Def.Expand != nil {
+			if more, err = parseList(s.Def.Expand(s), defs, depth+1); err != nil {
+				return nil, err
+			}
+		}
+		specs = append(specs, more...)
+	}
+	return specs, nil
+}
+
+func parse(text string, defs []*Def) (*Spec, error) {
+	fields := strings.Split(text, ":")
+	head, minus := strings.CutSuffix(fields[0], "-")
+	name, at, hasAt := strings.Cut(head, "@")
+	def, err := find(defs, name, hasAt)
+	if err != nil {
+		return nil, err
+	}
+	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, typed: map[string]string{}, defaults: map[string]string{}}
+	if err := s.setAt(at, hasAt); err != nil {
+		return nil, err
+	}
+	options := def.options()
+	if minus {
+		if !slices.ContainsFunc(options, func(o Option) bool { return o.Name == "empty" }) {
+			return nil, fmt.Errorf(`a trailing "-" means empty=zero, which %s does not have; remove it`, name)
+		}
+		fields = append(fields, "empty=zero")
+	}
+	for _, field := range fields[1:] {
+		if err := s.set(field, options); err != nil {
+			return nil, err
+		}
+	}
+	for _, o := range options {
+		if s.defaults[o.Name] = o.Default; o.Required && !s.Typed(o.Name) {
+			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
+		}
+	}
+	if def.Bind != nil {
+		if err := def.Bind(s); err != nil {
+			return nil, err
+		}
+	}
+	if s.Read == nil && def.Expand == nil {
+		return nil, errors.New("its definition has no formula; set Read")
+	}
+	return s, nil
+}
+
+func (s *Spec) setAt(value string, typed bool) error {
+	o := s.Def.At
+	switch {
+	case o == nil && typed:
+		return fmt.Errorf(`%s takes nothing after "@"; remove it`, s.Def.Name)
+	case o == nil:
+		return nil
+	case typed:
+		s.typed[o.Name] = value
+		return o.check(value)
+	case o.Required:
+		return fmt.Errorf("write %s@%s, where %s is %s", s.Def.Name, o.Name, o.Name, o.Values())
+	}
+	s.defaults[o.Name] = o.Default
+	return nil
+}
+
+func (s *Spec) set(field string, options []Option) error {
+	key, value, hasValue := strings.Cut(field, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	var names []string
+	for _, o := range options {
+		if names = append(names, o.Name); o.Name != key {
+			continue
+		}
+		if !hasValue {
+			return fmt.Errorf("%s has no value; write %s= and one of: %s", key, key, o.Values())
+		}
+		if s.Typed(key) {
+			return fmt.Errorf("%s is set twice; remove one", key)
+		}
+		s.typed[key] = value
+		return o.check(value)
+	}
+	if at := s.Def.At; at != nil && at.Name == key {
+		return fmt.Errorf("%s goes after the name; write %s@%s", key, s.Def.Name, key)
+	}
+	return fmt.Errorf("%s has no option %s; %s", s.Def.Name, suggest.Quote(key), suggest.Cure(key, names))
+}
+
+// Typed reports whether the spec itself sets an option.
+func (s *Spec) Typed(name string) bool {
+	_, ok := s.typed[name]
+	return ok
+}
+
+// Option returns an option's value, or "" if it is absent and has no default.
+func (s *Spec) Option(name string) string {
+	if value, ok := s.typed[name]; ok {
+		return value
+	}
+	return s.defaults[name]
+}
+
+// Float returns a numeric option, or 0 if it is absent and has no default.
+func (s *Spec) Float(name string) float64 {
+	v, _ := number.Parse(s.Option(name))
+	return v
+}
+
+// Int returns a whole-number option, or 0 if it is absent and has no default.
+func (s *Spec) Int(name string) int { return int(s.Float(name)) }

@@ -1,0 +1,52 @@
+package metric
+
+import "github.com/assay-eval/assay/internal/kernel"
+
+func init() {
+	of := []Option{{Name: "of", Choices: []string{"score", "label"}, Default: "score", Help: "What to add up."}}
+	register(Def{
+		Name:    "sum",
+		Summary: "Weighted mean of each row's total over all score columns.",
+		Help:    "Details: `total`, the weighted sum before dividing.",
+		Options: of,
+		Needs:   Needs{Score: Finite, AllScores: true},
+		Bind:    bindSum(rowTotal),
+	})
+	register(Def{
+		Name:    "last-column-sum",
+		Summary: "Weighted mean of one score column, by default the last.",
+		Help:    "Details: `total`, the weighted sum before dividing.",
+		Options: of,
+		Needs:   Needs{Score: Finite},
+		Bind:    bindSum(scoreTerm),
+	})
+}
+
+var rowTotal = Term{Name: "row total", Of: func(r *Rows, out []float64) []float64 {
+	if len(r.Scores) == 1 {
+		return r.Score
+	}
+	for i := range out {
+		var total kernel.Sum
+		for _, column := range r.Scores {
+			total.Add(column[i])
+		}
+		out[i] = total.Value()
+	}
+	return out
+}}
+
+func bindSum(ofScores Term) func(*Spec) error {
+	return func(s *Spec) error {
+		term := ofScores
+		if s.Option("of") == "label" {
+			term, s.Needs = labelTerm, Needs{Label: Real}
+		}
+		s.Read = OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
+			v := ratio(totals[0], weight, noWeight)
+			v.Details = map[string]any{"total": totals[0]}
+			return v
+		}}
+		return nil
+	}
+}
