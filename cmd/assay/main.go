@@ -1,0 +1,137 @@
+// Command assay evaluates files of labels and scores.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/suggest"
+	"github.com/assay-eval/assay/render"
+)
+
+const (
+	exitFailure     = 1
+	exitUsage       = 2
+	exitInterrupted = 130 // as a shell reports it
+)
+
+// A failure is an error in the input or the machine. Any other error is one of usage.
+type failure struct{ error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		if crash := parallel.Guard(func() error { err = newRoot().ExecuteContext(ctx); return nil }); crash != nil {
+			err = failure{crash}
+		}
+		done <- err
+	}()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done(): // Do not wait: a read from a pipe may never return.
+	}
+	switch {
+	case ctx.Err() != nil:
+		fmt.Fprintln(os.Stderr, "\nassay: interrupted")
+		return exitInterrupted
+	case err == nil:
+		return 0
+	}
+	fmt.Fprintln(os.Stderr, "assay:", render.Printable(err.Error()))
+	if errors.As(err, &failure{}) {
+		return exitFailure
+	}
+	return exitUsage
+}
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "assay",
+		Short: "Exact, fast metrics for click, ranking and classification models",
+		Long: "Exact, fast metrics for click, ranking and classification models.\n\n" +
+			"Exit status: 0 done, 1 bad input or failure, 2 bad usage, 130 interrupted.",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("{{.Version}}\n")
+	root.AddCommand(newEval(), newMetrics(), newVersion())
+	requireSubcommand(root)
+	root.SetFlagErrorFunc(flagError)
+	return root
+}
+
+// requireSubcommand makes a missing or mistyped subcommand an error of usage.
+func requireSubcommand(parent *cobra.Command) {
+	parent.Args = cobra.ArbitraryArgs
+	parent.FParseErrWhitelist.UnknownFlags = true // They are for the subcommand that was meant.
+	parent.RunE = func(cmd *cobra.Command, args []string) error {
+		var names []string
+		for _, sub := range cmd.Commands() {
+			names = append(names, sub.Name())
+		}
+		if len(args) == 0 {
+			cmd.SetOut(cmd.ErrOrStderr())
+			return errors.Join(cmd.Help(), errors.New("name one of the commands above"))
+		}
+		return fmt.Errorf("there is no command %s; %s", suggest.Quote(args[0]), suggest.Cure(args[0], names))
+	}
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown := (*pflag.NotExistError)(nil); errors.As(err, &unknown) {
+		var names []string
+		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
+		if best, ok := suggest.Nearest(unknown.GetSpecifiedName(), names); ok {
+			return fmt.Errorf("%w; did you mean --%s?", err, best)
+		}
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// A choice is a flag with a few values.
+type choice struct {
+	value  string
+	values []string
+}
+
+func addChoice(cmd *cobra.Command, c *choice, name, usage string, values ...string) {
+	c.value, c.values = values[0], values
+	cmd.Flags().Var(c, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag was just added.
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return strings.Join(c.values, "|") }
+
+func (c *choice) Set(value string) error {
+	for _, v := range c.values {
+		if v == value {
+			c.value = v
+			return nil
+		}
+	}
+	return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
+}

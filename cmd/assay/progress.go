@@ -1,0 +1,63 @@
+package main
+
+import (
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+)
+
+// progressDelay keeps short runs quiet.
+const progressDelay = 500 * time.Millisecond
+
+// startProgress shows on a terminal how much of the files has been read. Readers
+// call add; stop erases the bar.
+func startProgress(paths []string) (add func(bytes int64), stop func()) {
+	if !term.IsTerminal(int(os.Stderr.Fd())) {
+		return nil, func() {}
+	}
+	var read atomic.Int64
+	var wg sync.WaitGroup
+	done := make(chan struct{})
+	wg.Go(func() {
+		select {
+		case <-done:
+			return
+		case <-time.After(progressDelay):
+		}
+		total := totalSize(paths)
+		bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
+			progressbar.OptionSetDescription("evaluating"), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
+			progressbar.OptionSetSpinnerChangeInterval(0))
+		defer bar.Finish() //nolint:errcheck // A bar that cannot be drawn does no harm.
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			n := read.Load()
+			if total > 0 {
+				n = min(n, total-total/100-1) // The formulas have yet to run.
+			}
+			_ = bar.Set64(n)
+			select {
+			case <-done:
+				return
+			case <-tick:
+			}
+		}
+	})
+	return func(bytes int64) { read.Add(bytes) }, func() { close(done); wg.Wait() }
+}
+
+// totalSize returns -1 if some input, such as a pipe, has no size.
+func totalSize(paths []string) int64 {
+	var total int64
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil || !info.Mode().IsRegular() {
+			return -1
+		}
+		total += info.Size()
+	}
+	return max(total, 1)
+}

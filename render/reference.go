@@ -1,0 +1,129 @@
+package render
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/metric"
+)
+
+// MetricList writes a line for each metric.
+func MetricList(w io.Writer, defs []metric.Def) error {
+	var lines [][]string
+	for _, d := range defs {
+		lines = append(lines, []string{strings.Join(append([]string{d.Usage()}, aliases(d)...), ", "), plain(d.Summary)})
+	}
+	_, err := io.WriteString(w, align(lines))
+	return err
+}
+
+// MetricHelp explains one metric and its options.
+func MetricHelp(w io.Writer, d metric.Def) error {
+	text := d.Usage() + "\n\n" + wrap(plain(d.Summary+" "+d.Help), "") + "\n"
+	for _, fact := range facts(d) {
+		text += plain(fact) + "\n"
+	}
+	text += "\nOptions:\n"
+	common := metric.Common()
+	if d.AllScores {
+		common = common[:1]
+	}
+	for _, o := range slices.Concat(options(d), common) {
+		text += fmt.Sprintf("  %s: %s (%s)\n%s", o.Name, o.Values(), byDefault(o), wrap(plain(o.Help), "      "))
+	}
+	_, err := io.WriteString(w, plain(text))
+	return err
+}
+
+// MetricReference writes a Markdown section for each metric.
+func MetricReference(w io.Writer, defs []metric.Def) error {
+	text := "| metric | summary |\n|---|---|\n"
+	anchor := strings.NewReplacer("[", "", "]", "", "@", "")
+	for _, d := range defs {
+		text += fmt.Sprintf("| [`%s`](#%s) | %s |\n", d.Usage(), anchor.Replace(d.Usage()), cell(d.Summary))
+	}
+	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n" + optionTable(metric.Common())
+	for _, d := range defs {
+		text += fmt.Sprintf("\n### `%s`\n\n%s\n\n", d.Usage(), strings.TrimSpace(d.Summary+" "+d.Help))
+		text += "- " + strings.Join(facts(d), "\n- ") + "\n" + optionTable(options(d))
+	}
+	_, err := io.WriteString(w, text)
+	return err
+}
+
+func aliases(d metric.Def) []string {
+	names := slices.Clone(d.Aliases)
+	for i, name := range names {
+		if strings.HasSuffix(name, "@") {
+			names[i] += d.At.Name
+		}
+	}
+	return names
+}
+
+func facts(d metric.Def) []string {
+	var list []string
+	if len(d.Aliases) > 0 {
+		list = append(list, "Also called: `"+strings.Join(aliases(d), "`, `")+"`")
+	}
+	list = append(list, "Labels: "+d.Label.String(), "Scores: "+d.Score.String())
+	if d.AllScores {
+		list[len(list)-1] += ", in every column"
+	}
+	if d.Group {
+		list = append(list, "Groups: required")
+	}
+	if d.Better != metric.Neither {
+		list = append(list, "Better: "+d.Better.String())
+	}
+	return list
+}
+
+func options(d metric.Def) []metric.Option {
+	if d.At == nil {
+		return d.Options
+	}
+	at := *d.At
+	at.Name = "@" + at.Name
+	return append([]metric.Option{at}, d.Options...)
+}
+
+func byDefault(o metric.Option) string {
+	switch {
+	case o.Required:
+		return "required"
+	case o.Default == "":
+		return "optional"
+	}
+	return "default `" + o.Default + "`"
+}
+
+func optionTable(options []metric.Option) string {
+	if len(options) == 0 {
+		return ""
+	}
+	text := "\n| option | values | meaning |\n|---|---|---|\n"
+	for _, o := range options {
+		text += fmt.Sprintf("| `%s` | %s (%s) | %s |\n", o.Name, o.Values(), byDefault(o), cell(o.Help))
+	}
+	return text
+}
+
+func cell(s string) string { return strings.ReplaceAll(s, "|", `\|`) }
+
+func plain(markdown string) string { return strings.ReplaceAll(markdown, "`", "") }
+
+// wrap breaks text into indented lines that fit a terminal.
+func wrap(text, indent string) string {
+	const width = 80
+	out, line := "", indent
+	for word := range strings.FieldsSeq(text) {
+		if line != indent && len(line)+len(word) > width {
+			out, line = out+strings.TrimRight(line, " ")+"\n", indent
+		}
+		line += word + " "
+	}
+	return out + strings.TrimRight(line, " ") + "\n"
+}

@@ -1,0 +1,146 @@
+package csv
+
+import (
+	"bytes"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// parse emits the rows of text, which is whole records on the given number of lines.
+func (r *Reader) parse(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error {
+	mem := table.Own[memory](m)
+	mem.index = column.Resize(mem.index, 1+len(text))
+	mem.index[0] = math.MaxUint32 // as if a line ended just before the text
+	index := mem.index[:1+len(kernel.Index(mem.index[1:], text, r.sep, r.eol, '"'))]
+
+	var err error
+	rows, plain := lines, bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
+	if !plain {
+		err = r.split(mem, text, index[1:], line)
+		rows = len(mem.lines)
+	}
+	for from := 0; from < rows; from += table.BlockLen {
+		m.Scratch.Reset()
+		b := &mem.block
+		*b = table.Block{Len: min(table.BlockLen, rows-from), Row: line + int64(from), Columns: b.Columns[:0]}
+		if !plain {
+			b.Row, b.Rows = mem.lines[from], mem.lines[from:]
+		}
+		for i, field := range r.columns {
+			var c cells
+			if plain {
+				c = cells{text, index[from*len(r.names)+field:], len(r.names), b.Len, field == len(r.names)-1}
+			} else {
+				c = cells{text, mem.bounds[2*(from*len(r.columns)+i):], 2 * len(r.columns), b.Len, false}
+			}
+			b.Columns = append(b.Columns, c.decode(r.Wants[i].Use, &m.Scratch))
+		}
+		if err := emit(b); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+// isGrid reports whether every line has the header's width and none is blank, so
+// that the index alone locates each cell.
+func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
+	width := len(l.names)
+	if len(index) != 1+lines*width {
+		return false
+	}
+	for i := width; i < len(index); i += width {
+		if text[index[i]] != l.eol || index[i]-index[i-width] <= uint32(width+1) {
+			return false
+		}
+	}
+	return width > 1 || bytes.IndexAny(text, " \t") < 0
+}
+
+// split handles quotes, blank rows and ragged rows. For each good row before the
+// first bad one, it records the line and the bounds of the wanted cells.
+func (r *Reader) split(mem *memory, text []byte, index []uint32, line int64) error {
+	mem.lines, mem.bounds = mem.lines[:0], mem.bounds[:0]
+	var fields [][2]int
+	for start, i := 0, 0; start < len(text); {
+		rowLine, quoted := line, false
+		fields = fields[:0]
+		for endsRow := false; !endsRow; i++ {
+			from, to := start, 0
+			if text[start] == '"' {
+				var breaks int
+				from, quoted = start+1, true
+				to, i, breaks = r.unquote(text, index, i)
+				line += int64(breaks)
+				if len(bytes.TrimSpace(text[index[i-1]+1:index[i]])) > 0 || text[index[i]] == '"' {
+					return r.refuse(line, r.name(len(fields)), `text follows a closing quote; inside a quoted cell, write a quote as ""`)
+				}
+			} else {
+				for text[index[i]] == '"' {
+					i++
+				}
+				if to = int(index[i]); to > from && text[to] == '\n' && text[to-1] == '\r' {
+					to--
+				}
+			}
+			fields = append(fields, [2]int{from, to})
+			start, endsRow = int(index[i])+1, text[index[i]] == r.eol
+		}
+		line++
+		if !quoted && !slices.ContainsFunc(fields, func(f [2]int) bool { return len(bytes.TrimSpace(text[f[0]:f[1]])) > 0 }) {
+			continue
+		}
+		if len(fields) != len(r.names) {
+			return r.ragged(rowLine, len(fields))
+		}
+		mem.lines = append(mem.lines, rowLine)
+		for _, field := range r.columns {
+			mem.bounds = append(mem.bounds, uint32(fields[field][0]-1), uint32(fields[field][1]))
+		}
+	}
+	return nil
+}
+
+// unquote undoes, in place, the doubled quotes of the cell that opens at index[i].
+// It returns where the content now ends, the index entry after the closing
+// quote, and the line breaks inside.
+func (l *layout) unquote(text []byte, index []uint32, i int) (end, next, breaks int) {
+	from := int(index[i]) + 1
+	end = from
+	for i++; ; i++ {
+		at := int(index[i])
+		if text[at] == l.eol {
+			breaks++
+		}
+		if text[at] != '"' {
+			continue
+		}
+		if end != from {
+			copy(text[end:], text[from:at])
+		}
+		end += at - from
+		if text[at+1] != '"' {
+			return end, i + 1, breaks
+		}
+		from, i = at+1, i+1 // The second quote of the pair stays.
+	}
+}
+
+func (l *layout) name(field int) string {
+	if field >= len(l.names) {
+		return ""
+	}
+	return l.names[field]
+}
+
+func (r *Reader) ragged(line int64, fields int) error {
+	if fields < len(r.names) {
+		return r.refuse(line, r.names[fields], "the row ends before this column, with %d of the header's %d cells; complete or remove it, "+
+			"and check that the file is not cut short", fields, len(r.names))
+	}
+	return r.refuse(line, "", "the row has %d cells and the header has %d; put quotes around a cell that holds %q", fields, len(r.names), r.sep)
+}

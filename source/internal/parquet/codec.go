@@ -1,0 +1,66 @@
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/zstd"
+	"github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+)
+
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+})
+
+var errCodec = errors.New("a page does not decompress to its stated size")
+
+// decompress fills dst exactly. It calls the codecs themselves, because
+// parquet-go's wrappers grow their output without limit on damaged input.
+func decompress(codec format.CompressionCodec, dst, src []byte) error {
+	n, err := 0, error(nil)
+	switch codec {
+	case format.Snappy:
+		if n, err = snappy.DecodedLen(src); err == nil && n == len(dst) {
+			_, err = snappy.Decode(dst, src)
+		}
+	case format.Zstd:
+		var d *zstd.Decoder
+		if d, err = zstdDecoder(); err == nil {
+			var out []byte
+			out, err = d.DecodeAll(src, dst[:0])
+			n = len(out)
+		}
+	case format.Lz4Raw:
+		n, err = lz4.UncompressBlock(src, dst)
+	case format.Gzip:
+		var r io.Reader
+		if r, err = gzip.NewReader(bytes.NewReader(src)); err == nil {
+			n, err = readAll(r, dst)
+		}
+	case format.Brotli:
+		n, err = readAll(brotli.NewReader(bytes.NewReader(src)), dst)
+	default:
+		return unsupported{fmt.Errorf("codec %v cannot be read; write the file with snappy, zstd, gzip, brotli or lz4_raw", codec)}
+	}
+	if err != nil || n != len(dst) {
+		return errCodec
+	}
+	return nil
+}
+
+// readAll fills dst and reads on to the end, where a checksum is verified.
+func readAll(r io.Reader, dst []byte) (int, error) {
+	n, err := io.ReadFull(r, dst)
+	if err != nil {
+		return n, err
+	}
+	extra, err := io.Copy(io.Discard, io.LimitReader(r, 1))
+	return n + int(extra), err
+}

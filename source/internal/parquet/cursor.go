@@ -1,0 +1,235 @@
+package parquet
+
+import (
+	"errors"
+	"io"
+	"math/bits"
+
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// A cursor reads the rows of one column chunk in order.
+type cursor struct {
+	*leaf
+	pages
+	unread     int64 // rows in the pages to come
+	dictionary column.Column
+	dictMemory []uint64
+
+	// The current page.
+	left    int // rows
+	levels  hybrid
+	indexed bool
+	indexes hybrid        // into the dictionary, or else
+	values  column.Column // the rest of those present
+	memory  []uint64
+
+	stretch [stretchLen]uint32
+}
+
+// stretchLen levels or indexes are decoded at a time, to stay in the first-level cache.
+const stretchLen = 2048
+
+func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *format.ColumnChunk, rows int64) error {
+	m := &chunk.MetaData
+	start := m.DataPageOffset
+	if m.DictionaryPageOffset > 0 && m.DictionaryPageOffset < start {
+		start = m.DictionaryPageOffset
+	}
+	switch {
+	case chunk.FilePath != "" || chunk.EncryptedColumnMetadata != nil:
+		return unsupported{errors.New("the column is encrypted or lies in another file; write it plainly into this one")}
+	case start < int64(len(Magic)) || start > size || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start:
+		return errors.New("the column lies outside the file")
+	case m.Type != l.Type.V || m.NumValues != rows:
+		return errors.New("the column does not match its row group")
+	}
+	c.leaf, c.file, c.codec, c.at, c.end = l, file, m.Codec, start, start+m.TotalCompressedSize
+	c.unread, c.dictionary, c.left = rows, column.Column{}, 0
+	return nil
+}
+
+// skip passes n rows at the start of the chunk.
+func (c *cursor) skip(n int64, s *column.Scratch) (err error) {
+	if n > 0 {
+		n, err = c.nextPage(n)
+	}
+	for ; n > 0 && err == nil; n -= table.BlockLen {
+		s.Reset()
+		_, err = c.read(int(min(n, table.BlockLen)), s)
+	}
+	return err
+}
+
+// nextPage loads the data page that holds the row skip rows ahead, and returns
+// how many rows of that page come before it.
+func (c *cursor) nextPage(skip int64) (int64, error) {
+	for {
+		if err := c.next(); err != nil {
+			return 0, err
+		}
+		count := c.count()
+		if c.header.Type == format.DictionaryPage {
+			if err := c.loadDictionary(count); err != nil {
+				return 0, err
+			}
+			continue
+		}
+		if c.unread -= int64(count); c.unread < 0 {
+			return 0, errors.New("the column has more rows than its row group")
+		}
+		if int64(count) > skip {
+			return skip, c.loadPage(count)
+		}
+		skip -= int64(count)
+		c.skipBody()
+	}
+}
+
+func (c *cursor) loadDictionary(count int) error {
+	p, err := c.body(false)
+	if err != nil {
+		return err
+	}
+	values, err := c.decode(format.Plain, p.values, count, &c.memory)
+	if err != nil {
+		return err
+	}
+	if values.Len() < count {
+		return errShortRuns
+	}
+	if c.dictionary = values.Slice(0, count); c.kind != column.String {
+		c.dictionary = column.Append(&c.dictMemory, column.Column{}, c.dictionary)
+	}
+	return nil
+}
+
+func (c *cursor) loadPage(count int) error {
+	p, err := c.body(c.maxDef > 0)
+	if err != nil {
+		return err
+	}
+	c.left, c.levels = count, hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
+	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary
+	c.values, c.indexes = c.dictionary.Slice(0, 0), hybrid{}
+	switch {
+	case len(p.values) == 0: // only nulls
+	case c.indexed:
+		c.indexes = hybrid{data: p.values[1:], width: uint(p.values[0])}
+	default:
+		if c.kind == column.Bool {
+			if count, err = c.present(count); err != nil {
+				return err
+			}
+		}
+		c.values, err = c.decode(p.encoding, p.values, count, &c.memory)
+	}
+	return err
+}
+
+// present counts the values that are not null among the page's count.
+func (c *cursor) present(count int) (int, error) {
+	levels, n := c.levels, count
+	for ; count > 0 && c.maxDef > 0; count -= stretchLen {
+		stretch := c.stretch[:min(count, stretchLen)]
+		if err := levels.read(stretch); err != nil {
+			return 0, err
+		}
+		for _, level := range stretch {
+			n -= kernel.Bit(level != c.maxDef)
+		}
+	}
+	return n, nil
+}
+
+// read returns the next n rows, in s.
+func (c *cursor) read(n int, s *column.Scratch) (column.Column, error) {
+	out := s.Column(c.kind, n)
+	for at := 0; at < n; {
+		if c.left == 0 {
+			if _, err := c.nextPage(0); err != nil {
+				return out, err
+			}
+		}
+		take := min(n-at, c.left)
+		nulls, err := c.readLevels(&out, at, take, s)
+		if err != nil {
+			return out, err
+		}
+		if err := c.readValues(out.Slice(at, at+take-nulls)); err != nil {
+			return out, err
+		}
+		if nulls > 0 {
+			spread(out.Slice(at, at+take), take-nulls, s)
+		}
+		at, c.left = at+take, c.left-take
+	}
+	return out, nil
+}
+
+// readLevels marks the nulls among n rows of out from at, and counts them.
+func (c *cursor) readLevels(out *column.Column, at, n int, s *column.Scratch) (nulls int, err error) {
+	if c.maxDef == 0 {
+		return 0, nil
+	}
+	ahead := c.levels
+	if level, ok := ahead.skipRun(n); ok && level == c.maxDef {
+		c.levels = ahead
+		return 0, nil
+	}
+	if out.Missing == nil {
+		out.Missing = column.Take[bool](s, out.Len())
+		clear(out.Missing)
+	}
+	for end := at + n; at < end; at += stretchLen {
+		stretch := c.stretch[:min(end-at, stretchLen)]
+		if err := c.levels.read(stretch); err != nil {
+			return 0, err
+		}
+		for i, level := range stretch {
+			out.Missing[at+i] = level != c.maxDef
+			nulls += kernel.Bit(level != c.maxDef)
+		}
+	}
+	return nulls, nil
+}
+
+func (c *cursor) readValues(dst column.Column) error {
+	n := dst.Len()
+	if !c.indexed && n > 0 {
+		if c.values.Len() < n {
+			return errShortRuns
+		}
+		column.Copy(dst, c.values.Slice(0, n))
+		c.values = c.values.Slice(n, c.values.Len())
+		return nil
+	}
+	for at := 0; at < n; at += stretchLen {
+		stretch := c.stretch[:min(n-at, stretchLen)]
+		if err := c.indexes.read(stretch); err != nil {
+			return err
+		}
+		// An index past the dictionary panics here, which the task reports as damage.
+		column.Gather(dst.Slice(at, at+len(stretch)), c.dictionary, stretch)
+	}
+	return nil
+}
+
+// spread moves the values at the start of c to the rows that are not missing, and zeroes the others.
+func spread(c column.Column, values int, s *column.Scratch) {
+	packed := s.Column(c.Kind, values+1)
+	column.Copy(packed, c.Slice(0, values))
+	column.Clear(packed.Slice(values, values+1))
+	rows, next := column.Take[uint32](s, c.Len()), uint32(0)
+	for i, missing := range c.Missing {
+		if rows[i] = uint32(values); !missing {
+			rows[i] = next
+			next++
+		}
+	}
+	column.Gather(c, packed, rows)
+}

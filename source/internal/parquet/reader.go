@@ -1,0 +1,237 @@
+// Package parquet reads the wanted columns of a Parquet file on many cores.
+//
+// parquet-go supplies the metadata types and the value encodings. The walk over
+// pages is here, so that values go straight into a batch, a large row group can
+// be split between tasks, and every size is checked before memory is taken.
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// Magic starts and ends a Parquet file.
+const Magic = "PAR1"
+
+const (
+	maxFooter = 256 << 20
+	// minTaskRows is the fewest rows that repay decoding a dictionary once more.
+	minTaskRows = 1 << 18
+	damagedCure = "the file is damaged or cut short; write or copy it again"
+)
+
+// A Reader splits a Parquet file into tasks.
+type Reader struct {
+	table.Request
+	file   io.ReaderAt
+	size   int64
+	meta   format.FileMetaData
+	leaves []*leaf // one for each Want
+
+	group     int   // the row group of the next task
+	at, first int64 // its first row, in the group and in the file
+}
+
+// Open reads the footer of a file of the given size.
+func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
+	r := &Reader{Request: req, file: file, size: size}
+	var leaves []leaf
+	if err := contain(func() (err error) {
+		if err = r.readFooter(); err != nil {
+			return err
+		}
+		if leaves, err = readSchema(r.meta.Schema); err != nil {
+			return err
+		}
+		return r.checkGroups(len(leaves))
+	}); err != nil {
+		return nil, fmt.Errorf("%s: %w", req.Path, explain(err))
+	}
+	names := make([]string, len(leaves))
+	for i, l := range leaves {
+		names[i] = l.name
+	}
+	indexes, err := table.FindAll(names, req.Wants)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", req.Path, err)
+	}
+	for i, index := range indexes {
+		if err := leaves[index].choose(req.Wants[i].Use); err != nil {
+			return nil, fmt.Errorf("%s: column %q: %w", req.Path, names[index], err)
+		}
+		r.leaves = append(r.leaves, &leaves[index])
+	}
+	return r, nil
+}
+
+// unsupported is an error about a file that is sound, and holds its own cure.
+type unsupported struct{ error }
+
+func explain(err error) error {
+	if errors.As(err, &unsupported{}) {
+		return err
+	}
+	return fmt.Errorf("%w: %s", err, damagedCure)
+}
+
+// contain turns a panic into an error: decoders index by what the file says.
+func contain(decode func() error) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the data does not decode")
+		}
+	}()
+	return decode()
+}
+
+func (r *Reader) readFooter() error {
+	var tail [8]byte
+	if r.size < 12 {
+		return errors.New("there is no Parquet footer")
+	}
+	if err := readAt(r.file, tail[:], r.size-8); err != nil {
+		return err
+	}
+	n := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch {
+	case string(tail[4:]) == "PARE":
+		return unsupported{errors.New("the file is encrypted; decrypt it first")}
+	case string(tail[4:]) != Magic || n > r.size-12:
+		return errors.New("there is no Parquet footer")
+	case n > maxFooter:
+		return unsupported{fmt.Errorf("the footer is larger than the limit of %d MiB; write fewer row groups or columns to a file", maxFooter>>20)}
+	}
+	footer := make([]byte, n)
+	if err := readAt(r.file, footer, r.size-8-n); err != nil {
+		return err
+	}
+	if _, err := unmarshal(footer, &r.meta); err != nil {
+		return errors.New("the Parquet footer does not decode")
+	}
+	return nil
+}
+
+func readAt(file io.ReaderAt, buf []byte, offset int64) error {
+	if n, err := file.ReadAt(buf, offset); n < len(buf) {
+		return err
+	}
+	return nil
+}
+
+// boundedReader refuses a list of more elements than there are bytes, before it is allocated.
+type boundedReader struct {
+	thrift.BytesReader
+	size int
+}
+
+func (b boundedReader) ReadList() (thrift.List, error) {
+	l, err := b.BytesReader.ReadList()
+	if err == nil && int(l.Size) > b.size-b.BytesRead() {
+		err = io.ErrUnexpectedEOF
+	}
+	return l, err
+}
+
+// Discard lets the decoder skip a field that it does not know.
+func (b boundedReader) Discard(n int) (int, error) {
+	return b.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
+}
+
+// unmarshal decodes v from the start of data, and returns how many bytes that took.
+func unmarshal(data []byte, v any) (int, error) {
+	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	err := thrift.NewDecoder(r).Decode(v)
+	return r.BytesRead(), err
+}
+
+func (r *Reader) checkGroups(leaves int) error {
+	var rows int64
+	for _, g := range r.meta.RowGroups {
+		if rows += g.NumRows; g.NumRows < 0 || rows < 0 || len(g.Columns) != leaves {
+			return errors.New("a row group does not match the schema")
+		}
+	}
+	if rows != r.meta.NumRows {
+		return fmt.Errorf("the footer counts %d rows and its row groups %d", r.meta.NumRows, rows)
+	}
+	return nil
+}
+
+// Next implements table.Reader.
+func (r *Reader) Next(m *table.Memory) (table.Task, error) {
+	groups := r.meta.RowGroups
+	for r.group < len(groups) && r.at == groups[r.group].NumRows {
+		r.group, r.at = r.group+1, 0
+	}
+	if r.group == len(groups) {
+		return nil, nil
+	}
+	group, from, first := &groups[r.group], r.at, r.first
+	left, most := group.NumRows-from, max(minTaskRows, r.meta.NumRows/int64(4*r.Threads))
+	rows := (left-1)/((left-1)/most+1) + 1
+	r.at, r.first = from+rows, first+rows
+	return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
+}
+
+// memory is one worker's buffers.
+type memory struct {
+	cursors []*cursor
+	block   table.Block
+}
+
+// read emits some rows of a group, from the one that is first in the file.
+func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first int64, emit func(*table.Block) error) error {
+	mem := table.Own[memory](m)
+	for len(mem.cursors) < len(r.leaves) {
+		mem.cursors = append(mem.cursors, new(cursor))
+	}
+	each := func(row int64, do func(c *cursor, l *leaf) error) error {
+		for i, l := range r.leaves {
+			if err := contain(func() error { return do(mem.cursors[i], l) }); err != nil {
+				return &assay.InputError{File: r.Path, Row: row + 1, Column: l.name, Problem: "in the pages from this row on, " + explain(err).Error()}
+			}
+		}
+		return nil
+	}
+	if err := each(first, func(c *cursor, l *leaf) error {
+		if err := c.open(r.file, r.size, l, &group.Columns[l.index], group.NumRows); err != nil {
+			return err
+		}
+		return c.skip(from, &m.Scratch)
+	}); err != nil {
+		return err
+	}
+	for end := first + rows; first < end; {
+		m.Scratch.Reset()
+		b := &mem.block
+		// Blocks of even length leave no short one at the end.
+		*b = table.Block{Len: int((end-first-1)/((end-first-1)/table.BlockLen+1) + 1), Row: first + 1, Columns: b.Columns[:0]}
+		if err := each(first, func(c *cursor, _ *leaf) error {
+			col, err := c.read(b.Len, &m.Scratch)
+			b.Columns = append(b.Columns, col)
+			return err
+		}); err != nil {
+			return err
+		}
+		if err := emit(b); err != nil {
+			return err
+		}
+		first += int64(b.Len)
+		r.Progress(int64(float64(r.size) * float64(b.Len) / float64(r.meta.NumRows)))
+	}
+	return nil
+}
+
+// Is reports whether a file that starts with head is Parquet.
+func Is(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(Magic)) || bytes.HasPrefix(head, []byte("PARE\x15"))
+}

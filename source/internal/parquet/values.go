@@ -1,0 +1,133 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/encoding/bytestreamsplit"
+	"github.com/parquet-go/parquet-go/encoding/delta"
+	"github.com/parquet-go/parquet-go/encoding/plain"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/assay-eval/assay/internal/column"
+)
+
+// maxPageValues bounds what a page expands to when its bytes do not.
+const maxPageValues = 1 << 25
+
+var encodings = map[format.Encoding]encoding.Encoding{
+	format.Plain:                new(plain.Encoding),
+	format.DeltaBinaryPacked:    new(delta.BinaryPackedEncoding),
+	format.DeltaLengthByteArray: new(delta.LengthByteArrayEncoding),
+	format.DeltaByteArray:       new(delta.ByteArrayEncoding),
+	format.ByteStreamSplit:      new(bytestreamsplit.Encoding),
+}
+
+// decode returns the values in data, of which there are at most count. They may
+// lie in data, or in buf, which is reused from page to page.
+func (l *leaf) decode(enc format.Encoding, data []byte, count int, buf *[]uint64) (column.Column, error) {
+	if enc == format.Plain && l.kind != column.Bool && l.kind != column.String {
+		return column.Over(l.kind, data), nil
+	}
+	if count > maxPageValues {
+		return column.Column{}, unsupported{fmt.Errorf("a page has %d values, over the limit of %d; write smaller pages", count, maxPageValues)}
+	}
+	if l.kind == column.Bool {
+		return decodeBools(enc, data, count)
+	}
+	e, ok := encodings[enc]
+	if !ok {
+		return column.Column{}, unsupported{fmt.Errorf("encoding %v cannot be read; write the file with a standard one", enc)}
+	}
+	if enc != format.Plain && enc != format.ByteStreamSplit && deltaCount(data) > uint64(count) {
+		return column.Column{}, errors.New("a page has more values than it counts")
+	}
+	if l.kind == column.String {
+		return l.decodeStrings(e, data)
+	}
+	*buf = column.Resize(*buf, count)
+	dst := column.Over(l.kind, column.Of(*buf).Bytes())
+	var out column.Column
+	var err error
+	switch l.Type.V {
+	case format.Int32:
+		out, err = wrap(e.DecodeInt32(column.As[int32](dst), data))
+	case format.Int64:
+		out, err = wrap(e.DecodeInt64(column.As[int64](dst), data))
+	case format.Float:
+		out, err = wrap(e.DecodeFloat(column.As[float32](dst), data))
+	default:
+		out, err = wrap(e.DecodeDouble(column.As[float64](dst), data))
+	}
+	out.Kind = l.kind
+	return out, err
+}
+
+func wrap[T column.Element](values []T, err error) (column.Column, error) {
+	return column.Of(values), err
+}
+
+// deltaCount returns the count in a delta header, which the decoder allocates for.
+func deltaCount(data []byte) (count uint64) {
+	for range 3 {
+		var n int
+		if count, n = binary.Uvarint(data); n <= 0 {
+			return 0
+		}
+		data = data[n:]
+	}
+	return count
+}
+
+func decodeBools(enc format.Encoding, data []byte, count int) (column.Column, error) {
+	runs := hybrid{data: data, width: 1, groups: len(data)}
+	switch {
+	case enc == format.Plain:
+		count = min(count, 8*len(data))
+	case enc == format.RLE && len(data) >= 4:
+		runs.data, runs.groups = data[4:], 0
+	default:
+		return column.Column{}, fmt.Errorf("booleans are in encoding %v", enc)
+	}
+	values := make([]bool, count)
+	var bits [512]uint32
+	for from := 0; from < count; from += len(bits) {
+		part := bits[:min(len(bits), count-from)]
+		if err := runs.read(part); err != nil {
+			return column.Column{}, err
+		}
+		for i, bit := range part {
+			values[from+i] = bit != 0
+		}
+	}
+	return column.Of(values), nil
+}
+
+// decodeStrings uses new memory, since one batch may refer to many pages.
+func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, error) {
+	var text []byte
+	var offsets []uint32
+	var err error
+	if size := int(l.TypeLength.V); l.Type.V == format.FixedLenByteArray {
+		if size <= 0 {
+			return column.Column{}, errors.New("values have no length")
+		}
+		text, err = e.DecodeFixedLenByteArray(nil, data, size)
+		for at := 0; at <= len(text); at += size {
+			offsets = append(offsets, uint32(at))
+		}
+	} else {
+		text, offsets, err = e.DecodeByteArray(make([]byte, 0, len(data)), data[:len(data):len(data)], nil)
+	}
+	if err != nil {
+		return column.Column{}, err
+	}
+	all, values := unsafe.String(unsafe.SliceData(text), len(text)), make([]string, max(len(offsets)-1, 0))
+	for i := range values {
+		values[i] = all[offsets[i]:offsets[i+1]]
+	}
+	return column.Of(values), nil
+}
