@@ -40,7 +40,8 @@ func (e *extent) merge(o extent) {
 	}
 }
 
-func (e extent) within(lo, hi float64) bool { return !e.seen || e.lo >= lo && e.hi <= hi }
+// upTo reports whether all numbers are from 0 to hi.
+func (e extent) upTo(hi float64) bool { return !e.seen || e.lo >= 0 && e.hi <= hi }
 
 func extentOf(columns ...Column) (e extent) {
 	for _, col := range columns {
@@ -84,13 +85,13 @@ func (s *Survey) Add(b Batch) error {
 func (s *Survey) Metrics(cfg Config) (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	y, probabilities := s.label, s.score.within(0, 1)
+	y, probabilities := s.label, s.score.upTo(1)
 	signed := y.seen && y.lo == -1 && y.hi <= 1 && !y.fractions && !y.zero
 	ranking := []string{"ndcg@10", "map@10", "mrr"}
 	switch {
 	case cfg.Positive == "" && y.hi > 1 && !y.fractions && slices.ContainsFunc(cfg.Models, func(m Model) bool { return m.Columns > 1 }):
 		return []string{"mlogloss"}, "classes"
-	case cfg.Positive != "" || signed || y.within(0, 1) && !y.fractions:
+	case cfg.Positive != "" || signed || y.upTo(1) && !y.fractions:
 		specs = []string{"auc", "ap", "ks"}
 		if probabilities {
 			specs = append(specs, "logloss", "actual_ctr", "predicted_ctr", "copc")
@@ -102,9 +103,9 @@ func (s *Survey) Metrics(cfg Config) (specs []string, labels string) {
 			}
 		}
 		return specs, "binary"
-	case s.grouped && y.within(0, 31):
+	case s.grouped && y.upTo(31):
 		return ranking, "relevance grades"
-	case y.within(0, 1) && probabilities:
+	case y.upTo(1) && probabilities:
 		return []string{"auc", "logloss", "rmse", "mae"}, "probabilities"
 	}
 	return []string{"rmse", "mae"}, "real numbers"

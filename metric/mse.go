@@ -3,14 +3,14 @@ package metric
 import "math"
 
 func init() {
-	real := Needs{Label: Real, Score: Finite}
-	register(Def{Name: "mae", Summary: "Weighted mean absolute error.", Better: Lower, Needs: real, Read: meanOf(absoluteError)})
-	register(Def{Name: "mse", Summary: "Weighted mean squared error.", Better: Lower, Needs: real, Read: meanOf(squaredError)})
+	needs := Needs{Label: Real, Score: Finite}
+	register(Def{Name: "mae", Summary: "Weighted mean absolute error.", Better: Lower, Needs: needs, Read: meanOf(absoluteError)})
+	register(Def{Name: "mse", Summary: "Weighted mean squared error.", Better: Lower, Needs: needs, Read: meanOf(squaredError)})
 	register(Def{
 		Name:    "rmse",
 		Summary: "Square root of the weighted mean squared error.",
 		Better:  Lower,
-		Needs:   real,
+		Needs:   needs,
 		Read: OverRows{Terms: []Term{squaredError}, Value: func(weight float64, totals []float64) Value {
 			v := ratio(totals[0], weight, noWeight)
 			v.Number = math.Sqrt(v.Number)

@@ -29,7 +29,7 @@ func startProgress(paths []string) (add func(bytes int64), stop func()) {
 		case <-time.After(progressDelay):
 		}
 		total := totalSize(paths)
-		bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
+		bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
 			progressbar.OptionSetDescription("evaluating"), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetSpinnerChangeInterval(0))
 		defer bar.Finish() //nolint:errcheck // A bar that cannot be drawn does no harm.

@@ -31,7 +31,7 @@ func (c Column) Widen(dst []float64) {
 }
 
 // ConvertInts copies a column of integers or booleans to the start of dst, as Go converts them.
-func ConvertInts[T uint8 | int64 | float64](dst []T, c Column) {
+func ConvertInts[T int64 | float64](dst []T, c Column) {
 	switch c.Kind {
 	case Bool, Uint8:
 		convert(dst, As[uint8](c))
@@ -52,11 +52,35 @@ func ConvertInts[T uint8 | int64 | float64](dst []T, c Column) {
 	}
 }
 
-func convert[To uint8 | int64 | float64, From int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](dst []To, x []From) {
+func convert[To int64 | float64, From int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64](dst []To, x []From) {
 	dst = dst[:len(x)]
 	for i, v := range x {
 		dst[i] = To(v)
 	}
+}
+
+// SmallInts returns a column of integers or booleans as Uint8, if all are from 0 to 127.
+func (c Column) SmallInts(s *Scratch) (Column, bool) {
+	if c.Kind.Width() == 1 {
+		return Of(As[uint8](c)), kernel.MaxByte(As[uint8](c)) < 128
+	}
+	dst := Take[uint8](s, c.n)
+	switch c.Kind.Width() {
+	case 2:
+		return Of(dst), lowBytes(dst, As[uint16](c))
+	case 4:
+		return Of(dst), lowBytes(dst, As[uint32](c))
+	}
+	return Of(dst), lowBytes(dst, As[uint64](c))
+}
+
+func lowBytes[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
+	var all T
+	dst = dst[:len(x)]
+	for i, v := range x {
+		dst[i], all = uint8(v), all|v
+	}
+	return all < 128
 }
 
 // Bounds returns the least and greatest value, NaN aside, of a column of kind

@@ -34,7 +34,7 @@ func boundsGo[T float32 | float64](x []T) (lo, hi T, nan bool) {
 		if v > hi {
 			hi = v
 		}
-		if v != v {
+		if math.IsNaN(float64(v)) {
 			nan = true
 		}
 	}

@@ -84,6 +84,8 @@ func atLeastGo(dst []uint32, x []float64, t float64, from int) int {
 }
 
 // setLanes lists, for each 4-bit mask, the lanes that are set in it.
+//
+//nolint:unused // The assembly reads it.
 var setLanes = [16][4]uint32{
 	{}, {0}, {1}, {0, 1}, {2}, {0, 2}, {1, 2}, {0, 1, 2},
 	{3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3},

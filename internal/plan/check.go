@@ -127,12 +127,11 @@ func (w *Worker) numbers(c column.Column, role string) column.Column {
 		return c
 	case column.String:
 		out = column.Of(w.parse(c, role))
-	case column.Bool, column.Int8:
-		out = column.Of(column.As[uint8](c))
-		if _, hi, _ := out.Bounds(); hi > math.MaxInt8 {
-			out = column.Of(w.widen(c))
-		}
 	default:
+		var small bool
+		if out, small = c.SmallInts(&w.work.Scratch); small {
+			break
+		}
 		out = column.Of(w.widen(c))
 		if lo, hi, _ := out.Bounds(); max(-lo, hi) >= 1<<53 {
 			w.checkExact(c, out, role)

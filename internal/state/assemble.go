@@ -109,8 +109,7 @@ func (a *assembler) advance(record bool) {
 			}
 		case record:
 			for i, group := range groups {
-				groups[i] = ends[group]
-				ends[group]++
+				groups[i] = claim(&ends[group])
 			}
 		default:
 			for _, group := range groups {

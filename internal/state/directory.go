@@ -62,9 +62,7 @@ func partitions(runs int, dir func(run int) directory, shift uint) []partition {
 	pieces := make([]piece, startsFromCounts(next))
 	for r := range runs {
 		for i, c := range dir(r) {
-			at := &next[c.cell>>shift-lo]
-			pieces[*at] = piece{uint32(r), uint32(i)}
-			*at++
+			pieces[claim(&next[c.cell>>shift-lo])] = piece{uint32(r), uint32(i)}
 		}
 	}
 	var parts []partition

@@ -197,8 +197,7 @@ func orderByCell(keys []uint64, s *column.Scratch) (directory, []uint32) {
 	}
 	dir := listCells(next[:], 0)
 	for i, cell := range cells {
-		order[next[cell]] = uint32(i)
-		next[cell]++
+		order[claim(&next[cell])] = uint32(i)
 	}
 	return dir, order
 }

@@ -63,13 +63,13 @@ func (g *Group) Top(ties Ties) Ranking {
 		return Ranking{Label: g.top}
 	}
 	if len(g.sorted[0]) == 0 {
-		worst, best := append(g.sorted[0], g.top...), append(g.sorted[1], g.top...)
+		g.sorted = [2][]float64{append(g.sorted[0], g.top...), append(g.sorted[1], g.top...)}
+		worst, best := g.sorted[0], g.sorted[1]
 		for from := g.tiedFrom; from < len(worst); from = g.tierEnds[from] {
 			tier := worst[from:g.tierEnds[from]]
 			slices.Sort(tier)
 			slices.Reverse(best[from:][:copy(best[from:], tier)])
 		}
-		g.sorted = [2][]float64{worst, best}
 	}
 	switch ties {
 	case WorstFirst:

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"math"
-
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -19,6 +17,7 @@ type Scores struct {
 
 	// Entries that wait for a run.
 	keys   []uint32
+	lo, hi uint32 // the bounds of keys
 	class  []uint8
 	wide   []float64 // if they are float64
 	weight []float64 // if they have weights
@@ -52,7 +51,14 @@ func (s *Scores) Add(in *Input, w *Work) {
 	} else {
 		narrow = column.As[float32](e.score)
 	}
+	lo, hi, _ := kernel.Bounds32(narrow)
+	var bounds [2]uint32
+	kernel.Keys(bounds[:], []float32{lo, hi})
 	n := len(s.keys)
+	if n == 0 {
+		s.lo, s.hi = bounds[0], bounds[1]
+	}
+	s.lo, s.hi = min(s.lo, bounds[0]), max(s.hi, bounds[1])
 	s.keys = extendPending(s.keys, len(narrow))
 	kernel.Keys(s.keys[n:], narrow)
 	s.class, s.weight = appendPending(s.class, e.class), appendPending(s.weight, e.weight)
@@ -72,33 +78,23 @@ func appendPending[T any](s, more []T) []T {
 	return s
 }
 
+const scoreCells = 1 << 17
+
 func cellOf(key uint32, class uint8) uint32 { return key>>16<<1 | uint32(class&1) }
 
 // flush sorts the waiting entries into a run.
 func (s *Scores) flush(w *Work) {
-	const cells = 1 << 17
-	n := len(s.keys)
-	if n == 0 {
+	if len(s.keys) == 0 {
 		return
 	}
-	next := (*[cells]uint32)(table(&w.cells, cells))
-	keys, class := s.keys, s.class[:n]
-	lo, hi := uint32(math.MaxUint32), uint32(0)
-	for i, key := range keys {
-		next[cellOf(key, class[i])]++
-		lo, hi = min(lo, key), max(hi, key)
-	}
-	run := &scoreRun{dir: listCells(next[cellOf(lo, 0):cellOf(hi, 1)+1], cellOf(lo, 0))}
+	next := (*[scoreCells]uint32)(table(&w.cells, scoreCells))
+	countCells(next, s.keys, s.class)
+	first := cellOf(s.lo, 0)
+	run := &scoreRun{dir: listCells(next[first:cellOf(s.hi, 1)+1], first)}
 	if len(s.wide) == 0 {
-		low := column.As[uint16](w.arena.column(column.Uint16, n))
-		for i, key := range keys {
-			at := &next[cellOf(key, class[i])]
-			low[*at] = uint16(key)
-			*at++
-		}
-		run.low = low
+		run.low = place[uint16](s, s.keys, run.dir, next, w)
 	}
-	run.wide, run.weight = s.place(s.wide, run.dir, next, w), s.place(s.weight, run.dir, next, w)
+	run.wide, run.weight = place[float64](s, s.wide, run.dir, next, w), place[float64](s, s.weight, run.dir, next, w)
 	for _, c := range run.dir {
 		next[c.cell] = 0
 	}
@@ -106,8 +102,16 @@ func (s *Scores) flush(w *Work) {
 	s.keys, s.class, s.wide, s.weight = s.keys[:0], s.class[:0], s.wide[:0], s.weight[:0]
 }
 
+//go:noinline
+func countCells(counts *[scoreCells]uint32, keys []uint32, class []uint8) {
+	class = class[:len(keys)]
+	for i, key := range keys {
+		counts[cellOf(key, class[i])]++
+	}
+}
+
 // place returns a value of each waiting entry in the run's order, or nil if they have none.
-func (s *Scores) place(values []float64, dir directory, next *[1 << 17]uint32, w *Work) []float64 {
+func place[To uint16 | float64, From uint32 | float64](s *Scores, values []From, dir directory, next *[scoreCells]uint32, w *Work) []To {
 	if len(values) == 0 {
 		return nil
 	}
@@ -115,14 +119,20 @@ func (s *Scores) place(values []float64, dir directory, next *[1 << 17]uint32, w
 		from, _ := dir.bounds(i)
 		next[c.cell] = uint32(from)
 	}
-	out := column.As[float64](w.arena.column(column.Float64, len(values)))
-	keys, class := s.keys[:len(values)], s.class[:len(values)]
-	for i, v := range values {
-		at := &next[cellOf(keys[i], class[i])]
-		out[*at] = v
-		*at++
-	}
+	out := column.As[To](w.arena.column(column.Of([]To(nil)).Kind, len(values)))
+	clear(out) // Brings the memory into cache in order, which scattered writes would not.
+	scatter(out, values, next, s.keys, s.class)
 	return out
+}
+
+// scatter is kept out of line so that its loop has the registers to itself.
+//
+//go:noinline
+func scatter[To uint16 | float64, From uint32 | float64](out []To, values []From, next *[scoreCells]uint32, keys []uint32, class []uint8) {
+	keys, class = keys[:len(values)], class[:len(values)]
+	for i, v := range values {
+		out[claim(&next[cellOf(keys[i], class[i])])] = To(v)
+	}
 }
 
 // Merge implements State.

@@ -55,9 +55,7 @@ func (s *sorter) spread(items []item) {
 	s.spare = column.Resize(s.spare, len(items))
 	spare := s.spare
 	for _, it := range items {
-		at := &next[(it.key-lo)>>shift]
-		spare[*at] = it
-		*at++
+		spare[claim(&next[(it.key-lo)>>shift])] = it
 	}
 	copy(items, spare)
 	from := 0
@@ -77,4 +75,12 @@ func startsFromCounts[T int | uint32](counts []T) (total T) {
 		total += n
 	}
 	return total
+}
+
+// claim returns a bucket's next place and moves it on. Doing so before the item
+// is stored matters: a load after that store would have to wait for its address.
+func claim[T int | uint32](next *T) T {
+	at := *next
+	*next = at + 1
+	return at
 }

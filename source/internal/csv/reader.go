@@ -70,7 +70,7 @@ func (r *Reader) readHeader() ([]byte, error) {
 		eol := lineEnd(head)
 		lines := head
 		if !atEnd {
-			if bytes.IndexAny(head[len(head)-n:], "\r\n") < 0 && len(head) <= MaxRecord {
+			if !bytes.ContainsAny(head[len(head)-n:], "\r\n") && len(head) <= MaxRecord {
 				continue
 			}
 			lines = head[:bytes.LastIndexByte(head, eol)+1]

@@ -58,7 +58,7 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 			return false
 		}
 	}
-	return width > 1 || bytes.IndexAny(text, " \t") < 0
+	return width > 1 || !bytes.ContainsAny(text, " \t")
 }
 
 // split handles quotes, blank rows and ragged rows. For each good row before the
@@ -70,7 +70,8 @@ func (r *Reader) split(mem *memory, text []byte, index []uint32, line int64) err
 		rowLine, quoted := line, false
 		fields = fields[:0]
 		for endsRow := false; !endsRow; i++ {
-			from, to := start, 0
+			from := start
+			var to int
 			if text[start] == '"' {
 				var breaks int
 				from, quoted = start+1, true

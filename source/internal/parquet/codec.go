@@ -24,7 +24,8 @@ var errCodec = errors.New("a page does not decompress to its stated size")
 // decompress fills dst exactly. It calls the codecs themselves, because
 // parquet-go's wrappers grow their output without limit on damaged input.
 func decompress(codec format.CompressionCodec, dst, src []byte) error {
-	n, err := 0, error(nil)
+	var n int
+	var err error
 	switch codec {
 	case format.Snappy:
 		if n, err = snappy.DecodedLen(src); err == nil && n == len(dst) {

@@ -114,7 +114,7 @@ func (c *cursor) loadPage(count int) error {
 		return err
 	}
 	c.left, c.levels = count, hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
-	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary
+	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // Old files use it.
 	c.values, c.indexes = c.dictionary.Slice(0, 0), hybrid{}
 	switch {
 	case len(p.values) == 0: // only nulls

@@ -1,0 +1,81 @@
+// Package bench times the library on seeded rows in memory.
+package bench
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/assay-eval/assay"
+)
+
+const rows = 10_000_000
+
+type data struct {
+	label  []int8
+	pred   []float32
+	wide   []float64
+	weight []float32
+	group  []int64
+}
+
+// clicks has scattered, heavy-tailed users of about 20 rows.
+func clicks(meanLogit float64) (d data) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range rows {
+		p := 1 / (1 + math.Exp(-meanLogit-rng.NormFloat64()))
+		d.label, d.pred, d.wide = append(d.label, int8(rng.Float64()+p)), append(d.pred, float32(p)), append(d.wide, p)
+		d.weight = append(d.weight, rng.Float32())
+		d.group = append(d.group, 1_000_003*int64(rows/20*math.Pow(rng.Float64(), 1/0.3)))
+	}
+	return d
+}
+
+// searches has adjacent queries of about 100 rows.
+func searches() (d data) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for query := int64(0); len(d.label) < rows; query++ {
+		for range min(20+rng.IntN(161), rows-len(d.label)) {
+			grade := min(rng.IntN(5), rng.IntN(5), rng.IntN(5))
+			d.label, d.group = append(d.label, int8(grade)), append(d.group, query)
+			d.pred = append(d.pred, float32(0.5*float64(grade)+rng.NormFloat64()))
+		}
+	}
+	return d
+}
+
+func (d data) batch(change func(*assay.Batch)) assay.Batch {
+	b := assay.Batch{Label: assay.Col(d.label), Pred: []assay.Column{assay.Col(d.pred)}, Group: assay.Col(d.group)}
+	if change != nil {
+		change(&b)
+	}
+	return b
+}
+
+func BenchmarkEvaluate(b *testing.B) {
+	rare, balanced, ranked := clicks(-3.6), clicks(0), searches()
+	for _, w := range []struct {
+		name, metrics string
+		batch         assay.Batch
+	}{
+		{"auc", "auc", rare.batch(nil)},
+		{"auc-balanced", "auc", balanced.batch(nil)},
+		{"auc-float64", "auc", rare.batch(func(b *assay.Batch) { b.Pred[0] = assay.Col(rare.wide) })},
+		{"auc-weighted", "auc", rare.batch(func(b *assay.Batch) { b.Weight = assay.Col(rare.weight) })},
+		{"ap", "ap", rare.batch(nil)},
+		{"binned-auc", "auc:bins=4096", rare.batch(nil)},
+		{"ctr", "ctr", rare.batch(nil)},
+		{"logloss", "logloss", rare.batch(nil)},
+		{"gauc", "gauc", rare.batch(nil)},
+		{"ndcg", "ndcg@10", ranked.batch(nil)},
+		{"ndcg-one-list", "ndcg", ranked.batch(func(b *assay.Batch) { b.Group = assay.Column{} })},
+	} {
+		b.Run(w.name, func(b *testing.B) {
+			for b.Loop() {
+				if _, err := assay.Evaluate(b.Context(), assay.Config{Metrics: []string{w.metrics}}, w.batch); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

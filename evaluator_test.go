@@ -1,0 +1,260 @@
+package assay_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/testrows"
+	"github.com/assay-eval/assay/metric"
+)
+
+var nan, inf = math.NaN(), math.Inf(1)
+
+func floats(x ...float64) assay.Column { return assay.Col(x) }
+func texts(x ...string) assay.Column   { return assay.Col(x) }
+
+func batch(label, pred assay.Column) assay.Batch {
+	return assay.Batch{Label: label, Pred: []assay.Column{pred}}
+}
+
+func config(metrics string) assay.Config { return assay.Config{Metrics: []string{metrics}} }
+
+func asJSON(t *testing.T, ev *assay.Evaluator) string {
+	return string(must(json.Marshal(must(ev.Report(t.Context())))))
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got error %v, want one with %q", err, want)
+	}
+}
+
+func TestRefusedBatchLeavesTheStateAsItWas(t *testing.T) {
+	y, p := floats(1, 0, 1), floats(.1, .2, .3)
+	with := func(weight, group assay.Column) assay.Batch {
+		return assay.Batch{Label: y, Pred: []assay.Column{p}, Weight: weight, Group: group}
+	}
+	long := slices.Repeat([]float64{.5}, 200_000)
+	long[140_000], long[190_000] = 7, nan
+	for _, tc := range []struct {
+		metrics string
+		batch   assay.Batch
+		want    string
+	}{
+		{"auc", batch(y, floats(.1, nan, .3)), `row 2: column "pred": the score is missing`},
+		{"auc", batch(floats(1, 0, 2), floats(.1, nan, .3)), `row 2: column "pred"`},
+		{"auc", batch(floats(2, 0, 1), floats(.1, nan, .3)), `row 1: column "label": label 2 is not from 0 to 1`},
+		{"auc", batch(assay.Col([]int8{1, 0, 0}).WithMissing([]bool{false, false, true}).Named("y"), p), `row 3: column "y": the label is missing`},
+		{"auc", batch(floats(1, -1, 0), p), `row 3: column "label": a label from 0 to 1 comes after label -1`},
+		{"auc", batch(floats(.5, 1, -1), p), `row 3: column "label": label -1 comes after`},
+		{"auc", batch(texts("1", "yes", "0"), p), `row 2: column "label": label "yes" is not a number; if the column names two classes`},
+		{"auc", batch(y, assay.Col([]int64{0, 1 << 53, 1<<53 + 1})), `row 3: column "pred": score 9007199254740993 has more digits`},
+		{"ks", batch(floats(1, .5, 0), p), `row 2: column "label": label 0.5 is not 0 or 1, as ks needs`},
+		{"auc,logloss", batch(y, floats(0, 1, 1.5)), `row 3: column "pred": score 1.5 is not from 0 to 1, as logloss needs`},
+		{"rmse", batch(y, floats(0, -inf, 1)), `row 2: column "pred": score -Inf is not finite`},
+		{"rmse", batch(floats(0, 1, inf), p), `row 3: column "label": label +Inf is not finite`},
+		{"ndcg", batch(floats(1, -1, 1), p), `row 2: column "label": label -1 is negative`},
+		{"auc", with(floats(1, -1, 1), assay.Column{}), `row 2: column "weight": weight -1 is negative`},
+		{"auc", with(floats(1, 1, inf), assay.Column{}), `row 3: column "weight"`},
+		{"gauc", with(assay.Column{}, floats(1, 2.5, 3)), `row 2: column "group": group id 2.5 is a float`},
+		{"gauc", with(assay.Column{}, floats(1, 2, 1<<53)), `row 3: column "group"`},
+		{"gauc", with(assay.Column{}, texts("a", strings.Repeat("x", 20_000), "b")), `row 2: column "group": the group id is longer`},
+		{"gauc", batch(y, p), "no group ids, which gauc needs"},
+		{"auc", batch(y, floats(1)), `column "pred" has 1 rows and column "label" has 3`},
+		{"auc", batch(y.WithMissing([]bool{true}), p), "1 marks of missing"},
+		{"auc", assay.Batch{Label: y}, "0 score columns and the models have 1"},
+		{"auc", batch(assay.Column{}, p), "no labels"},
+		{"auc", batch(y, assay.Column{}), "is absent"},
+		{"logloss", batch(assay.Col(make([]bool, len(long))), assay.Col(long)), `row 140001: column "pred": score 7`},
+	} {
+		ev := must(assay.New(config(tc.metrics + ",count")))
+		before := asJSON(t, ev)
+		wantError(t, ev.Add(tc.batch), tc.want)
+		if after := asJSON(t, ev); after != before {
+			t.Errorf("%s: the refused batch changed the report to %s", tc.want, after)
+		}
+		// Nor may it settle how negatives are written.
+		if err := ev.Add(assay.Batch{Label: floats(0), Pred: []assay.Column{floats(0)}, Group: texts("g")}); err != nil {
+			t.Errorf("%s: a good batch afterwards: %v", tc.want, err)
+		}
+	}
+}
+
+func TestErrorsCarryThePosition(t *testing.T) {
+	b := batch(floats(nan, 1, 3).Named("click"), floats(.1, .2, .3))
+	b.Position = assay.Position{File: "day1.csv", Row: 810}
+	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"auc"}, SkipMissing: true}, b)
+	var bad *assay.InputError
+	if !errors.As(err, &bad) || bad.Row != 812 || !strings.HasPrefix(err.Error(), `day1.csv:812: column "click": label 3`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestLabelSpellings(t *testing.T) {
+	for _, tc := range []struct {
+		positive string
+		label    assay.Column
+	}{
+		{"", assay.Col([]bool{true, false, true, false})},
+		{"", assay.Col([]int16{1, -1, 1, -1})},
+		{"", assay.Col([]int8{1, -1, 1, -1})},
+		{"", assay.Col([]uint{1, 0, 1, 0})},
+		{"", assay.Col([]float32{1, 0, 1, 0})},
+		{"", texts("True", " 0", "1.0", "false")},
+		{"yes", texts("yes", "no", " yes", "no")},
+		{"2", texts("2", "1", "2.0", "1.0")},
+		{"2.0", assay.Col([]int{2, 1, 2, 1})},
+		{"0", assay.Col([]bool{false, true, false, true})},
+		{"-1", floats(-1, 0, -1, 0)},
+		{"9007199254740993", assay.Col([]int64{1<<53 + 1, 1 << 53, 1<<53 + 1, 1 << 53})},
+	} {
+		r, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"auc,brier"}, Positive: tc.positive}, batch(tc.label, floats(1, .5, .25, 0)))
+		if err != nil || r.Results[0].Value != .75 || r.Results[1].Value != (.25+.5625)/4 {
+			t.Errorf("%+v: got %+v, %v", tc, r, err)
+		}
+	}
+}
+
+func TestMinusOneStaysRealForRealMetrics(t *testing.T) {
+	r := must(assay.Evaluate(t.Context(), config("mse,brier,mse:labels=sign,count:labels=sign"), batch(floats(-1, 1), floats(0, .5))))
+	for i, want := range []float64{.625, .125, .25, 1} {
+		if r.Results[i].Value != want {
+			t.Errorf("%s = %v, want %v", r.Results[i].Metric, r.Results[i].Value, want)
+		}
+	}
+}
+
+func TestSkipMissingDropsTheRowForEveryModel(t *testing.T) {
+	cfg := assay.Config{Metrics: []string{"sum"}, Models: []assay.Model{{Name: "a"}, {Name: "b"}}, SkipMissing: true}
+	r := must(assay.Evaluate(t.Context(), cfg, assay.Batch{
+		Pred:  []assay.Column{floats(1, 2, 4, 8), floats(10, nan, 40, 80)},
+		Group: texts("", "g", "g", "g").WithMissing([]bool{false, false, false, true}),
+	}))
+	if r.Rows != 2 || r.Results[0].Value != 2.5 || r.Results[1].Value != 25 || !slices.Equal(r.Notices, []string{"skipped 2 of 4 rows for a missing or NaN value"}) {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestMergeRefuses(t *testing.T) {
+	filled := func(cfg assay.Config, label, group assay.Column) *assay.Evaluator {
+		ev := must(assay.New(cfg))
+		if err := ev.Add(assay.Batch{Label: label, Pred: []assay.Column{floats(.2, .8)}, Group: group}); err != nil {
+			t.Fatal(err)
+		}
+		return ev
+	}
+	y, none, yes := floats(0, 1), assay.Column{}, assay.Config{Metrics: []string{"auc"}, Positive: "yes"}
+	self := filled(config("auc"), y, none)
+	for want, pair := range map[string][2]*assay.Evaluator{
+		`Metrics is ["auc"] here and ["auc" "ks"] there`: {self, filled(config("auc,ks"), y, none)},
+		`Positive is "" here and "yes" there`:            {self, filled(yes, texts("no", "yes"), none)},
+		"label -1 comes after":                           {self, filled(config("auc"), floats(-1, 1), none)},
+		`label "nope" is a third value`:                  {filled(yes, texts("no", "yes"), none), filled(yes, texts("nope", "yes"), none)},
+		"some rows have group ids":                       {filled(config("ndcg"), y, none), filled(config("ndcg"), y, texts("a", "b"))},
+		"with itself":                                    {self, self},
+	} {
+		before := asJSON(t, pair[0])
+		wantError(t, pair[0].Merge(pair[1]), want)
+		if after := asJSON(t, pair[0]); after != before {
+			t.Errorf("%s: the refused merge changed the report to %s", want, after)
+		}
+	}
+}
+
+func TestTiesFollowMergesAndLaterAdds(t *testing.T) {
+	one := func(label float64) *assay.Evaluator {
+		ev := must(assay.New(config("mrr")))
+		b := batch(floats(label), floats(.5))
+		b.Position.Row = int64(100 - 99*label)
+		if err := ev.Add(b); err != nil {
+			t.Fatal(err)
+		}
+		return ev
+	}
+	a, b := one(0), one(0)
+	err := errors.Join(b.Merge(one(1)), a.Merge(b), a.Add(batch(floats(0), floats(.5))))
+	if got, _ := must(a.Report(t.Context())).Value("mrr"); err != nil || got != 1./3 {
+		t.Errorf("mrr = %v, %v; want 1/3", got, err)
+	}
+	if got, _ := must(b.Report(t.Context())).Value("mrr"); got != 1./2 {
+		t.Errorf("after being merged from, mrr = %v, want 1/2", got)
+	}
+}
+
+func TestAddKeepsNoReference(t *testing.T) {
+	for _, n := range []int{100, 100_000} {
+		rows := testrows.Awkward(rand.New(rand.NewPCG(1, 1)), metric.Needs{Label: metric.Binary, Score: metric.Probability}, n, 1)
+		rows.Weight = slices.Repeat([]float64{2}, n)
+		cfg := config("auc,gauc,ndcg,ctr,ece")
+		cfg.Threads = 1
+		want := must(json.Marshal(must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, 0, n)))))
+		ev := must(assay.New(cfg))
+		if err := ev.Add(rows.Batch(nil, 0, n)); err != nil {
+			t.Fatal(err)
+		}
+		clear(rows.Label)
+		clear(rows.Scores[0])
+		clear(rows.Weight)
+		clear(rows.Group)
+		if got := asJSON(t, ev); got != string(want) {
+			t.Errorf("after the caller reused its memory, got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestFixedStatesAllocateNothingPerBatch(t *testing.T) {
+	ev := must(assay.New(config("ctr:bins=100,logloss,ece")))
+	b := batch(assay.Col(make([]int8, 512)), assay.Col(make([]float32, 512)))
+	if n := testing.AllocsPerRun(50, func() { _ = ev.Add(b) }); n != 0 || must(ev.Report(t.Context())).Rows != 51*512 {
+		t.Errorf("Add allocates %v times, or refused the batch", n)
+	}
+}
+
+func TestReportStopsWhenCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := assay.Evaluate(ctx, config("auc"), batch(floats(0, 1), floats(0, 1))); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want cancellation", err)
+	}
+}
+
+func TestNewRefuses(t *testing.T) {
+	custom := func(d metric.Def) assay.Config {
+		return assay.Config{Metrics: []string{"mine"}, Custom: []metric.Def{d}}
+	}
+	for want, cfg := range map[string]assay.Config{
+		"no metric":                    {},
+		"column=1 is out of range":     config("auc:column=1"),
+		"column=-2 is out of range":    config("auc:column=-2"),
+		`model "a" is given twice`:     {Metrics: []string{"auc"}, Models: []assay.Model{{Name: "a"}, {Name: "a"}}},
+		"cannot use -1 threads":        {Metrics: []string{"auc"}, Threads: -1},
+		"the name is taken":            custom(metric.Def{Name: "gauc"}),
+		"has no formula":               custom(metric.Def{Name: "mine"}),
+		"needs a Binary or Soft label": custom(metric.Def{Name: "mine", Read: metric.OverPairs(func(metric.Pairs) float64 { return 0 })}),
+	} {
+		_, err := assay.New(cfg)
+		wantError(t, err, want)
+	}
+}
+
+func TestLibraryLinksOnlyTheStandardLibraryAndX(t *testing.T) {
+	out := must(exec.Command("go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", ".", "./metric").Output())
+	paths := strings.Fields(string(out))
+	if len(paths) < 2 {
+		t.Fatalf("go list printed %q", out)
+	}
+	for _, path := range paths {
+		if !strings.HasPrefix(path, "github.com/assay-eval/assay") && !strings.HasPrefix(path, "golang.org/x/") {
+			t.Errorf("the library links %s", path)
+		}
+	}
+}

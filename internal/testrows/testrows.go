@@ -1,0 +1,186 @@
+// Package testrows makes seeded, awkward rows for tests.
+package testrows
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/metric"
+)
+
+// Rows is a table in its widest types.
+type Rows struct {
+	Label  []float64
+	Scores [][]float64
+	Weight []float64 // nil means 1
+	Group  []string
+}
+
+// Len returns the number of rows.
+func (r Rows) Len() int { return len(r.Label) }
+
+// Pick returns one of choices.
+func Pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
+
+// Awkward returns n rows that a metric with these needs accepts. Each call picks
+// its own mix of ties, signed zeros, narrow ranges, weights and group shapes.
+func Awkward(rng *rand.Rand, needs metric.Needs, n, columns int) Rows {
+	r := Rows{Label: fill(n, labels(rng, needs.Label, columns)), Group: fill(n, groups(rng, n))}
+	for range columns {
+		r.Scores = append(r.Scores, fill(n, scores(rng, needs.Score)))
+	}
+	if rng.IntN(2) == 0 {
+		r.Weight = fill(n, Pick(rng,
+			func() float64 { return Pick[float64](rng, 0, 1, 1, 1, 2, 0.1) },
+			func() float64 { return math.Pow(10, 18*rng.Float64()-6) }))
+	}
+	return r
+}
+
+func fill[T any](n int, next func() T) []T {
+	x := make([]T, n)
+	for i := range x {
+		x[i] = next()
+	}
+	return x
+}
+
+func labels(rng *rand.Rand, kind metric.LabelKind, columns int) func() float64 {
+	rate := Pick(rng, 0.05, 0.5, 0.9)
+	binary := func() float64 { return math.Floor(rng.Float64() + rate) }
+	switch kind {
+	case metric.Soft:
+		return Pick(rng, binary, binary, func() float64 { return Pick(rng, 0, 1, rng.Float64()) })
+	case metric.Class:
+		return func() float64 { return float64(rng.IntN(max(columns, 2))) }
+	case metric.Grade:
+		return Pick(rng, binary, func() float64 { return binary() * float64(rng.IntN(5)) },
+			func() float64 { return binary() * Pick(rng, 1, 2, 3*rng.Float64()) })
+	case metric.Real:
+		return Pick(rng, rng.NormFloat64, func() float64 { return float64(rng.IntN(9) - 3) })
+	default:
+		return binary
+	}
+}
+
+func scores(rng *rand.Rand, kind metric.ScoreKind) func() float64 {
+	unit := Pick(rng,
+		rng.Float64,
+		func() float64 { return float64(float32(rng.Float64())) },
+		func() float64 { return float64(rng.IntN(9)) / 8 },
+		func() float64 { return 0.5 + float64(rng.IntN(2000))*0x1p-24 },
+		func() float64 { return 0.5 + float64(rng.IntN(2000)-1000)*0x1p-53 },
+		func() float64 { return Pick(rng, 0, math.Copysign(0, -1), 1, 5e-324, 0.25, rng.Float64()) })
+	if kind == metric.Probability {
+		return unit
+	}
+	signed := func() float64 { return unit() * Pick[float64](rng, -4, 1) }
+	if kind == metric.Ordered {
+		return Pick(rng, unit, signed, func() float64 { return Pick(rng, math.Inf(1), math.Inf(-1), 1e300, -1e300, signed(), signed()) })
+	}
+	return Pick(rng, unit, signed)
+}
+
+func groups(rng *rand.Rand, n int) func() string {
+	size := Pick(rng, 2, 12, 150, n+1)
+	current := 0
+	number := Pick(rng,
+		func() int { return int(float64(n/size+1) * rng.Float64() * rng.Float64()) },
+		func() int { // adjacent rows
+			current += 1 / (1 + rng.IntN(size))
+			return current
+		})
+	spell := Pick(rng, strconv.Itoa, func(i int) string {
+		// Ids that a careless reading would confuse: 7, 07, -1 and 2^64-1.
+		return [...]string{strconv.Itoa(i / 4), fmt.Sprintf("0%d", i/4), strconv.Itoa(-1 - i/4), strconv.FormatUint(math.MaxUint64-uint64(i/4), 10)}[i%4]
+	})
+	return func() string { return spell(number()) }
+}
+
+// Batch returns rows [from, to). With rng, each column takes at random any
+// narrower type that holds it; without, the widest.
+func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
+	b := assay.Batch{Label: narrow(rng, r.Label[from:to])}
+	for _, scores := range r.Scores {
+		b.Pred = append(b.Pred, narrow(rng, scores[from:to]))
+	}
+	if r.Weight != nil {
+		b.Weight = narrow(rng, r.Weight[from:to])
+	}
+	if r.Group == nil {
+		return b
+	}
+	b.Group = assay.Col(r.Group[from:to])
+	ids := make([]int64, to-from)
+	for i, text := range r.Group[from:to] {
+		if ids[i], _ = strconv.ParseInt(text, 10, 64); strconv.FormatInt(ids[i], 10) != text {
+			return b
+		}
+	}
+	if rng != nil && rng.IntN(4) > 0 {
+		b.Group = assay.Col(ids)
+	}
+	return b
+}
+
+func narrow(rng *rand.Rand, x []float64) assay.Column {
+	if rng == nil {
+		return assay.Col(x)
+	}
+	for _, try := range []func([]float64) (assay.Column, bool){as[int8], as[int64], as[float32]} {
+		if c, ok := try(x); ok && rng.IntN(8) > 0 {
+			return c
+		}
+	}
+	return assay.Col(x)
+}
+
+func as[T int8 | int64 | float32](x []float64) (assay.Column, bool) {
+	out := make([]T, len(x))
+	for i, v := range x {
+		if out[i] = T(v); float64(out[i]) != v {
+			return assay.Column{}, false
+		}
+	}
+	return assay.Col(out), true
+}
+
+// Specs returns specs of d that between them try each value of each option.
+func Specs(d metric.Def) []string {
+	heads := []string{d.Name}
+	if d.At != nil {
+		if d.At.Required {
+			heads = nil
+		}
+		for _, v := range values(*d.At) {
+			heads = append(heads, d.Name+"@"+v)
+		}
+	}
+	specs := heads
+	for _, o := range d.Options {
+		for _, v := range values(o) {
+			specs = append(specs, heads[len(heads)-1]+":"+o.Name+"="+v)
+		}
+	}
+	return specs
+}
+
+func values(o metric.Option) []string {
+	switch {
+	case o.Choices != nil:
+		return o.Choices
+	case o.Whole && o.Name == "class":
+		return []string{"0", "1"}
+	case o.Whole:
+		return []string{"100", "1", "7"}
+	}
+	return []string{"0.01", "0.3"}
+}
+
+// Close reports whether two values agree within 1e-12, or are both undefined.
+func Close(a, b float64) bool {
+	return math.Abs(a-b) <= 1e-12*max(1, math.Abs(b)) || math.IsNaN(a) && math.IsNaN(b)
+}

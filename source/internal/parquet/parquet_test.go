@@ -1,0 +1,204 @@
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/compress"
+	"github.com/parquet-go/parquet-go/encoding"
+
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+func scan(file []byte, name string, emit func(*table.Block) error) error {
+	r, err := Open(table.Request{Path: "f.parquet", Wants: []table.Want{{Name: name}}, Threads: 2, Progress: func(int64) {}}, bytes.NewReader(file), int64(len(file)))
+	for m := new(table.Memory); err == nil; {
+		var task table.Task
+		if task, err = r.Next(m); task == nil {
+			break
+		}
+		err = task(emit)
+	}
+	return err
+}
+
+// read returns a column as text, with "null" for a missing value.
+func read(file []byte, name string) (cells []string, err error) {
+	err = scan(file, name, func(b *table.Block) error {
+		if b.Row != int64(len(cells)+1) || len(cells) > 1<<20 {
+			return errors.New("rows are misnumbered, or too many for a test")
+		}
+		for i := range b.Len {
+			if c := b.Columns[0]; c.Missing != nil && c.Missing[i] {
+				cells = append(cells, "null")
+			} else {
+				cells = append(cells, c.Text(i))
+			}
+		}
+		return nil
+	})
+	return cells, err
+}
+
+// write has parquet-go write a column x of n values, of which about nulls in 100 are null.
+func write(t testing.TB, rng *rand.Rand, node parquet.Node, value func(int) any, n, nulls int, options ...parquet.WriterOption) (file []byte, cells []string) {
+	t.Helper()
+	def := 0
+	if nulls >= 0 {
+		node, def = parquet.Optional(node), 1
+	}
+	var buf bytes.Buffer
+	w := parquet.NewWriter(&buf, append(options, parquet.NewSchema("t", parquet.Group{"x": node}))...)
+	rows := make([]parquet.Row, n)
+	for i := range rows {
+		v := value(rng.IntN(1 << rng.IntN(12)))
+		if rows[i] = (parquet.Row{parquet.ValueOf(v).Level(0, def, 0)}); rng.IntN(100) < nulls {
+			v, rows[i][0] = "null", parquet.NullValue().Level(0, 0, 0)
+		}
+		cells = append(cells, fmt.Sprint(v))
+	}
+	if _, err := w.WriteRows(rows); err != nil || w.Close() != nil {
+		t.Fatal(err)
+	}
+	return buf.Bytes(), cells
+}
+
+var (
+	intEncodings   = []encoding.Encoding{&parquet.Plain, &parquet.RLEDictionary, &parquet.DeltaBinaryPacked, &parquet.ByteStreamSplit}
+	floatEncodings = []encoding.Encoding{&parquet.Plain, &parquet.RLEDictionary, &parquet.ByteStreamSplit}
+	codecs         = []compress.Codec{&parquet.Uncompressed, &parquet.Snappy, &parquet.Gzip, &parquet.Zstd, &parquet.Lz4Raw, &parquet.Brotli}
+	types          = []struct {
+		node      parquet.Node
+		value     func(int) any
+		encodings []encoding.Encoding
+	}{
+		{parquet.Leaf(parquet.BooleanType), func(i int) any { return i%3 == 1 }, []encoding.Encoding{&parquet.Plain, &parquet.RLE}},
+		{parquet.Int(32), func(i int) any { return int32(i - 5) }, intEncodings},
+		{parquet.Uint(32), func(i int) any { return ^uint32(i) }, intEncodings},
+		{parquet.Int(64), func(i int) any { return int64(i-5) << 50 }, intEncodings},
+		{parquet.Uint(64), func(i int) any { return ^uint64(i) }, intEncodings},
+		{parquet.Leaf(parquet.FloatType), func(i int) any { return float32(i) / 7 }, floatEncodings},
+		{parquet.Leaf(parquet.DoubleType), func(i int) any { return float64(i) / 7 }, floatEncodings},
+		{parquet.String(), func(i int) any { return strings.Repeat("ab", i%4) + fmt.Sprint(i)[1:] },
+			[]encoding.Encoding{&parquet.Plain, &parquet.RLEDictionary, &parquet.DeltaLengthByteArray, &parquet.DeltaByteArray}},
+	}
+)
+
+// eachFile writes a small file for every type and encoding, with the other settings drawn at random.
+func eachFile(t testing.TB, seed uint64, rows int, visit func(name string, file []byte, cells []string)) {
+	rng := rand.New(rand.NewPCG(seed, 0))
+	for _, typ := range types {
+		for _, enc := range typ.encodings {
+			codec, version, nulls := codecs[rng.IntN(len(codecs))], 1+rng.IntN(2), []int{-1, 0, 10, 100}[rng.IntN(4)]
+			file, cells := write(t, rng, parquet.Encoded(typ.node, enc), typ.value, rng.IntN(rows), nulls, parquet.Compression(codec),
+				parquet.DataPageVersion(version), parquet.PageBufferSize(64<<rng.IntN(10)), parquet.MaxRowsPerRowGroup(int64(1+rows/3)))
+			visit(fmt.Sprintf("%v %v %v v%d nulls=%d", typ.node.Type(), enc, codec, version, nulls), file, cells)
+		}
+	}
+}
+
+func TestReadsWhatParquetGoWrites(t *testing.T) {
+	for seed := range uint64(6) {
+		eachFile(t, seed, 9000, func(name string, file []byte, want []string) {
+			if got, err := read(file, "x"); err != nil || !slices.Equal(got, want) {
+				t.Errorf("%s: %d cells, %v; want %d other ones", name, len(got), err, len(want))
+			}
+		})
+	}
+}
+
+func TestLargeRowGroupIsSplit(t *testing.T) {
+	file, want := write(t, rand.New(rand.NewPCG(1, 0)), parquet.Encoded(types[1].node, &parquet.RLEDictionary), types[1].value, 2*minTaskRows+77, 3)
+	if got, err := read(file, "x"); err != nil || !slices.Equal(got, want) {
+		t.Errorf("%d cells, %v; want %d other ones", len(got), err, len(want))
+	}
+}
+
+func TestNestedColumns(t *testing.T) {
+	type inner struct {
+		Score *float64 `parquet:"score"`
+	}
+	type row struct {
+		Tags  []string `parquet:"tags,list"`
+		Model *inner   `parquet:"model"`
+	}
+	half := 0.5
+	var buf bytes.Buffer
+	if err := parquet.Write(&buf, []row{{Model: &inner{&half}}, {Model: &inner{}}, {Tags: []string{"a"}}}); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := read(buf.Bytes(), "model.score"); err != nil || !slices.Equal(got, []string{"0.5", "null", "null"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := read(buf.Bytes(), "tag"); err == nil || !strings.Contains(err.Error(), `did you mean "tags"?`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// Pages here have checksums, so a flipped bit can only be refused or land in what is not read.
+func TestDamageIsRefused(t *testing.T) {
+	eachFile(t, 1, 60, func(name string, file []byte, want []string) {
+		if _, err := read(file[:len(file)-1], "x"); err == nil || !strings.Contains(err.Error(), "cut short") {
+			t.Errorf("%s, cut short: got %v", name, err)
+		}
+		refused := 0
+		for i := 0; i < len(file); i += 3 {
+			damaged := slices.Clone(file)
+			damaged[i] ^= 1 << (i % 8)
+			if got, err := read(damaged, "x"); err != nil {
+				refused++
+			} else if len(got) != len(want) {
+				t.Errorf("%s, byte %d flipped: %d rows, want %d", name, i, len(got), len(want))
+			}
+		}
+		if refused == 0 {
+			t.Errorf("%s: no damage was noticed", name)
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	eachFile(f, 2, 40, func(_ string, file []byte, _ []string) { f.Add(file) })
+	f.Fuzz(func(t *testing.T, file []byte) {
+		if _, err := read(file, "x"); err != nil && !strings.HasPrefix(err.Error(), "f.parquet") && !strings.Contains(err.Error(), "for a test") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}
+
+// BenchmarkPages sets this package's walk over pages beside parquet-go's page
+// reader, which here is spared the copy into a batch.
+func BenchmarkPages(b *testing.B) {
+	file, _ := write(b, rand.New(rand.NewPCG(1, 0)), types[5].node, types[5].value, 1<<20, 0, parquet.DataPageVersion(1))
+	b.Run("assay", func(b *testing.B) {
+		for b.Loop() {
+			if err := scan(file, "x", func(*table.Block) error { return nil }); err != nil {
+				b.Fatal(err)
+			}
+		}
+	})
+	b.Run("parquet-go", func(b *testing.B) {
+		for b.Loop() {
+			f, err := parquet.OpenFile(bytes.NewReader(file), int64(len(file)))
+			if err != nil {
+				b.Fatal(err)
+			}
+			pages := f.RowGroups()[0].ColumnChunks()[0].Pages()
+			for err == nil {
+				var page parquet.Page
+				page, err = pages.ReadPage()
+				parquet.Release(page)
+			}
+			if err = errors.Join(pages.Close(), err); !errors.Is(err, io.EOF) {
+				b.Fatal(err)
+			}
+		}
+	})
+}
