@@ -1,19 +1,22 @@
 package assay
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/metric"
 )
 
 // A Batch is some rows, by column. Columns that no metric needs may be left out.
-// Those that are present have one length, and a missing value in any of them
-// makes the row a missing one.
+// Those that are present have one length, and a missing label, score, weight,
+// group or count of shows makes the row a missing one.
 type Batch struct {
 	Label Column
+	// Labels holds a multi-label target, in place of Label.
+	Labels []Column
 	// Pred holds the score columns of each model in Config.Models, one model after another.
 	Pred []Column
 	// Weight holds finite weights of at least 0. Without it each row weighs 1.
@@ -21,6 +24,12 @@ type Batch struct {
 	// Group holds integer or string ids. Text that spells an integer in the plain
 	// way, such as "7" but not "007", is that integer.
 	Group Column
+	// Shows holds how often each row was shown, for rankauc.
+	Shows Column
+	// Columns holds named columns, for Config.Where, Config.By and monitors.
+	Columns []Column
+	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
+	Keep []bool
 	// Position says where the rows come from. It may be left out.
 	Position Position
 }
@@ -33,31 +42,6 @@ type Position struct {
 	Order int   // of the file among the files
 	Row   int64 // the number of the batch's first row in the file, from 1
 }
-
-// A Column is a slice of numbers, booleans or strings. The zero Column is absent.
-type Column struct{ c column.Column }
-
-// Col returns a Column that refers to values, without copying them. Strings in a
-// column of labels, scores or weights are read as numbers.
-func Col[T bool | int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | float32 | float64 | string](values []T) Column {
-	return Column{column.Of(values)}
-}
-
-// Named returns the column with a name for error messages.
-func (c Column) Named(name string) Column {
-	c.c.Name = name
-	return c
-}
-
-// WithMissing returns the column with no value in the rows where missing is
-// true. A NaN needs no such mark.
-func (c Column) WithMissing(missing []bool) Column {
-	c.c.Missing = missing
-	return c
-}
-
-// Len returns the number of rows.
-func (c Column) Len() int { return c.c.Len() }
 
 // An InputError is a value that cannot be evaluated.
 type InputError struct {
@@ -82,48 +66,130 @@ func (b *Batch) refusal(row int, column, problem string) error {
 	return &InputError{b.Position.File, max(b.Position.Row, 1) + int64(row), strings.Clone(column), problem}
 }
 
-// toChunk checks the batch's shape, and sets c to its columns.
-func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
-	switch {
-	case p.Needs.Label != metric.NoLabel && b.Label.c.Kind == column.None:
-		return fmt.Errorf("the batch has no labels, which the metrics need; set Batch.Label")
-	case (p.Needs.Score != metric.NoScore || len(b.Pred) > 0) && len(b.Pred) != p.ScoreColumns():
-		return fmt.Errorf("the batch has %d score columns and the models have %d; make Batch.Pred match Config.Models", len(b.Pred), p.ScoreColumns())
-	case p.Needs.Group && b.Group.c.Kind == column.None:
-		return fmt.Errorf("the batch has no group ids, which %s needs; set Batch.Group", p.GroupUser())
-	}
-	var err error
-	first := ""
-	take := func(from Column, role string) column.Column {
-		col := from.c
-		col.Name = from.nameOr(role)
-		switch {
-		case col.Kind == column.None:
-		case col.Missing != nil && len(col.Missing) != col.Len():
-			err = fmt.Errorf("column %q has %d rows and %d marks of missing; give one mark for each row", col.Name, col.Len(), len(col.Missing))
-		case first == "":
-			first, c.Len = col.Name, col.Len()
-		case col.Len() != c.Len:
-			err = fmt.Errorf("column %q has %d rows and column %q has %d; give columns of one length", col.Name, col.Len(), first, c.Len)
+// Len returns the number of rows.
+func (b Batch) Len() int {
+	n := len(b.Keep)
+	for _, list := range [][]Column{{b.Label, b.Weight, b.Group, b.Shows}, b.Labels, b.Pred, b.Columns} {
+		for _, c := range list {
+			n = max(n, c.Len())
 		}
-		return col
 	}
-	c.Len, c.Scores = 0, c.Scores[:0]
-	c.Label = take(b.Label, "label")
-	for _, m := range p.Models[:min(len(b.Pred), len(p.Models))] {
-		for range m.Columns {
-			if c.Scores = append(c.Scores, take(b.Pred[len(c.Scores)], m.Name)); c.Scores[len(c.Scores)-1].Kind == column.None {
-				return fmt.Errorf("score column %d of the batch is absent; make it with Col", len(c.Scores)-1)
+	return n
+}
+
+// Slice returns rows [from, to), without copying them. It panics, as slicing
+// does, if a column is shorter.
+func (b Batch) Slice(from, to int) Batch {
+	for _, c := range []*Column{&b.Label, &b.Weight, &b.Group, &b.Shows} {
+		*c = c.slice(from, to)
+	}
+	for _, list := range []*[]Column{&b.Labels, &b.Pred, &b.Columns} {
+		*list = slices.Clone(*list)
+		for i, c := range *list {
+			(*list)[i] = c.slice(from, to)
+		}
+	}
+	if b.Keep != nil {
+		b.Keep = b.Keep[from:to]
+	}
+	if b.Position != (Position{}) {
+		b.Position.Row += int64(from)
+	}
+	return b
+}
+
+// Column returns the one of b.Columns that has a name.
+func (b Batch) Column(name string) (Column, error) {
+	if i := slices.IndexFunc(b.Columns, func(c Column) bool { return c.present() && c.raw("").Name == name }); i >= 0 {
+		return b.Columns[i], nil
+	}
+	return Column{}, fmt.Errorf("the batch has no column %q; add it to Batch.Columns, with Named", name)
+}
+
+func (b *Batch) checkRoles(p *plan.Plan) error {
+	labels := len(b.Labels)
+	if b.Label.present() {
+		labels++
+	}
+	switch {
+	case p.NeedsLabel && labels == 0:
+		return errors.New("the batch has no labels, which the metrics need; set Batch.Label")
+	case labels > 0 && labels != p.LabelColumns || b.Label.present() && len(b.Labels) > 0:
+		return fmt.Errorf("the batch has %d label columns and Config.LabelColumns is %d; set Batch.Label for one, or Batch.Labels for several", labels, p.LabelColumns)
+	case (p.NeedsScore || len(b.Pred) > 0) && len(b.Pred) != p.ScoreColumns():
+		return fmt.Errorf("the batch has %d score columns and the models have %d; make Batch.Pred match Config.Models", len(b.Pred), p.ScoreColumns())
+	case slices.ContainsFunc(b.Pred, absent) || slices.ContainsFunc(b.Labels, absent):
+		return errors.New("one of the batch's score or label columns is absent; make it with Col")
+	case p.GroupUser != "" && !b.Group.present():
+		return fmt.Errorf("the batch has no group ids, which %s needs; set Batch.Group", p.GroupUser)
+	}
+	return nil
+}
+
+func absent(c Column) bool { return !c.present() }
+
+// toChunk checks the batch's shape, and sets c, which is clear, to its columns.
+func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) (err error) {
+	if err := b.checkRoles(p); err != nil {
+		return err
+	}
+	var by Column
+	if p.By != "" {
+		if by, err = b.Column(p.By); err != nil {
+			return err
+		}
+	}
+	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"), by.raw(""))
+	for i := range p.LabelColumns {
+		label := b.Label
+		if len(b.Labels) > 0 {
+			label = b.Labels[i]
+		}
+		c.Columns = append(c.Columns, label.raw("label"))
+	}
+	preds := b.Pred
+	for _, m := range p.Models[:min(len(preds), len(p.Models))] {
+		for _, pred := range preds[:m.Columns] {
+			c.Columns = append(c.Columns, pred.raw(m.Name))
+		}
+		preds = preds[m.Columns:]
+	}
+	if p.Where != nil {
+		for _, name := range p.Where.Columns() {
+			named, err := b.Column(name)
+			if err != nil {
+				return err
+			}
+			c.Where.Columns = append(c.Where.Columns, named.raw(""))
+		}
+	}
+	c.Len, c.Keep = b.Len(), b.Keep
+	return checkLengths(c)
+}
+
+func checkLengths(c *plan.Chunk) error {
+	const cure = "give columns of one length"
+	if c.Keep != nil && len(c.Keep) != c.Len {
+		return fmt.Errorf("Batch.Keep has %d rows and the longest column %d; %s", len(c.Keep), c.Len, cure)
+	}
+	for _, list := range [][]column.Column{c.Columns, c.Where.Columns} {
+		for _, col := range list {
+			switch {
+			case col.Kind == column.None:
+			case col.Len() != c.Len:
+				return fmt.Errorf("column %q has %d rows and the longest %d; %s", col.Name, col.Len(), c.Len, cure)
+			case col.Missing != nil && len(col.Missing) != c.Len:
+				return fmt.Errorf("column %q has %d rows and %d marks of missing; give one mark for each row", col.Name, c.Len, len(col.Missing))
 			}
 		}
 	}
-	c.Weight, c.Group = take(b.Weight, "weight"), take(b.Group, "group")
-	return err
+	return nil
 }
 
-func (c Column) nameOr(role string) string {
-	if c.c.Name == "" {
-		return role
+func (b *Batch) labelName() string {
+	names := []string{b.Label.raw("label").Name}
+	for i, c := range b.Labels {
+		names = append(names[:i], c.raw("label").Name)
 	}
-	return c.c.Name
+	return strings.Join(names, ",")
 }

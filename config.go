@@ -18,17 +18,40 @@ type Config struct {
 	// Models lists the models whose scores each Batch holds. The default is one
 	// model, named "pred", with one score column.
 	Models []Model
+	// LabelColumns is how many labels a row has, for a multi-label target. 0 means 1.
+	LabelColumns int
+	// Classes names the class of each score column, for labels that are not the
+	// classes' numbers. One score column has two classes.
+	Classes []string
 	// Positive names the positive class of a label column with two values, such
 	// as "yes" or "2". Without it, binary labels are 0 and 1, or -1 and +1.
 	Positive string
 	// SkipMissing drops rows that have a NaN or missing value, and counts them in
 	// a notice. Without it such a row is an error.
 	SkipMissing bool
+	// Like takes another tool's metric names and option defaults; see metric.Tools.
+	Like string
+	// Where, if set, keeps only some rows. Package filter makes one from an expression.
+	Where Filter
+	// By names one of Batch.Columns. Each of its values gets results of its own.
+	By string
+	// Window, if set, makes each Add a step, and limits reports to the last steps.
+	Window *Window
 	// Threads is the most goroutines that one call uses; 0 means one for each
 	// core. It never changes a result.
 	Threads int
 	// Custom defines further metrics for Metrics to name.
 	Custom []metric.Def
+}
+
+// A Filter chooses rows by some of Batch.Columns. Only this module implements it.
+type Filter = plan.Filter
+
+// A Window limits reports to recent steps. For sums, histograms and confusion
+// counts, a step costs its rows and the bins whatever Steps is, and nothing drifts.
+type Window struct {
+	// Steps is how many count, the newest included. 0 means all so far.
+	Steps int
 }
 
 // A Model is one source of scores.
@@ -48,11 +71,18 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.Threads < 0 || c.Threads > MaxThreads {
 		return nil, fmt.Errorf("cannot use %d threads; give 1 to %d, or 0 for all cores", c.Threads, MaxThreads)
 	}
-	specs, err := metric.Parse(strings.Join(c.Metrics, ","), c.Custom...)
+	if c.Window != nil && c.Window.Steps < 0 {
+		return nil, fmt.Errorf("a window cannot have %d steps; give a positive number, or 0 for all so far", c.Window.Steps)
+	}
+	if c.LabelColumns < 0 || c.LabelColumns > metric.MaxScoreColumns {
+		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, metric.MaxScoreColumns)
+	}
+	specs, err := metric.Dialect{Like: c.Like, Custom: c.Custom}.Parse(strings.Join(c.Metrics, ","))
 	if err != nil {
 		return nil, err
 	}
-	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing}
+	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
+		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}
@@ -68,26 +98,33 @@ func (c Config) plan() (*plan.Plan, error) {
 	return plan.New(pc)
 }
 
-// differences says how the configs of two plans differ, or returns "" if their states can merge.
-func differences(a, b *plan.Plan) string {
-	texts := func(p *plan.Plan) (list []string) {
+// differences says how the configs of two evaluators differ, or returns "" if they can merge.
+func differences(a, b *Evaluator) string {
+	describe := func(e *Evaluator) [][2]string {
+		p, where, window := e.plan, "", "none"
+		var specs []string
 		for _, s := range p.Specs {
-			list = append(list, s.Text)
+			specs = append(specs, s.Text)
 		}
-		return list
+		if p.Where != nil {
+			where = p.Where.String()
+		}
+		if e.window != nil {
+			window = fmt.Sprint(e.windowSteps, " steps")
+		}
+		quote := func(v any) string { return fmt.Sprintf("%q", v) }
+		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
+			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
+			{"Like", quote(e.like)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window}}
 	}
 	var found []string
-	for _, field := range []struct{ name, a, b string }{
-		{"Metrics", fmt.Sprintf("%q", texts(a)), fmt.Sprintf("%q", texts(b))},
-		{"Models", fmt.Sprintf("%+v", a.Models), fmt.Sprintf("%+v", b.Models)},
-		{"Positive", fmt.Sprintf("%q", a.Positive), fmt.Sprintf("%q", b.Positive)},
-		{"SkipMissing", fmt.Sprint(a.SkipMissing), fmt.Sprint(b.SkipMissing)},
-	} {
-		if field.a != field.b {
-			found = append(found, fmt.Sprintf("%s is %s here and %s there", field.name, field.a, field.b))
+	theirs := describe(b)
+	for i, ours := range describe(a) {
+		if ours != theirs[i] {
+			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
 		}
 	}
-	if found == nil && !a.SameStates(b) {
+	if found == nil && !a.plan.SameStates(b.plan) {
 		return "Custom defines a metric in another way"
 	}
 	return strings.Join(found, "; ")

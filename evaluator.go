@@ -12,13 +12,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"sync"
 
-	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
-	"github.com/assay-eval/assay/metric"
 )
 
 // An Evaluator accumulates rows for the metrics of one Config. Its methods are
@@ -26,9 +25,13 @@ import (
 type Evaluator struct {
 	plan    *plan.Plan
 	threads int
+	like    string
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
+	// With a window, the shards hold only the step that has not ended.
+	window      *plan.Window
+	windowSteps int
 
 	mu     sync.Mutex // guards the rest
 	shards []*shard
@@ -49,7 +52,11 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Evaluator{plan: p, threads: parallel.Threads(cfg.Threads)}, nil
+	e := &Evaluator{plan: p, threads: parallel.Threads(cfg.Threads), like: cfg.Like}
+	if cfg.Window != nil {
+		e.window, e.windowSteps = p.NewWindow(cfg.Window.Steps), cfg.Window.Steps
+	}
+	return e, nil
 }
 
 // Evaluate reports on one batch.
@@ -66,34 +73,66 @@ func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 
 // Needs reports which columns of a Batch the metrics cannot do without.
 func (e *Evaluator) Needs() (label, pred, group bool) {
-	return e.plan.Needs.Label != metric.NoLabel, e.plan.Needs.Score != metric.NoScore, e.plan.Needs.Group
+	return e.plan.NeedsLabel, e.plan.NeedsScore, e.plan.GroupUser != ""
 }
 
 // Add takes a batch, and keeps no reference to its memory. It checks all rows
 // first: if it returns an error, an [*InputError] for a bad value, the evaluator
-// is as it was.
+// is as it was. With a window, the batch ends a step.
 func (e *Evaluator) Add(b Batch) error { return e.add(context.Background(), &b) }
 
 func (e *Evaluator) add(ctx context.Context, b *Batch) error {
+	if e.window == nil {
+		return e.share(ctx, b, true)
+	}
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	err := e.take(ctx, b, true)
+	if err == nil {
+		e.endStep()
+	}
+	return err
+}
+
+// Extend is Add, except that it leaves a window's step open. Reports count the
+// step once Add or EndStep has ended it.
+func (e *Evaluator) Extend(b Batch) error { return e.share(context.Background(), &b, true) }
+
+// Check returns the error that Add would, and changes nothing.
+func (e *Evaluator) Check(b Batch) error { return e.share(context.Background(), &b, false) }
+
+// Rows returns how many rows have been taken in all, also those that have left a window.
+func (e *Evaluator) Rows() int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.ledger.rows
+}
+
+func (e *Evaluator) share(ctx context.Context, b *Batch, fill bool) error {
 	e.gate.RLock()
 	defer e.gate.RUnlock()
+	return e.take(ctx, b, fill)
+}
+
+// take checks a batch and, if fill is set, adds it. The caller holds the gate.
+func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
 	s := e.acquire()
 	defer e.release(s)
 	if err := b.toChunk(e.plan, &s.chunk); err != nil {
 		return err
 	}
 	if s.chunk.Len > plan.ChunkLen {
-		return e.addLarge(ctx, *b, s)
+		return e.takeLarge(ctx, *b, s, fill)
 	}
-	place, err := e.admit(b, s.chunk.Len, []plan.Verdict{s.worker.Check(&s.chunk, 0, s.chunk.Len)})
-	if err == nil {
+	place, err := e.admit(b, s.chunk.Len, []plan.Verdict{s.worker.Check(&s.chunk, 0, s.chunk.Len)}, fill)
+	if err == nil && fill {
 		s.worker.Fill(s.set, place)
 	}
 	return err
 }
 
-// addLarge checks every chunk and then fills with every chunk, on all threads.
-func (e *Evaluator) addLarge(ctx context.Context, b Batch, own *shard) error {
+// takeLarge checks every chunk and then fills with every chunk, on all threads.
+func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill bool) error {
 	all := &own.chunk
 	verdicts := make([]plan.Verdict, (all.Len+plan.ChunkLen-1)/plan.ChunkLen)
 	shards := []*shard{own}
@@ -110,8 +149,8 @@ func (e *Evaluator) addLarge(ctx context.Context, b Batch, own *shard) error {
 	}); err != nil {
 		return err
 	}
-	first, err := e.admit(&b, all.Len, verdicts)
-	if err != nil {
+	first, err := e.admit(&b, all.Len, verdicts, fill)
+	if err != nil || !fill {
 		return err
 	}
 	return parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
@@ -123,10 +162,29 @@ func (e *Evaluator) addLarge(ctx context.Context, b Batch, own *shard) error {
 	})
 }
 
-func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict) (state.Place, error) {
+func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.ledger.admit(e.plan, b, rows, b.Group.c.Kind != column.None, verdicts)
+	return e.ledger.admit(e.plan, b, rows, verdicts, record)
+}
+
+// EndStep ends a window's step, even an empty one. Without a window it does nothing.
+func (e *Evaluator) EndStep() {
+	if e.window != nil {
+		e.gate.Lock()
+		defer e.gate.Unlock()
+		e.endStep()
+	}
+}
+
+func (e *Evaluator) endStep() {
+	e.window.Push(e.gather())
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, s := range e.shards {
+		s.set = e.plan.NewSet()
+	}
+	e.ledger.endStep(e.windowSteps > 0)
 }
 
 // acquire prefers the shard last used, so that one goroutine fills just one.
@@ -144,54 +202,75 @@ func (e *Evaluator) acquire() *shard {
 
 func (e *Evaluator) release(s *shard) {
 	s.worker.Release()
-	clear(s.chunk.Scores)
-	s.chunk = plan.Chunk{Scores: s.chunk.Scores[:0]}
+	s.chunk.Clear()
+	s.chunk.Where.Clear()
+	s.chunk.Keep = nil
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.idle = append(e.idle, s)
 }
 
-// snapshot returns all rows so far in states that later calls leave alone.
-func (e *Evaluator) snapshot() (*plan.Set, ledger) {
-	e.gate.Lock()
-	defer e.gate.Unlock()
+// gather returns the shards' rows in states that later calls leave alone. The caller holds the gate alone.
+func (e *Evaluator) gather() *plan.Set {
 	set := e.plan.NewSet()
 	for _, s := range e.shards {
 		s.worker.Merge(set, s.set, 0)
 	}
-	return set, e.ledger
+	return set
+}
+
+// snapshot returns the rows so far: in one set, or with bySteps as a window's Merge takes them.
+func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	l := e.ledger
+	l.slices = maps.Clone(l.slices)
+	switch {
+	case e.window == nil:
+		return []*plan.Set{e.gather()}, l
+	case bySteps:
+		return e.window.Steps(), l
+	}
+	return []*plan.Set{e.window.Total()}, l
 }
 
 // Merge adds the rows of other, which stays as it is. For ties=input they follow
-// the rows that e has. Merge refuses, and changes nothing, if the two have
-// different Configs or hold rows that one evaluator would not have accepted together.
+// the rows that e has. Windows merge step by step. Merge refuses, and changes
+// nothing, if the two have different Configs or step counts, or hold rows that
+// one evaluator would not have accepted together.
 func (e *Evaluator) Merge(other *Evaluator) error {
 	if other == nil || other == e {
 		return errors.New("cannot merge an evaluator with nil or with itself; pass another evaluator")
 	}
-	if diff := differences(e.plan, other.plan); diff != "" {
+	if diff := differences(e, other); diff != "" {
 		return fmt.Errorf("cannot merge evaluators with different configs: %s", diff)
 	}
-	set, theirs := other.snapshot()
+	sets, theirs := other.snapshot(true)
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	epochs, err := e.ledger.merge(e.plan, theirs)
-	if err != nil {
-		return fmt.Errorf("cannot merge: %w", err)
-	}
 	s := e.acquire()
 	defer e.release(s)
-	s.worker.Merge(s.set, set, epochs)
+	e.mu.Lock()
+	epochs, err := e.ledger.merge(e.plan, theirs, e.window != nil)
+	e.mu.Unlock()
+	switch {
+	case err != nil:
+		return fmt.Errorf("cannot merge: %w", err)
+	case e.window != nil:
+		e.window.Merge(sets, epochs)
+	default:
+		s.worker.Merge(s.set, sets[0], epochs)
+	}
 	return nil
 }
 
-// Report computes every metric over the rows so far. It consumes nothing, and
-// Add may go on while it runs.
+// Report computes every metric over the rows so far, or over the window. It
+// consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
-	set, ledger := e.snapshot()
-	values, err := e.plan.NewWorker().Report(ctx, set, e.threads)
+	sets, ledger := e.snapshot(false)
+	parts, err := e.plan.Report(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, err
 	}
-	return newReport(e.plan, set.Rows, ledger.dropped, values), nil
+	return newReport(e.plan, parts, ledger), nil
 }

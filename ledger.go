@@ -2,6 +2,8 @@ package assay
 
 import (
 	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
@@ -12,22 +14,28 @@ import (
 type ledger struct {
 	negative     string // how the negative class is written, once seen
 	negativeFile string
-	grouped      bool // some rows have group ids
-	ungrouped    bool // some have none
-	dropped      int64
-	next         state.Place // after all rows so far
+	grouped      bool            // some rows have group ids
+	ungrouped    bool            // some have none
+	slices       map[string]bool // the values of Config.By
+
+	rows, dropped, undecided int64
+	open                     bool        // the window's step has begun
+	next                     state.Place // after all rows so far
 }
+
+var errManySlices = fmt.Errorf("the column to slice by has more than the limit of %d values; slice by a coarser one", plan.MaxSlices)
 
 var errMixedGroups = errors.New("some rows have group ids and others have none; give ids for all rows or for none")
 
-// admit records a batch, given the verdict on each of its chunks, and returns
-// its place. If it returns an error it has changed nothing.
-func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, grouped bool, verdicts []plan.Verdict) (state.Place, error) {
+// admit returns the place of a batch, given the verdict on each of its chunks.
+// It records the batch only if asked to, and if there is no error.
+func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
 	after := *l
-	if rows > 0 {
-		after.grouped, after.ungrouped = l.grouped || grouped, l.ungrouped || !grouped
+	var fresh map[string]bool // slices
+	if after.open = true; rows > 0 {
+		after.grouped, after.ungrouped = l.grouped || b.Group.present(), l.ungrouped || !b.Group.present()
 	}
-	if after.grouped && after.ungrouped && p.ReadsGroups() {
+	if after.grouped && after.ungrouped && p.ReadsGroups {
 		return state.Place{}, errMixedGroups
 	}
 	for i, v := range verdicts {
@@ -36,13 +44,21 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, grouped bool, verdicts 
 				break
 			}
 			if problem := after.noteNegative(p, seen.Value, b.Position.File); problem != "" {
-				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, b.Label.nameOr("label"), problem)
+				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, b.labelName(), problem)
 			}
 		}
 		if v.Fault != nil {
 			return state.Place{}, b.refusal(i*plan.ChunkLen+v.Fault.Row, v.Fault.Column, v.Fault.Problem)
 		}
-		after.dropped += int64(v.Dropped)
+		for _, seen := range v.Slices {
+			if l.slices[seen.Value] {
+				continue
+			}
+			if fresh = withSlice(fresh, seen.Value); len(l.slices)+len(fresh) > plan.MaxSlices {
+				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, p.By, errManySlices.Error())
+			}
+		}
+		after.rows, after.dropped, after.undecided = after.rows+int64(v.Rows), after.dropped+int64(v.Dropped), after.undecided+int64(v.Undecided)
 	}
 	place := l.next
 	if b.Position != (Position{}) {
@@ -51,8 +67,29 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, grouped bool, verdicts 
 	if end := place.Row + int64(rows); place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
 		after.next.File, after.next.Row = place.File, end
 	}
-	*l = after
+	if record {
+		for value := range fresh {
+			after.slices = withSlice(after.slices, value)
+		}
+		*l = after
+	}
 	return place, nil
+}
+
+func withSlice(values map[string]bool, value string) map[string]bool {
+	if values == nil {
+		values = map[string]bool{}
+	}
+	values[strings.Clone(value)] = true
+	return values
+}
+
+// endStep forgets the slices if steps expire, since the limit is then on one step.
+func (l *ledger) endStep(expires bool) {
+	l.next.Step++
+	if l.open = false; expires {
+		l.slices = nil
+	}
 }
 
 // noteNegative returns the problem, if value is not how the negative class was written before.
@@ -72,18 +109,48 @@ func (l *ledger) noteNegative(p *plan.Plan, value, file string) string {
 
 // merge records another evaluator's rows, and returns by how many epochs they
 // must move to follow ours. If it returns an error it has changed nothing.
-func (l *ledger) merge(p *plan.Plan, o ledger) (epochs int64, err error) {
+func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err error) {
+	switch {
+	case l.next.Step != o.next.Step:
+		return 0, fmt.Errorf("the windows have had %d and %d steps; give each the same number, even empty ones", l.next.Step, o.next.Step)
+	case windowed && (l.open || o.open):
+		return 0, errors.New("a window is within a step; call EndStep first")
+	}
 	after := *l
 	if problem := after.noteNegative(p, o.negative, o.negativeFile); problem != "" {
 		return 0, errors.New(problem)
 	}
 	after.grouped, after.ungrouped = l.grouped || o.grouped, l.ungrouped || o.ungrouped
-	if after.grouped && after.ungrouped && p.ReadsGroups() {
+	if after.grouped && after.ungrouped && p.ReadsGroups {
 		return 0, errMixedGroups
 	}
-	after.dropped += o.dropped
+	slices := len(l.slices)
+	for value := range o.slices {
+		if !l.slices[value] {
+			slices++
+		}
+	}
+	if slices > plan.MaxSlices {
+		return 0, errManySlices
+	}
+	for value := range o.slices {
+		after.slices = withSlice(after.slices, value)
+	}
+	after.rows, after.dropped, after.undecided = l.rows+o.rows, l.dropped+o.dropped, l.undecided+o.undecided
 	epochs = l.next.Epoch + 1
-	after.next = state.Place{Epoch: epochs + o.next.Epoch + 1}
+	after.next = state.Place{Step: l.next.Step, Epoch: epochs + o.next.Epoch + 1}
 	*l = after
 	return epochs, nil
+}
+
+// notices count the rows left out since the start.
+func (l *ledger) notices() []string {
+	notices := []string{}
+	if l.dropped > 0 {
+		notices = append(notices, fmt.Sprintf("skipped %d of %d rows for a missing or NaN value", l.dropped, l.rows+l.dropped))
+	}
+	if l.undecided > 0 {
+		notices = append(notices, fmt.Sprintf(`left out %d rows where a missing value kept the filter from deciding; "or COLUMN is null" keeps them`, l.undecided))
+	}
+	return notices
 }

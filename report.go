@@ -3,18 +3,19 @@ package assay
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/metric"
 )
 
 // A Report is the value of every metric. It marshals to the command's JSON.
 type Report struct {
-	// Rows counts the rows evaluated, not those dropped as missing.
+	// Rows counts the rows evaluated: not those filtered out, dropped as missing, or out of the window.
 	Rows int64 `json:"rows"`
-	// Results are in the order of Config.Metrics, and within a metric of Config.Models.
+	// Results are in the order of Config.Metrics, and within a metric of
+	// Config.Models. Those of each slice follow those of all rows.
 	Results []Result `json:"results"`
 	// Notices say what a reader of the values should know.
 	Notices []string `json:"notices"`
@@ -22,14 +23,21 @@ type Report struct {
 
 // A Result is one metric for one model.
 type Result struct {
-	Metric string `json:"metric"` // the spec, as typed
+	Name   string `json:"name,omitempty"` // of a monitor
+	Metric string `json:"metric"`         // the spec, as typed
 	Model  string `json:"model"`
 	// Slice gives the column values that the result is limited to. It is empty for all rows.
 	Slice map[string]string `json:"slice"`
+	// Step is the window's newest step, from 0. It is nil without a window or a step.
+	Step *int64 `json:"step,omitempty"`
+	Rows int64  `json:"rows"` // in the slice and the window
 	// Value is NaN, and null in JSON, if the metric is undefined. Reason then says why.
-	Value   float64        `json:"value"`
-	Reason  string         `json:"reason,omitempty"`
+	Value  float64 `json:"value"`
+	Reason string  `json:"reason,omitempty"`
+	// Details holds further figures, and the options in force.
 	Details map[string]any `json:"details"`
+	// Notices are about this value. The report repeats those of results over all rows.
+	Notices []string `json:"notices,omitempty"`
 }
 
 // Value returns the first result for a spec, written as in Config.Metrics. ok is
@@ -44,42 +52,60 @@ func (r *Report) Value(spec string) (value float64, ok bool) {
 
 // MarshalJSON writes an undefined value as null.
 func (r Result) MarshalJSON() ([]byte, error) {
-	var value *float64
+	type fields Result
+	out := struct {
+		fields
+		Value *float64 `json:"value"`
+	}{fields: fields(r)}
 	if r.Reason == "" {
-		value = &r.Value
+		out.Value = &r.Value
 	}
-	return json.Marshal(struct {
-		Metric  string            `json:"metric"`
-		Model   string            `json:"model"`
-		Slice   map[string]string `json:"slice"`
-		Value   *float64          `json:"value"`
-		Reason  string            `json:"reason,omitempty"`
-		Details map[string]any    `json:"details"`
-	}{r.Metric, r.Model, r.Slice, value, r.Reason, r.Details})
+	return json.Marshal(out)
 }
 
-func newReport(p *plan.Plan, rows, dropped int64, values []metric.Value) *Report {
-	r := &Report{Rows: rows, Notices: []string{}}
-	if dropped > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("skipped %d of %d rows for a missing or NaN value", dropped, rows+dropped))
+func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
+	r := &Report{Rows: parts[0].Rows, Notices: l.notices()}
+	options := make([]map[string]any, len(p.Specs))
+	for i, spec := range p.Specs {
+		options[i] = spec.InForce()
 	}
-	for i, v := range values {
-		res := Result{Metric: p.Specs[i/len(p.Models)].Text, Model: p.Models[i%len(p.Models)].Name,
-			Slice: map[string]string{}, Value: v.Number, Reason: v.Reason, Details: v.Details}
-		if v.Reason != "" {
-			res.Value = math.NaN()
+	inSlices := 0
+	for n, part := range parts {
+		for i, v := range part.Values {
+			spec := i / len(p.Models)
+			res := Result{Metric: p.Specs[spec].Text, Model: p.Models[i%len(p.Models)].Name, Slice: map[string]string{},
+				Rows: part.Rows, Value: v.Number, Reason: v.Reason, Details: maps.Clone(options[spec]), Notices: v.Notices}
+			maps.Copy(res.Details, v.Details)
+			if _, ok := v.Details["matrix"]; ok && len(p.Classes) > 0 {
+				res.Details["classes"] = slices.Clone(p.Classes)
+			}
+			if v.Reason != "" {
+				res.Value = math.NaN()
+			}
+			if l.next.Step > 0 {
+				res.Step = new(l.next.Step - 1)
+			}
+			if n > 0 {
+				res.Slice[p.By] = part.Slice
+				inSlices += min(len(v.Notices), 1)
+			} else {
+				r.repeatNotices(res, len(p.Models) > 1)
+			}
+			r.Results = append(r.Results, res)
 		}
-		if res.Details == nil {
-			res.Details = map[string]any{}
-		}
-		subject := res.Metric
-		if len(p.Models) > 1 {
-			subject += " of " + res.Model
-		}
-		for _, notice := range v.Notices {
-			r.Notices = append(r.Notices, subject+": "+notice)
-		}
-		r.Results = append(r.Results, res)
+	}
+	if inSlices > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices have notices of their own, which the JSON shows", inSlices))
 	}
 	return r
+}
+
+func (r *Report) repeatNotices(res Result, nameModel bool) {
+	subject := res.Metric
+	if nameModel {
+		subject += " of " + res.Model
+	}
+	for _, notice := range res.Notices {
+		r.Notices = append(r.Notices, subject+": "+notice)
+	}
 }

@@ -2,34 +2,30 @@ package assay
 
 import (
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/plan"
 )
 
-// A Survey looks over batches to choose metrics that suit them. The zero value
-// is ready, and it is safe to use from many goroutines.
+// A Survey looks over batches to choose metrics that suit them. It is safe to
+// use from many goroutines.
 type Survey struct {
+	// Config is what the metrics are for. Its Metrics are ignored.
+	Config Config
+
 	mu           sync.Mutex
 	label, score extent
 	grouped      bool
 }
 
-// An extent sums up the finite and infinite numbers in a column.
+// An extent sums up the numbers in some columns.
 type extent struct {
 	lo, hi    float64
 	seen      bool
 	fractions bool
 	zero      bool
-}
-
-func (e *extent) add(v float64) {
-	if math.IsNaN(v) {
-		return
-	}
-	e.merge(extent{v, v, true, v != math.Trunc(v), v == 0})
 }
 
 func (e *extent) merge(o extent) {
@@ -43,55 +39,75 @@ func (e *extent) merge(o extent) {
 // upTo reports whether all numbers are from 0 to hi.
 func (e extent) upTo(hi float64) bool { return !e.seen || e.lo >= 0 && e.hi <= hi }
 
-func extentOf(columns ...Column) (e extent) {
+// extentOf passes over what is not a number, and the rows that said rules out.
+func extentOf(columns []Column, said []uint8) (e extent) {
 	for _, col := range columns {
-		c := col.c
-		var values []float64
-		switch c.Kind {
-		case column.None:
-		case column.String:
-			for _, text := range column.As[string](c) {
-				v, ok := number.Cell(text)
-				if values = append(values, v); !ok {
-					values[len(values)-1] = math.NaN()
+		c := col.raw("")
+		values := make([]float64, c.Len())
+		if c.Kind == column.String {
+			for i, text := range column.As[string](c) {
+				var ok bool
+				if values[i], ok = number.Cell(text); !ok {
+					values[i] = math.NaN()
 				}
 			}
-		default:
-			values = c.Float64s(make([]float64, c.Len()))
+		} else if c.Kind != column.None {
+			values = c.Float64s(values)
 		}
 		for i, v := range values {
-			if i >= len(c.Missing) || !c.Missing[i] {
-				e.add(v)
+			if !math.IsNaN(v) && !c.IsMissing(i) && (said == nil || said[i] == plan.Yes) {
+				e.merge(extent{v, v, true, v != math.Trunc(v), v == 0})
 			}
 		}
 	}
 	return e
 }
 
-// Add looks at a batch. It refuses nothing, and has Evaluator.Add's signature so
-// that either can be handed to a reader.
+// Add looks at a batch. It refuses only one of the wrong shape.
 func (s *Survey) Add(b Batch) error {
-	label, score := extentOf(b.Label), extentOf(b.Pred...)
+	cfg := s.Config
+	cfg.Metrics = []string{"count"}
+	p, err := cfg.plan()
+	if err != nil {
+		return err
+	}
+	var c plan.Chunk
+	if err := b.toChunk(p, &c); err != nil {
+		return err
+	}
+	var said []uint8
+	if p.Where != nil {
+		said = make([]uint8, c.Len)
+		p.Where.Test(c.Where.Columns, said, new(column.Scratch)) // An evaluator will report any fault.
+	}
+	label, score := extentOf([]Column{b.Label}, said), extentOf(b.Pred, said)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.label.merge(label)
 	s.score.merge(score)
-	s.grouped = s.grouped || b.Group.c.Kind != column.None
+	s.grouped = s.grouped || b.Group.present()
 	return nil
 }
 
-// Metrics returns specs that suit the rows seen, under cfg's Models and Positive,
-// and a few words on what the labels were taken to be.
-func (s *Survey) Metrics(cfg Config) (specs []string, labels string) {
+// Metrics returns specs that suit the rows seen, and a few words on what the labels were taken to be.
+func (s *Survey) Metrics() (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	y, probabilities := s.label, s.score.upTo(1)
+	cfg, y, probabilities, columns := s.Config, s.label, s.score.upTo(1), 1
+	for _, m := range cfg.Models {
+		columns = max(columns, m.Columns)
+	}
 	signed := y.seen && y.lo == -1 && y.hi <= 1 && !y.fractions && !y.zero
 	ranking := []string{"ndcg@10", "map@10", "mrr"}
 	switch {
-	case cfg.Positive == "" && y.hi > 1 && !y.fractions && slices.ContainsFunc(cfg.Models, func(m Model) bool { return m.Columns > 1 }):
-		return []string{"mlogloss"}, "classes"
-	case cfg.Positive != "" || signed || y.upTo(1) && !y.fractions:
+	case cfg.LabelColumns > 1:
+		return []string{"accuracy", "f1", "auc:multi=ovr"}, "several binary labels"
+	case cfg.Positive == "" && columns > 2 && !y.fractions:
+		if specs = []string{"accuracy", "f1", "auc:multi=ovr"}; probabilities {
+			specs = append(specs, "mlogloss")
+		}
+		return specs, "classes"
+	case cfg.Positive != "" || len(cfg.Classes) > 0 || signed || y.upTo(1) && !y.fractions:
 		specs = []string{"auc", "ap", "ks"}
 		if probabilities {
 			specs = append(specs, "logloss", "actual_ctr", "predicted_ctr", "copc")
@@ -108,5 +124,5 @@ func (s *Survey) Metrics(cfg Config) (specs []string, labels string) {
 	case y.upTo(1) && probabilities:
 		return []string{"auc", "logloss", "rmse", "mae"}, "probabilities"
 	}
-	return []string{"rmse", "mae"}, "real numbers"
+	return []string{"rmse", "mae", "r2"}, "real numbers"
 }

@@ -2,6 +2,7 @@ package metric
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -21,6 +22,11 @@ func init() {
 			binsOption(""),
 			{Name: "thresholds", Min: 1, Max: maxThresholds, Whole: true,
 				Help: "Paddle's AUC operator: with T thresholds, a score p falls in bin floor(p·T), computed in float32."},
+			{Name: "max_fpr", Min: 1e-100, Max: 1,
+				Help: "The area up to this false positive rate, rescaled as in scikit-learn so that chance is 0.5 and perfect is 1."},
+			{Name: "multi", Choices: []string{"ovr", "ovo"},
+				Help: "With a score per class: the plain mean of each class's AUC against the rest (also for a multi-label target), " +
+					"or against each other class (Hand and Till). Needs weight in every class."},
 		},
 		Needs: Needs{Label: Soft, Score: Ordered},
 		Read:  OverPairs(auc),
@@ -42,13 +48,32 @@ func binsOption(byDefault string) Option {
 }
 
 func bindAUC(s *Spec) error {
+	var way string
+	for _, name := range []string{"bins", "thresholds", "max_fpr", "multi"} {
+		if s.Typed(name) && way != "" {
+			return fmt.Errorf("%s and %s do not go together; keep one", way, name)
+		} else if s.Typed(name) {
+			way = name
+		}
+	}
+	if way != "" { // It overrides the thresholds that a tool's conventions may set.
+		delete(s.defaults, "thresholds")
+	}
 	switch {
-	case s.Typed("bins") && s.Typed("thresholds"):
-		return errors.New("bins and thresholds are two ways to bin; keep one")
-	case s.Typed("bins"):
+	case way == "bins":
 		s.Score, s.Read = Probability, OverBins{Binning: Binning{Bins: s.Int("bins")}, Value: binnedAUC}
-	case s.Typed("thresholds"):
+	case s.Option("thresholds") != "":
 		s.Score, s.Read = Probability, OverBins{Binning: Binning{Bins: s.Int("thresholds") + 1, Thresholds: true}, Value: binnedAUC}
+	case way == "max_fpr":
+		s.Read = partialAUC(s.Float("max_fpr"))
+	case way == "multi":
+		if s.Typed("column") {
+			return errors.New("multi reads every score column; remove column")
+		}
+		delete(s.defaults, "labels")
+		oneVsOne := s.Option("multi") == "ovo"
+		s.Needs = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: !oneVsOne}
+		s.Read = OverClassPairs{OneVsOne: oneVsOne, Value: meanAUC}
 	}
 	return nil
 }
@@ -62,4 +87,38 @@ func binnedAUC(bins *Bins) Value {
 	// A pair in one bin counts half, and its true share is 0, a half or 1.
 	p := bins.Pairs()
 	return Value{Number: auc(p), Details: map[string]any{"error_bound": p.Tied / 2 / p.All}}
+}
+
+// partialAUC gives each positive the stretch of false positive rates up to limit
+// over which it is found. Tied negatives find it gradually.
+func partialAUC(limit float64) SumOverCuts {
+	return func(cuts []Cut, total Mass) float64 {
+		sum := 0.0
+		for i := range cuts {
+			left, tied := max(limit-cuts[i].Above.Neg/total.Neg, 0), cuts[i].At.Neg/total.Neg
+			found := left - tied/2
+			if tied > left {
+				found = left / tied * left / 2
+			}
+			sum += float64(cuts[i].At.Pos * (1 + (found/limit-limit/2)/(1-limit/2)))
+		}
+		return sum / total.Pos / 2
+	}
+}
+
+func meanAUC(all []ClassPairs) Value {
+	sum := 0.0
+	for _, p := range all {
+		switch {
+		case p.Both():
+			sum += auc(p.Pairs)
+		case p.Against < 0 && p.Total() == 0:
+			return Undefined(noWeight)
+		case p.Against < 0 && p.Pos > 0:
+			return Undefined(fmt.Sprintf("only rows of class %d have weight; every class is needed", p.Class))
+		case p.Pos == 0:
+			return Undefined(fmt.Sprintf("no row of class %d has weight; every class is needed", p.Class))
+		}
+	}
+	return Value{Number: sum / float64(len(all))}
 }

@@ -10,8 +10,21 @@ func init() {
 			"in closed form (Keilwagen, Grosse and Grau 2014). Needs both classes.",
 		Better: Higher,
 		Needs:  Needs{Label: Soft, Score: Ordered},
-		Read:   SumOverCuts(aucpr),
+		Options: []Option{{Name: "per", Choices: []string{"all", "group"}, Default: "all",
+			Help: "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`."}},
+		Read: SumOverCuts(aucpr),
+		Bind: func(s *Spec) error {
+			if s.Option("per") == "group" {
+				s.Group, s.Read = true, meanOverMixedGroups(groupAUCPR, plainMean)
+			}
+			return nil
+		},
 	})
+}
+
+func groupAUCPR(g *Group) (area float64) {
+	g.Cuts(func(cuts []Cut) { area += aucpr(cuts, g.Mass()) })
+	return area
 }
 
 // aucpr returns the area over some cuts. Across a cut, precision moves from p,

@@ -32,6 +32,8 @@ type Needs struct {
 	Score ScoreKind
 	// AllScores reads every score column of a model, not one.
 	AllScores bool
+	// MultiLabel accepts a target of several labels, and then reads every score column.
+	MultiLabel bool
 	// Group refuses input without group ids. Otherwise such input is one group.
 	Group bool
 }
@@ -58,24 +60,26 @@ const (
 	Soft              // as Binary, or anything between 0 and 1
 	Class             // a whole number below the count of score columns; Binary with one or two
 	Grade             // finite and at least 0
+	Clicks            // from 0 to the row's shows; Soft if there are no shows
 	Real              // finite
 )
 
 func (k LabelKind) String() string {
-	return [...]string{"none", "0 or 1", "from 0 to 1", "a class, from 0", "at least 0", "any finite number"}[k]
+	return [...]string{"none", "0 or 1", "from 0 to 1", "a class, from 0", "at least 0", "clicks, from 0 to the row's shows", "any finite number"}[k]
 }
 
 // A ScoreKind is the scores that a metric accepts. NaN is never one.
 type ScoreKind uint8
 
-// The kinds of score, each stricter than the one before.
+// The kinds of score.
 const (
 	NoScore     ScoreKind = iota
 	Ordered               // any, since they are only compared
 	Finite                // not infinite
 	Probability           // from 0 to 1
+	Ratio                 // finite and above 0
 )
 
 func (k ScoreKind) String() string {
-	return [...]string{"none", "any number", "any finite number", "from 0 to 1"}[k]
+	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0"}[k]
 }

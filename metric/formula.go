@@ -8,13 +8,15 @@ import (
 )
 
 // A Formula says which state a metric reads and how. It is one of [OverRows],
-// [OverBins], [OverPairs], [SumOverCuts], [MaxOverCuts] and [OverGroups].
-// Its functions are called from many goroutines at once.
+// [OverBins], [OverOutcomes], [OverPairs], [SumOverCuts], [MaxOverCuts], [AtBestCut],
+// [OverClassPairs] and [OverGroups]. Its functions are called from many goroutines at once.
 type Formula interface{ formula() }
 
 // OverRows reads weighted totals of per-row terms. Memory is constant.
 type OverRows struct {
 	Terms []Term
+	// LabelSpread adds a last total: the labels' squared distances from their mean.
+	LabelSpread bool
 	// Value gets the total weight and each term's weighted total.
 	Value func(weight float64, totals []float64) Value
 }
@@ -24,6 +26,15 @@ type OverBins struct {
 	Binning
 	ScoreSums bool // fill in Bin.ScoreSum
 	Value     func(bins *Bins) Value
+}
+
+// OverOutcomes reads each class's hits and misses. Memory is bounded by the classes.
+type OverOutcomes struct {
+	Decision
+	Matrix bool // fill in Outcomes.Matrix
+	// Class is the highest class that Value reads by number.
+	Class int
+	Value func(o *Outcomes) Value
 }
 
 // OverPairs reads the exact counts of positive-negative pairs. The metric is
@@ -37,6 +48,25 @@ type SumOverCuts func(cuts []Cut, total Mass) float64
 // MaxOverCuts is [SumOverCuts] with the largest result in place of the sum.
 type MaxOverCuts func(cuts []Cut, total Mass) float64
 
+// AtBestCut picks the cut of greatest merit, and the highest of equals.
+type AtBestCut struct {
+	// Every makes a cut of each distinct score, with its Rows and RowsAbove set.
+	Every bool
+	// For gets the mass and the count of all rows. It returns how to rate cuts
+	// (nil rules out all), and the value at the best, which is nil if there is none.
+	For func(total Mass, rows int64) (merit Merit, value func(best *Cut) Value)
+}
+
+// A Merit rates a cut, or rules it out.
+type Merit func(c *Cut) (merit float64, ok bool)
+
+// OverClassPairs reads the pairs of each class against the rest, by that class's
+// score, or with OneVsOne against each other class.
+type OverClassPairs struct {
+	OneVsOne bool
+	Value    func(pairs []ClassPairs) Value
+}
+
 // OverGroups folds each group into a few totals, which are added without rounding.
 type OverGroups struct {
 	Totals int // how many
@@ -44,20 +74,27 @@ type OverGroups struct {
 	Depth int
 	// InputOrder keeps each group's rows in the order that they were input.
 	InputOrder bool
-	Fold       func(g *Group, totals []Total)
-	Value      func(totals []float64) Value
+	// Whole ignores group ids, so that all rows are one group.
+	Whole bool
+	// Score, if set, is a term that takes the place of each row's score.
+	Score Term
+	Fold  func(g *Group, totals []Total)
+	Value func(totals []float64) Value
 }
 
-func (OverRows) formula()    {}
-func (OverBins) formula()    {}
-func (OverPairs) formula()   {}
-func (SumOverCuts) formula() {}
-func (MaxOverCuts) formula() {}
-func (OverGroups) formula()  {}
+func (OverRows) formula()       {}
+func (OverBins) formula()       {}
+func (OverPairs) formula()      {}
+func (SumOverCuts) formula()    {}
+func (MaxOverCuts) formula()    {}
+func (OverOutcomes) formula()   {}
+func (AtBestCut) formula()      {}
+func (OverClassPairs) formula() {}
+func (OverGroups) formula()     {}
 
 type (
 	// Rows is a block of rows, in the read-only slices Label and Score, or Scores
-	// with Needs.AllScores.
+	// with Needs.AllScores and Labels with Needs.MultiLabel.
 	Rows = state.Rows
 	// A Term is a number per row. Of(rows, out) returns it for a block, in out or
 	// in one of the slices of rows. Built-in terms with one Name share a total.
@@ -79,9 +116,21 @@ type (
 	// A Bin has an Index, a Mass and a ScoreSum.
 	Bin = state.Bin
 
-	// A Group has the read-only slices Label, Score and Weight (nil means 1), and
-	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal and Relevant.
+	// A Decision is the Threshold that a score must reach, or pass if Strict.
+	Decision = state.Decision
+	// Outcomes is the Weight of all rows, whether the target is MultiLabel, the
+	// Outcome of each Class, and the Matrix by true and predicted class.
+	Outcomes = state.Outcomes
+	// An Outcome is the weights TP, FP, FN and TN of one class.
+	Outcome = state.Outcome
+	// ClassPairs is the Mass and Pairs of a Class Against another, or against the rest (-1).
+	ClassPairs = state.ClassPairs
+
+	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
+	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, InOrder and Compare.
 	Group = state.Group
+	// A Standing counts the rows that score Below, Tied with and Above a given one.
+	Standing = state.Standing
 	// A Total is a sum with no rounding; call its Add method.
 	Total = state.Exact
 )

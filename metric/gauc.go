@@ -1,17 +1,18 @@
 package metric
 
+import "math"
+
 func init() {
 	const rest = " Groups that lack weight in either class are left out. " +
 		"Details: `groups` and `rows` count those used, `skipped_groups` the rest."
 	needs := Needs{Label: Binary, Score: Ordered, Group: true}
-	groupAUC := func(g *Group) float64 { return auc(g.Pairs()) }
 	register(Def{
 		Name:    "uauc",
 		Summary: "Plain mean of each group's exact AUC.",
 		Help:    "Row weights apply inside a group." + rest,
 		Better:  Higher,
 		Needs:   needs,
-		Read:    meanOverMixedGroups(groupAUC, func(Mass) float64 { return 1 }),
+		Read:    meanOverMixedGroups(groupAUC, plainMean),
 	})
 	register(Def{
 		Name:    "wuauc",
@@ -31,34 +32,65 @@ func init() {
 			return nil
 		},
 	})
+	register(Def{
+		Name:    "rankauc",
+		Summary: "Plain mean of each group's AUC, where a row has clicks out of shows.",
+		Help: "A row counts as `label` positives and shows - `label` negatives; without shows it was shown once. " +
+			"Details: `groups` and `rows` count those with both classes, `skipped_groups` the rest.",
+		Better: Higher,
+		Options: []Option{{Name: "empty", Choices: []string{"zero", "skip"}, Default: "zero",
+			Help: "Whether a group that lacks a class scores 0 or is left out."}},
+		Needs: Needs{Label: Clicks, Score: Ordered, Group: true},
+		Bind: func(s *Spec) error {
+			f := meanOverMixedGroups(groupAUC, plainMean)
+			if mean := f.Value; s.Option("empty") == "zero" {
+				f.Value = func(t []float64) Value {
+					if t[anyWeight]+t[usedGroups] > 0 {
+						t[weightSum] += t[skippedGroups]
+					}
+					return mean(t)
+				}
+			}
+			s.Read = f
+			return nil
+		},
+	})
 }
+
+func groupAUC(g *Group) float64 { return auc(g.Pairs()) }
+
+func plainMean(Mass) float64 { return 1 }
+
+// The totals of meanOverMixedGroups.
+const (
+	valueSum = iota
+	weightSum
+	usedGroups
+	usedRows
+	skippedGroups
+	anyWeight // counts the skipped groups that have some
+	mixedTotals
+)
 
 // meanOverMixedGroups is the weighted mean of value over the groups that have both classes.
 func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) OverGroups {
-	const (
-		valueSum = iota
-		weightSum
-		used
-		rows
-		skipped
-		totals
-	)
 	return OverGroups{
-		Totals: totals,
+		Totals: mixedTotals,
 		Fold: func(g *Group, t []Total) {
 			if !g.Mass().Both() {
-				t[skipped].Add(1)
+				t[skippedGroups].Add(1)
+				t[anyWeight].Add(min(math.Ceil(g.Mass().Total()), 1))
 				return
 			}
 			w := weight(g.Mass())
 			t[valueSum].Add(w * value(g))
 			t[weightSum].Add(w)
-			t[used].Add(1)
-			t[rows].Add(float64(len(g.Label)))
+			t[usedGroups].Add(1)
+			t[usedRows].Add(float64(len(g.Label)))
 		},
 		Value: func(t []float64) Value {
 			v := ratio(t[valueSum], t[weightSum], "no group has weight in both classes")
-			v.Details = map[string]any{"groups": int64(t[used]), "rows": int64(t[rows]), "skipped_groups": int64(t[skipped])}
+			v.Details = map[string]any{"groups": int64(t[usedGroups]), "rows": int64(t[usedRows]), "skipped_groups": int64(t[skippedGroups])}
 			return v
 		},
 	}

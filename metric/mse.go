@@ -18,6 +18,19 @@ func init() {
 		}},
 	})
 	register(Def{
+		Name:    "r2",
+		Summary: "Share of the labels' variance that the scores explain.",
+		Help:    "1 minus the squared error over that of always predicting the mean label. Undefined if all labels are equal.",
+		Better:  Higher,
+		Needs:   needs,
+		Read: OverRows{Terms: []Term{squaredError}, LabelSpread: true, Value: func(weight float64, totals []float64) Value {
+			if weight == 0 {
+				return Undefined(noWeight)
+			}
+			return ratio(totals[1]-totals[0], totals[1], "all labels are equal, so there is no variance to explain")
+		}},
+	})
+	register(Def{
 		Name:    "brier",
 		Summary: "Mean squared error of a probability against a binary label.",
 		Better:  Lower,

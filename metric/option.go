@@ -32,7 +32,7 @@ func (o Option) Values() string {
 		return strings.Join(o.Choices, ", ")
 	case o.Whole:
 		return fmt.Sprintf("a whole number from %.0f to %.0f", o.Min, o.Max)
-	case math.IsInf(o.Min, -1) && math.IsInf(o.Max, 1):
+	case o.Min <= -math.MaxFloat64 && o.Max >= math.MaxFloat64:
 		return "any number"
 	}
 	return fmt.Sprintf("a number from %s to %s", strconv.FormatFloat(o.Min, 'g', -1, 64), strconv.FormatFloat(o.Max, 'g', -1, 64))

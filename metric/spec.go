@@ -1,6 +1,7 @@
 package metric
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,21 +22,36 @@ type Spec struct {
 	defaults map[string]string
 }
 
+// A Dialect is the names and defaults that specs are read under. The zero value is assay's own.
+type Dialect struct {
+	// Like is one of [Tools]: its names are accepted, and its conventions are the defaults.
+	Like string
+	// Custom metrics may be named beside the built-in ones.
+	Custom []Def
+}
+
+// Parse reads a comma-separated list of specs in assay's own dialect.
+func Parse(list string) ([]*Spec, error) { return Dialect{}.Parse(list) }
+
 // Parse reads a comma-separated list of specs. A name that stands for several
-// metrics gives a spec for each. Custom metrics may be named beside the built-in ones.
-func Parse(list string, custom ...Def) ([]*Spec, error) {
-	defs, err := withCustom(custom)
+// metrics gives a spec for each.
+func (d Dialect) Parse(list string) ([]*Spec, error) {
+	t, ok := tools[d.Like]
+	if !ok && d.Like != "" {
+		return nil, fmt.Errorf("there are no conventions like %s; %s", suggest.Quote(d.Like), suggest.Cure(d.Like, Tools()))
+	}
+	defs, err := withCustom(d.Custom)
 	if err != nil {
 		return nil, err
 	}
-	return parseList(strings.Split(list, ","), defs, 0)
+	return parseList(strings.Split(list, ","), defs, t, 0)
 }
 
-func parseList(texts []string, defs []*Def, depth int) ([]*Spec, error) {
+func parseList(texts []string, defs []*Def, t tool, depth int) ([]*Spec, error) {
 	var specs []*Spec
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
-		s, err := parse(text, defs)
+		s, err := parse(text, defs, t)
 		if err == nil && s.Def.Expand != nil && depth > len(defs) {
 			err = errors.New("it expands to itself")
 		}
@@ -44,7 +60,7 @@ func parseList(texts []string, defs []*Def, depth int) ([]*Spec, error) {
 		}
 		more := []*Spec{s}
 		if s.Def.Expand != nil {
-			if more, err = parseList(s.Def.Expand(s), defs, depth+1); err != nil {
+			if more, err = parseList(s.Def.Expand(s), defs, t, depth+1); err != nil {
 				return nil, err
 			}
 		}
@@ -53,13 +69,14 @@ func parseList(texts []string, defs []*Def, depth int) ([]*Spec, error) {
 	return specs, nil
 }
 
-func parse(text string, defs []*Def) (*Spec, error) {
+func parse(text string, defs []*Def, t tool) (*Spec, error) {
 	fields := strings.Split(text, ":")
 	head, minus := strings.CutSuffix(fields[0], "-")
 	name, at, hasAt := strings.Cut(head, "@")
+	name, implied := t.translate(name)
 	def, err := find(defs, name, hasAt)
 	if err != nil {
-		return nil, err
+		return nil, explainUnknown(name, t, err)
 	}
 	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, typed: map[string]string{}, defaults: map[string]string{}}
 	if err := s.setAt(at, hasAt); err != nil {
@@ -77,8 +94,13 @@ func parse(text string, defs []*Def) (*Spec, error) {
 			return nil, err
 		}
 	}
+	for _, field := range implied {
+		if key, value, _ := strings.Cut(field, "="); !s.Typed(key) {
+			s.typed[key] = value
+		}
+	}
 	for _, o := range options {
-		if s.defaults[o.Name] = o.Default; o.Required && !s.Typed(o.Name) {
+		if s.defaults[o.Name] = cmp.Or(t.defaults[def.Name][o.Name], o.Default); o.Required && !s.Typed(o.Name) {
 			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
 		}
 	}
@@ -155,3 +177,26 @@ func (s *Spec) Float(name string) float64 {
 
 // Int returns a whole-number option, or 0 if it is absent and has no default.
 func (s *Spec) Int(name string) int { return int(s.Float(name)) }
+
+// InForce returns the options that have a value, as numbers or text. Those that
+// all metrics share are listed only if they are not at their default.
+func (s *Spec) InForce() map[string]any {
+	values := map[string]any{}
+	options := s.Def.options()
+	own := len(s.Def.Options)
+	if s.Def.At != nil {
+		options, own = slices.Insert(options, 0, *s.Def.At), own+1
+	}
+	for i, o := range options {
+		switch value := s.Option(o.Name); {
+		case value == "" || i >= own && value == o.Default:
+		case o.Choices != nil:
+			values[o.Name] = value
+		case o.Whole:
+			values[o.Name] = int64(s.Int(o.Name))
+		default:
+			values[o.Name] = s.Float(o.Name)
+		}
+	}
+	return values
+}

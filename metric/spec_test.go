@@ -37,7 +37,7 @@ func TestParseRefuses(t *testing.T) {
 		"auc:bins=1.5":            "a whole number from 1",
 		"auc:bins=nan":            "a whole number from 1",
 		"auc:thresholds=16777216": "to 16777215",
-		"auc:bins=2:thresholds=2": "keep one",
+		"auc:bins=2:thresholds=2": "do not go together",
 		"auc@3":                   `takes nothing after "@"`,
 		"auc-":                    "means empty=zero",
 		"ndcg-:empty=one":         "empty is set twice",

@@ -22,25 +22,30 @@ func init() {
 	})
 }
 
-var rowTotal = Term{Name: "row total", Of: func(r *Rows, out []float64) []float64 {
-	if len(r.Scores) == 1 {
-		return r.Score
+var rowTotal = Term{Name: "row total", Of: func(r *Rows, out []float64) []float64 { return addColumns(r.Scores, r.Score, out) }}
+
+// addColumns returns the total of each row, which is only if there are not several columns.
+func addColumns(columns [][]float64, only, out []float64) []float64 {
+	if len(columns) <= 1 {
+		return only
 	}
 	for i := range out {
 		var total kernel.Sum
-		for _, column := range r.Scores {
+		for _, column := range columns {
 			total.Add(column[i])
 		}
 		out[i] = total.Value()
 	}
 	return out
-}}
+}
+
+var labelTotal = Term{Name: "label total", Of: func(r *Rows, out []float64) []float64 { return addColumns(r.Labels, r.Label, out) }}
 
 func bindSum(ofScores Term) func(*Spec) error {
 	return func(s *Spec) error {
 		term := ofScores
 		if s.Option("of") == "label" {
-			term, s.Needs = labelTerm, Needs{Label: Real}
+			term, s.Needs = labelTotal, Needs{Label: Real, MultiLabel: s.AllScores}
 		}
 		s.Read = OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
 			v := ratio(totals[0], weight, noWeight)

@@ -2,7 +2,7 @@
 package render
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -11,43 +11,51 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/escape"
 )
-
-// JSON writes the report with every digit of each value.
-func JSON(w io.Writer, r *assay.Report) error {
-	enc := json.NewEncoder(w)
-	enc.SetIndent("", "  ")
-	return enc.Encode(r)
-}
 
 // Table writes the report for a person: a line for each result, then the notices.
 func Table(w io.Writer, r *assay.Report) error {
-	models := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Model != r.Results[0].Model })
-	var lines [][]string
-	add := func(metric, model, value, details string) {
-		line := []string{metric, model, value, details}
-		if !models {
-			line = slices.Delete(line, 1, 2)
+	lines := make([][]string, 1+len(r.Results))
+	// add appends a column, unless it is empty throughout, or is the same throughout and dull.
+	add := func(title string, dull bool, cell func(assay.Result) string) {
+		cells := []string{title}
+		for _, res := range r.Results {
+			cells = append(cells, cell(res))
 		}
-		lines = append(lines, line)
+		if distinct := slices.Compact(slices.Clone(cells[1:])); len(distinct) > 1 || len(distinct) == 1 && distinct[0] != "" && !dull {
+			for i, text := range cells {
+				lines[i] = append(lines[i], text)
+			}
+		}
 	}
-	add("metric", "model", "value", "")
-	for _, res := range r.Results {
+	add("step", false, stepText)
+	add("monitor", false, func(res assay.Result) string { return res.Name })
+	add("slice", false, func(res assay.Result) string { return pairs(res.Slice) })
+	add("metric", false, func(res assay.Result) string { return res.Metric })
+	add("model", true, func(res assay.Result) string { return res.Model })
+	add("value", false, func(res assay.Result) string {
 		if res.Reason != "" {
-			add(res.Metric, res.Model, "undefined", res.Reason)
-		} else {
-			add(res.Metric, res.Model, number(res.Value), details(res.Details))
+			return "undefined"
 		}
-	}
+		return number(res.Value)
+	})
+	add("", false, func(res assay.Result) string { return cmp.Or(res.Reason, pairs(res.Details)) })
 	text := align(lines) + fmt.Sprintf("\n%d rows\n", r.Rows)
 	for _, notice := range r.Notices {
-		text += "notice: " + Printable(notice) + "\n"
+		text += "notice: " + escape.Terminal(notice) + "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+func stepText(res assay.Result) string {
+	if res.Step == nil {
+		return ""
+	}
+	return strconv.FormatInt(*res.Step, 10)
 }
 
 // align pads cells into columns.
@@ -56,7 +64,7 @@ func align(lines [][]string) string {
 	tw := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
 	for _, line := range lines {
 		for _, cell := range line {
-			_, _ = io.WriteString(tw, Printable(cell)+"\t") // A Builder never fails.
+			_, _ = io.WriteString(tw, escape.Terminal(cell)+"\t") // A Builder never fails.
 		}
 		_, _ = io.WriteString(tw, "\n")
 	}
@@ -78,27 +86,18 @@ func number(v float64) string {
 	return strconv.FormatFloat(v, 'f', 6, 64)
 }
 
-func details(d map[string]any) string {
+// pairs writes a map as key=value, in order.
+func pairs[T any](m map[string]T) string {
 	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(d)) {
-		text := fmt.Sprint(d[key])
-		if v, ok := d[key].(float64); ok {
-			text = number(v)
+	for _, key := range slices.Sorted(maps.Keys(m)) {
+		text := fmt.Sprint(m[key])
+		if v, ok := any(m[key]).(float64); ok {
+			text = strconv.FormatFloat(v, 'g', 6, 64)
+			if v == math.Trunc(v) {
+				text = number(v)
+			}
 		}
 		parts = append(parts, key+"="+text)
 	}
 	return strings.Join(parts, " ")
-}
-
-// Printable escapes whatever in s a terminal would obey instead of showing.
-func Printable(s string) string {
-	var out strings.Builder
-	for _, r := range s {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return out.String()
 }

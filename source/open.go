@@ -25,6 +25,13 @@ func openError(path string, err error) error {
 	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
 }
 
+func displayName(path string) string {
+	if path == Stdin {
+		return "stdin"
+	}
+	return path
+}
+
 // open returns a reader for the file's format. The caller closes the file.
 func open(req table.Request, file *os.File) (table.Reader, error) {
 	info, err := file.Stat()
@@ -35,8 +42,8 @@ func open(req table.Request, file *os.File) (table.Reader, error) {
 		return nil, fmt.Errorf("%s: this is a folder; name the files in it", req.Path)
 	}
 	stream := bufio.NewReaderSize(file, 64<<10)
-	head, _ := stream.Peek(5) // The next read meets any error again.
-	regular := info.Mode().IsRegular() && info.Size() > 0
+	head, _ := stream.Peek(5)                                                 // The next read meets any error again.
+	regular := info.Mode().IsRegular() && info.Size() > 0 && file != os.Stdin // which may be past its start
 	if parquet.Is(head) || strings.EqualFold(filepath.Ext(req.Path), ".parquet") {
 		if !info.Mode().IsRegular() {
 			return nil, fmt.Errorf("%s: Parquet cannot be read from a pipe; save it to a file", req.Path)

@@ -131,10 +131,12 @@ func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 		return task, err
 	}
 	req := s.req
-	req.Path = s.paths[s.order]
-	f, err := os.Open(req.Path)
-	if err != nil {
-		return nil, openError(req.Path, err)
+	req.Path = displayName(s.paths[s.order])
+	f := os.Stdin
+	if s.paths[s.order] != Stdin {
+		if f, err = os.Open(req.Path); err != nil {
+			return nil, openError(req.Path, err)
+		}
 	}
 	s.file = &openFile{File: f, order: s.order, users: 1}
 	s.order++
@@ -147,7 +149,7 @@ func (s *scanner) release(f *openFile) {
 		if f == nil {
 			return
 		}
-		if f.users--; f.users == 0 {
+		if f.users--; f.users == 0 && f.File != os.Stdin {
 			_ = f.Close() // It was only read.
 		}
 	})

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
@@ -16,35 +17,48 @@ import (
 
 // Options names the columns of each batch. An empty name leaves a column out.
 type Options struct {
-	Label  string
+	Label  []string // several make a multi-label target
 	Pred   []string
 	Weight string
 	Group  string
-	// TextLabels keeps labels in text files as text, which is quicker with Config.Positive.
+	Shows  string
+	// TextLabels keeps labels in text files as text, which is quicker if they are names.
 	TextLabels bool
+	// Columns and Numbers go into Batch.Columns. In text files, the first are kept
+	// as they are written, and the second are read as numbers, which is quicker.
+	Columns, Numbers []string
 
 	// Threads is how many goroutines read; 0 means one for each core.
 	Threads int
+	// InOrder reads on one goroutine, and passes on rows from a pipe as soon as they come.
+	InOrder bool
 	// Progress, if set, is told of each further stretch of bytes that is done.
 	// Many goroutines call it.
 	Progress func(bytes int64)
 }
 
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
 // Read gives the rows of the files to add, such as an Evaluator's Add. The first
-// batch goes alone; after it, add is called from many goroutines, in no set order.
-// A batch is valid until add returns.
+// batch goes alone; after it, add is called from many goroutines, in no set order,
+// unless InOrder is set. A batch is valid until add returns.
 //
 // Of several errors, Read returns the one that comes first in the input. In text
 // files, the Row of an [assay.InputError] is the line.
 func Read(ctx context.Context, paths []string, opt Options, add func(assay.Batch) error) error {
 	// A mistyped last name should not wait for the other files to be read.
 	for _, path := range paths {
-		if _, err := os.Stat(path); err != nil {
+		if _, err := os.Stat(path); err != nil && path != Stdin {
 			return openError(path, err)
 		}
 	}
+	if i := slices.Index(paths, Stdin); i >= 0 && slices.Contains(paths[i+1:], Stdin) {
+		return errors.New(`standard input can be read only once; name "-" once`)
+	}
+	opt.Numbers = slices.DeleteFunc(slices.Clone(opt.Numbers), func(name string) bool { return slices.Contains(opt.Columns, name) })
 	return scan(ctx, paths, opt.request(), func(order int, block *table.Block) error {
-		err := add(opt.batch(block, assay.Position{File: paths[order], Order: order, Row: block.Row}))
+		err := add(opt.batch(block, assay.Position{File: displayName(paths[order]), Order: order, Row: block.Row}))
 		if bad := (*assay.InputError)(nil); block.Rows != nil && errors.As(err, &bad) {
 			if i := bad.Row - block.Row; i >= 0 && i < int64(block.Len) {
 				bad.Row = block.Rows[i]
@@ -55,25 +69,31 @@ func Read(ctx context.Context, paths []string, opt Options, add func(assay.Batch
 }
 
 func (o *Options) request() table.Request {
-	req := table.Request{Threads: o.Threads, Progress: o.Progress}
+	req := table.Request{Threads: o.Threads, Progress: o.Progress, Follow: o.InOrder}
 	if req.Progress == nil {
 		req.Progress = func(int64) {}
 	}
-	want := func(name string, use table.Use, flag string) {
-		if name != "" {
-			req.Wants = append(req.Wants, table.Want{Name: name, Use: use, Flag: flag})
+	if o.InOrder {
+		req.Threads = 1
+	}
+	want := func(use table.Use, flag string, names ...string) {
+		for _, name := range names {
+			if name != "" {
+				req.Wants = append(req.Wants, table.Want{Name: name, Use: use, Flag: flag})
+			}
 		}
 	}
 	if o.TextLabels {
-		want(o.Label, table.Text, "--label")
+		want(table.Text, "--label", o.Label...)
 	} else {
-		want(o.Label, table.Number, "--label")
+		want(table.Number, "--label", o.Label...)
 	}
-	for _, name := range o.Pred {
-		want(name, table.Number, "--pred")
-	}
-	want(o.Weight, table.Number, "--weight")
-	want(o.Group, table.ID, "--group")
+	want(table.Number, "--pred", o.Pred...)
+	want(table.Number, "--weight", o.Weight)
+	want(table.ID, "--group", o.Group)
+	want(table.Number, "--shows", o.Shows)
+	want(table.ID, "", o.Columns...)
+	want(table.Number, "", o.Numbers...)
 	return req
 }
 
@@ -82,39 +102,25 @@ func (o *Options) batch(block *table.Block, at assay.Position) assay.Batch {
 	columns := block.Columns
 	take := func(name string) (c assay.Column) {
 		if name != "" {
-			c, columns = export(columns[0]).Named(name).WithMissing(columns[0].Missing), columns[1:]
+			c, columns = assay.Column(column.Wrap(columns[0])).Named(name), columns[1:]
 		}
 		return c
 	}
-	b := assay.Batch{Position: at, Label: take(o.Label)}
-	for _, name := range o.Pred {
-		b.Pred = append(b.Pred, take(name))
+	takeAll := func(names []string) (list []assay.Column) {
+		for _, name := range names {
+			if name != "" {
+				list = append(list, take(name))
+			}
+		}
+		return list
 	}
-	b.Weight, b.Group = take(o.Weight), take(o.Group)
+	b := assay.Batch{Position: at, Labels: takeAll(o.Label), Pred: takeAll(o.Pred), Weight: take(o.Weight), Group: take(o.Group),
+		Shows: take(o.Shows), Columns: append(takeAll(o.Columns), takeAll(o.Numbers)...)}
+	if len(b.Labels) == 1 {
+		b.Label, b.Labels = b.Labels[0], nil
+	}
 	if len(block.Columns) == 0 { // The rows must still be counted.
-		b.Label = assay.Col(make([]uint8, block.Len))
+		b.Keep = slices.Repeat([]bool{true}, block.Len)
 	}
 	return b
-}
-
-func export(c column.Column) assay.Column {
-	switch c.Kind {
-	case column.Bool:
-		return assay.Col(column.As[bool](c))
-	case column.Uint8:
-		return assay.Col(column.As[uint8](c))
-	case column.Int32:
-		return assay.Col(column.As[int32](c))
-	case column.Uint32:
-		return assay.Col(column.As[uint32](c))
-	case column.Int64:
-		return assay.Col(column.As[int64](c))
-	case column.Uint64:
-		return assay.Col(column.As[uint64](c))
-	case column.Float32:
-		return assay.Col(column.As[float32](c))
-	case column.Float64:
-		return assay.Col(column.As[float64](c))
-	}
-	return assay.Col(column.As[string](c))
 }

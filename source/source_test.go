@@ -27,7 +27,7 @@ func save(t *testing.T, name, content string) string {
 	return path
 }
 
-var columns = source.Options{Label: "label", Pred: []string{"pred"}, Group: "user"}
+var columns = source.Options{Label: []string{"label"}, Pred: []string{"pred"}, Group: "user"}
 
 func evaluate(ctx context.Context, opt source.Options, paths ...string) (string, error) {
 	ev, err := assay.New(assay.Config{Metrics: []string{"auc,gauc,ndcg@3"}})

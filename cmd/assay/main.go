@@ -7,15 +7,13 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
+	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/suggest"
-	"github.com/assay-eval/assay/render"
 )
 
 const (
@@ -59,7 +57,7 @@ func run() int {
 	case err == nil:
 		return 0
 	}
-	fmt.Fprintln(os.Stderr, "assay:", render.Printable(err.Error()))
+	fmt.Fprintln(os.Stderr, "assay:", escape.Terminal(err.Error()))
 	if errors.As(err, &failure{}) {
 		return exitFailure
 	}
@@ -77,7 +75,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(newEval(), newMetrics(), newVersion())
+	root.AddCommand(newEval(), newMetrics(), newShow(), newVersion())
 	requireSubcommand(root)
 	root.SetFlagErrorFunc(flagError)
 	return root
@@ -98,40 +96,4 @@ func requireSubcommand(parent *cobra.Command) {
 		}
 		return fmt.Errorf("there is no command %s; %s", suggest.Quote(args[0]), suggest.Cure(args[0], names))
 	}
-}
-
-func flagError(cmd *cobra.Command, err error) error {
-	if unknown := (*pflag.NotExistError)(nil); errors.As(err, &unknown) {
-		var names []string
-		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
-		if best, ok := suggest.Nearest(unknown.GetSpecifiedName(), names); ok {
-			return fmt.Errorf("%w; did you mean --%s?", err, best)
-		}
-	}
-	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-// A choice is a flag with a few values.
-type choice struct {
-	value  string
-	values []string
-}
-
-func addChoice(cmd *cobra.Command, c *choice, name, usage string, values ...string) {
-	c.value, c.values = values[0], values
-	cmd.Flags().Var(c, name, usage)
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag was just added.
-}
-
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.values, "|") }
-
-func (c *choice) Set(value string) error {
-	for _, v := range c.values {
-		if v == value {
-			c.value = v
-			return nil
-		}
-	}
-	return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
 }

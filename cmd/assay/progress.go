@@ -8,6 +8,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/assay-eval/assay/source"
 )
 
 // progressDelay keeps short runs quiet.
@@ -54,7 +56,7 @@ func totalSize(paths []string) int64 {
 	var total int64
 	for _, path := range paths {
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
+		if path == source.Stdin || err != nil || !info.Mode().IsRegular() {
 			return -1
 		}
 		total += info.Size()

@@ -5,50 +5,69 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/source"
 )
 
-// withSuitedMetrics chooses metrics by the first batch. If a later row does not
-// suit them, it looks over all rows and starts again, so that the choice does not
-// depend on which rows come first.
-func (f *evalFlags) withSuitedMetrics(ctx context.Context, paths []string) (*assay.Report, error) {
-	var (
-		survey assay.Survey
-		once   sync.Once
-		labels string
-		ev     *assay.Evaluator
-		newErr error
-	)
-	choose := func() {
-		f.config.Metrics, labels = survey.Metrics(f.config)
-		ev, newErr = assay.New(f.config)
-	}
-	err := source.Read(ctx, paths, f.columns, func(b assay.Batch) error {
-		once.Do(func() {
-			_ = survey.Add(b) // It refuses nothing.
-			choose()
-		})
-		if newErr != nil {
-			return newErr
-		}
-		return ev.Add(b)
-	})
-	once.Do(choose) // There were no rows.
-	if errors.As(err, new(*assay.InputError)) && totalSize(paths) > 0 && source.Read(ctx, paths, f.columns, survey.Add) == nil {
-		guess := f.config.Metrics
-		if choose(); newErr == nil && !slices.Equal(guess, f.config.Metrics) {
-			err = source.Read(ctx, paths, f.columns, ev.Add)
+// suited is a job whose metrics are chosen by the first batch, which comes alone.
+type suited struct {
+	survey  assay.Survey
+	ev      *assay.Evaluator // nil until then
+	metrics []string
+	labels  string
+}
+
+func (s *suited) choose() (err error) {
+	cfg := s.survey.Config
+	s.metrics, s.labels = s.survey.Metrics()
+	cfg.Metrics = s.metrics
+	s.ev, err = assay.New(cfg)
+	return err
+}
+
+func (s *suited) Extend(b assay.Batch) error {
+	if s.ev == nil {
+		if err := errors.Join(s.survey.Add(b), s.choose()); err != nil {
+			return err
 		}
 	}
-	if err = errors.Join(err, newErr); err != nil {
-		return nil, err
+	return s.ev.Extend(b)
+}
+
+func (s *suited) EndStep() { s.ev.EndStep() }
+
+func (s *suited) Rows() int64 {
+	if s.ev == nil {
+		return 0
 	}
-	report, err := ev.Report(ctx)
-	if err == nil && labels != "binary" {
-		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", labels))
+	return s.ev.Rows()
+}
+
+func (s *suited) Report(ctx context.Context) (*assay.Report, error) {
+	if s.ev == nil { // There were no rows.
+		if err := s.choose(); err != nil {
+			return nil, err
+		}
+	}
+	report, err := s.ev.Report(ctx)
+	if err == nil && s.labels != "binary" {
+		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", s.labels))
 	}
 	return report, err
+}
+
+// read looks over all rows and starts again if a later one does not suit the
+// metrics, so that the choice does not depend on which rows come first.
+func (s *suited) read(ctx context.Context, paths []string, columns source.Options) (*assay.Report, error) {
+	err := source.Read(ctx, paths, columns, s.Extend)
+	if errors.As(err, new(*assay.InputError)) && totalSize(paths) > 0 && source.Read(ctx, paths, columns, s.survey.Add) == nil {
+		if guess := s.metrics; s.choose() == nil && !slices.Equal(guess, s.metrics) {
+			err = source.Read(ctx, paths, columns, s.Extend)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s.Report(ctx)
 }

@@ -131,3 +131,15 @@ func (c Column) With(values Column) Column {
 	values.Name = c.Name
 	return values
 }
+
+// A Handle is the public face of a Column: other packages of this module can look inside, and users cannot.
+type Handle struct{ c Column }
+
+// Wrap returns a handle on c.
+func Wrap(c Column) Handle { return Handle{c} }
+
+// Unwrap returns the column behind a handle.
+func Unwrap[H ~struct{ c Column }](h H) Column { return Handle(h).c }
+
+// IsMissing reports whether row i is marked as holding no value.
+func (c Column) IsMissing(i int) bool { return c.Missing != nil && c.Missing[i] }

@@ -1,6 +1,9 @@
 package column
 
-import "unsafe"
+import (
+	"iter"
+	"unsafe"
+)
 
 // Scratch hands out short-lived slices from memory that it reuses, so that a
 // steady stream of batches allocates nothing. The zero value is ready.
@@ -24,10 +27,7 @@ func (p *pool[T]) take(n int) []T {
 }
 
 // Reset takes back every slice handed out.
-func (s *Scratch) Reset() {
-	clear(s.strings.all[:s.strings.used]) // They may point into a caller's memory.
-	s.words.used, s.strings.used = 0, 0
-}
+func (s *Scratch) Reset() { s.Rewind([2]int{}) }
 
 // Take returns n elements of any content, valid until Reset.
 func Take[T Element](s *Scratch, n int) []T {
@@ -70,4 +70,38 @@ func Zeroed[T any](buf []T, n int) []T {
 	buf = Resize(buf, n)
 	clear(buf)
 	return buf
+}
+
+// Used returns a mark for Rewind.
+func (s *Scratch) Used() [2]int { return [2]int{s.words.used, s.strings.used} }
+
+// Rewind takes back the slices handed out since Used gave the mark.
+func (s *Scratch) Rewind(mark [2]int) {
+	clear(s.strings.all[mark[1]:s.strings.used]) // They may point into a caller's memory.
+	s.words.used, s.strings.used = mark[0], mark[1]
+}
+
+// RowsByKey yields each key below n that some row has, with those rows in order.
+func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
+	next, rows := Take[uint32](s, n+1), Take[uint32](s, len(keys))
+	clear(next)
+	for _, key := range keys {
+		next[key+1]++
+	}
+	for key := range n {
+		next[key+1] += next[key]
+	}
+	for i, key := range keys {
+		rows[next[key]] = uint32(i)
+		next[key]++
+	}
+	return func(yield func(int, []uint32) bool) {
+		from := uint32(0)
+		for key, to := range next[:n] {
+			if to > from && !yield(key, rows[from:to]) {
+				return
+			}
+			from = to
+		}
+	}
 }

@@ -18,6 +18,9 @@ func (s *Sum) Merge(o Sum) {
 	s.lo += o.lo
 }
 
+// Negated returns the total with its sign changed.
+func (s Sum) Negated() Sum { return Sum{-s.hi, -s.lo} }
+
 // Value returns the total.
 func (s Sum) Value() float64 { return s.hi + s.lo }
 

@@ -4,92 +4,111 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
-	"github.com/assay-eval/assay/metric"
 )
-
-// A Set is one of each state that a plan needs.
-type Set struct {
-	Rows   int64
-	states []state.State
-}
-
-// NewSet returns empty states.
-func (p *Plan) NewSet() *Set {
-	s := &Set{states: make([]state.State, len(p.nodes))}
-	for i, n := range p.nodes {
-		s.states[i] = n.newState()
-	}
-	return s
-}
-
-// Merge adds other's rows to s, as if they had come epochs merges later.
-func (w *Worker) Merge(s, other *Set, epochs int64) {
-	s.Rows += other.Rows
-	for i, st := range s.states {
-		w.work.Scratch.Reset()
-		st.Merge(other.states[i], epochs, &w.work)
-	}
-}
 
 // Fill adds the chunk that was just checked, and had no fault, to s.
 func (w *Worker) Fill(s *Set, place state.Place) {
-	s.Rows += int64(w.rows.Len)
+	w.fill(s, &w.rows, place)
+	if w.plan.By == "" {
+		return
+	}
+	scratch := &w.work.Scratch
+	for key, rows := range scratch.RowsByKey(w.sliceKeys, len(w.sliceTexts)) {
+		used := scratch.Used()
+		w.sliced.pick(&w.rows, rows, scratch)
+		w.fill(w.plan.slice(s, w.sliceTexts[key]), &w.sliced, place)
+		scratch.Rewind(used)
+	}
+}
+
+func (w *Worker) fill(s *Set, rows *Table, place state.Place) {
+	s.Rows += int64(rows.Len)
 	for v := range views {
-		ready := false
+		var seen *Table
 		for i, n := range w.plan.nodes {
 			if n.view != v {
 				continue
 			}
-			if !ready {
-				w.prepare(v, place)
-				ready = true
+			if seen == nil {
+				seen = w.prepare(v, rows, place)
 			}
+			if seen.Len == 0 {
+				break
+			}
+			used := w.work.Scratch.Used()
+			in := &w.input
 			if n.kind == groups {
-				w.input.IDs = state.NewIDs(w.picked[pickedGroup], &w.work.Scratch)
+				in = w.groupInput(n, seen)
 			}
-			if w.input.Len > 0 {
-				s.states[i].Add(&w.input, &w.work)
-			}
+			s.states[i].Add(in, &w.work)
+			w.work.Scratch.Rewind(used)
 		}
 	}
 }
 
-const (
-	pickedGroup = iota
-	pickedWeight
-	pickedScores
-)
-
-// prepare sets w.input to the rows as a view sees them.
-func (w *Worker) prepare(v view, place state.Place) {
-	r, s := &w.rows, &w.work.Scratch
-	w.picked = append(append(w.picked[:0], r.Group, r.Weight), r.Scores...)
-	w.input = state.Input{Len: r.Len, Scores: w.picked[pickedScores:], Place: place, Extent: int64(w.extent)}
+// prepare sets w.input to the rows as a view sees them, and returns the rows that it keeps.
+func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
+	s := &w.work.Scratch
+	var label column.Column
+	labels := t.labels(w.plan)
 	switch {
-	case w.plan.Needs.Label == metric.NoLabel:
+	case !w.plan.NeedsLabel:
+		labels = nil
 	case v == bySign:
-		class, rows := column.Take[uint8](s, r.Len), column.Take[uint32](s, r.Len)
+		class, rows := column.Take[uint8](s, t.Len), column.Take[uint32](s, t.Len)
 		n := 0
-		for i, y := range w.widen(r.Label) {
+		for i, y := range w.widen(labels[0]) {
 			class[n], rows[n] = uint8(kernel.Bit(y > 0)), uint32(i)
 			n += kernel.Bit(y >= 0)
 		}
-		w.input.Len, w.input.Label = n, column.Of(class[:n])
-		for i, c := range w.picked {
-			if n < r.Len {
-				w.picked[i] = s.Pick(c, rows[:n])
-			}
+		if label = column.Of(class[:n]); n < t.Len {
+			w.signed.pick(t, rows[:n], s)
+			t = &w.signed
 		}
 	case v == unsigned && w.verdict.Negatives[0].Value == "-1" && w.plan.Positive == "":
-		class := column.Take[uint8](s, r.Len)
-		for i, y := range column.As[float64](r.Label) {
-			class[i] = uint8(kernel.Bit(y > 0))
+		w.unsigned = w.unsigned[:0]
+		for _, c := range labels {
+			class := column.Take[uint8](s, t.Len)
+			for i, y := range w.widen(c) {
+				class[i] = uint8(kernel.Bit(y > 0))
+			}
+			w.unsigned = append(w.unsigned, column.Of(class))
 		}
-		w.input.Label = column.Of(class)
+		labels, label = w.unsigned, w.unsigned[0]
 	default:
-		w.input.Label = r.Label
+		label = labels[0]
 	}
-	if weight := w.picked[pickedWeight]; weight.Kind != column.None {
-		w.input.Weight = w.widen(weight)
+	w.input = state.Input{Len: t.Len, Label: label, Scores: t.scores(w.plan), Weight: w.optional(t.Columns[Weight]), Place: place, Extent: int64(w.extent)}
+	if len(labels) > 1 {
+		w.input.Labels = labels
 	}
+	return t
+}
+
+func (w *Worker) optional(c column.Column) []float64 {
+	if c.Kind == column.None {
+		return nil
+	}
+	return w.widen(c)
+}
+
+// groupInput returns w.input with just the columns that a groups state keeps.
+func (w *Worker) groupInput(n *node, t *Table) *state.Input {
+	scores := w.grouped.Scores[:0]
+	for _, c := range n.columns {
+		if c.term.Of == nil {
+			scores = append(scores, w.input.Scores[c.scores.from])
+		} else {
+			scores = append(scores, state.Derive(c.term, c.columns, &w.input, &w.work))
+		}
+	}
+	w.grouped = w.input
+	w.grouped.Scores = scores
+	if !n.whole {
+		w.grouped.IDs = state.NewIDs(t.Columns[Group], &w.work.Scratch)
+	}
+	if n.shows {
+		w.grouped.Shows = w.optional(t.Columns[Shows])
+	}
+	return &w.grouped
 }

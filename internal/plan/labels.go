@@ -16,19 +16,22 @@ import (
 
 // Negatives is the first two ways in which a chunk writes a label that is not
 // positive. All input must keep to one: -1 or 0, or one value beside Config.Positive.
+// Value is "" where there is none.
 type Negatives [2]Sighting
 
-// A Sighting is the first row with some label. Value is "" if there is none.
+// A Sighting is the first row with some value.
 type Sighting struct {
 	Value string
 	Row   int
 }
 
+// note keeps the earliest sightings, even if several columns are searched in turn.
 func (n *Negatives) note(value string, row int) {
-	if n[0].Value == "" {
-		n[0] = Sighting{value, row}
-	} else if n[1].Value == "" && value != n[0].Value {
-		n[1] = Sighting{value, row}
+	i := slices.IndexFunc(n[:], func(s Sighting) bool { return s.Value == value || s.Value == "" })
+	if i < 0 && row < n[1].Row || i >= 0 && (n[i].Value == "" || row < n[i].Row) {
+		if n[min(uint(i), 1)] = (Sighting{value, row}); n[1].Value != "" && n[1].Row < n[0].Row {
+			n[0], n[1] = n[1], n[0]
+		}
 	}
 }
 
@@ -49,33 +52,56 @@ func (p *Plan) Clash(value, before, where string) string {
 		suggest.Quote(value), suggest.Quote(p.Positive), suggest.Quote(before), where, cure)
 }
 
-// checkLabels leaves the labels as Uint8 if they all fit, and else as Float64.
+// checkLabels leaves each column of labels as Uint8 if they all fit, and else as Float64.
 func (w *Worker) checkLabels() {
-	c := w.rows.Label
-	if c.Kind == column.None || w.plan.Needs.Label == 0 {
+	if !w.plan.NeedsLabel {
 		return
 	}
-	if w.plan.Positive != "" {
-		w.rows.Label = c.With(column.Of(w.matchPositive(c)))
-		return
+	labels, shows := w.rows.labels(w.plan), w.rows.Columns[Shows]
+	for i, c := range labels {
+		if w.plan.Positive != "" {
+			labels[i] = c.With(column.Of(w.matchPositive(c)))
+		} else {
+			labels[i] = w.narrow(c)
+			w.apply(w.plan.labelRules, labels[i], true)
+			if w.plan.signed || w.plan.clicks != "" && shows.Kind == column.None {
+				w.noteNegatives(labels[i])
+			}
+		}
+		if w.plan.clicks != "" {
+			w.checkClicks(labels[i], shows)
+		}
 	}
-	c = w.narrow(c)
-	w.rows.Label = c
-	w.apply(w.plan.labelRules, c, true)
-	switch {
-	case !w.plan.signed:
-	case c.Kind == column.Uint8:
+}
+
+func (w *Worker) noteNegatives(c column.Column) {
+	if c.Kind == column.Uint8 {
 		if row := bytes.IndexByte(c.Bytes(), 0); row >= 0 {
 			w.verdict.Negatives.note("0", w.given(row))
 		}
-	default:
-		for i, y := range column.As[float64](c) {
-			if y == -1 {
-				w.verdict.Negatives.note("-1", w.given(i))
-			} else if y >= 0 && y < 1 {
-				w.verdict.Negatives.note("0", w.given(i))
-			}
+		return
+	}
+	labels := column.As[float64](c)
+	if row := slices.Index(labels, -1); row >= 0 {
+		w.verdict.Negatives.note("-1", w.given(row))
+	}
+	if row := slices.IndexFunc(labels, func(y float64) bool { return y >= 0 && y < 1 }); row >= 0 {
+		w.verdict.Negatives.note("0", w.given(row))
+	}
+}
+
+func (w *Worker) checkClicks(c, shows column.Column) {
+	limits := w.optional(shows)
+	for i, y := range w.widen(c) {
+		switch {
+		case limits == nil && (y < 0 || y > 1) && y != -1:
+			w.refuse(c, i, "label %s is not from 0 to 1, and %s takes a row as shown once; name the column of shows with --shows", c.Text(i), w.plan.clicks)
+		case limits != nil && limits[i] >= 0 && (y < 0 || y > limits[i]):
+			w.refuse(c, i, "%s clicks are not from 0 to the %s shows in column %q; correct one of them", c.Text(i), shows.Text(i), shows.Name)
+		default:
+			continue
 		}
+		return
 	}
 }
 

@@ -1,11 +1,14 @@
 // Package plan turns specs into states, checks rows and fills the states with
 // them, and runs the formulas. Metrics that can share a state get one copy of it.
+// The plan also owns filters, slices and windows, of which no metric knows.
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -16,88 +19,66 @@ type Model struct {
 	Columns int
 }
 
+// A Filter chooses rows by named columns.
+type Filter interface {
+	// String returns the expression; evaluators merge only if theirs are equal.
+	String() string
+	// Columns names the columns that Test gets, in order.
+	Columns() []string
+	// Test sets each row of out to No, Unknown or Yes.
+	Test(columns []column.Column, out []uint8, s *column.Scratch) *Fault
+}
+
+// What a filter says of a row, ordered so that "and" is the least and "or" the greatest.
+const (
+	No = iota
+	Unknown
+	Yes
+)
+
 // Config is what a plan is made from.
 type Config struct {
-	Specs       []*metric.Spec
-	Models      []Model
-	Positive    string
-	SkipMissing bool
+	Specs        []*metric.Spec
+	Models       []Model
+	LabelColumns int
+	Positive     string
+	Classes      []string
+	SkipMissing  bool
+	Where        Filter
+	By           string
 }
 
 // A Plan is the states that a Config needs and what reads each. It does not
 // change once made, so workers share it.
 type Plan struct {
 	Config
-	// Needs is the union of what the specs need. Its kinds only tell none from some.
-	Needs metric.Needs
+	NeedsLabel, NeedsScore bool
+	GroupUser              string // a spec that needs group ids, if any does
+	ReadsGroups            bool   // group ids, if there are any, affect a result
 
 	nodes      []*node
 	results    int
 	labelRules []rule
 	scoreRules [][]rule // by score column
 	signed     bool     // some metric reads -1 as the negative class
-	groupUser  string   // a spec that needs group ids
-	readsIDs   bool
-}
-
-// A view is a way to read the labels.
-type view uint8
-
-const (
-	unsigned view = iota // -1 as 0; only metrics of binary labels let a -1 get that far
-	asGiven
-	bySign // above 0 as 1, and without the rows below 0
-	views
-)
-
-type kind uint8
-
-const (
-	sums kind = iota
-	histogram
-	scores
-	groups
-)
-
-// A key is equal for formulas that can share a state.
-type key struct {
-	kind    kind
-	view    view
-	from, n int // the score columns; a groups state takes any, so that models share its ids
-	binning state.Binning
-}
-
-// A node is one state and its readers.
-type node struct {
-	key
-	readers []reader
-
-	terms      []state.Term
-	scoreSums  bool
-	columns    []int // of a groups state
-	depth      []int // for each of columns
-	inputOrder bool
-}
-
-// A reader is one spec for one model.
-type reader struct {
-	result  int
-	formula metric.Formula
-	terms   []int // in node.terms
-	column  int   // in node.columns
+	clicks     string   // a spec that reads labels as clicks out of shows
+	classes    classNames
 }
 
 // New plans for cfg. Results are numbered by spec, then by model.
-func New(cfg Config) (*Plan, error) {
-	p := &Plan{Config: cfg}
+func New(cfg Config) (p *Plan, err error) {
+	p = &Plan{Config: cfg}
 	for _, m := range cfg.Models {
 		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
+	}
+	if p.classes, err = newClassNames(cfg); err != nil {
+		return nil, err
 	}
 	for _, spec := range cfg.Specs {
 		from := 0
 		for _, m := range cfg.Models {
 			if err := p.add(spec, m, from); err != nil {
-				return nil, err
+				return nil, fmt.Errorf("metric %q: %w", spec.Text, err)
 			}
 			from += m.Columns
 		}
@@ -105,132 +86,87 @@ func New(cfg Config) (*Plan, error) {
 	return p, nil
 }
 
-func (p *Plan) add(spec *metric.Spec, m Model, from int) error {
-	k := key{view: p.requireLabels(spec, m), from: from, n: m.Columns}
-	if !spec.AllScores {
-		c := spec.Int("column")
-		if c >= m.Columns || c < -m.Columns {
-			return fmt.Errorf("metric %q: column=%d is out of range, since model %q has %d score column(s); give one from %d to %d",
-				spec.Text, c, m.Name, m.Columns, -m.Columns, m.Columns-1)
-		}
-		k.from, k.n = from+(c+m.Columns)%m.Columns, 1
-	}
-	if spec.Score == metric.NoScore {
-		k.from, k.n = 0, 0
-	}
-	for c := k.from; c < k.from+k.n; c++ {
-		p.scoreRules[c] = addRule(p.scoreRules[c], scoreRule(spec))
-	}
-	p.Needs.Score = max(p.Needs.Score, spec.Score)
-	if spec.Group && !p.Needs.Group {
-		p.Needs.Group, p.groupUser = true, spec.Text
-	}
-	if err := checkNeeds(spec); err != nil {
-		return fmt.Errorf("metric %q: %w", spec.Text, err)
-	}
+// ScoreColumns returns how many score columns the models have in all.
+func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
 
+func (p *Plan) add(spec *metric.Spec, m Model, from int) error {
+	if err := errors.Join(checkNeeds(spec), p.checkShape(spec, m)); err != nil {
+		return err
+	}
+	k := key{view: p.requireLabels(spec, m), scores: span{from, m.Columns}}
+	switch {
+	case spec.Score == metric.NoScore:
+		k.scores = span{}
+	case !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1):
+		k.scores = span{from + (spec.Int("column")+m.Columns)%m.Columns, 1}
+	}
+	for _, c := range k.scores.columns() {
+		p.scoreRules[c], p.NeedsScore = addRule(p.scoreRules[c], scoreRule(spec)), true
+	}
+	if spec.Group && p.GroupUser == "" {
+		p.GroupUser = spec.Text
+	}
 	r := reader{result: p.results, formula: spec.Read}
 	p.results++
-	var n *node
-	switch f := spec.Read.(type) {
-	case metric.OverRows:
-		n = p.node(k, sums)
-		r.terms = n.addTerms(f.Terms, spec)
-	case metric.OverBins:
-		k.binning = f.Binning
-		n = p.node(k, histogram)
-		n.scoreSums = n.scoreSums || f.ScoreSums
-	case metric.OverGroups:
-		n = p.node(key{view: k.view}, groups)
-		if r.column = slices.Index(n.columns, k.from); r.column < 0 {
-			r.column, n.columns, n.depth = len(n.columns), append(n.columns, k.from), append(n.depth, 0)
-		}
-		n.depth[r.column] = max(n.depth[r.column], f.Depth)
-		n.inputOrder, p.readsIDs = n.inputOrder || f.InputOrder, true
-	default:
-		n = p.node(k, scores)
-	}
+	n := p.nodeFor(spec, k, &r)
 	n.readers = append(n.readers, r)
 	return nil
 }
 
-// checkNeeds refuses a custom definition that would let in rows that its state cannot hold.
-func checkNeeds(spec *metric.Spec) error {
-	oneScore := spec.Score != metric.NoScore && !spec.AllScores
-	twoClasses := spec.Label == metric.Binary || spec.Label == metric.Soft
+// nodeFor finds or makes the state that a spec reads, and tells r where in it to look.
+func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
-	case metric.OverGroups:
-		if !oneScore || spec.Label == metric.NoLabel {
-			return fmt.Errorf("a formula over groups needs a label and one score; set them in Needs")
+		n = p.node(k, sums)
+		n.labelSpread = n.labelSpread || f.LabelSpread
+		for i, term := range f.Terms {
+			r.terms = append(r.terms, n.addTerm(owned(term, spec, i)))
 		}
 	case metric.OverBins:
-		if !oneScore || !twoClasses || spec.Score != metric.Probability || f.Bins < 1 || f.Bins > state.MaxBins || f.Thresholds && f.Bins > 1<<24 {
-			return fmt.Errorf("a formula over bins needs a Binary or Soft label, one Probability, and 1 to %d bins", state.MaxBins)
+		k.binning = f.Binning
+		n = p.node(k, histogram)
+		n.scoreSums = n.scoreSums || f.ScoreSums
+	case metric.OverOutcomes:
+		k.decision = f.Decision
+		n = p.node(k, confusion)
+		n.matrix = n.matrix || f.Matrix
+	case metric.OverClassPairs:
+		if k.scores.n == 1 { // two classes, whose curves mirror each other
+			return p.node(k, scores)
 		}
-	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
-		if !oneScore || !twoClasses {
-			return fmt.Errorf("a formula over pairs or cuts needs a Binary or Soft label and one score; set them in Needs")
-		}
+		k.paired = f.OneVsOne
+		n = p.node(k, classScores)
+	case metric.OverGroups:
+		n = p.node(key{view: k.view, whole: f.Whole, shows: spec.Label == metric.Clicks}, groups)
+		r.column = n.addColumn(k.scores, owned(f.Score, spec, 0), f.Depth)
+		n.inputOrder, p.ReadsGroups = n.inputOrder || f.InputOrder, p.ReadsGroups || !f.Whole
 	default:
-		return fmt.Errorf("%T is not a formula; pass the value, not a pointer", f)
+		n = p.node(k, scores)
 	}
-	return nil
+	return n
+}
+
+// owned renames a custom metric's term, so that it cannot get another's total by a clash of names.
+func owned(term state.Term, spec *metric.Spec, i int) state.Term {
+	if _, err := metric.Lookup(spec.Def.Name); err != nil && term.Of != nil {
+		term.Name = fmt.Sprint(spec.Text, " term ", i)
+	}
+	return term
 }
 
 func (p *Plan) node(k key, of kind) *node {
 	k.kind = of
 	i := slices.IndexFunc(p.nodes, func(n *node) bool { return n.key == k })
 	if i < 0 {
-		i, p.nodes = len(p.nodes), append(p.nodes, &node{key: k})
+		i, p.nodes = len(p.nodes), append(p.nodes, &node{key: k, multiLabel: p.LabelColumns > 1})
 	}
 	return p.nodes[i]
 }
-
-func (n *node) addTerms(terms []state.Term, spec *metric.Spec) []int {
-	_, err := metric.Lookup(spec.Def.Name)
-	indexes := make([]int, len(terms))
-	for i, term := range terms {
-		if err != nil { // A custom metric must not get another's total by a clash of names.
-			term.Name = fmt.Sprint(spec.Text, " term ", i)
-		}
-		if indexes[i] = slices.IndexFunc(n.terms, func(t state.Term) bool { return t.Name == term.Name }); indexes[i] < 0 {
-			indexes[i], n.terms = len(n.terms), append(n.terms, term)
-		}
-	}
-	return indexes
-}
-
-func (n *node) newState() state.State {
-	switch n.kind {
-	case sums:
-		columns := make([]int, n.n)
-		for i := range columns {
-			columns[i] = n.from + i
-		}
-		return state.NewSums(columns, n.terms)
-	case histogram:
-		return state.NewHistogram(n.binning, n.from, n.scoreSums)
-	case scores:
-		return state.NewScores(n.from)
-	}
-	return state.NewGroups(n.columns, n.inputOrder)
-}
-
-// ScoreColumns returns how many score columns the models have in all.
-func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
-
-// GroupUser returns a spec that needs group ids, or "".
-func (p *Plan) GroupUser() string { return p.groupUser }
 
 // SameStates reports whether states made by the two plans can merge. Plans with
 // equal specs differ only if a custom metric is defined in two ways.
 func (p *Plan) SameStates(o *Plan) bool {
 	return slices.EqualFunc(p.nodes, o.nodes, func(a, b *node) bool {
-		return a.key == b.key && len(a.terms) == len(b.terms) && a.scoreSums == b.scoreSums &&
-			a.inputOrder == b.inputOrder && slices.Equal(a.columns, b.columns)
+		return a.key == b.key && a.extras == b.extras && len(a.terms) == len(b.terms) && len(a.columns) == len(b.columns)
 	})
 }
-
-// ReadsGroups reports whether group ids, if there are any, affect a result.
-func (p *Plan) ReadsGroups() bool { return p.readsIDs }

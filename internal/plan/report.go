@@ -2,7 +2,10 @@ package plan
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/state"
@@ -11,28 +14,59 @@ import (
 
 const overflow = "a total is beyond the range of float64; scale the weights or values down"
 
-// Report runs every formula over s, and returns the values by spec, then by model.
-func (w *Worker) Report(ctx context.Context, s *Set, threads int) ([]metric.Value, error) {
-	values := make([]metric.Value, w.plan.results)
+// A Part is the values of all rows or of one slice, by spec and then by model.
+type Part struct {
+	Slice  string
+	Rows   int64
+	Values []metric.Value
+}
+
+// Report runs every formula over s, which was made by merging, and then over each of its slices.
+func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) {
+	all, err := p.report(ctx, s, threads)
+	if err != nil || len(s.slices) == 0 {
+		return []Part{all}, err
+	}
+	values := s.sliceValues()
+	parts := append([]Part{all}, make([]Part, len(values))...)
+	across := 1 // Many slices keep the threads busier than the work within each.
+	if len(values) >= 4*threads {
+		across, threads = threads, 1
+	}
+	return parts, parallel.For(ctx, across, len(values), func(_, i int) (err error) {
+		parts[1+i], err = p.report(ctx, s.slices[values[i]], threads)
+		parts[1+i].Slice = values[i]
+		return err
+	})
+}
+
+func (p *Plan) report(ctx context.Context, s *Set, threads int) (Part, error) {
+	values := make([]metric.Value, p.results)
 	err := parallel.For(ctx, 1, len(s.states), func(_, i int) error {
-		w.work.Scratch.Reset()
-		n := w.plan.nodes[i]
+		n := p.nodes[i]
+		for _, r := range n.readers {
+			values[r.result] = metric.Undefined(overflow) // until the totals prove finite
+		}
 		switch st := s.states[i].(type) {
 		case *state.Sums:
 			n.readSums(st, values)
 		case *state.Histogram:
 			n.readBins(st, values)
+		case *state.Confusion:
+			n.readOutcomes(st, values)
 		case *state.Scores:
-			return n.readScores(ctx, st, threads, &w.work, values)
+			return n.readScores(ctx, st, threads, values)
+		case *state.ClassScores:
+			return n.readClassPairs(ctx, st, threads, values)
 		case *state.Groups:
-			return n.readGroups(ctx, st, threads, &w.work, values)
+			return n.readGroups(ctx, st, threads, values)
 		}
 		return nil
 	})
 	for i := range values {
 		settle(&values[i])
 	}
-	return values, err
+	return Part{Rows: s.Rows, Values: values}, err
 }
 
 // settle makes sure that a value is a finite number or has a reason.
@@ -41,6 +75,11 @@ func settle(v *metric.Value) {
 		v.Reason = overflow
 	}
 	v.Number += 0 // -0 becomes 0
+	for key, detail := range v.Details {
+		if x, ok := detail.(float64); ok && !finite(x) { // such as a threshold; JSON has no such number
+			v.Details[key] = strings.ToLower(strings.TrimPrefix(fmt.Sprint(x), "+"))
+		}
+	}
 }
 
 func finite(values ...float64) bool {
@@ -58,9 +97,12 @@ func (n *node) readSums(s *state.Sums, values []metric.Value) {
 		for i, term := range r.terms {
 			totals[i] = s.Total(term)
 		}
-		values[r.result] = metric.Undefined(overflow)
+		f := r.formula.(metric.OverRows)
+		if f.LabelSpread {
+			totals = append(totals, s.LabelSpread())
+		}
 		if finite(s.Weight()) && finite(totals...) {
-			values[r.result] = r.formula.(metric.OverRows).Value(s.Weight(), totals)
+			values[r.result] = f.Value(s.Weight(), totals)
 		}
 	}
 }
@@ -68,71 +110,43 @@ func (n *node) readSums(s *state.Sums, values []metric.Value) {
 func (n *node) readBins(h *state.Histogram, values []metric.Value) {
 	bins := h.Read()
 	for _, r := range n.readers {
-		values[r.result] = metric.Undefined(overflow)
 		if finite(bins.Total.Total()) {
 			values[r.result] = r.formula.(metric.OverBins).Value(bins)
 		}
 	}
 }
 
-func (n *node) readScores(ctx context.Context, s *state.Scores, threads int, w *state.Work, values []metric.Value) error {
-	curve, err := s.Read(ctx, threads, w)
-	if err != nil {
-		return err
-	}
-	reason := metric.NeedBothClasses(curve.Total)
-	if !finite(curve.Total.Total()) {
-		reason = overflow
-	}
-	if reason != "" {
-		for _, r := range n.readers {
-			values[r.result] = metric.Undefined(reason)
-		}
-		return nil
-	}
-	type fold struct {
-		sum state.Exact
-		max float64
-	}
-	folds := make([]fold, curve.Threads()*len(n.readers))
-	for i := range folds {
-		folds[i].max = math.Inf(-1)
-	}
-	pairs, err := curve.Walk(ctx, func(worker int, cuts []state.Cut) {
-		for i, r := range n.readers {
-			switch f, formula := &folds[worker*len(n.readers)+i], r.formula; formula := formula.(type) {
-			case metric.SumOverCuts:
-				f.sum.Add(formula(cuts, curve.Total))
-			case metric.MaxOverCuts:
-				f.max = max(f.max, formula(cuts, curve.Total))
-			}
-		}
-	})
-	for i, r := range n.readers {
-		all := &folds[i]
-		for j := i + len(n.readers); j < len(folds); j += len(n.readers) {
-			all.sum.Merge(&folds[j].sum)
-			all.max = max(all.max, folds[j].max)
-		}
-		switch formula := r.formula.(type) {
-		case metric.OverPairs:
-			values[r.result].Number = formula(pairs)
-		case metric.SumOverCuts:
-			values[r.result].Number = all.sum.Value()
-		case metric.MaxOverCuts:
-			values[r.result].Number = all.max
+func (n *node) readOutcomes(c *state.Confusion, values []metric.Value) {
+	outcomes := c.Read()
+	for _, r := range n.readers {
+		if finite(outcomes.Weight * float64(2*len(outcomes.Class))) {
+			values[r.result] = r.formula.(metric.OverOutcomes).Value(outcomes)
 		}
 	}
-	return err
 }
 
-func (n *node) readGroups(ctx context.Context, g *state.Groups, threads int, w *state.Work, values []metric.Value) error {
+func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, threads int, values []metric.Value) error {
+	pairs, err := s.Read(ctx, threads)
+	if err != nil || slices.ContainsFunc(pairs, func(p state.ClassPairs) bool { return !finite(p.Total()) }) {
+		return err
+	}
+	for _, r := range n.readers {
+		values[r.result] = r.formula.(metric.OverClassPairs).Value(pairs)
+	}
+	return nil
+}
+
+func (n *node) readGroups(ctx context.Context, g *state.Groups, threads int, values []metric.Value) error {
 	formulas, byColumn := make([]metric.OverGroups, len(n.readers)), make([][]int, len(n.columns))
 	for i, r := range n.readers {
 		formulas[i], byColumn[r.column] = r.formula.(metric.OverGroups), append(byColumn[r.column], i)
 	}
 	totals := make([][][]state.Exact, threads) // by worker and reader
-	err := g.Walk(ctx, threads, n.depth, w, func(worker, score int, group *state.Group) {
+	depth := make([]int, len(n.columns))
+	for i, c := range n.columns {
+		depth[i] = c.depth
+	}
+	err := g.Walk(ctx, threads, depth, func(worker, score int, group *state.Group) {
 		if totals[worker] == nil {
 			for _, f := range formulas {
 				totals[worker] = append(totals[worker], make([]state.Exact, f.Totals))
@@ -156,7 +170,6 @@ func (n *node) readGroups(ctx context.Context, g *state.Groups, threads int, w *
 			}
 			sums[j] = sum.Value()
 		}
-		values[n.readers[i].result] = metric.Undefined(overflow)
 		if finite(sums...) {
 			values[n.readers[i].result] = f.Value(sums)
 		}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -19,6 +20,8 @@ type rule struct {
 
 var weightRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out"}
 
+var showsRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "the count of shows %s is negative or infinite; correct it or remove the row"}
+
 // addRule keeps the first of equal rules, so that a message names the first metric asked for.
 func addRule(rules []rule, r rule) []rule {
 	if slices.ContainsFunc(rules, func(o rule) bool { return o.lo == r.lo && o.hi == r.hi && o.whole == r.whole }) {
@@ -32,6 +35,9 @@ func scoreRule(spec *metric.Spec) rule {
 	case metric.Probability:
 		return rule{0, 1, false, "score %s is not from 0 to 1, as " + spec.Text +
 			" needs; give probabilities, or ask only for metrics that compare scores, such as auc"}
+	case metric.Ratio:
+		return rule{math.SmallestNonzeroFloat64, math.MaxFloat64, false, "score %s is not a finite ratio above 0, as " + spec.Text +
+			" needs; if the scores are logarithms, give their exponentials"}
 	case metric.Finite:
 		return rule{-math.MaxFloat64, math.MaxFloat64, false, "score %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}
 	}
@@ -41,12 +47,11 @@ func scoreRule(spec *metric.Spec) rule {
 // requireLabels adds spec's rule for labels, and returns how it reads them.
 func (p *Plan) requireLabels(spec *metric.Spec, m Model) view {
 	kind, sign := spec.Label, spec.Option("labels") == "sign"
-	if sign {
-		p.Needs.Label = max(p.Needs.Label, metric.Real)
+	p.NeedsLabel = p.NeedsLabel || sign || kind != metric.NoLabel
+	switch {
+	case sign:
 		return bySign
-	}
-	p.Needs.Label = max(p.Needs.Label, kind)
-	if kind == metric.Class && m.Columns <= 2 {
+	case kind == metric.Class && m.Columns <= 2 || kind != metric.NoLabel && p.LabelColumns > 1 && kind != metric.Real:
 		kind = metric.Binary
 	}
 	const twoClasses = "; name the positive class with --positive, or add :labels=sign to count labels above 0 as positive"
@@ -54,13 +59,16 @@ func (p *Plan) requireLabels(spec *metric.Spec, m Model) view {
 	switch kind {
 	case metric.NoLabel:
 		return v
+	case metric.Clicks:
+		p.clicks = cmp.Or(p.clicks, spec.Text)
+		return v
 	case metric.Binary:
 		r, p.signed = rule{0, 1, true, "label %s is not 0 or 1, as " + spec.Text + " needs" + twoClasses}, true
 	case metric.Soft:
 		r, p.signed = rule{0, 1, false, "label %s is not from 0 to 1, as " + spec.Text + " needs" + twoClasses}, true
 	case metric.Class:
 		r = rule{0, float64(m.Columns - 1), true, fmt.Sprintf(
-			"label %%s is not a class from 0 to %d; number the classes from 0, in the order of the %d score columns", m.Columns-1, m.Columns)}
+			"label %%s is not a class from 0 to %d; number the classes in the order of the %d score columns, or name them with --classes", m.Columns-1, m.Columns)}
 	case metric.Grade:
 		r = rule{0, math.MaxFloat64, false, "label %s is negative or infinite, which " + spec.Text +
 			" cannot rank by; use 0 for a row that is not relevant, or name the relevant label with --positive"}

@@ -1,9 +1,7 @@
 package state
 
 import (
-	"bytes"
 	"context"
-	"math/bits"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -13,8 +11,7 @@ import (
 // Walk gives visit each group once for each of the state's score columns, which
 // it numbers from 0. Up to threads workers call it at once, in no set order.
 // depth holds, for each column, the most ranks that any formula asks for.
-func (g *Groups) Walk(ctx context.Context, threads int, depth []int, w *Work, visit func(worker, score int, group *Group)) error {
-	g.flush(w)
+func (g *Groups) Walk(ctx context.Context, threads int, depth []int, visit func(worker, score int, group *Group)) error {
 	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.compare(b.place) })
 	rows := 0
 	for _, run := range g.runs {
@@ -30,7 +27,10 @@ func (g *Groups) Walk(ctx context.Context, threads int, depth []int, w *Work, vi
 		if a.weighted {
 			a.weight = a.gather(weightColumn, a.weight)
 		}
-		for score := range g.columns {
+		if a.hasShows {
+			a.shows = a.gather(showsColumn, a.shows)
+		}
+		for score := range depth {
 			a.score = a.gather(firstScoreColumn+score, a.score)
 			from := 0
 			for id, to := range a.ends {
@@ -38,6 +38,9 @@ func (g *Groups) Walk(ctx context.Context, threads int, depth []int, w *Work, vi
 				group.reset(a.label[from:to], a.score[from:to], depth[score])
 				if a.weighted {
 					group.Weight = a.weight[from:to]
+				}
+				if a.hasShows {
+					group.Shows = a.shows[from:to]
 				}
 				group.smallLabels, group.table, group.id = a.smallLabels, &a.table, id
 				visit(worker, score, group)
@@ -57,22 +60,24 @@ type assembler struct {
 	place       []int // for each entry, its group and then its first row in the columns below
 	ends        []int // of each group's rows
 	weighted    bool
+	hasShows    bool
 	smallLabels bool
 
-	label, weight, score []float64
-	wide                 []float64
-	group                Group
+	label, weight, shows, score []float64
+	wide                        []float64
+	group                       Group
 }
 
 // identify numbers the groups and finds each entry's place.
 func (a *assembler) identify() {
 	entries := 0
-	a.weighted, a.smallLabels = false, true
+	a.weighted, a.hasShows, a.smallLabels = false, false, true
 	for _, p := range a.pieces {
 		run := a.runs[p.run]
 		from, to := run.dir.bounds(int(p.i))
 		entries += to - from
 		a.weighted = a.weighted || run.columns[weightColumn].Kind != column.None
+		a.hasShows = a.hasShows || run.columns[showsColumn].Kind != column.None
 		a.smallLabels = a.smallLabels && run.columns[labelColumn].Kind == column.Uint8
 	}
 	a.table.reset()
@@ -148,76 +153,4 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 		place = place[to-from:]
 	}
 	return dst
-}
-
-// An idTable numbers ids from 0 in the order first seen.
-type idTable struct {
-	slots  []idSlot // open addressing, at most a quarter full so that probes seldom repeat
-	keys   []uint64
-	tags   [][]byte // as long as keys if tagged
-	tagged bool
-}
-
-type idSlot struct {
-	key    uint64
-	number int // plus 1; 0 marks a free slot
-}
-
-func (t *idTable) reset() {
-	// Partitions are alike, so the last one's count is the best guess.
-	t.slots = column.Zeroed(t.slots, 1<<bits.Len(uint(4*len(t.keys)+15)))
-	t.keys, t.tags, t.tagged = t.keys[:0], t.tags[:0], false
-}
-
-// slotOf uses the bits below those that chose the partition.
-func slotOf(key uint64, slots int) int {
-	slot, _ := bits.Mul64(mix(key)<<groupCellBits, uint64(slots))
-	return int(slot)
-}
-
-// find sets dst[i] to the number of the id at from+i.
-func (t *idTable) find(dst []int, ids *IDs, from int) {
-	if ids.ends != nil && !t.tagged {
-		t.tagged, t.tags = true, column.Zeroed(t.tags, len(t.keys))
-	}
-	slots, tagged := t.slots, t.tagged
-	for i, key := range ids.Keys[from:][:len(dst)] {
-		at := slotOf(key, len(slots))
-		s := slots[at]
-		for s.number != 0 && (s.key != key || tagged && !bytes.Equal(t.tags[s.number-1], ids.tag(from+i))) {
-			at = (at + 1) & (len(slots) - 1)
-			s = slots[at]
-		}
-		if s.number == 0 {
-			s.number = t.insert(at, key, ids.tag(from+i))
-			slots = t.slots
-		}
-		dst[i] = s.number - 1
-	}
-}
-
-func (t *idTable) insert(at int, key uint64, tag []byte) int {
-	t.keys = append(t.keys, key)
-	if t.tagged {
-		t.tags = append(t.tags, tag)
-	}
-	t.slots[at] = idSlot{key, len(t.keys)}
-	if 4*len(t.keys) > len(t.slots) {
-		t.slots = column.Zeroed(t.slots, 2*len(t.slots))
-		for i, key := range t.keys {
-			at := slotOf(key, len(t.slots))
-			for t.slots[at].number != 0 {
-				at = (at + 1) & (len(t.slots) - 1)
-			}
-			t.slots[at] = idSlot{key, i + 1}
-		}
-	}
-	return len(t.keys)
-}
-
-func (t *idTable) text(number int) string {
-	if t.tagged {
-		return idText(t.keys[number], t.tags[number])
-	}
-	return idText(t.keys[number], nil)
 }

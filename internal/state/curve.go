@@ -13,21 +13,26 @@ import (
 // The ranges depend only on the scores, never on how the rows were split.
 type Curve struct {
 	Total Mass
+	Rows  int64 // a row with a soft label counts once in each class
 
-	runs    []*scoreRun
-	ranges  []partition
-	above   []Mass
-	whole   bool
-	threads int
+	runs      []*scoreRun
+	ranges    []partition
+	above     []Mass
+	rowsAbove []int64
+	whole     bool
+	threads   int
 }
 
 // rowsPerThread is the least work that repays starting a goroutine.
 const rowsPerThread = 1 << 14
 
-// Read returns the curve of the rows added so far.
-func (s *Scores) Read(ctx context.Context, threads int, w *Work) (*Curve, error) {
-	s.flush(w)
-	c := &Curve{runs: s.runs, whole: true}
+// Read returns the curve of the rows.
+func (s *Scores) Read(ctx context.Context, threads int) (*Curve, error) {
+	return newCurve(ctx, s.runs, threads)
+}
+
+func newCurve(ctx context.Context, runs []*scoreRun, threads int) (*Curve, error) {
+	c := &Curve{runs: runs, whole: true}
 	rows := 0
 	for _, run := range c.runs {
 		c.whole = c.whole && run.weight == nil
@@ -38,16 +43,16 @@ func (s *Scores) Read(ctx context.Context, threads int, w *Work) (*Curve, error)
 	slices.Reverse(c.ranges)
 
 	mass := make([][2]kernel.Sum, len(c.ranges))
+	c.rowsAbove = make([]int64, len(c.ranges))
 	err := parallel.For(ctx, c.threads, len(c.ranges), func(_, i int) error {
 		for _, p := range c.ranges[i].pieces {
-			if class, s := c.strip(p); s.weight == nil {
-				mass[i][class].Add(float64(s.len()))
-			} else {
-				mass[i][class].Merge(kernel.Total(s.weight, nil))
-			}
+			class, s := c.strip(p)
+			mass[i][class].Merge(totalWeight(s.weight, s.len()))
+			c.rowsAbove[i] += int64(s.len())
 		}
 		return nil
 	})
+	c.Rows = startsFromCounts(c.rowsAbove)
 	c.above = make([]Mass, len(c.ranges))
 	var pos, neg kernel.Sum
 	for i, m := range mass {
@@ -78,7 +83,8 @@ func (c *Curve) Threads() int { return c.threads }
 
 // Walk gives visit every cut, in blocks that run from a higher score to a lower
 // one, and returns the pair counts. Workers call it at once, in no set order.
-func (c *Curve) Walk(ctx context.Context, visit func(worker int, cuts []Cut)) (Pairs, error) {
+// With every set, each distinct score is a cut, with or without positives.
+func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []Cut)) (Pairs, error) {
 	type worker struct {
 		cutter
 		strips  [2][]strip
@@ -87,7 +93,7 @@ func (c *Curve) Walk(ctx context.Context, visit func(worker int, cuts []Cut)) (P
 	workers := make([]*worker, c.threads)
 	counter := newPairCounter(c.Total, c.whole)
 	for i := range workers {
-		workers[i] = &worker{counter: counter}
+		workers[i] = &worker{cutter: cutter{every: every}, counter: counter}
 	}
 	err := parallel.For(ctx, c.threads, len(c.ranges), func(id, i int) error {
 		w := workers[id]
@@ -96,9 +102,9 @@ func (c *Curve) Walk(ctx context.Context, visit func(worker int, cuts []Cut)) (P
 			class, s := c.strip(p)
 			w.strips[class] = append(w.strips[class], s)
 		}
-		if len(w.strips[1]) > 0 {
+		if len(w.strips[1]) > 0 || every {
 			w.tally(&w.strips, c.ranges[i].id)
-			w.emit(c.above[i], func(cuts []Cut) {
+			w.emit(c.above[i], c.rowsAbove[i], func(cuts []Cut) {
 				w.counter.add(cuts)
 				visit(id, cuts)
 			})

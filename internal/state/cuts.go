@@ -15,6 +15,8 @@ type Cut struct {
 	Score float64
 	Above Mass // of the rows that score higher
 	At    Mass // of the rows with exactly this score
+	// The rows above and at the score, whatever they weigh. They are set only where every score is a cut.
+	RowsAbove, Rows int64
 }
 
 // A strip is some scores of one class.
@@ -34,6 +36,7 @@ type cutter struct {
 	counts  [2][]uint64     // by class and slot, if no strip has weights
 	weights [2][]kernel.Sum // the same, otherwise
 	whole   bool
+	every   bool // makes a cut of each distinct score, and counts rows even with weights
 
 	set    *kernel.KeySet
 	sorter sorter
@@ -64,11 +67,15 @@ func (c *cutter) tally(strips *[2][]strip, lead uint32) {
 	}
 }
 
+// ordered returns the classes whose scores make cuts.
+func (c *cutter) ordered(strips *[2][]strip) [][]strip { return strips[kernel.Bit(!c.every):] }
+
 func (c *cutter) clearTallies() {
 	for class := range 2 {
-		if c.whole {
+		if c.whole || c.every {
 			c.counts[class] = column.Zeroed(c.counts[class], 2*len(c.scores)+1)
-		} else {
+		}
+		if !c.whole {
 			c.weights[class] = column.Zeroed(c.weights[class], 2*len(c.scores)+1)
 		}
 	}
@@ -80,8 +87,10 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 	}
 	set := c.set
 	clear(set[:])
-	for _, s := range strips[1] {
-		set.Add(s.low)
+	for _, class := range c.ordered(strips) {
+		for _, s := range class {
+			set.Add(s.low)
+		}
 	}
 	c.scores = column.Resize(c.scores, set.Seal())[:0]
 	for i, word := range set {
@@ -93,8 +102,10 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 	c.clearTallies()
 	for class := range strips {
 		for _, s := range strips[class] {
-			if c.whole {
+			if c.whole || c.every {
 				set.Count(c.counts[class], s.low)
+			}
+			if c.whole {
 				continue
 			}
 			weights := c.weights[class]
@@ -118,9 +129,11 @@ func (c *cutter) widen(s strip, lead uint32) []float64 {
 
 func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 	c.items = c.items[:0]
-	for _, s := range strips[1] {
-		for _, v := range c.widen(s, lead) {
-			c.items = append(c.items, item{key: kernel.Key64(v)})
+	for _, class := range c.ordered(strips) {
+		for _, s := range class {
+			for _, v := range c.widen(s, lead) {
+				c.items = append(c.items, item{key: kernel.Key64(v)})
+			}
 		}
 	}
 	c.sorter.sort(c.items)
@@ -136,11 +149,13 @@ func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 		for _, s := range strips[class] {
 			c.slots = column.Resize(c.slots, s.len())
 			c.findSlots(c.widen(s, lead), shift)
-			if c.whole {
+			if c.whole || c.every {
 				counts := c.counts[class]
 				for _, slot := range c.slots {
 					counts[slot]++
 				}
+			}
+			if c.whole {
 				continue
 			}
 			weights := c.weights[class]
@@ -189,8 +204,8 @@ func (c *cutter) findSlots(scores []float64, shift uint) {
 const cutBlock = 512
 
 // emit gives visit the cuts of the last tally, a block at a time from the
-// highest down. above is the weight of all higher scores.
-func (c *cutter) emit(above Mass, visit func([]Cut)) {
+// highest down. above and rows sum up all higher scores.
+func (c *cutter) emit(above Mass, rows int64, visit func([]Cut)) {
 	var pos, neg kernel.Sum
 	pos.Add(above.Pos)
 	neg.Add(above.Neg)
@@ -200,7 +215,10 @@ func (c *cutter) emit(above Mass, visit func([]Cut)) {
 		cuts, n := c.cuts, 0
 		for i := to - 1; i >= from; i-- {
 			cut := &cuts[n]
-			cut.Score = c.scores[i]
+			if cut.Score = c.scores[i]; c.every {
+				cut.RowsAbove, cut.Rows = rows, int64(c.counts[0][2*i+1]+c.counts[1][2*i+1])
+				rows += cut.Rows
+			}
 			if c.whole {
 				above.Neg += float64(int64(c.counts[0][2*i+2]))
 				cut.Above, cut.At = above, Mass{float64(int64(c.counts[1][2*i+1])), float64(int64(c.counts[0][2*i+1]))}
@@ -212,7 +230,7 @@ func (c *cutter) emit(above Mass, visit func([]Cut)) {
 			cut.Above, cut.At = Mass{pos.Value(), neg.Value()}, Mass{c.weights[1][2*i+1].Value(), c.weights[0][2*i+1].Value()}
 			pos.Merge(c.weights[1][2*i+1])
 			neg.Merge(c.weights[0][2*i+1])
-			n += kernel.Bit(cut.At.Pos > 0)
+			n += kernel.Bit(cut.At.Pos > 0 || c.every)
 		}
 		if n > 0 {
 			visit(cuts[:n])

@@ -14,6 +14,7 @@ type Group struct {
 	Label  []float64
 	Score  []float64
 	Weight []float64 // nil means 1
+	Shows  []float64 // nil means 1
 
 	table       *idTable
 	id          int
@@ -23,10 +24,11 @@ type Group struct {
 
 	mass   Mass
 	pairs  Pairs
-	split  [2][]strip // one strip of each class
-	buffer [2][2][]float64
+	split  [2][]strip   // one strip of each class
+	buffer [4][]float64 // scores, then weights, of each class
 	cutter cutter
 	ranker
+	comparer
 }
 
 type primitive uint8
@@ -40,7 +42,7 @@ const (
 )
 
 func (g *Group) reset(label, score []float64, depth int) {
-	g.Label, g.Score, g.Weight, g.depth, g.known = label, score, nil, depth, 0
+	g.Label, g.Score, g.Weight, g.Shows, g.depth, g.known = label, score, nil, nil, depth, 0
 }
 
 // first reports whether p has yet to be worked out, and marks it as known.
@@ -61,12 +63,16 @@ func (g *Group) MeanWeight() float64 {
 	return kernel.Total(g.Weight, nil).Value() / float64(len(g.Weight))
 }
 
-// Mass returns the weight of each class. Labels must be 0 or 1.
+// counted reports whether each row is just one positive or one negative.
+func (g *Group) counted() bool { return g.Weight == nil && g.Shows == nil && g.smallLabels }
+
+// Mass returns the weight of each class. Here and in Pairs and Cuts, a row has
+// Label positives and Shows - Label negatives, each of the row's weight.
 func (g *Group) Mass() Mass {
 	if !g.first(knownMass) {
 		return g.mass
 	}
-	if g.Weight == nil {
+	if g.counted() {
 		var pos uint64
 		for _, y := range g.Label {
 			pos += isOne(y)
@@ -74,54 +80,57 @@ func (g *Group) Mass() Mass {
 		g.mass = Mass{float64(int64(pos)), float64(len(g.Label) - int(pos))}
 		return g.mass
 	}
-	var mass [2]kernel.Sum
-	for i, y := range g.Label {
-		mass[isOne(y)].Add(g.Weight[i])
-	}
-	g.mass = Mass{mass[1].Value(), mass[0].Value()}
+	g.splitByClass()
+	g.mass = Mass{kernel.Total(g.split[1][0].weight, nil).Value(), kernel.Total(g.split[0][0].weight, nil).Value()}
 	return g.mass
 }
 
 // isOne returns a label of 0 or 1 as an integer, from a bit of its exponent.
 func isOne(y float64) uint64 { return math.Float64bits(y) >> 52 & 1 }
 
-// splitByClass fills g.split.
+// splitByClass fills g.split, with room for three more scores.
 func (g *Group) splitByClass() {
 	if !g.first(knownSplit) {
 		return
 	}
-	neg, pos := g.separate(g.Score, &g.buffer[0])
-	g.split = [2][]strip{append(g.split[0][:0], strip{wide: neg}), append(g.split[1][:0], strip{wide: pos})}
-	if g.Weight != nil {
-		g.split[0][0].weight, g.split[1][0].weight = g.separate(g.Weight, &g.buffer[1])
+	rows := len(g.Label)
+	for i := range g.buffer {
+		g.buffer[i] = column.Resize(g.buffer[i], rows+3)
 	}
-}
-
-// separate returns the values of each class, with room for three more.
-func (g *Group) separate(values []float64, buffer *[2][]float64) (neg, pos []float64) {
-	neg, pos = column.Resize(buffer[0], len(values)+3), column.Resize(buffer[1], len(values)+3)
-	*buffer = [2][]float64{neg, pos}
-	n := 0
-	for i, y := range g.Label {
-		// Writing to both is cheaper than a branch.
-		neg[i-n], pos[n] = values[i], values[i]
-		n += int(isOne(y))
+	neg, pos := strip{wide: g.buffer[0]}, strip{wide: g.buffer[1]}
+	var m, n int
+	// Writing each row to both classes is cheaper than a branch.
+	if g.counted() {
+		for i, y := range g.Label {
+			neg.wide[i-n], pos.wide[n] = g.Score[i], g.Score[i]
+			n += int(isOne(y))
+		}
+		m = rows - n
+	} else {
+		for i, y := range g.Label {
+			w := weightAt(g.Weight, i)
+			clicks, others := w*y, w*(weightAt(g.Shows, i)-y)
+			neg.wide[m], g.buffer[2][m], pos.wide[n], g.buffer[3][n] = g.Score[i], others, g.Score[i], clicks
+			m, n = m+kernel.Bit(others > 0), n+kernel.Bit(clicks > 0)
+		}
+		neg.weight, pos.weight = g.buffer[2][:m], g.buffer[3][:n]
 	}
-	return neg[:len(values)-n], pos[:n]
+	neg.wide, pos.wide = neg.wide[:m], pos.wide[:n]
+	g.split = [2][]strip{append(g.split[0][:0], neg), append(g.split[1][:0], pos)}
 }
 
 // directPairsLimit is the size of the smaller class up to which comparing all pairs beats ordering it.
 const directPairsLimit = 48
 
-// Pairs counts the pairs of a positive and a negative. Labels must be 0 or 1.
+// Pairs counts the pairs of a positive and a negative.
 func (g *Group) Pairs() Pairs {
 	if !g.first(knownPairs) {
 		return g.pairs
 	}
 	g.splitByClass()
 	neg, pos := g.split[0][0].wide, g.split[1][0].wide
-	if g.Weight != nil || min(len(pos), len(neg)) > directPairsLimit {
-		counter := newPairCounter(g.Mass(), g.Weight == nil)
+	if !g.counted() || min(len(pos), len(neg)) > directPairsLimit {
+		counter := newPairCounter(g.Mass(), g.counted())
 		g.Cuts(counter.add)
 		g.pairs = counter.pairs()
 		return g.pairs
@@ -133,9 +142,8 @@ func (g *Group) Pairs() Pairs {
 }
 
 // Cuts gives visit the group's cuts, in blocks from the highest score down.
-// Labels must be 0 or 1.
 func (g *Group) Cuts(visit func([]Cut)) {
 	g.splitByClass()
 	g.cutter.tally(&g.split, 0)
-	g.cutter.emit(Mass{}, visit)
+	g.cutter.emit(Mass{}, 0, visit)
 }

@@ -12,7 +12,6 @@ import (
 // with no position stored. Where rows of a group are adjacent, one entry stands
 // for the whole stretch.
 type Groups struct {
-	columns []int
 	ordered bool
 	runs    []placedRun
 
@@ -23,7 +22,7 @@ type Groups struct {
 	next    Place      // of the row that would follow them
 }
 
-// groupRows has the columns label, weight (perhaps absent) and each score.
+// groupRows has the columns label, weight and shows (each perhaps absent) and each score.
 type groupRows struct {
 	n       int
 	ids     IDs
@@ -33,6 +32,7 @@ type groupRows struct {
 const (
 	labelColumn = iota
 	weightColumn
+	showsColumn
 	firstScoreColumn
 )
 
@@ -56,21 +56,14 @@ const (
 	stretchLen = 4
 )
 
-// NewGroups returns a state over some score columns. If ordered, it keeps each
-// group's rows in input order.
-func NewGroups(columns []int, ordered bool) *Groups {
-	return &Groups{columns: columns, ordered: ordered}
-}
+// NewGroups returns a state that keeps every score column of its input. If
+// ordered, it keeps each group's rows in input order.
+func NewGroups(ordered bool) *Groups { return &Groups{ordered: ordered} }
 
 // Add implements State.
 func (g *Groups) Add(in *Input, w *Work) {
-	w.columns = append(w.columns[:0], in.Label, column.Column{})
-	if in.Weight != nil {
-		w.columns[weightColumn] = column.Of(in.Weight)
-	}
-	for _, c := range g.columns {
-		w.columns = append(w.columns, in.Scores[c])
-	}
+	w.columns = append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows))
+	w.columns = append(w.columns, in.Scores...)
 	defer clear(w.columns)
 	rows := groupRows{in.Len, in.IDs, w.columns}
 	if !g.continues(&rows, in.Place) {
@@ -95,6 +88,13 @@ func (g *Groups) Add(in *Input, w *Work) {
 	if g.waiting.n >= 2*groupRunLen || len(g.waiting.ids.tags) > 1<<24 {
 		g.flush(w)
 	}
+}
+
+func optional(values []float64) column.Column {
+	if values == nil {
+		return column.Column{}
+	}
+	return column.Of(values)
 }
 
 // continues reports whether rows can share a run with those that wait.
@@ -219,3 +219,6 @@ func (g *Groups) Merge(other State, epochs int64, w *Work) {
 		g.runs = append(g.runs, run)
 	}
 }
+
+// Mark implements State.
+func (g *Groups) Mark(State) func() { return restore(g) }

@@ -1,7 +1,7 @@
 package state
 
 import (
-	"iter"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -171,99 +171,36 @@ func mergeSums(dst *[]kernel.Sum, src []kernel.Sum) {
 	}
 }
 
-// Bins is a histogram as a formula reads it.
-type Bins struct {
-	Total Mass
-
-	h      *Histogram
-	listed []Bin // if h is not dense
+// Mark implements State. It saves only the cells that next will change.
+func (h *Histogram) Mark(next State) func() {
+	saved, o := *h, next.(*Histogram)
+	switch {
+	case !h.dense:
+		return restore(h)
+	case o.dense:
+		saved.counts, saved.weights, saved.scores = slices.Clone(h.counts), slices.Clone(h.weights), slices.Clone(h.scores)
+		return func() { *h = saved }
+	}
+	counts, weights, scores := saveCells(h.counts, o.list.cells, 0), saveCells(h.weights, o.list.cells, 0), saveCells(h.scores, o.list.cells, 1)
+	return func() {
+		counts(h.counts)
+		weights(h.weights)
+		scores(h.scores)
+	}
 }
 
-// Read returns the bins. They are valid until h changes.
-func (h *Histogram) Read() *Bins {
-	b := &Bins{h: h}
-	if !h.dense {
-		b.listed = h.list.collect()
+// saveCells returns a function that puts back the present values of some cells.
+func saveCells[T any](table []T, cells []uint32, shift uint) func(table []T) {
+	old := make([]T, len(cells)*min(len(table), 1))
+	for i := range old {
+		old[i] = table[cells[i]>>shift]
 	}
-	var pos, neg kernel.Sum
-	for bin := range b.Up() {
-		pos.Add(bin.Pos)
-		neg.Add(bin.Neg)
-	}
-	b.Total = Mass{pos.Value(), neg.Value()}
-	return b
-}
-
-func (e binEntries) collect() []Bin {
-	items := make([]item, len(e.cells))
-	for i, cell := range e.cells {
-		items[i] = item{uint64(cell / 2), i}
-	}
-	new(sorter).sort(items)
-	var bins []Bin
-	var mass [2]kernel.Sum
-	var score kernel.Sum
-	for i, it := range items {
-		mass[e.cells[it.row]&1].Add(weightAt(e.weight, it.row))
-		if e.score != nil {
-			score.Add(e.score[it.row])
+	return func(table []T) {
+		if len(old) == 0 && len(cells) > 0 {
+			clear(table) // It did not exist.
 		}
-		if i+1 == len(items) || items[i+1].key != it.key {
-			bins = append(bins, Bin{int(it.key), Mass{mass[1].Value(), mass[0].Value()}, score.Value()})
-			mass, score = [2]kernel.Sum{}, kernel.Sum{}
+		for i, v := range old {
+			table[cells[i]>>shift] = v
 		}
 	}
-	return bins
-}
-
-func weightAt(weight []float64, i int) float64 {
-	if weight == nil {
-		return 1
-	}
-	return weight[i]
-}
-
-// Up yields the bins that have weight, from the lowest.
-func (b *Bins) Up() iter.Seq[Bin] { return b.walk(false) }
-
-func (b *Bins) walk(down bool) iter.Seq[Bin] {
-	return func(yield func(Bin) bool) {
-		h, n := b.h, len(b.listed)
-		if h.dense {
-			n = h.binning.Bins
-		}
-		for step := range n {
-			i := step
-			if down {
-				i = n - 1 - step
-			}
-			bin := Bin{Index: i}
-			if !h.dense {
-				bin = b.listed[i]
-			}
-			if h.counts != nil {
-				bin.Mass = Mass{float64(int64(h.counts[2*i+1])), float64(int64(h.counts[2*i]))}
-			}
-			if h.weights != nil {
-				bin.Mass = Mass{bin.Pos + h.weights[2*i+1].Value(), bin.Neg + h.weights[2*i].Value()}
-			}
-			if h.scores != nil {
-				bin.ScoreSum = h.scores[i].Value()
-			}
-			if bin.Total() != 0 && !yield(bin) {
-				return
-			}
-		}
-	}
-}
-
-// Pairs counts the pairs, with the rows of one bin tied.
-func (b *Bins) Pairs() Pairs {
-	counter := newPairCounter(b.Total, b.h.weights == nil && b.h.list.weight == nil)
-	var above kernel.Sum
-	for bin := range b.walk(true) {
-		counter.add([]Cut{{Above: Mass{Neg: above.Value()}, At: bin.Mass}})
-		above.Add(bin.Neg)
-	}
-	return counter.pairs()
 }

@@ -38,7 +38,10 @@ func NewScores(column int) *Scores { return &Scores{column: column} }
 
 // Add implements State.
 func (s *Scores) Add(in *Input, w *Work) {
-	e := byClass(in, in.Scores[s.column], &w.Scratch)
+	s.add(byClass(in, in.Scores[s.column], &w.Scratch), w)
+}
+
+func (s *Scores) add(e classed, w *Work) {
 	wide := e.score.Kind == column.Float64
 	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.keys)+len(e.class) > scoreRunLen {
 		s.flush(w)
@@ -141,3 +144,6 @@ func (s *Scores) Merge(other State, _ int64, w *Work) {
 	o.flush(w)
 	s.runs = append(s.runs, o.runs...)
 }
+
+// Mark implements State.
+func (s *Scores) Mark(State) func() { return restore(s) }

@@ -69,7 +69,7 @@ func (s *sorter) spread(items []item) {
 }
 
 // startsFromCounts replaces each count by the total of those before it.
-func startsFromCounts[T int | uint32](counts []T) (total T) {
+func startsFromCounts[T int | int64 | uint32](counts []T) (total T) {
 	for i, n := range counts {
 		counts[i] = total
 		total += n

@@ -1,6 +1,7 @@
 // Package state holds what metrics are computed from. A state takes checked
 // rows, merges with another of its kind, and offers a few primitives to formulas.
-// States are not safe for concurrent use: each worker fills its own.
+// States are not safe for concurrent use: each worker fills its own. Rows may wait
+// in a state until it is merged from, so only a state made by merging is read.
 package state
 
 import (
@@ -16,12 +17,23 @@ type State interface {
 	// Merge adds the rows of other, a state made the same way, and moves their
 	// places later by epochs. other keeps its value, though not its layout.
 	Merge(other State, epochs int64, w *Work)
+	// Mark returns a function that undoes a Merge of next that follows, once any
+	// later merges are undone. Windows expire steps with it, without subtracting.
+	Mark(next State) (undo func())
+}
+
+// restore is Mark for a state whose Merge only appends or replaces its fields.
+func restore[T any](s *T) func() {
+	saved := *s
+	return func() { *s = saved }
 }
 
 // An Input is a stretch of rows that passed the checks.
 type Input struct {
 	Len    int
 	Label  column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
+	Labels []column.Column // every column of a multi-label target, Uint8; else nil
+	Shows  []float64       // how often each row was shown, if that was given
 	Scores []column.Column // Float32 or Float64: every column of every model
 	Weight []float64       // nil means 1
 	IDs    IDs
@@ -31,13 +43,14 @@ type Input struct {
 
 // A Place orders rows as they were input, whichever worker took them.
 type Place struct {
+	Step  int64 // of a window
 	Epoch int64 // counts merges
 	File  int
 	Row   int64
 }
 
 func (p Place) compare(o Place) int {
-	return cmp.Or(cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.File, o.File), cmp.Compare(p.Row, o.Row))
+	return cmp.Or(cmp.Compare(p.Step, o.Step), cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.File, o.File), cmp.Compare(p.Row, o.Row))
 }
 
 // Work is the memory of one worker, which the states that it fills share.
@@ -46,7 +59,6 @@ type Work struct {
 
 	arena   arena
 	rows    Rows
-	wide    [][]float64
 	columns []column.Column
 	cells   []uint32 // all 0 between uses
 }

@@ -1,20 +1,11 @@
 package state
 
 import (
+	"slices"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 )
-
-// sumBlock rows of a few float64 columns fit the first-level cache.
-const sumBlock = 1024
-
-// Rows is a block of rows as a Term sees it. The slices are read-only.
-type Rows struct {
-	Label []float64 // nil if the metric reads no label
-	Score []float64 // the column that a metric of one score reads
-	// Scores holds each column of the model, for a metric that reads them all.
-	Scores [][]float64
-}
 
 // A Term is a number per row, whose weighted total is kept.
 type Term struct {
@@ -30,55 +21,59 @@ type Sums struct {
 	terms   []Term
 	weight  kernel.Sum
 	totals  []kernel.Sum
+	spread  *spread // of the labels, if asked for
 }
 
 // NewSums returns a state whose terms see the given score columns.
-func NewSums(columns []int, terms []Term) *Sums {
-	return &Sums{columns: columns, terms: terms, totals: make([]kernel.Sum, len(terms))}
+func NewSums(columns []int, terms []Term, labelSpread bool) *Sums {
+	s := &Sums{columns: columns, terms: terms, totals: make([]kernel.Sum, len(terms))}
+	if labelSpread {
+		s.spread = new(spread)
+	}
+	return s
 }
 
 // Add implements State.
 func (s *Sums) Add(in *Input, w *Work) {
-	if in.Weight == nil {
-		s.weight.Add(float64(in.Len))
-	} else {
-		s.weight.Merge(kernel.Total(in.Weight, nil))
-	}
-	if len(s.terms) == 0 {
+	s.weight.Merge(totalWeight(in.Weight, in.Len))
+	if len(s.terms) == 0 && s.spread == nil {
 		return
 	}
-	size := min(in.Len, sumBlock)
-	buf := column.Take[float64](&w.Scratch, size*(2+len(s.columns)))
-	w.wide = column.Resize(w.wide, len(s.columns))
-	for from := 0; from < in.Len; from += size {
-		to := min(from+size, in.Len)
-		w.rows = Rows{Scores: w.wide}
-		if in.Label.Kind != column.None {
-			w.rows.Label = in.Label.Slice(from, to).Float64s(buf[size:])
-		}
-		for i, c := range s.columns {
-			w.wide[i] = in.Scores[c].Slice(from, to).Float64s(buf[size*(2+i):])
-			w.rows.Score = w.wide[i]
-		}
-		var weight []float64
-		if in.Weight != nil {
-			weight = in.Weight[from:to]
-		}
+	for b := w.blocks(in, s.columns); b.next(); {
 		for i, term := range s.terms {
-			s.totals[i].Merge(kernel.Total(term.Of(&w.rows, buf[:to-from]), weight))
+			s.totals[i].Merge(kernel.Total(term.Of(b.rows, b.out), b.weight))
+		}
+		if s.spread != nil {
+			s.spread.merge(spreadOf(b.rows.Label, b.weight, b.out))
 		}
 	}
-	clear(w.wide)
-	w.rows = Rows{}
+}
+
+func totalWeight(weight []float64, rows int) (sum kernel.Sum) {
+	if weight != nil {
+		return kernel.Total(weight, nil)
+	}
+	sum.Add(float64(rows))
+	return sum
 }
 
 // Merge implements State.
 func (s *Sums) Merge(other State, _ int64, _ *Work) {
 	o := other.(*Sums)
 	s.weight.Merge(o.weight)
-	for i, total := range o.totals {
-		s.totals[i].Merge(total)
+	mergeSums(&s.totals, o.totals)
+	if s.spread != nil {
+		s.spread.merge(*o.spread)
 	}
+}
+
+// Mark implements State.
+func (s *Sums) Mark(State) func() {
+	undo := restore(s)
+	if s.totals = slices.Clone(s.totals); s.spread != nil {
+		s.spread = new(*s.spread)
+	}
+	return undo
 }
 
 // Weight returns the total weight of the rows.
@@ -86,3 +81,15 @@ func (s *Sums) Weight() float64 { return s.weight.Value() }
 
 // Total returns the weighted total of term i.
 func (s *Sums) Total(i int) float64 { return s.totals[i].Value() }
+
+// LabelSpread returns the weighted sum of the labels' squared distances from their mean.
+func (s *Sums) LabelSpread() float64 { return s.spread.squares.Value() }
+
+// Derive returns a term of each row as a column, in w's scratch memory.
+func Derive(term Term, columns []int, in *Input, w *Work) column.Column {
+	values := column.Take[float64](&w.Scratch, in.Len)
+	for b := w.blocks(in, columns); b.next(); {
+		copy(values[b.from:], term.Of(b.rows, b.out))
+	}
+	return column.Of(values)
+}

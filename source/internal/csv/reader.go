@@ -118,7 +118,7 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	block := mem.buf[headroom:][:n]
 	if r.file == nil {
 		kept := copy(block, r.head)
-		more, err := fill(r.stream, block[kept:])
+		more, err := r.fill(block[kept:], kept > 0)
 		if r.done = errors.Is(err, io.EOF); err != nil && !r.done {
 			return nil, fmt.Errorf("%s: %w", r.Path, err)
 		}
@@ -145,10 +145,11 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 }
 
 // fill is io.ReadFull, except that it tells a stream's own errors from its end.
-func fill(r io.Reader, buf []byte) (n int, err error) {
-	for n < len(buf) && err == nil {
+// When following, it waits only if it has nothing to pass on.
+func (r *Reader) fill(buf []byte, started bool) (n int, err error) {
+	for n < len(buf) && err == nil && (!r.Follow || n == 0 && !started) {
 		var more int
-		more, err = r.Read(buf[n:])
+		more, err = r.stream.Read(buf[n:])
 		n += more
 	}
 	return n, err

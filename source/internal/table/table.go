@@ -31,6 +31,8 @@ type Request struct {
 	Path    string
 	Wants   []Want
 	Threads int
+	// Follow passes on rows from a stream as soon as they come.
+	Follow bool
 	// Progress is told of each further stretch of the file's bytes that is done.
 	Progress func(bytes int64)
 }
@@ -96,7 +98,10 @@ func Find(names []string, want Want) (int, error) {
 			return found, nil
 		}
 	}
-	return 0, fmt.Errorf("there is no column %s for %s; %s", suggest.Quote(want.Name), want.Flag, suggest.Cure(want.Name, names))
+	if want.Flag != "" {
+		want.Flag = " for " + want.Flag
+	}
+	return 0, fmt.Errorf("there is no column %s%s; %s", suggest.Quote(want.Name), want.Flag, suggest.Cure(want.Name, names))
 }
 
 // FindAll is Find for each of wants.

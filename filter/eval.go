@@ -1,0 +1,198 @@
+package filter
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A run is one evaluation of an expression. Each test goes down a whole column.
+type run struct {
+	*expression
+	data    []column.Column
+	scratch *column.Scratch
+	fault   *plan.Fault
+}
+
+// Test implements plan.Filter.
+func (e *expression) Test(columns []column.Column, out []uint8, s *column.Scratch) *plan.Fault {
+	r := run{expression: e, data: columns, scratch: s}
+	r.anyOf(e.root, out)
+	return r.fault
+}
+
+func (r *run) anyOf(n *anyOf, out []uint8) {
+	r.combine(len(n.Terms), out, true, func(i int, out []uint8) {
+		terms := n.Terms[i].Terms
+		r.combine(len(terms), out, false, func(j int, out []uint8) { r.term(terms[j], out) })
+	})
+}
+
+// combine sets out to the greatest or the least of n answers.
+func (r *run) combine(n int, out []uint8, greatest bool, answer func(i int, out []uint8)) {
+	defer r.scratch.Rewind(r.scratch.Used())
+	answer(0, out)
+	other := column.Take[uint8](r.scratch, len(out))
+	for i := 1; i < n; i++ {
+		answer(i, other)
+		for row, v := range other {
+			if greatest {
+				out[row] = uint8(max(int(out[row]), int(v)))
+			} else {
+				out[row] = uint8(min(int(out[row]), int(v)))
+			}
+		}
+	}
+}
+
+func (r *run) term(t *term, out []uint8) {
+	defer r.scratch.Rewind(r.scratch.Used())
+	negate := len(t.Nots)%2 == 1
+	switch test := t.Test; {
+	case t.Inner != nil:
+		r.anyOf(t.Inner, out)
+	case test.Is:
+		r.isNull(r.data[test.Left.column], out)
+		negate = negate != test.NotNull
+	case test.List != nil:
+		r.in(r.data[test.Left.column], r.lists[test], out)
+		negate = negate != test.NotIn
+	default:
+		r.compare(test, out)
+	}
+	if negate {
+		for i, v := range out {
+			out[i] = plan.Yes - v
+		}
+	}
+}
+
+func answer(yes bool) uint8 { return uint8(plan.Yes * kernel.Bit(yes)) }
+
+// isNull also counts the text nan, which is how a text file writes a NaN.
+func (r *run) isNull(c column.Column, out []uint8) {
+	for i := range out {
+		out[i] = answer(missing(c, i) || c.Kind == column.String && strings.EqualFold(column.As[string](c)[i], "nan"))
+	}
+}
+
+// numbersOf notes a fault if the column holds other text.
+func (r *run) numbersOf(c column.Column) numbers {
+	n, bad := asNumbers(c, r.scratch)
+	if bad >= 0 && (r.fault == nil || bad < r.fault.Row) {
+		r.fault = &plan.Fault{Row: bad, Column: c.Name, Problem: fmt.Sprintf(
+			"the filter compares %s with a number; correct the value, or put quotes around the number to compare as text", suggest.Quote(c.Text(bad)))}
+	}
+	return n
+}
+
+func (r *run) in(c column.Column, l *list, out []uint8) {
+	clear(out)
+	if len(l.numbers) > 0 {
+		set := l.numbers
+		if c.Kind == column.Float32 {
+			set = make(map[exact]bool, len(set))
+			for n := range l.numbers {
+				set[narrowed(n, c)] = true
+			}
+		}
+		var n numbers
+		if len(l.texts) == 0 {
+			n = r.numbersOf(c)
+		} else { // With texts in the list, text in the column is no fault.
+			n, _ = asNumbers(c, r.scratch)
+		}
+		for i := range out {
+			if out[i] = answer(set[n.at(i)]); len(l.texts) == 0 && math.IsNaN(n.near[i]) {
+				out[i] = plan.Unknown
+			}
+		}
+	}
+	if len(l.texts) > 0 {
+		for i, text := range asTexts(c, r.scratch) {
+			if out[i] |= answer(l.texts[text]); missing(c, i) {
+				out[i] = plan.Unknown
+			}
+		}
+	}
+}
+
+// The outcomes of a comparison.
+const (
+	unordered = iota
+	less
+	equal
+	greater
+)
+
+var operators = map[string][4]uint8{
+	"==": {unordered: plan.Unknown, equal: plan.Yes},
+	"=":  {unordered: plan.Unknown, equal: plan.Yes},
+	"!=": {unordered: plan.Unknown, less: plan.Yes, greater: plan.Yes},
+	"<>": {unordered: plan.Unknown, less: plan.Yes, greater: plan.Yes},
+	"<":  {unordered: plan.Unknown, less: plan.Yes},
+	"<=": {unordered: plan.Unknown, less: plan.Yes, equal: plan.Yes},
+	">":  {unordered: plan.Unknown, greater: plan.Yes},
+	">=": {unordered: plan.Unknown, greater: plan.Yes, equal: plan.Yes},
+}
+
+func order(a, b float64) int {
+	return less*kernel.Bit(a < b) + equal*kernel.Bit(a == b) + greater*kernel.Bit(a > b)
+}
+
+func (r *run) compare(t *test, out []uint8) {
+	says, left, right := operators[t.Op], t.Left, t.Right
+	if left.column < 0 {
+		left, right, says[less], says[greater] = right, left, says[greater], says[less]
+	}
+	c := r.data[left.column]
+	switch {
+	case right.column >= 0:
+		r.compareColumns(c, r.data[right.column], says, out)
+	case right.literal.isText:
+		for i, text := range asTexts(c, r.scratch) {
+			if out[i] = says[equal+strings.Compare(text, right.literal.text)]; missing(c, i) {
+				out[i] = plan.Unknown
+			}
+		}
+	default:
+		n := narrowed(right.literal.number, c)
+		compareNumbers(r.numbersOf(c), numbers{near: []float64{n.near}, rest: []float64{n.rest}}, says, out)
+	}
+}
+
+func compareNumbers(a, b numbers, says [4]uint8, out []uint8) {
+	for i := range out {
+		x, y := a.at(i), b.at(i)
+		o := order(x.near, y.near)
+		if x.rest != y.rest && o == equal {
+			o = order(x.rest, y.rest)
+		}
+		out[i] = says[o]
+	}
+}
+
+// compareColumns compares two values as numbers if both are, and else as text.
+func (r *run) compareColumns(a, b column.Column, says [4]uint8, out []uint8) {
+	x, badX := asNumbers(a, r.scratch)
+	y, badY := asNumbers(b, r.scratch)
+	compareNumbers(x, y, says, out)
+	if badX < 0 && badY < 0 {
+		return
+	}
+	for i := range out {
+		if out[i] != plan.Unknown || missing(a, i) || missing(b, i) {
+			continue
+		}
+		s, t := a.Text(i), b.Text(i)
+		_, numberS := parseExact(s)
+		if _, numberT := parseExact(t); !numberS || !numberT {
+			out[i] = says[equal+strings.Compare(s, t)]
+		}
+	}
+}

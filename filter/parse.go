@@ -1,0 +1,202 @@
+// Package filter compiles expressions that choose rows, for assay.Config.Where.
+//
+//	hour >= 9 and (site in ('web', 'app') or not `ad type` == 'video')
+//
+// An operand is a column, a number, true, false, or text in single or double
+// quotes. Backticks go around a column name that is not one word. The tests are
+// == != < <= > >=, "in", "not in", "is null" and "is not null". A test of a
+// missing value is neither true nor false, as in SQL, and a row is kept only if
+// the whole expression is true.
+package filter
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// MaxLength is the longest expression, in bytes, and MaxDepth its deepest nesting.
+const (
+	MaxLength = 1 << 20
+	MaxDepth  = 100
+)
+
+type anyOf struct {
+	Terms []*allOf `parser:"@@ ('or' @@)*"`
+}
+
+type allOf struct {
+	Terms []*term `parser:"@@ ('and' @@)*"`
+}
+
+type term struct {
+	Nots  []string `parser:"@'not'*"`
+	Inner *anyOf   `parser:"( '(' @@ ')'"`
+	Test  *test    `parser:"| @@ )"`
+}
+
+type test struct {
+	Left    *operand   `parser:"@@"`
+	Op      string     `parser:"( @Comparison"`
+	Right   *operand   `parser:"  @@"`
+	Is      bool       `parser:"| @'is'"`
+	NotNull bool       `parser:"  @'not'? 'null'"`
+	NotIn   bool       `parser:"| @'not'? 'in'"`
+	List    []*operand `parser:"  ( '(' @@ (',' @@)* ')' | '[' @@ (',' @@)* ']' ) )"`
+}
+
+type operand struct {
+	Number string `parser:"  @(Number | 'true' | 'false')"`
+	Quoted string `parser:"| @Text"`
+	Name   string `parser:"| @(Word | Column)"`
+
+	column  int // in expression.columns, or -1 for a literal
+	literal value
+}
+
+var tokens = sync.OnceValue(func() *lexer.StatefulDefinition {
+	return lexer.MustSimple([]lexer.SimpleRule{
+		{Name: "space", Pattern: `\s+`},
+		{Name: "Number", Pattern: `[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|inf\b)`},
+		{Name: "Word", Pattern: `[\pL_][\pL\pN\pM_.]*`},
+		{Name: "Column", Pattern: "`([^`]|``)+`"},
+		{Name: "Text", Pattern: `'([^']|'')*'|"([^"]|"")*"`},
+		{Name: "Comparison", Pattern: `==|!=|<>|<=|>=|<|>|=`},
+		{Name: "Mark", Pattern: `[()\[\],]`},
+	})
+})
+
+var parser = sync.OnceValue(func() *participle.Parser[anyOf] {
+	return participle.MustBuild[anyOf](participle.Lexer(tokens()), participle.CaseInsensitive("Word"), participle.UseLookahead(0))
+})
+
+// An expression is a compiled filter. It does not change, so workers share it.
+type expression struct {
+	text    string
+	root    *anyOf
+	columns []string
+	lists   map[*test]*list
+}
+
+// Parse compiles an expression.
+func Parse(text string) (assay.Filter, error) {
+	e := &expression{text: text, lists: map[*test]*list{}}
+	err := checkSize(text)
+	if err == nil {
+		e.root, err = parser().ParseString("", text)
+	}
+	if at := participle.Error(nil); errors.As(err, &at) {
+		rest := strings.TrimSpace(text[min(at.Position().Offset, len(text)):])
+		if err = errors.New("it ends too early"); rest != "" {
+			err = fmt.Errorf("it cannot be read from %s on", suggest.Quote(rest))
+		}
+		err = fmt.Errorf("%w; join tests such as hour >= 9 or site in ('a', 'b') with and, or, not, and put `backticks` around odd column names", err)
+	}
+	if err == nil {
+		err = e.bindAny(e.root)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("filter %s: %w", suggest.Quote(text), err)
+	}
+	return e, nil
+}
+
+// checkSize keeps the parser, which recurses, within bounds.
+func checkSize(text string) error {
+	if len(text) > MaxLength {
+		return fmt.Errorf("it is longer than the limit of %d bytes; mark the rows in a column instead", MaxLength)
+	}
+	lex, err := tokens().LexString("", text)
+	for depth := 0; err == nil; {
+		var t lexer.Token
+		if t, err = lex.Next(); t.EOF() {
+			break
+		}
+		if depth += map[string]int{"(": 1, ")": -1}[t.Value]; depth > MaxDepth {
+			return fmt.Errorf("it nests deeper than the limit of %d; remove some parentheses", MaxDepth)
+		}
+	}
+	return err
+}
+
+func (e *expression) String() string    { return e.text }
+func (e *expression) Columns() []string { return e.columns }
+
+func (e *expression) bindAny(n *anyOf) (err error) {
+	for _, all := range n.Terms {
+		for _, t := range all.Terms {
+			if t.Inner != nil {
+				err = e.bindAny(t.Inner)
+			} else {
+				err = e.bindTest(t.Test)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (e *expression) bindTest(t *test) error {
+	for _, o := range append([]*operand{t.Left, t.Right}, t.List...) {
+		if err := e.bindOperand(o); err != nil {
+			return err
+		}
+	}
+	if t.Left.column < 0 && (t.Right == nil || t.Right.column < 0) {
+		return fmt.Errorf("the test of %s names no column; if that is one, put `backticks` around it", t.Left.Number+t.Left.Quoted)
+	}
+	if t.List == nil {
+		return nil
+	}
+	l := &list{numbers: map[exact]bool{}, texts: map[string]bool{}}
+	for _, o := range t.List {
+		switch {
+		case o.column >= 0:
+			return fmt.Errorf("a list holds numbers and text; put quotes around %s", o.Name)
+		case o.literal.isText:
+			l.texts[o.literal.text] = true
+		default:
+			l.numbers[o.literal.number] = true
+		}
+	}
+	e.lists[t] = l
+	return nil
+}
+
+func (e *expression) bindOperand(o *operand) error {
+	switch {
+	case o == nil:
+	case o.Quoted != "":
+		o.column, o.literal = -1, value{isText: true, text: unquote(o.Quoted)}
+	case o.Number != "":
+		n, ok := parseExact(o.Number)
+		if !ok {
+			return fmt.Errorf("%s is too large a number; write inf", o.Number)
+		}
+		o.column, o.literal = -1, value{number: n}
+	case strings.EqualFold(o.Name, "null") || strings.EqualFold(o.Name, "nan"):
+		return fmt.Errorf(`nothing compares with %s; write "COLUMN is null"`, o.Name)
+	default:
+		name := o.Name
+		if name[0] == '`' {
+			name = unquote(name)
+		}
+		if o.column = slices.Index(e.columns, name); o.column < 0 {
+			o.column, e.columns = len(e.columns), append(e.columns, name)
+		}
+	}
+	return nil
+}
+
+// unquote removes the outer quotes. Inside, a doubled one stands for itself.
+func unquote(s string) string { return strings.ReplaceAll(s[1:len(s)-1], s[:1]+s[:1], s[:1]) }

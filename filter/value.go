@@ -1,0 +1,114 @@
+package filter
+
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/number"
+)
+
+// An exact is a number as the nearest float64 and what that leaves out, so that
+// integers past 2^53 stay apart. A missing one is NaN.
+type exact struct{ near, rest float64 }
+
+func fromInteger(magnitude uint64, negative bool) exact {
+	high, low := float64(magnitude&^0xfff), float64(magnitude&0xfff)
+	n := exact{high + low, low - ((high + low) - high)}
+	if negative {
+		return exact{-n.near, -n.rest}
+	}
+	return n
+}
+
+func parseExact(text string) (exact, bool) {
+	if magnitude, negative, ok := number.Integer(text); ok {
+		return fromInteger(magnitude, negative), true
+	}
+	v, ok := number.Cell(text)
+	return exact{near: v}, ok
+}
+
+// A value is a literal.
+type value struct {
+	isText bool
+	text   string
+	number exact
+}
+
+// A list is the literals after "in".
+type list struct {
+	numbers map[exact]bool
+	texts   map[string]bool
+}
+
+// numbers is a column, or a literal for every row.
+type numbers struct {
+	near, rest []float64 // rest is nil if it would be all 0
+	mask       int       // of a row's index: 0 for a literal, and else all ones
+}
+
+func (n *numbers) at(i int) exact {
+	if n.rest == nil {
+		return exact{near: n.near[i&n.mask]}
+	}
+	return exact{n.near[i&n.mask], n.rest[i&n.mask]}
+}
+
+// asNumbers also returns the first row that holds some other text, or -1. Such rows are NaN.
+func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
+	n, bad = numbers{near: column.Take[float64](s, c.Len()), mask: -1}, -1
+	if c.Kind == column.String {
+		n.rest = column.Take[float64](s, c.Len())
+		for i, text := range column.As[string](c) {
+			v, ok := parseExact(text)
+			if n.near[i], n.rest[i] = v.near, v.rest; !ok {
+				if n.near[i] = math.NaN(); bad < 0 && !c.IsMissing(i) {
+					bad = i
+				}
+			}
+		}
+	} else {
+		c.Widen(n.near)
+	}
+	if lo, hi, _ := column.Of(n.near).Bounds(); max(-lo, hi) >= 1<<53 && (c.Kind == column.Int64 || c.Kind == column.Uint64) {
+		n.rest = column.Take[float64](s, c.Len())
+		for i, bits := range column.As[uint64](c) {
+			if c.Kind == column.Int64 && int64(bits) < 0 {
+				n.rest[i] = fromInteger(-bits, true).rest
+			} else {
+				n.rest[i] = fromInteger(bits, false).rest
+			}
+		}
+	}
+	for i, missing := range c.Missing {
+		if missing {
+			n.near[i] = math.NaN()
+		}
+	}
+	return n, bad
+}
+
+// narrowed rounds a literal as a float32 column's values were, so that pred == 0.1 finds them.
+func narrowed(n exact, c column.Column) exact {
+	if near := float64(float32(n.near)); c.Kind == column.Float32 && !math.IsInf(near, 0) {
+		return exact{near: near}
+	}
+	return n
+}
+
+// asTexts returns a column as its values would be written.
+func asTexts(c column.Column, s *column.Scratch) []string {
+	if c.Kind == column.String {
+		return column.As[string](c)
+	}
+	texts := column.Take[string](s, c.Len())
+	for i := range texts {
+		texts[i] = c.Text(i)
+	}
+	return texts
+}
+
+// missing reports whether a row has no value: it is marked so, or is a float that is NaN.
+func missing(c column.Column, i int) bool {
+	return c.IsMissing(i) || (c.Kind == column.Float32 || c.Kind == column.Float64) && math.IsNaN(c.Float(i))
+}

@@ -1,0 +1,111 @@
+package plan
+
+import (
+	"context"
+	"math"
+
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/metric"
+)
+
+// A cutFold is one worker's running result of one formula over cuts.
+type cutFold struct {
+	sum   state.Exact
+	best  float64 // the greatest result or merit
+	cut   state.Cut
+	found bool
+}
+
+func (f *cutFold) offer(merit float64, cut *state.Cut) {
+	if !f.found || merit > f.best || merit == f.best && cut.Score > f.cut.Score {
+		f.best, f.cut, f.found = merit, *cut, true
+	}
+}
+
+// A cutReader is a formula over cuts, ready for one curve.
+type cutReader struct {
+	reader
+	merit metric.Merit
+	value func(*state.Cut) metric.Value
+	folds []cutFold // by worker
+}
+
+func (r *cutReader) fold(f *cutFold, cuts []state.Cut, total state.Mass) {
+	switch formula := r.formula.(type) {
+	case metric.SumOverCuts:
+		f.sum.Add(formula(cuts, total))
+	case metric.MaxOverCuts:
+		if v := formula(cuts, total); math.IsNaN(v) {
+			f.sum.Add(v)
+		} else {
+			f.offer(v, &cuts[0])
+		}
+	case metric.AtBestCut:
+		for i := range cuts {
+			if merit, ok := r.merit(&cuts[i]); ok {
+				f.offer(merit, &cuts[i])
+			}
+		}
+	}
+}
+
+func (r *cutReader) finish(total state.Mass, pairs state.Pairs) metric.Value {
+	var all cutFold
+	for i := range r.folds {
+		if all.sum.Merge(&r.folds[i].sum); r.folds[i].found {
+			all.offer(r.folds[i].best, &r.folds[i].cut)
+		}
+	}
+	switch formula := r.formula.(type) {
+	case metric.AtBestCut:
+		if !all.found {
+			return r.value(nil)
+		}
+		return r.value(&all.cut)
+	case metric.OverClassPairs:
+		return formula.Value([]state.ClassPairs{{Class: 1, Against: -1, Mass: total, Pairs: pairs}})
+	}
+	if reason := metric.NeedBothClasses(total); reason != "" {
+		return metric.Undefined(reason)
+	}
+	if formula, ok := r.formula.(metric.OverPairs); ok {
+		return metric.Value{Number: formula(pairs)}
+	}
+	return metric.Value{Number: all.sum.Value() + all.best}
+}
+
+// readScores walks the curve once for all formulas, and once more for any that
+// need every score, so that asking for those changes no bit of the others.
+func (n *node) readScores(ctx context.Context, s *state.Scores, threads int, values []metric.Value) error {
+	curve, err := s.Read(ctx, threads)
+	if err != nil || !finite(curve.Total.Total()) {
+		return err
+	}
+	walks := map[bool][]*cutReader{}
+	for _, reader := range n.readers {
+		r, every, walk := &cutReader{reader: reader}, false, curve.Total.Both()
+		if f, ok := r.formula.(metric.AtBestCut); ok {
+			r.merit, r.value = f.For(curve.Total, curve.Rows)
+			every, walk = f.Every, r.merit != nil
+		}
+		if walk {
+			r.folds, walks[every] = make([]cutFold, curve.Threads()), append(walks[every], r)
+		} else {
+			values[r.result] = r.finish(curve.Total, state.Pairs{})
+		}
+	}
+	for every, readers := range walks {
+		pairs, err := curve.Walk(ctx, every, func(worker int, cuts []state.Cut) {
+			for _, r := range readers {
+				r.fold(&r.folds[worker], cuts, curve.Total)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		for _, r := range readers {
+			values[r.result] = r.finish(curve.Total, pairs)
+		}
+	}
+	return nil
+}

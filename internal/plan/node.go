@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/metric"
+)
+
+// A view is a way to read the labels.
+type view uint8
+
+const (
+	unsigned view = iota // -1 as 0; only metrics of binary labels let a -1 get that far
+	asGiven
+	bySign // above 0 as 1, and without the rows below 0
+	views
+)
+
+type kind uint8
+
+const (
+	sums kind = iota
+	histogram
+	confusion
+	scores
+	classScores
+	groups
+)
+
+// A span is some adjacent score columns.
+type span struct{ from, n int }
+
+func (s span) columns() []int {
+	columns := make([]int, s.n)
+	for i := range columns {
+		columns[i] = s.from + i
+	}
+	return columns
+}
+
+// A key is equal for formulas that can share a state.
+type key struct {
+	kind   kind
+	view   view
+	scores span // a groups state takes any, so that models share its ids
+
+	binning      state.Binning
+	decision     state.Decision
+	paired       bool
+	whole, shows bool
+}
+
+// extras is what a state keeps only if one of its readers asks.
+type extras struct{ labelSpread, scoreSums, matrix, inputOrder bool }
+
+// A node is one state and its readers.
+type node struct {
+	key
+	extras
+	multiLabel bool
+	readers    []reader
+	terms      []state.Term  // of a sums state
+	columns    []groupColumn // of a groups state
+}
+
+// A groupColumn is a score column, or a term of some, that a groups state keeps.
+type groupColumn struct {
+	scores  span
+	columns []int
+	term    state.Term
+	depth   int
+}
+
+// A reader is one spec for one model.
+type reader struct {
+	result  int
+	formula metric.Formula
+	terms   []int // in node.terms
+	column  int   // in node.columns
+}
+
+func (n *node) addTerm(term state.Term) int {
+	i := slices.IndexFunc(n.terms, func(t state.Term) bool { return t.Name == term.Name })
+	if i < 0 {
+		i, n.terms = len(n.terms), append(n.terms, term)
+	}
+	return i
+}
+
+func (n *node) addColumn(scores span, term state.Term, depth int) int {
+	i := slices.IndexFunc(n.columns, func(c groupColumn) bool { return c.scores == scores && c.term.Name == term.Name })
+	if i < 0 {
+		i, n.columns = len(n.columns), append(n.columns, groupColumn{scores: scores, columns: scores.columns(), term: term})
+	}
+	n.columns[i].depth = max(n.columns[i].depth, depth)
+	return i
+}
+
+func (n *node) newState() state.State {
+	switch n.kind {
+	case sums:
+		return state.NewSums(n.scores.columns(), n.terms, n.labelSpread)
+	case histogram:
+		return state.NewHistogram(n.binning, n.scores.from, n.scoreSums)
+	case confusion:
+		return state.NewConfusion(n.decision, n.scores.columns(), n.multiLabel, n.matrix)
+	case scores:
+		return state.NewScores(n.scores.from)
+	case classScores:
+		return state.NewClassScores(n.scores.columns(), n.paired)
+	}
+	return state.NewGroups(n.inputOrder)
+}

@@ -1,0 +1,53 @@
+package plan
+
+import "github.com/assay-eval/assay/internal/state"
+
+// A Set is one of each state that a plan needs, and such a set for each slice.
+type Set struct {
+	Rows   int64
+	states []state.State
+	slices map[string]*Set
+}
+
+// NewSet returns empty states.
+func (p *Plan) NewSet() *Set {
+	s := &Set{states: make([]state.State, len(p.nodes))}
+	for i, n := range p.nodes {
+		s.states[i] = n.newState()
+	}
+	return s
+}
+
+// Merge adds other's rows to s, as if they had come epochs merges later.
+func (w *Worker) Merge(s, other *Set, epochs int64) {
+	s.Rows += other.Rows
+	for i, st := range s.states {
+		w.work.Scratch.Reset()
+		st.Merge(other.states[i], epochs, &w.work)
+	}
+	for value, slice := range other.slices {
+		w.Merge(w.plan.slice(s, value), slice, epochs)
+	}
+}
+
+// mark returns a function that undoes the merge of next that follows.
+func (s *Set) mark(next *Set) func() {
+	rows := s.Rows
+	undos := make([]func(), len(s.states), len(s.states)+len(next.slices))
+	for i, st := range s.states {
+		undos[i] = st.Mark(next.states[i])
+	}
+	for value, slice := range next.slices {
+		if own, ok := s.slices[value]; ok {
+			undos = append(undos, own.mark(slice))
+		} else {
+			undos = append(undos, func() { delete(s.slices, value) })
+		}
+	}
+	return func() {
+		s.Rows = rows
+		for _, undo := range undos {
+			undo()
+		}
+	}
+}

@@ -1,0 +1,73 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/metric"
+)
+
+// checkShape refuses a spec that does not fit the label and score columns.
+func (p *Plan) checkShape(spec *metric.Spec, m Model) error {
+	sign := spec.Option("labels") == "sign"
+	if c := spec.Int("column"); !spec.AllScores && (c >= m.Columns || c < -m.Columns) {
+		return fmt.Errorf("column=%d is out of range, since model %q has %d score column(s); give one from %d to %d",
+			c, m.Name, m.Columns, -m.Columns, m.Columns-1)
+	}
+	if p.LabelColumns > 1 && (spec.Label != metric.NoLabel || sign) {
+		switch {
+		case !spec.MultiLabel || sign || spec.Typed("column"):
+			return fmt.Errorf("it takes one label column and there are %d; name one, or ask for a metric of several, such as f1", p.LabelColumns)
+		case spec.Score != metric.NoScore && m.Columns != p.LabelColumns:
+			return fmt.Errorf("there are %d label columns and model %q has %d score column(s); give a score for each label", p.LabelColumns, m.Name, m.Columns)
+		}
+	}
+	switch f := spec.Read.(type) {
+	case metric.OverOutcomes:
+		if classes := max(m.Columns, 2); f.Class >= classes {
+			return fmt.Errorf("class=%d is out of range, since model %q has %d classes; give one from 0 to %d", f.Class, m.Name, classes, classes-1)
+		}
+		if f.Matrix && p.LabelColumns == 1 && m.Columns > state.MaxMatrixClasses {
+			return fmt.Errorf("a matrix of %d classes is over the limit of %d; ask for precision or recall by class", m.Columns, state.MaxMatrixClasses)
+		}
+	case metric.OverClassPairs:
+		if f.OneVsOne && m.Columns > state.MaxPairedClasses {
+			return fmt.Errorf("pairs of %d classes are over the limit of %d; use multi=ovr", m.Columns, state.MaxPairedClasses)
+		}
+	}
+	return nil
+}
+
+// checkNeeds refuses a custom definition that would let in rows that its state cannot hold.
+func checkNeeds(spec *metric.Spec) error {
+	scored := spec.Score != metric.NoScore
+	oneScore := scored && !spec.AllScores && !spec.MultiLabel
+	twoClasses := spec.Label == metric.Binary || spec.Label == metric.Soft
+	classes := scored && (spec.Label == metric.Class && spec.AllScores || spec.Label == metric.Binary)
+	var ok bool
+	var needs string
+	switch f := spec.Read.(type) {
+	case metric.OverRows:
+		ok, needs = !f.LabelSpread || spec.Label != metric.NoLabel, "a label"
+	case metric.OverGroups:
+		ok, needs = spec.Label != metric.NoLabel && (oneScore || f.Score.Of != nil), "a label, and one score or a term in its place"
+	case metric.OverBins:
+		ok = oneScore && twoClasses && spec.Score == metric.Probability && f.Bins >= 1 && f.Bins <= state.MaxBins && (!f.Thresholds || f.Bins <= 1<<24)
+		needs = fmt.Sprintf("a Binary or Soft label, one Probability, and 1 to %d bins", state.MaxBins)
+	case metric.OverOutcomes:
+		ok, needs = classes, "a Class label and all scores, or a Binary label and a score"
+	case metric.OverClassPairs:
+		ok, needs = classes && (!f.OneVsOne || !spec.MultiLabel), "a Class label and all scores"
+	case metric.AtBestCut:
+		ok, needs = oneScore && spec.Label == metric.Binary, "a Binary label and one score"
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
+		ok, needs = oneScore && twoClasses, "a Binary or Soft label and one score"
+	default:
+		return fmt.Errorf("%T is not a formula; pass the value, not a pointer", f)
+	}
+	if !ok {
+		return errors.New("its formula needs " + needs + "; set them in Needs")
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// MaxPairedClasses bounds the pairs of classes, each of which is a curve.
+const MaxPairedClasses = 256
+
+// ClassScores keeps each class's score column with that class as the positive one.
+type ClassScores struct {
+	columns []int
+	// paired also keeps each column's rows apart by their true class.
+	paired bool
+	parts  []Scores // by column, then (if paired) by true class
+}
+
+// NewClassScores returns a state over a model's score columns.
+func NewClassScores(columns []int, paired bool) *ClassScores {
+	n := len(columns)
+	if paired {
+		n *= n
+	}
+	return &ClassScores{columns, paired, make([]Scores, n)}
+}
+
+// Add implements State.
+func (s *ClassScores) Add(in *Input, w *Work) {
+	labels := in.Label.Float64s(column.Take[float64](&w.Scratch, in.Len))
+	class := column.Take[uint8](&w.Scratch, in.Len)
+	if s.paired {
+		s.addPaired(in, labels, class, w)
+		return
+	}
+	for k, c := range s.columns {
+		used := w.Scratch.Used()
+		e := classed{class, in.Scores[c], in.Weight}
+		if in.Labels != nil {
+			e.class = in.Labels[k].Bytes()
+		} else {
+			for i, y := range labels {
+				class[i] = uint8(kernel.Bit(y == float64(k)))
+			}
+		}
+		s.parts[k].add(e, w)
+		w.Scratch.Rewind(used)
+	}
+}
+
+func (s *ClassScores) addPaired(in *Input, labels []float64, class []uint8, w *Work) {
+	keys := column.Take[uint32](&w.Scratch, in.Len)
+	for i, y := range labels {
+		keys[i] = uint32(y)
+	}
+	for is, rows := range w.Scratch.RowsByKey(keys, len(s.columns)) {
+		e := classed{class: class[:len(rows)]}
+		if in.Weight != nil {
+			e.weight = column.As[float64](w.Scratch.Pick(column.Of(in.Weight), rows))
+		}
+		for k, c := range s.columns {
+			used := w.Scratch.Used()
+			for i := range e.class {
+				e.class[i] = uint8(kernel.Bit(is == k))
+			}
+			e.score = w.Scratch.Pick(in.Scores[c], rows)
+			s.parts[k*len(s.columns)+is].add(e, w)
+			w.Scratch.Rewind(used)
+		}
+	}
+}
+
+// Merge implements State.
+func (s *ClassScores) Merge(other State, epochs int64, w *Work) {
+	for i := range s.parts {
+		s.parts[i].Merge(&other.(*ClassScores).parts[i], epochs, w)
+	}
+}
+
+// Mark implements State.
+func (s *ClassScores) Mark(State) func() {
+	undo := restore(s)
+	s.parts = slices.Clone(s.parts)
+	return undo
+}
+
+// ClassPairs is the pairs of one class against another, or against the rest, by the first one's score.
+type ClassPairs struct {
+	Class, Against int // Against is -1 for the rest
+	Mass
+	Pairs // set if both sides have weight
+}
+
+// Read returns the pairs of each class against the rest or, if paired, against each other class.
+func (s *ClassScores) Read(ctx context.Context, threads int) ([]ClassPairs, error) {
+	var all []ClassPairs
+	n := len(s.columns)
+	for i, part := range s.parts {
+		p, runs := ClassPairs{Class: i, Against: -1}, part.runs
+		if s.paired {
+			if p.Class, p.Against = i/n, i%n; p.Class == p.Against {
+				continue
+			}
+			runs = slices.Concat(runs, s.parts[p.Class*n+p.Class].runs)
+		}
+		curve, err := newCurve(ctx, runs, threads)
+		if p.Mass = curve.Total; err == nil && p.Both() {
+			p.Pairs, err = curve.Walk(ctx, false, func(int, []Cut) {})
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}

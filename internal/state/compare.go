@@ -1,0 +1,116 @@
+package state
+
+import (
+	"iter"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// A Standing counts some rows by whether they score below, as much as, or above a given row.
+type Standing struct{ Below, Tied, Above int }
+
+// comparer is the part of a Group that orders all its rows.
+type comparer struct {
+	order  []item
+	ranks  []int // of each row's key among the distinct ones
+	before []int // for each rank, the rows with a lower one
+	tree   []int // a Fenwick tree of the rows passed, by rank
+	passed [][2]int
+}
+
+// byScore returns the rows from the lowest score up.
+func (g *Group) byScore() []item {
+	g.order = column.Resize(g.order, len(g.Score))
+	for i, p := range g.Score {
+		g.order[i] = item{kernel.Key64(p), i}
+	}
+	g.sorter.sort(g.order)
+	return g.order
+}
+
+// tiersOf yields each stretch of items with one key.
+func tiersOf(items []item) iter.Seq[[]item] {
+	return func(yield func([]item) bool) {
+		for from, to := 0, 0; from < len(items); from = to {
+			for to++; to < len(items) && items[to].key == items[from].key; to++ {
+			}
+			if !yield(items[from:to]) {
+				return
+			}
+		}
+	}
+}
+
+// InOrder gives visit the rows, by rising key of their labels and then by rising
+// score, a stretch with one key at a time. So the input's order leaves no trace.
+func (g *Group) InOrder(key func(label float64) uint64, visit func(rows []int)) {
+	order := g.byScore()
+	for i, it := range order {
+		order[i].key = key(g.Label[it.row])
+	}
+	g.sorter.sort(order)
+	for tier := range tiersOf(order) {
+		g.ranks = column.Resize(g.ranks, len(tier))
+		for i, it := range tier {
+			g.ranks[i] = it.row
+		}
+		visit(g.ranks)
+	}
+}
+
+// Compare tells visit, for each row, how the rows whose labels have a lower key
+// and those with a higher one score beside it. It takes O(n log n) in all.
+func (g *Group) Compare(key func(label float64) uint64, visit func(row int, lower, higher Standing)) {
+	g.rankKeys(key)
+	n, seen := len(g.Label), 0
+	g.tree = column.Zeroed(g.tree, len(g.before))
+	for tier := range tiersOf(g.byScore()) {
+		g.passed = column.Resize(g.passed, len(tier))
+		for i, it := range tier {
+			g.passed[i] = g.countPassed(g.ranks[it.row], seen)
+		}
+		for _, it := range tier {
+			for i := g.ranks[it.row] + 1; i < len(g.tree); i += i & -i {
+				g.tree[i]++
+			}
+		}
+		seen += len(tier)
+		for i, it := range tier {
+			rank, below := g.ranks[it.row], g.passed[i]
+			upTo := below
+			if len(tier) > 1 {
+				upTo = g.countPassed(rank, seen)
+			}
+			visit(it.row, Standing{below[0], upTo[0] - below[0], g.before[rank] - upTo[0]},
+				Standing{below[1], upTo[1] - below[1], n - g.before[rank+1] - upTo[1]})
+		}
+	}
+}
+
+func (g *Group) rankKeys(key func(label float64) uint64) {
+	g.order, g.ranks = column.Resize(g.order, len(g.Label)), column.Resize(g.ranks, len(g.Label))
+	for i, y := range g.Label {
+		g.order[i] = item{key(y), i}
+	}
+	g.sorter.sort(g.order)
+	g.before = append(g.before[:0], 0)
+	for tier := range tiersOf(g.order) {
+		rank := len(g.before) - 1
+		for _, it := range tier {
+			g.ranks[it.row] = rank
+		}
+		g.before = append(g.before, g.before[rank]+len(tier))
+	}
+}
+
+// countPassed returns how many of the seen rows have a lower rank, and how many a higher.
+func (g *Group) countPassed(rank, seen int) [2]int {
+	var counts [2]int
+	for side := range counts {
+		for i := rank + side; i > 0; i &= i - 1 {
+			counts[side] += g.tree[i]
+		}
+	}
+	return [2]int{counts[0], seen - counts[1]}
+}

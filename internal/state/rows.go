@@ -1,0 +1,66 @@
+package state
+
+import "github.com/assay-eval/assay/internal/column"
+
+// Rows is a block of rows as a Term sees it. The slices are read-only.
+type Rows struct {
+	Label []float64 // nil if the metric reads no label
+	Score []float64 // the column that a metric of one score reads
+	// Scores holds each column of the model, for a metric that reads them all.
+	Scores [][]float64
+	// Labels holds each column of a multi-label target, and is empty for any other.
+	Labels [][]float64
+}
+
+// blocks steps through an input in blocks of float64 columns that stay in cache.
+type blocks struct {
+	rows   *Rows
+	weight []float64 // nil means 1
+	out    []float64 // as long as the block, for the reader's own use
+	from   int
+
+	in      *Input
+	columns []int
+	buf     []float64
+	to      int
+	size    int
+}
+
+func (w *Work) blocks(in *Input, columns []int) blocks {
+	width := 2 + len(columns) + len(in.Labels)
+	size := min(in.Len, 1024, max(1<<16/width, 16))
+	w.rows = Rows{Scores: column.Resize(w.rows.Scores, len(columns)), Labels: column.Resize(w.rows.Labels, len(in.Labels))}
+	return blocks{rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
+}
+
+func (b *blocks) next() bool {
+	r := b.rows
+	if b.to == b.in.Len {
+		// They may refer to the caller's memory.
+		clear(r.Scores)
+		clear(r.Labels)
+		r.Label, r.Score = nil, nil
+		return false
+	}
+	b.from, b.to = b.to, min(b.to+b.size, b.in.Len)
+	buf := b.buf
+	widen := func(c column.Column) []float64 {
+		buf = buf[b.size:]
+		return c.Slice(b.from, b.to).Float64s(buf)
+	}
+	b.out = buf[:b.to-b.from]
+	if b.in.Label.Kind != column.None {
+		r.Label = widen(b.in.Label)
+	}
+	for i, c := range b.in.Labels {
+		r.Labels[i] = widen(c)
+	}
+	for i, c := range b.columns {
+		r.Scores[i] = widen(b.in.Scores[c])
+		r.Score = r.Scores[i]
+	}
+	if b.in.Weight != nil {
+		b.weight = b.in.Weight[b.from:b.to]
+	}
+	return true
+}

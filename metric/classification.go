@@ -1,0 +1,186 @@
+package metric
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+var thresholdOption = Option{Name: "threshold", Min: -math.MaxFloat64, Max: math.MaxFloat64, Default: "0.5",
+	Help: "With one score column or a multi-label target, a class is predicted if its score is at least this. " +
+		"Otherwise the first largest score wins."}
+
+var classNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true}
+
+// overOutcomes is undefined without weight, and else value.
+func overOutcomes(d Decision, value func(*Outcomes) Value) OverOutcomes {
+	return OverOutcomes{Decision: d, Value: func(o *Outcomes) Value {
+		if o.Weight == 0 {
+			return Undefined(noWeight)
+		}
+		return value(o)
+	}}
+}
+
+// byThreshold binds a metric whose only option is the threshold.
+func byThreshold(value func(*Outcomes) Value) func(*Spec) error {
+	return func(s *Spec) error {
+		s.Read = overOutcomes(Decision{Threshold: s.Float("threshold")}, value)
+		return nil
+	}
+}
+
+func init() {
+	options := []Option{thresholdOption}
+	oneLabel := classNeeds
+	oneLabel.MultiLabel = false
+	register(Def{
+		Name:    "classification_error",
+		Summary: "Weighted share of rows that are predicted wrongly.",
+		Help:    "For a multi-label target, the weighted mean share of a row's classes that are wrong.",
+		Better:  Lower, Options: options, Needs: classNeeds,
+		Bind: byThreshold(func(o *Outcomes) Value { return Value{Number: errorRate(o)} }),
+	})
+	register(Def{
+		Name:    "accuracy",
+		Summary: "1 minus classification_error.",
+		Better:  Higher, Options: options, Needs: classNeeds,
+		Bind: byThreshold(func(o *Outcomes) Value { return Value{Number: 1 - errorRate(o)} }),
+	})
+	register(Def{
+		Name:    "error",
+		Summary: "XGBoost's binary error, where positive means a score above t.",
+		Help:    "For a multi-label target, the weighted mean number of wrong classes in a row, which is Paddle's error on dense labels.",
+		Better:  Lower,
+		At:      &Option{Name: "t", Min: thresholdOption.Min, Max: thresholdOption.Max, Default: "0.5", Help: "The threshold."},
+		Needs:   Needs{Label: Binary, Score: Ordered, MultiLabel: true},
+		Bind: func(s *Spec) error {
+			s.Read = overOutcomes(Decision{Threshold: s.Float("t"), Strict: true}, func(o *Outcomes) Value { return Value{Number: misses(o) / o.Weight} })
+			return nil
+		},
+	})
+	register(Def{
+		Name:    "seq_classification_error",
+		Summary: "Share of groups that hold any wrong row.",
+		Help:    "Each group is a sequence and counts once. A row of weight 0 is never wrong.",
+		Better:  Lower, Options: options,
+		Needs: Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, Group: true},
+		Bind: func(s *Spec) error {
+			d := Decision{Threshold: s.Float("threshold")}
+			s.Read = OverGroups{Totals: 3, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence, Value: func(t []float64) Value {
+				return ratio(t[0], t[1]*min(t[2], 1), noWeight)
+			}}
+			return nil
+		},
+	})
+	register(Def{
+		Name:    "balanced_accuracy",
+		Summary: "Plain mean of each class's recall.",
+		Help:    "Classes that have no weight are left out, as in scikit-learn.",
+		Better:  Higher, Options: options, Needs: oneLabel,
+		Bind: byThreshold(balancedAccuracy),
+	})
+	register(Def{
+		Name:    "mcc",
+		Summary: "Matthews correlation between the true and the predicted class.",
+		Help:    "From -1 to 1, for any number of classes. Undefined if all labels, or all predictions, are one class.",
+		Better:  Higher, Options: options, Needs: oneLabel,
+		Bind: byThreshold(matthews),
+	})
+	register(Def{
+		Name:    "confusion",
+		Summary: "The confusion matrix, with accuracy as the value.",
+		Help: "Details: `matrix`, the weight by true class (rows) and predicted class (columns). " +
+			"For a multi-label target, one such matrix of two classes for each label.",
+		Better: Higher, Options: options, Needs: classNeeds,
+		Bind: func(s *Spec) error {
+			s.Read = OverOutcomes{Decision: Decision{Threshold: s.Float("threshold")}, Matrix: true, Value: confusion}
+			return nil
+		},
+	})
+}
+
+// misses returns the weight of wrong predictions. With one label, each is a false positive and a false negative at once.
+func misses(o *Outcomes) float64 {
+	all := pooled(o.Class)
+	if o.MultiLabel {
+		return all.FP + all.FN
+	}
+	return all.FN
+}
+
+func errorRate(o *Outcomes) float64 {
+	if o.MultiLabel {
+		return misses(o) / o.Weight / float64(len(o.Class))
+	}
+	return misses(o) / o.Weight
+}
+
+func pooled(classes []Outcome) (all Outcome) {
+	for _, c := range classes {
+		all = Outcome{TP: all.TP + c.TP, FP: all.FP + c.FP, FN: all.FN + c.FN, TN: all.TN + c.TN}
+	}
+	return all
+}
+
+// foldSequence totals the wrong groups, all groups, and those with weight.
+func foldSequence(g *Group, t []Total) {
+	for i, wrong := range g.Score {
+		if wrong > 0 && (g.Weight == nil || g.Weight[i] > 0) {
+			t[0].Add(1)
+			break
+		}
+	}
+	t[1].Add(1)
+	if g.Weight == nil || slices.Max(g.Weight) > 0 {
+		t[2].Add(1)
+	}
+}
+
+func balancedAccuracy(o *Outcomes) Value {
+	var sum, present float64
+	for _, c := range o.Class {
+		if c.TP+c.FN > 0 {
+			sum, present = sum+c.TP/(c.TP+c.FN), present+1
+		}
+	}
+	return Value{Number: sum / present}
+}
+
+// matthews adds up each class's covariance and variances against the rest, a form that cancels little.
+func matthews(o *Outcomes) Value {
+	var covariance, ofLabels, ofPredictions float64
+	var labelled, predicted int
+	for _, c := range o.Class {
+		tp, fp, fn, tn := c.TP/o.Weight, c.FP/o.Weight, c.FN/o.Weight, c.TN/o.Weight
+		covariance += float64(tp*tn) - float64(fp*fn)
+		ofLabels += float64((tp + fn) * (tn + fp))
+		ofPredictions += float64((tp + fp) * (tn + fn))
+		if c.TP+c.FN > 0 {
+			labelled++
+		}
+		if c.TP+c.FP > 0 {
+			predicted++
+		}
+	}
+	if labelled < 2 || predicted < 2 {
+		return Undefined("all labels, or all predictions, are of one class")
+	}
+	return Value{Number: max(-1, min(covariance/(math.Sqrt(ofLabels)*math.Sqrt(ofPredictions)), 1))}
+}
+
+func confusion(o *Outcomes) Value {
+	v := Undefined(noWeight)
+	if o.Weight > 0 {
+		v = Value{Number: 1 - errorRate(o)}
+	}
+	v.Details = map[string]any{"matrix": o.Matrix}
+	if o.MultiLabel {
+		var matrices [][][]float64
+		for _, c := range o.Class {
+			matrices = append(matrices, [][]float64{{c.TN, c.FP}, {c.FN, c.TP}})
+		}
+		v.Details["matrix"] = matrices
+	}
+	return v
+}

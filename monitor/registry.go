@@ -1,0 +1,285 @@
+package monitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A Registry feeds batches to the monitors of its current phase. It starts in
+// Join. Many goroutines may feed it while others read it.
+type Registry struct {
+	base assay.Config
+	pool sync.Pool // of *feed
+
+	mu       sync.RWMutex // shared while feeding
+	phase    Phase
+	monitors []*monitor
+}
+
+type monitor struct {
+	Spec
+	*selector
+	config assay.Config
+	ev     *assay.Evaluator
+}
+
+// A feed is the memory for one batch.
+type feed struct {
+	scratch column.Scratch
+	preds   []assay.Column
+	batches []assay.Batch
+	owners  []*monitor // of each batch
+}
+
+// New returns a registry with no monitors. Each takes what it does not set itself,
+// such as SkipMissing, Where, By and Window, from base.
+func New(base assay.Config) *Registry {
+	return &Registry{base: base, phase: Join, pool: sync.Pool{New: func() any { return new(feed) }}}
+}
+
+// Register adds monitors, or none if one is wrong or its name is taken.
+func (r *Registry) Register(specs ...Spec) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	monitors := slices.Clone(r.monitors)
+	for _, s := range specs {
+		sel, err := s.compile()
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(monitors, func(m *monitor) bool { return m.Name == s.Name }) {
+			return errTaken(s.Name)
+		}
+		m := &monitor{Spec: s, selector: sel, config: r.base}
+		m.config.Metrics, m.config.Models = s.metrics(), []assay.Model{{Name: s.Target}}
+		if m.ev, err = assay.New(m.config); err != nil {
+			return fmt.Errorf("monitor %q: %w", s.Name, err)
+		}
+		monitors = append(monitors, m)
+	}
+	r.monitors = monitors
+	return nil
+}
+
+func (s *Spec) metrics() []string {
+	switch {
+	case len(s.Metrics) > 0:
+		return slices.Clone(s.Metrics)
+	case s.Method == WuAUC:
+		return []string{"uauc", "wuauc"}
+	case s.BucketSize != 0:
+		return []string{fmt.Sprint("ctr:bins=", s.BucketSize)}
+	}
+	return []string{"ctr"}
+}
+
+// Phase returns the current phase.
+func (r *Registry) Phase() Phase {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.phase
+}
+
+// FlipPhase goes from Join to Update, or back.
+func (r *Registry) FlipPhase() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.phase = Join - r.phase
+}
+
+// Names lists the monitors of the given phases, or all, in the order registered.
+func (r *Registry) Names(phases ...Phase) []string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	var names []string
+	for _, m := range r.monitors {
+		if len(phases) == 0 || slices.Contains(phases, m.Phase) {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+// Columns lists the columns that the monitors read: labels and scores, and then the others.
+func (r *Registry) Columns() (numbers, ids []string) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, m := range r.monitors {
+		numbers, ids = append(append(numbers, m.label), m.targets...), append(ids, m.mask, m.cmatch, m.uid)
+	}
+	distinct := func(names []string) (out []string) {
+		for _, name := range names {
+			if name != "" && !slices.Contains(out, name) {
+				out = append(out, name)
+			}
+		}
+		return out
+	}
+	return distinct(numbers), distinct(ids)
+}
+
+// Add gives a batch's Columns, with its Weight, Keep and Position, to the current
+// phase's monitors. If one refuses it, none takes it. With a window it ends a step of those monitors.
+func (r *Registry) Add(b assay.Batch) error { return r.feed(&b, true) }
+
+// Extend is Add, except that it leaves a window's step open.
+func (r *Registry) Extend(b assay.Batch) error { return r.feed(&b, false) }
+
+// EndStep ends a window's step for the current phase's monitors.
+func (r *Registry) EndStep() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.endStep()
+}
+
+func (r *Registry) endStep() {
+	for _, m := range r.monitors {
+		if m.Phase == r.phase {
+			m.ev.EndStep()
+		}
+	}
+}
+
+func (r *Registry) feed(b *assay.Batch, endsStep bool) error {
+	if endsStep = endsStep && r.base.Window != nil; endsStep {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+	} else {
+		r.mu.RLock()
+		defer r.mu.RUnlock()
+	}
+	f := r.pool.Get().(*feed)
+	defer r.pool.Put(f)
+	defer f.clear()
+	if err := f.split(r, b); err != nil {
+		return err
+	}
+	if len(f.batches) > 1 { // One evaluator checks before it adds anyway.
+		if err := f.each(b, (*assay.Evaluator).Check); err != nil {
+			return err
+		}
+	}
+	err := f.each(b, (*assay.Evaluator).Extend)
+	if err == nil && endsStep {
+		r.endStep()
+	}
+	return err
+}
+
+func (f *feed) split(r *Registry, b *assay.Batch) (err error) {
+	for _, m := range r.monitors {
+		if m.Phase != r.phase {
+			continue
+		}
+		from := len(f.preds)
+		f.preds = append(f.preds, make([]assay.Column, len(m.targets))...)
+		if f.batches, err = m.split(f.batches, b, &f.scratch, f.preds[from:]); err != nil {
+			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		}
+		for len(f.owners) < len(f.batches) {
+			f.owners = append(f.owners, m)
+		}
+	}
+	return nil
+}
+
+// each returns the refusal of the earliest row.
+func (f *feed) each(b *assay.Batch, do func(*assay.Evaluator, assay.Batch) error) (first error) {
+	var firstRow int64
+	for i, m := range f.owners {
+		err := do(m.ev, f.batches[i])
+		if err == nil {
+			continue
+		}
+		var bad *assay.InputError
+		if !errors.As(err, &bad) {
+			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		}
+		if m.blame(bad, b); first == nil || bad.Row < firstRow {
+			first, firstRow = err, bad.Row
+		}
+	}
+	return first
+}
+
+func (f *feed) clear() {
+	clear(f.preds)
+	clear(f.batches)
+	f.preds, f.batches, f.owners = f.preds[:0], f.batches[:0], f.owners[:0]
+	f.scratch.Reset()
+}
+
+// find returns a monitor. The caller holds the lock.
+func (r *Registry) find(name string) (*monitor, error) {
+	var names []string
+	for _, m := range r.monitors {
+		if names = append(names, m.Name); m.Name == name {
+			return m, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no monitor %s; %s", suggest.Quote(name), suggest.Cure(name, names))
+}
+
+// Read reports on one monitor. Each result carries its name.
+func (r *Registry) Read(ctx context.Context, name string) (*assay.Report, error) {
+	r.mu.RLock()
+	m, err := r.find(name)
+	var ev *assay.Evaluator
+	if err == nil {
+		ev = m.ev
+	}
+	r.mu.RUnlock()
+	if err != nil {
+		return nil, err
+	}
+	return report(ctx, ev, name)
+}
+
+// ReadAndReset is Read, and empties the monitor in the same instant, so that each
+// row is in exactly one such report. Once it has reset, ctx no longer stops it.
+func (r *Registry) ReadAndReset(ctx context.Context, name string) (*assay.Report, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	old, err := r.reset(name)
+	if err != nil {
+		return nil, err
+	}
+	return report(context.WithoutCancel(ctx), old, name)
+}
+
+func (r *Registry) reset(name string) (old *assay.Evaluator, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m, err := r.find(name)
+	if err != nil {
+		return nil, err
+	}
+	fresh, err := assay.New(m.config)
+	if err != nil {
+		return nil, err
+	}
+	old, m.ev = m.ev, fresh
+	return old, nil
+}
+
+func report(ctx context.Context, ev *assay.Evaluator, name string) (*assay.Report, error) {
+	rep, err := ev.Report(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range rep.Results {
+		rep.Results[i].Name = name
+	}
+	for i, notice := range rep.Notices {
+		rep.Notices[i] = name + ": " + notice
+	}
+	return rep, nil
+}

@@ -1,0 +1,177 @@
+// Package monitor keeps named metric sets, each with its own columns, rows and
+// phase, as Paddle's fleet does, and reads Paddle's monitor files.
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A Phase is a stage of training. Only the current phase's monitors are fed.
+type Phase int
+
+// The phases.
+const (
+	Update Phase = 0
+	Join   Phase = 1
+)
+
+// A Method says which rows a monitor takes and what it computes.
+type Method string
+
+// The methods. All but WuAUC compute the metric set ctr.
+const (
+	AUC               Method = "AucCalculator"               // all rows
+	MaskAUC           Method = "MaskAucCalculator"           // rows whose Mask is not 0
+	CmatchRankAUC     Method = "CmatchRankAucCalculator"     // rows whose CmatchVar is in CmatchGroup
+	CmatchRankMaskAUC Method = "CmatchRankMaskAucCalculator" // both filters; Mask is optional
+	MultiTaskAUC      Method = "MultiTaskAucCalculator"      // each row scored by its first matching entry's Target
+	WuAUC             Method = "WuAucCalculator"             // uauc and wuauc by UID
+)
+
+var methods = []string{string(AUC), string(MaskAUC), string(CmatchRankAUC), string(CmatchRankMaskAUC), string(MultiTaskAUC), string(WuAUC)}
+
+// A Spec defines a monitor. Label, Target, Mask, CmatchVar and UID name columns of Batch.Columns.
+type Spec struct {
+	Name   string `yaml:"name"`
+	Method Method `yaml:"method"`
+	Label  string `yaml:"label"`
+	// Target is the score. For MultiTaskAUC it lists a column for each entry of CmatchGroup, separated by spaces.
+	Target string `yaml:"target"`
+	Phase  Phase  `yaml:"-"`
+	// BucketSize is the bins of auc and bucket_error. 0 means 1,000,000.
+	BucketSize int    `yaml:"-"`
+	Mask       string `yaml:"mask"`
+	// CmatchVar holds a cmatch below 2^32, with rank 0, or else a cmatch in its high 32 bits and a rank in its low 8.
+	CmatchVar string `yaml:"cmatch_var"`
+	// CmatchGroup lists CMATCH_RANK entries, such as "222_0 223_1".
+	CmatchGroup string `yaml:"cmatch_group"`
+	// IgnoreRank matches on the cmatch alone.
+	IgnoreRank bool   `yaml:"ignore_rank"`
+	UID        string `yaml:"uid"`
+	// Metrics, if set, replaces the method's own.
+	Metrics []string `yaml:"-"`
+}
+
+// MaxFileSize is the largest monitor file, in bytes.
+const MaxFileSize = 16 << 20
+
+// Load reads the list "monitors" of a Paddle configuration in YAML, and ignores every other key.
+func Load(r io.Reader) ([]Spec, error) {
+	text, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > MaxFileSize {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; check that it is the monitor file", MaxFileSize>>20)
+	}
+	var file struct {
+		Monitors []yaml.Node `yaml:"monitors"`
+	}
+	if err := yaml.Unmarshal(text, &file); err != nil {
+		return nil, yamlError(err)
+	}
+	if len(file.Monitors) == 0 {
+		return nil, errors.New(`there are no monitors; list them under the top-level key "monitors"`)
+	}
+	var specs []Spec
+	for _, node := range file.Monitors {
+		spec, err := decode(&node)
+		if err == nil && slices.ContainsFunc(specs, func(s Spec) bool { return s.Name == spec.Name }) {
+			err = errTaken(spec.Name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", node.Line, err)
+		}
+		specs = append(specs, spec)
+	}
+	return specs, nil
+}
+
+func yamlError(err error) error {
+	return fmt.Errorf("%s; correct the YAML, in which monitors is a list of entries with keys such as name and method", strings.Join(strings.Fields(err.Error()), " "))
+}
+
+func decode(node *yaml.Node) (Spec, error) {
+	var entry struct {
+		Spec       `yaml:",inline"`
+		PhaseName  string `yaml:"phase"`
+		BucketText string `yaml:"bucket_size"`
+	}
+	if err := node.Decode(&entry); err != nil {
+		return Spec{}, yamlError(err)
+	}
+	s := entry.Spec
+	if entry.PhaseName == "JOINING" {
+		s.Phase = Join
+	}
+	if entry.BucketText != "" {
+		if s.BucketSize, _ = strconv.Atoi(strings.ReplaceAll(entry.BucketText, "_", "")); s.BucketSize < 1 {
+			return s, fmt.Errorf("monitor %q: bucket_size cannot be %s; give a whole number of at least 1", s.Name, suggest.Quote(entry.BucketText))
+		}
+	}
+	_, err := s.compile()
+	return s, err
+}
+
+func errTaken(name string) error {
+	return fmt.Errorf("monitor %q is given twice; rename or remove one", name)
+}
+
+// compile checks the spec, and works out which rows go with which score column.
+func (s *Spec) compile() (*selector, error) {
+	sel, err := s.selector()
+	if err != nil {
+		return nil, fmt.Errorf("monitor %q: %w", s.Name, err)
+	}
+	return sel, nil
+}
+
+func (s *Spec) selector() (*selector, error) {
+	byCmatch := s.Method == CmatchRankAUC || s.Method == CmatchRankMaskAUC || s.Method == MultiTaskAUC
+	for _, key := range []struct {
+		name, value string
+		needed      bool
+	}{
+		{"name", s.Name, true}, {"method", string(s.Method), true}, {"label", s.Label, true}, {"target", s.Target, true},
+		{"mask", s.Mask, s.Method == MaskAUC}, {"uid", s.UID, s.Method == WuAUC},
+		{"cmatch_var", s.CmatchVar, byCmatch}, {"cmatch_group", s.CmatchGroup, byCmatch},
+	} {
+		if key.needed && strings.TrimSpace(key.value) == "" {
+			return nil, fmt.Errorf("%s is missing; add it", key.name)
+		}
+	}
+	switch {
+	case !slices.Contains(methods, string(s.Method)):
+		return nil, fmt.Errorf("there is no method %s; %s", suggest.Quote(string(s.Method)), suggest.Cure(string(s.Method), methods))
+	case s.Phase != Join && s.Phase != Update:
+		return nil, fmt.Errorf("there is no phase %d; use Join or Update", s.Phase)
+	}
+	sel := &selector{label: s.Label, targets: []string{s.Target}}
+	if s.Method == MaskAUC || s.Method == CmatchRankMaskAUC {
+		sel.mask = s.Mask
+	}
+	if s.Method == WuAUC {
+		sel.uid = s.UID
+	}
+	if !byCmatch {
+		return sel, nil
+	}
+	sel.cmatch, sel.ignoreRank = s.CmatchVar, s.IgnoreRank && s.Method != MultiTaskAUC
+	entries := strings.Fields(s.CmatchGroup)
+	targets := slices.Repeat(sel.targets, len(entries))
+	if s.Method == MultiTaskAUC {
+		if targets = strings.Fields(s.Target); len(targets) != len(entries) {
+			return nil, fmt.Errorf("target lists %d columns and cmatch_group %d entries; give a column for each entry", len(targets), len(entries))
+		}
+	}
+	return sel, sel.route(entries, targets)
+}
