@@ -63,6 +63,9 @@ func TestRefusedBatchLeavesTheStateAsItWas(t *testing.T) {
 		{"rmse", batch(y, floats(0, -inf, 1)), `row 2: column "pred": score -Inf is not finite`},
 		{"rmse", batch(floats(0, 1, inf), p), `row 3: column "label": label +Inf is not finite`},
 		{"ndcg", batch(floats(1, -1, 1), p), `row 2: column "label": label -1 is negative`},
+		{"cox-nloglik", batch(y, floats(1, 0, 1)), `row 2: column "pred": score 0 is not a finite ratio`},
+		{"rankauc", assay.Batch{Label: floats(1, 3, 0), Pred: []assay.Column{p}, Group: y, Shows: floats(1, 2, 3)}, `row 2: column "label": 3 clicks are not from 0 to the 2 shows`},
+		{"rankauc", assay.Batch{Label: floats(1, 3, 0), Pred: []assay.Column{p}, Group: y}, `row 2: column "label": label 3 is not from 0 to 1, and rankauc`},
 		{"auc", with(floats(1, -1, 1), assay.Column{}), `row 2: column "weight": weight -1 is negative`},
 		{"auc", with(floats(1, 1, inf), assay.Column{}), `row 3: column "weight"`},
 		{"gauc", with(assay.Column{}, floats(1, 2.5, 3)), `row 2: column "group": group id 2.5 is a float`},
@@ -83,7 +86,7 @@ func TestRefusedBatchLeavesTheStateAsItWas(t *testing.T) {
 			t.Errorf("%s: the refused batch changed the report to %s", tc.want, after)
 		}
 		// Nor may it settle how negatives are written.
-		if err := ev.Add(assay.Batch{Label: floats(0), Pred: []assay.Column{floats(0)}, Group: texts("g")}); err != nil {
+		if err := ev.Add(assay.Batch{Label: floats(0), Pred: []assay.Column{floats(1)}, Group: texts("g")}); err != nil {
 			t.Errorf("%s: a good batch afterwards: %v", tc.want, err)
 		}
 	}
@@ -237,6 +240,10 @@ func TestNewRefuses(t *testing.T) {
 		"column=-2 is out of range":    config("auc:column=-2"),
 		`model "a" is given twice`:     {Metrics: []string{"auc"}, Models: []assay.Model{{Name: "a"}, {Name: "a"}}},
 		"cannot use -1 threads":        {Metrics: []string{"auc"}, Threads: -1},
+		"class=2 is out of range":      config("f1:class=2"),
+		"it takes one label column":    {Metrics: []string{"auc"}, LabelColumns: 2},
+		"give a score for each label":  {Metrics: []string{"f1"}, LabelColumns: 2},
+		`did you mean "sklearn"?`:      {Metrics: []string{"auc"}, Like: "sklaern"},
 		"the name is taken":            custom(metric.Def{Name: "gauc"}),
 		"has no formula":               custom(metric.Def{Name: "mine"}),
 		"needs a Binary or Soft label": custom(metric.Def{Name: "mine", Read: metric.OverPairs(func(metric.Pairs) float64 { return 0 })}),
@@ -257,4 +264,66 @@ func TestLibraryLinksOnlyTheStandardLibraryAndX(t *testing.T) {
 			t.Errorf("the library links %s", path)
 		}
 	}
+}
+
+func TestWindowsRefuseToMergeOutOfStep(t *testing.T) {
+	window := func(size, steps int) *assay.Evaluator {
+		ev := must(assay.New(assay.Config{Metrics: []string{"auc"}, Window: &assay.Window{Steps: size}}))
+		for range steps {
+			ev.EndStep()
+		}
+		return ev
+	}
+	wantError(t, window(3, 5).Merge(window(3, 4)), "have had 5 and 4 steps")
+	wantError(t, window(3, 5).Merge(window(2, 5)), "Window is 3 steps here and 2 steps there")
+	open := window(3, 1)
+	wantError(t, errors.Join(open.Extend(batch(floats(1), floats(1))), window(3, 1).Merge(open)), "within a step")
+}
+
+func TestHeavyRowsLeaveNoTraceInAWindow(t *testing.T) {
+	ev := must(assay.New(assay.Config{Metrics: []string{"count,auc:bins=4,ece,accuracy"}, Window: &assay.Window{Steps: 3}}))
+	for step := range 50 {
+		b := batch(floats(0, 1, 0), floats(.1, .6, .6))
+		if b.Weight = floats(.25, .25, .5); step%10 == 0 {
+			b.Weight = floats(1e30, 3e29, 7e29)
+		}
+		if err := ev.Add(b); err != nil {
+			t.Fatal(err)
+		}
+		if r := must(ev.Report(t.Context())).Results; step%10 >= 3 && (r[0].Value != 3 || r[1].Value != 2./3 || r[3].Value != .5) {
+			t.Fatalf("step %d: %+v", step, r)
+		}
+	}
+}
+
+func TestClassNames(t *testing.T) {
+	scores := []assay.Column{floats(1, 0, 0), floats(0, 1, 1), floats(0, 0, 0)}
+	evaluate := func(label assay.Column, classes ...string) (*assay.Report, error) {
+		cfg := assay.Config{Metrics: []string{"accuracy"}, Models: []assay.Model{{Name: "m", Columns: 3}}, Classes: classes}
+		return assay.Evaluate(t.Context(), cfg, assay.Batch{Label: label, Pred: scores})
+	}
+	for _, r := range []*assay.Report{
+		must(evaluate(texts("cat", " dog", "eel"), "cat", "dog", "eel")),
+		must(evaluate(texts("0", "1", "2"), "cat", "dog", "eel")),
+		must(evaluate(assay.Col([]int{3, 2, 1}), "3", "2", "1")),
+	} {
+		if !testrows.Close(r.Results[0].Value, 2./3) {
+			t.Errorf("got %+v", r)
+		}
+	}
+	_, err := evaluate(texts("cat", "dgo", "eel"), "cat", "dog", "eel")
+	wantError(t, err, `row 2: column "label": label "dgo" is not one of the classes`)
+	_, err = evaluate(floats(3, 2, 0), "3", "2", "1")
+	wantError(t, err, `row 3: column "label": label "0" is not one of the classes`)
+	_, err = evaluate(floats(0, 1, 2), "a", "b")
+	wantError(t, err, "2 classes are named")
+}
+
+func TestTooManySlicesAreRefused(t *testing.T) {
+	ids := make([]int, 100_001)
+	for i := range ids {
+		ids[i] = i
+	}
+	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: "id"}, assay.Batch{Columns: []assay.Column{assay.Col(ids).Named("id")}})
+	wantError(t, err, `row 100001: column "id": the column to slice by has more than the limit`)
 }

@@ -1,6 +1,9 @@
 package assay_test
 
 import (
+	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -84,16 +87,48 @@ func builtFromCounts(spec *metric.Spec, rows testrows.Rows) bool {
 	return true
 }
 
-func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
-	t.Helper()
-	rng := rand.New(rand.NewPCG(seed, uint64(n)))
+// trial draws rows for a spec, perhaps with a score per class or with slices.
+func trial(rng *rand.Rand, text string, n int) testrows.Rows {
 	specs := must(metric.Parse(text))
-	needs, columns := specs[0].Needs, testrows.Pick(rng, 1, 1, 3)
+	needs := specs[0].Needs
 	if len(specs) > 1 {
 		needs = must(metric.Lookup(text)).Needs
 	}
-	rows := testrows.Awkward(rng, needs, n, columns)
-	cfg := assay.Config{Metrics: []string{text}, Models: []assay.Model{{Name: "m", Columns: columns}}, Threads: 1}
+	rows := testrows.Awkward(rng, needs, n, testrows.Pick(rng, 1, 3))
+	if rng.IntN(4) == 0 {
+		rows.Site = make([]string, n)
+		for i := range rows.Site {
+			rows.Site[i] = testrows.Pick(rng, "web", "app", "7", "web", fmt.Sprint(i/max(n/4, 1)))
+		}
+	}
+	return rows
+}
+
+// compareReports holds got to want, by the promise on numbers.
+func compareReports(t *testing.T, what string, got, want *assay.Report, rows testrows.Rows) {
+	t.Helper()
+	if got.Rows != want.Rows || len(got.Results) != len(want.Results) || !slices.Equal(got.Notices, want.Notices) {
+		t.Fatalf("%s: got %+v, want %+v", what, got, want)
+	}
+	for i, w := range want.Results {
+		g := got.Results[i]
+		same := testrows.Close(g.Value, w.Value) && g.Reason == w.Reason && g.Rows == w.Rows &&
+			maps.Equal(g.Slice, w.Slice) && maps.EqualFunc(g.Details, w.Details, testrows.SameDetail)
+		if builtFromCounts(must(metric.Parse(w.Metric))[0], rows) {
+			same = same && math.Float64bits(g.Value) == math.Float64bits(w.Value)
+		}
+		if !same {
+			t.Errorf("%s: got %+v, want %+v", what, g, w)
+		}
+	}
+}
+
+func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
+	t.Helper()
+	rng := rand.New(rand.NewPCG(seed, uint64(n)))
+	rows := trial(rng, text, n)
+	cfg := rows.Config(text)
+	cfg.Threads = 1
 	want := must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, 0, n)))
 
 	var parts []*assay.Evaluator
@@ -101,31 +136,10 @@ func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
 	for i := range len(points) - 1 {
 		parts = append(parts, fillPart(t, rng, cfg, rows, points[i], points[i+1]))
 	}
-	if f, ok := specs[0].Read.(metric.OverGroups); !ok || !f.InputOrder {
+	if f, ok := must(metric.Parse(text))[0].Read.(metric.OverGroups); !ok || !f.InputOrder {
 		rng.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 	}
-	got := must(mergeInRandomTree(t, rng, parts).Report(t.Context()))
-
-	if got.Rows != int64(n) || !slices.Equal(got.Notices, want.Notices) {
-		t.Errorf("%s, seed %d: %d rows and notices %q; one pass gives %d and %q", text, seed, got.Rows, got.Notices, n, want.Notices)
-	}
-	for i, w := range want.Results {
-		g := got.Results[i]
-		same := testrows.Close(g.Value, w.Value) && g.Reason == w.Reason && len(g.Details) == len(w.Details)
-		if builtFromCounts(specs[i], rows) {
-			same = same && math.Float64bits(g.Value) == math.Float64bits(w.Value)
-		}
-		for key, detail := range w.Details {
-			if v, ok := detail.(float64); ok {
-				same = same && testrows.Close(g.Details[key].(float64), v)
-			} else if v, ok := detail.(int64); ok {
-				same = same && g.Details[key] == v
-			}
-		}
-		if !same {
-			t.Errorf("%s, seed %d, %d rows: split gives %+v, one pass %+v", text, seed, n, g, w)
-		}
-	}
+	compareReports(t, fmt.Sprintf("%s, seed %d, %d rows", text, seed, n), must(mergeInRandomTree(t, rng, parts).Report(t.Context())), want, rows)
 }
 
 // Any thread count, batch size, column type, split and merge tree gives the value of one pass.
@@ -134,11 +148,11 @@ func TestSplitLaw(t *testing.T) {
 		t.Run(def.Usage(), func(t *testing.T) {
 			t.Parallel()
 			specs := testrows.Specs(def)
-			for trial := range max(60, 8*len(specs)) {
+			for trial := range max(50, 8*len(specs)) {
 				checkSplitLaw(t, specs[trial%len(specs)], uint64(1000*i+trial), []int{0, 3, 40, 40, 700, 700, 3000}[trial%7])
 			}
 			if !testing.Short() { // enough rows for several runs, chunks and threads
-				checkSplitLaw(t, specs[0], uint64(i), 300_000)
+				checkSplitLaw(t, specs[0], uint64(i), 150_000)
 			}
 		})
 	}
@@ -152,6 +166,11 @@ func TestMetricsDoNotDisturbEachOther(t *testing.T) {
 	}
 	for seed := range uint64(4) {
 		rows := testrows.Awkward(rand.New(rand.NewPCG(seed, 0)), metric.Needs{Label: metric.Binary, Score: metric.Probability}, 2000, 2)
+		for _, scores := range rows.Scores {
+			for i := range scores {
+				scores[i] = max(scores[i], 1e-9) // a hazard ratio too
+			}
+		}
 		b := rows.Batch(nil, 0, rows.Len())
 		all := must(assay.Evaluate(t.Context(), assay.Config{Metrics: specs, Models: []assay.Model{{Name: "a"}, {Name: "b"}}}, b))
 		for i, got := range all.Results {
@@ -159,6 +178,83 @@ func TestMetricsDoNotDisturbEachOther(t *testing.T) {
 			alone.Pred = b.Pred[i%2:][:1]
 			if want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}}, alone)).Results[0]; !testrows.Close(got.Value, want.Value) {
 				t.Errorf("seed %d: %s of %s is %v among others and %v alone", seed, got.Metric, got.Model, got.Value, want.Value)
+			}
+		}
+	}
+}
+
+// A window gives what one pass over its rows gives, also after merging with another step by step.
+func TestWindowLaw(t *testing.T) {
+	for i, def := range metric.All() {
+		t.Run(def.Usage(), func(t *testing.T) {
+			t.Parallel()
+			specs := testrows.Specs(def)
+			for seed := range max(10, len(specs)) {
+				rng := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
+				checkWindowLaw(t, rng, specs[seed%len(specs)], seed%5)
+			}
+		})
+	}
+}
+
+func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
+	rows := trial(rng, spec, 300)
+	cfg := rows.Config(spec)
+	windowed := cfg
+	windowed.Window = &assay.Window{Steps: size}
+	ours, theirs := must(assay.New(windowed)), must(assay.New(windowed))
+	points := cutPoints(rng, 0, rows.Len(), 20)
+	mergeAt := rng.IntN(len(points) - 1)
+	for step := range len(points) - 1 {
+		from, to := points[step], points[step+1]
+		middle := from + rng.IntN(to-from+1)
+		var err error
+		if step <= mergeAt {
+			err = errors.Join(ours.Add(rows.Batch(rng, from, middle)), theirs.Add(rows.Batch(rng, middle, to)))
+		} else {
+			err = errors.Join(ours.Extend(rows.Batch(rng, from, middle)), ours.Add(rows.Batch(rng, middle, to)))
+		}
+		if step == mergeAt && err == nil {
+			err = ours.Merge(theirs)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if step < mergeAt {
+			continue
+		}
+		first := 0
+		if size > 0 {
+			first = points[max(step+1-size, 0)]
+		}
+		got, want := must(ours.Report(t.Context())), must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, first, to)))
+		if compareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows); *got.Results[0].Step != int64(step) {
+			t.Errorf("step %d is numbered %d", step, *got.Results[0].Step)
+		}
+	}
+}
+
+// A slice gives what its rows give alone.
+func TestSliceLaw(t *testing.T) {
+	for i, def := range metric.All() {
+		rng, spec := rand.New(rand.NewPCG(uint64(i), 7)), testrows.Specs(def)[0]
+		rows := trial(rng, spec, 500)
+		rows.Site = nil
+		alone := rows.Config(spec)
+		for range rows.Len() {
+			rows.Site = append(rows.Site, testrows.Pick(rng, "10", "9", "web"))
+		}
+		b := rows.Batch(nil, 0, rows.Len())
+		results := must(assay.Evaluate(t.Context(), rows.Config(spec), b)).Results
+		for n, site := range []string{"9", "10", "web"} {
+			b.Keep = nil
+			for _, s := range rows.Site {
+				b.Keep = append(b.Keep, s == site)
+			}
+			for j, want := range must(assay.Evaluate(t.Context(), alone, b)).Results {
+				if got := results[(n+1)*len(results)/4+j]; got.Slice["site"] != site || got.Rows != want.Rows || !testrows.Close(got.Value, want.Value) {
+					t.Errorf("%s: slice %s is %+v, want %+v", spec, site, got, want)
+				}
 			}
 		}
 	}

@@ -2,11 +2,13 @@
 package bench
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/metric"
 )
 
 const rows = 10_000_000
@@ -68,13 +70,48 @@ func BenchmarkEvaluate(b *testing.B) {
 		{"logloss", "logloss", rare.batch(nil)},
 		{"gauc", "gauc", rare.batch(nil)},
 		{"ndcg", "ndcg@10", ranked.batch(nil)},
-		{"ndcg-one-list", "ndcg", ranked.batch(func(b *assay.Batch) { b.Group = assay.Column{} })},
 	} {
-		b.Run(w.name, func(b *testing.B) {
-			for b.Loop() {
-				if _, err := assay.Evaluate(b.Context(), assay.Config{Metrics: []string{w.metrics}}, w.batch); err != nil {
-					b.Fatal(err)
+		b.Run(w.name, func(b *testing.B) { evaluate(b, w.metrics, w.batch) })
+	}
+}
+
+func evaluate(b *testing.B, metrics string, batch assay.Batch) {
+	for b.Loop() {
+		if _, err := assay.Evaluate(b.Context(), assay.Config{Metrics: []string{metrics}}, batch); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// BenchmarkOneGroup shows that no metric is quadratic in the size of a group.
+func BenchmarkOneGroup(b *testing.B) {
+	d := clicks(0)
+	for _, spec := range []string{"gauc", "rankauc", "aucpr:per=group", "ndcg", "map:ties=average", "ams@0", "pnpair", "cindex", "cox-nloglik"} {
+		batch := d.batch(func(b *assay.Batch) { b.Group = assay.Col(make([]int8, rows)) })
+		if def, _ := metric.Lookup(spec); def.Label == metric.Real {
+			batch.Label = assay.Col(d.weight) // nearly all distinct
+		}
+		for _, n := range []int{500_000, 5_000_000} {
+			b.Run(fmt.Sprint(spec, "/", n), func(b *testing.B) { evaluate(b, spec, batch.Slice(0, n)) })
+		}
+	}
+}
+
+// BenchmarkWindow shows that a step and its report cost the same whatever the window's length.
+func BenchmarkWindow(b *testing.B) {
+	const step = 1000
+	d := clicks(-3.6)
+	batch := d.batch(func(b *assay.Batch) { b.Weight = assay.Col(d.weight) })
+	for _, steps := range []int{10, 100, 5000} {
+		b.Run(fmt.Sprint(steps), func(b *testing.B) {
+			ev, err := assay.New(assay.Config{Metrics: []string{"auc:thresholds=4095,logloss"}, Window: &assay.Window{Steps: steps}})
+			for from := 0; err == nil && (from < steps*step || b.Loop()); from += step {
+				if err = ev.Add(batch.Slice(from%rows, from%rows+step)); err == nil && from >= steps*step {
+					_, err = ev.Report(b.Context())
 				}
+			}
+			if err != nil {
+				b.Fatal(err)
 			}
 		})
 	}

@@ -84,20 +84,19 @@ func Frames(w io.Writer, rows Rows, opt Options) error {
 		return err
 	}
 	p := newPrinter(w, opt)
-	endSequence := func() error {
+	endSequence := func() {
 		if frames := b.offered; frames > 0 {
 			b.print(p)
 			p.print(", total ", strconv.Itoa(frames), " frames\n")
 		}
-		return nil
 	}
 	return p.walk(rows, func(newSequence, _ bool) error {
 		if len(p.values) != 1 {
 			return errors.New("frames takes one score column; name just one")
 		}
 		if newSequence {
-			_ = endSequence() // It has an error only to suit walk.
+			endSequence()
 		}
 		return b.offer(p, p.values[0])
-	}, endSequence)
+	}, func() error { endSequence(); return nil })
 }

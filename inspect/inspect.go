@@ -153,7 +153,8 @@ func (p *printer) refuse(c column.Column, format string, args ...any) error {
 
 // number returns this row's value in c.
 func (p *printer) number(c column.Column) (float64, error) {
-	v, ok := 0.0, true
+	var v float64
+	ok := true
 	if c.Kind == column.String {
 		v, ok = number.Cell(c.Text(p.i))
 	} else {

@@ -1,6 +1,8 @@
 package metric_test
 
 import (
+	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -8,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/testrows"
+	"github.com/assay-eval/assay/metric"
 )
 
 type (
@@ -25,7 +28,7 @@ func evaluate(t *testing.T, spec string, r rows) *assay.Report {
 
 func evaluateAs(t *testing.T, spec string, b assay.Batch) *assay.Report {
 	t.Helper()
-	report, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{spec}, Models: []assay.Model{{Name: "pred", Columns: len(b.Pred)}}}, b)
+	report, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{spec}, Models: []assay.Model{{Name: "pred", Columns: len(b.Pred)}}, LabelColumns: len(b.Labels)}, b)
 	if err != nil {
 		t.Fatalf("%s: %v", spec, err)
 	}
@@ -150,6 +153,90 @@ func TestNotices(t *testing.T) {
 		notices := evaluate(t, tc.spec, tc.rows).Notices
 		if (tc.want == "") != (len(notices) == 0) || tc.want != "" && !slices.ContainsFunc(notices, func(n string) bool { return strings.Contains(n, tc.want) }) {
 			t.Errorf("%s: notices are %q, want %q", tc.spec, notices, tc.want)
+		}
+	}
+}
+
+func TestR2(t *testing.T) {
+	check(t, pairs(f{1, 2, 3}, f{1, 2, 4}), want{"r2": .5})
+	check(t, pairs(f{1e15 + 1, 1e15 + 2, 1e15 + 3}, f{1e15 + 1, 1e15 + 2, 1e15 + 4}), want{"r2": .5})
+	check(t, weighted(pairs(f{7, .1, .1, .1}, f{1, 2, 3, 4}), 0, .3, .7, 1.1), want{"r2": undefined})
+}
+
+func TestAMS(t *testing.T) {
+	ams := func(s, b float64) float64 { return math.Sqrt(2 * ((s+b+10)*math.Log(1+s/(b+10)) - s)) }
+	r := weighted(pairs(f{1, 1, 0, 0, 1}, f{inf, 4, 4, 2, 1}), 1, 4, 2, 0, 50)
+	check(t, r, want{"ams@0.2": ams(1, 0), "ams@0.4": ams(3, 1), "ams@0.8": ams(5, 2),
+		"ams@0": ams(5, 2), "ams@1 best_ratio": .6, "ams@0.1 threshold": 4})
+	check(t, weighted(pairs(f{1, 0}, f{2, 1}), 1e-9, 1), want{"ams@0.5": 1e-9 / math.Sqrt(10)})
+	check(t, pairs(f{0, 0}, f{2, 1}), want{"ams@0": 0, "ams@0 threshold": 2})
+	check(t, pairs(f{0, 1}, f{1, 1}), want{"ams@0": undefined})
+	if got := evaluate(t, "ams@0", pairs(f{1, 0}, f{inf, 0})).Results[0].Details["threshold"]; got != "inf" {
+		t.Errorf("an infinite threshold is %v, want text that JSON can hold", got)
+	}
+}
+
+func TestOperatingPoints(t *testing.T) {
+	r := pairs(f{1, 0, 1, 0, 0, 1}, f{6, 5, 4, 3, 2, 1})
+	check(t, r, want{"recall_at_precision@0.6": 2. / 3, "recall_at_precision@0.6 threshold": 4, "recall_at_precision@0.5": 1,
+		"tpr_at_fpr@0": 1. / 3, "tpr_at_fpr@0.34": 2. / 3, "tpr_at_fpr@0.9 threshold": 4, "tpr_at_fpr@1": 1,
+		"auc:max_fpr=1": 5. / 9, "auc:max_fpr=0.5": (1 + (2./9-.125)/.375) / 2})
+	check(t, pairs(f{0, 1}, f{1, 1}), want{"tpr_at_fpr@0.5": 0, "recall_at_precision@0.9": 0, "auc:max_fpr=0.2": .5})
+	check(t, pairs(f{1}, f{1}), want{"tpr_at_fpr@0.5": undefined})
+}
+
+func TestSurvival(t *testing.T) {
+	// Two events at time 2, a row censored then, and an event at time 5.
+	r := pairs(f{2, 2, -2, 5}, f{4, 1, 2, 1})
+	check(t, r, want{"cox-nloglik": (math.Log(8./4) + math.Log(8)) / 3, "cindex": 2.5 / 4})
+	check(t, pairs(f{1, 1, 2}, f{1e308, 1e308, 5e-324}), want{"cox-nloglik": 2 * math.Ln2 / 3})
+	check(t, pairs(f{0, -1}, f{1, 2}), want{"cox-nloglik": undefined, "cindex": undefined})
+}
+
+func TestGroupPairs(t *testing.T) {
+	r := grouped(pairs(f{2, 1, 0, 0, 1}, f{3, 1, 2, 1, 1}), "aaabb")
+	check(t, weighted(r, 1, 3, 5, 1, 2), want{"pnpair": 5. / 4, "pnpair concordant": 5, "pnpair discordant": 4, "pnpair tied": 1.5})
+	r.Shows = f{2, 3, 1, 0, 1}
+	check(t, r, want{"rankauc": 7. / 18, "rankauc:empty=skip": 7. / 9})
+	check(t, grouped(pairs(f{1, 0, 1, 0, 1}, f{2, 1, 1, 2, 1}), "aabbc"), want{"aucpr:per=group": 1 - math.Ln2/2})
+}
+
+func TestClassification(t *testing.T) {
+	// Predicted: 0 (the first of equals), 1, 1, 0.
+	r := grouped(rows{Label: f{0, 1, 2, 1}, Scores: []f{{.4, .1, .2, .6}, {.4, .8, .5, .3}, {.2, .1, .3, .1}}}, "aabb")
+	check(t, r, want{"accuracy": .5, "classification_error": .5, "confusion": .5, "seq_classification_error": .5, "balanced_accuracy": .5,
+		"precision": 1. / 3, "recall": .5, "f1": (2./3 + .5) / 3, "f1:average=micro": .5, "precision:average=weighted": .375, "recall:class=0": 1,
+		"precision_recall macro_precision": 2. / 3, "precision_recall": 4. / 7, "precision_recall:class=2 precision": 1,
+		"mcc": 2 / math.Sqrt(80), "auc:multi=ovr": (2./3 + .5 + 1) / 3, "auc:multi=ovo": (.5 + 1 + .5 + .5 + 1 + 1) / 6})
+	if got := evaluate(t, "confusion", r).Results[0].Details["matrix"]; !testrows.SameDetail(got, []f{{1, 0, 0}, {1, 1, 0}, {0, 1, 0}}) {
+		t.Errorf("the matrix is %v", got)
+	}
+	check(t, weighted(r, 1, 1, 0, 0), want{"seq_classification_error": 0, "auc:multi=ovo": undefined, "auc:multi=ovr": undefined})
+	one := pairs(f{1, 0, 1}, f{.5, .5, .9})
+	check(t, one, want{"accuracy": 2. / 3, "error": 1. / 3, "error@0.9": 2. / 3, "recall": 1, "recall:threshold=0.6": .5, "mcc": undefined, "auc:multi=ovo": .75})
+	multi := rows{Label: f{0, 0}, Labels: []f{{1, 0}, {1, 1}}, Scores: []f{{.9, .5}, {.1, .7}}}
+	check(t, multi, want{"classification_error": .5, "error": .5, "recall": .75, "precision:average=micro": 2. / 3, "sum:of=label": 1.5})
+}
+
+func TestLike(t *testing.T) {
+	for _, tc := range []struct{ like, spec, want string }{
+		{"sklearn", "ndcg_score@3:ties=best", "ndcg map[empty:zero gain:linear k:3 ties:best]"},
+		{"sklearn", "f1_macro:average=micro", "f1 map[average:micro threshold:0.5]"},
+		{"xgboost", "map@3-", "map map[denominator:min empty:zero k:3 ties:input]"},
+		{"xgboost1", "map", "map map[denominator:relevant empty:one ties:input]"},
+		{"lightgbm", "binary_logloss", "logloss map[eps:1e-15]"},
+		{"paddle", "auc", "auc map[labels:sign thresholds:4095]"},
+		{"paddle", "auc:bins=10:labels=plain", "auc map[bins:10]"},
+	} {
+		specs, err := metric.Dialect{Like: tc.like}.Parse(tc.spec)
+		if err != nil || fmt.Sprint(specs[0].Def.Name, " ", specs[0].InForce()) != tc.want {
+			t.Errorf("%s like %s: got %v, %v; want %s", tc.spec, tc.like, specs[0].InForce(), err, tc.want)
+		}
+	}
+	for _, like := range metric.Tools() {
+		names, defaults := metric.Conventions(like)
+		if _, err := (metric.Dialect{Like: like}).Parse(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ",")); err != nil {
+			t.Errorf("%s: %v", like, err)
 		}
 	}
 }

@@ -224,3 +224,51 @@ func TestAgainstPlainDefinitions(t *testing.T) {
 		})
 	}
 }
+
+// pairByPair restates the metrics that the engine counts with a tree.
+func pairByPair(name string, all []row, groups map[string][]row) float64 {
+	var above, below float64
+	if name != "pnpair" {
+		groups = map[string][]row{"": all}
+	}
+	for _, list := range groups {
+		for _, a := range list {
+			risk := 0.0
+			for _, b := range list {
+				sign := float64(cmp.Compare(a.p, b.p))
+				switch {
+				case name == "pnpair" && a.y > b.y:
+					above, below = above+max(sign, 0)*(a.w+b.w)/2, below+max(-sign, 0)*(a.w+b.w)/2
+				case name == "cindex" && a.y > 0 && (math.Abs(b.y) > a.y || b.y == -a.y):
+					above, below = above+(sign+1)/2, below+1
+				case name == "cox-nloglik" && math.Abs(b.y) >= a.y:
+					risk += b.p
+				}
+			}
+			if name == "cox-nloglik" && a.y > 0 {
+				above, below = above+math.Log(risk/a.p), below+1
+			}
+		}
+	}
+	if below == 0 {
+		return undefined
+	}
+	return above / below
+}
+
+func TestAgainstEveryPair(t *testing.T) {
+	for i, name := range []string{"pnpair", "cindex", "cox-nloglik"} {
+		for trial := range 60 {
+			rng := rand.New(rand.NewPCG(uint64(i), uint64(trial)))
+			r := testrows.Awkward(rng, metric.Needs{Label: metric.Real, Score: metric.Probability}, 5*trial, 1)
+			for j := range r.Scores[0] {
+				r.Scores[0][j] += 0.01
+			}
+			all, groups := asRows(r)
+			got, want := evaluateAs(t, name, r.Batch(rng, 0, r.Len())).Results[0].Value, pairByPair(name, all, groups)
+			if math.Abs(got-want) > 1e-9*max(1, want) || math.IsNaN(got) != math.IsNaN(want) {
+				t.Errorf("%s, trial %d: got %v, want %v", name, trial, got, want)
+			}
+		}
+	}
+}

@@ -44,6 +44,7 @@ func TestParseRefuses(t *testing.T) {
 		"ndcg:k=3":                "write ndcg@k",
 		"ndcg@0":                  "a whole number from 1",
 		"ndcg:ties=avrage":        `did you mean "average"?`,
+		"binary_logloss":          "add --like lightgbm",
 		"hit":                     "write hit@k",
 		"sum:column=0":            `no option "column"`,
 	} {

@@ -72,6 +72,9 @@ func facts(d metric.Def) []string {
 	if d.AllScores {
 		list[len(list)-1] += ", in every column"
 	}
+	if d.MultiLabel {
+		list = append(list, "Multi-label targets: accepted")
+	}
 	if d.Group {
 		list = append(list, "Groups: required")
 	}

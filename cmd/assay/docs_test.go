@@ -2,10 +2,12 @@ package main
 
 import (
 	"flag"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,8 +37,29 @@ func compare(t *testing.T, path string, current func(page string) string) {
 	}
 }
 
+const marker = "<!-- The rest is generated from the registry: go test ./cmd/assay -update -->\n\n"
+
+func TestLikeReference(t *testing.T) {
+	compare(t, root+"/docs/other-tools.md", func(page string) string {
+		intro, _, _ := strings.Cut(page, marker)
+		table := "| `--like` | defaults | further names |\n|---|---|---|\n"
+		for _, like := range metric.Tools() {
+			names, defaults := metric.Conventions(like)
+			var pairs []string
+			for _, name := range slices.Sorted(maps.Keys(names)) {
+				pairs = append(pairs, "`"+name+"` is `"+names[name]+"`")
+			}
+			changed := "as assay's"
+			if defaults != nil {
+				changed = "`" + strings.Join(defaults, "`, `") + "`"
+			}
+			table += "| `" + like + "` | " + changed + " | " + strings.Join(pairs, ", ") + " |\n"
+		}
+		return intro + marker + table
+	})
+}
+
 func TestMetricReference(t *testing.T) {
-	const marker = "<!-- The rest is generated from the registry: go test ./cmd/assay -update -->\n\n"
 	compare(t, root+"/docs/metrics.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		var out strings.Builder

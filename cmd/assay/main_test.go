@@ -1,10 +1,15 @@
 package main
 
 import (
+	"bufio"
 	"errors"
+	"fmt"
+	"io"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -28,4 +33,24 @@ func TestScripts(t *testing.T) {
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status},
 		UpdateScripts: *update,
 	})
+}
+
+// Each step must come out while the input is still open.
+func TestFollowsAPipe(t *testing.T) {
+	cmd := exec.Command("assay", "eval", "-", "-m", "sum", "--step-rows", "2", "--window", "1", "--format", "jsonl")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StdoutPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(out)
+	for step, text := range []string{"pred\n0\n0\n1", "\n1\n", "2\n2\n"} {
+		if _, err := io.WriteString(in, text); err != nil || !lines.Scan() || !strings.HasSuffix(lines.Text(), fmt.Sprintf(`"value":%d}`, step)) {
+			t.Fatalf("step %d: got %q, %v", step, lines.Text(), err)
+		}
+	}
+	if err := in.Close(); err != nil || lines.Scan() || cmd.Wait() != nil {
+		t.Errorf("at the end: %q, %v", lines.Text(), err)
+	}
 }

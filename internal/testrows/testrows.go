@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"strconv"
 
 	"github.com/assay-eval/assay"
@@ -17,10 +18,22 @@ type Rows struct {
 	Scores [][]float64
 	Weight []float64 // nil means 1
 	Group  []string
+	Shows  []float64   // nil means 1
+	Labels [][]float64 // a multi-label target, in place of Label
+	Site   []string    // a column to slice by
 }
 
 // Len returns the number of rows.
 func (r Rows) Len() int { return len(r.Label) }
+
+// Config returns a config for these rows.
+func (r Rows) Config(specs ...string) assay.Config {
+	cfg := assay.Config{Metrics: specs, Models: []assay.Model{{Name: "pred", Columns: len(r.Scores)}}, LabelColumns: len(r.Labels)}
+	if r.Site != nil {
+		cfg.By = "site"
+	}
+	return cfg
+}
 
 // Pick returns one of choices.
 func Pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(choices))] }
@@ -31,6 +44,15 @@ func Awkward(rng *rand.Rand, needs metric.Needs, n, columns int) Rows {
 	r := Rows{Label: fill(n, labels(rng, needs.Label, columns)), Group: fill(n, groups(rng, n))}
 	for range columns {
 		r.Scores = append(r.Scores, fill(n, scores(rng, needs.Score)))
+	}
+	if needs.Label == metric.Clicks && rng.IntN(2) == 0 {
+		for i, y := range r.Label {
+			r.Label[i] = y * float64(rng.IntN(3))
+			r.Shows = append(r.Shows, r.Label[i]+float64(rng.IntN(4)))
+		}
+	}
+	if needs.MultiLabel && columns > 1 && rng.IntN(2) == 0 {
+		r.Labels = fill(columns, func() []float64 { return fill(n, labels(rng, metric.Binary, 1)) })
 	}
 	if rng.IntN(2) == 0 {
 		r.Weight = fill(n, Pick(rng,
@@ -77,6 +99,9 @@ func scores(rng *rand.Rand, kind metric.ScoreKind) func() float64 {
 	if kind == metric.Probability {
 		return unit
 	}
+	if kind == metric.Ratio {
+		return func() float64 { return max(unit(), 5e-324) * Pick(rng, 1, 1, 1, 1e308) }
+	}
 	signed := func() float64 { return unit() * Pick[float64](rng, -4, 1) }
 	if kind == metric.Ordered {
 		return Pick(rng, unit, signed, func() float64 { return Pick(rng, math.Inf(1), math.Inf(-1), 1e300, -1e300, signed(), signed()) })
@@ -109,6 +134,15 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 	}
 	if r.Weight != nil {
 		b.Weight = narrow(rng, r.Weight[from:to])
+	}
+	if r.Shows != nil {
+		b.Shows = narrow(rng, r.Shows[from:to])
+	}
+	if r.Site != nil {
+		b.Columns = []assay.Column{assay.Col(r.Site[from:to]).Named("site")}
+	}
+	for _, labels := range r.Labels {
+		b.Label, b.Labels = assay.Column{}, append(b.Labels, narrow(rng, labels[from:to]))
 	}
 	if r.Group == nil {
 		return b
@@ -183,4 +217,23 @@ func values(o metric.Option) []string {
 // Close reports whether two values agree within 1e-12, or are both undefined.
 func Close(a, b float64) bool {
 	return math.Abs(a-b) <= 1e-12*max(1, math.Abs(b)) || math.IsNaN(a) && math.IsNaN(b)
+}
+
+// SameDetail is Close for a detail, which may also be a count, a text or a matrix.
+func SameDetail(a, b any) bool {
+	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+	switch {
+	case x.Kind() != y.Kind():
+		return false
+	case x.Kind() == reflect.Float64:
+		return Close(x.Float(), y.Float())
+	case x.Kind() != reflect.Slice:
+		return a == b
+	}
+	for i := range min(x.Len(), y.Len()) {
+		if !SameDetail(x.Index(i).Interface(), y.Index(i).Interface()) {
+			return false
+		}
+	}
+	return x.Len() == y.Len()
 }
