@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
 )
 
 // A Batch is some rows, by column. Columns that no metric needs may be left out.
@@ -26,6 +27,10 @@ type Batch struct {
 	Group Column
 	// Shows holds how often each row was shown, for rankauc.
 	Shows Column
+	// Judgements, if not nil, says of each row whether it is Judged, Unjudged or Unretrieved.
+	Judgements []Judgement
+	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
+	DocOrder []uint32
 	// Columns holds named columns, for Config.Where, Config.By and monitors.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
@@ -33,6 +38,20 @@ type Batch struct {
 	// Position says where the rows come from. It may be left out.
 	Position Position
 }
+
+// A Judgement says what is known of a row in a ranking.
+type Judgement = state.Judgement
+
+// The judgements.
+const (
+	// Judged is a row with a score and a label.
+	Judged = state.Judged
+	// Unjudged is a row with a score, whose label is 0 for want of one. Only bpref tells the difference.
+	Unjudged = state.Unjudged
+	// Unretrieved is a row with a label, whose score is any stand-in that the metrics accept.
+	// It counts only in the ideal order and the denominators of ranking metrics.
+	Unretrieved = state.Unretrieved
+)
 
 // A Position places a batch in the input. It goes into error messages, and it
 // orders tied rows for ties=input however batches arrive. A batch without one
@@ -68,7 +87,7 @@ func (b *Batch) refusal(row int, column, problem string) error {
 
 // Len returns the number of rows.
 func (b Batch) Len() int {
-	n := len(b.Keep)
+	n := max(len(b.Keep), len(b.Judgements), len(b.DocOrder))
 	for _, list := range [][]Column{{b.Label, b.Weight, b.Group, b.Shows}, b.Labels, b.Pred, b.Columns} {
 		for _, c := range list {
 			n = max(n, c.Len())
@@ -89,13 +108,25 @@ func (b Batch) Slice(from, to int) Batch {
 			(*list)[i] = c.slice(from, to)
 		}
 	}
-	if b.Keep != nil {
-		b.Keep = b.Keep[from:to]
-	}
+	b.Keep, b.Judgements, b.DocOrder = part(b.Keep, from, to), part(b.Judgements, from, to), part(b.DocOrder, from, to)
 	if b.Position != (Position{}) {
 		b.Position.Row += int64(from)
 	}
 	return b
+}
+
+func part[T any](values []T, from, to int) []T {
+	if values == nil {
+		return nil
+	}
+	return values[from:to]
+}
+
+func optional[T uint8 | uint32](values []T, name string) column.Column {
+	if values == nil {
+		return column.Column{}
+	}
+	return Col(values).raw(name)
 }
 
 // Column returns the one of b.Columns that has a name.
@@ -121,7 +152,9 @@ func (b *Batch) checkRoles(p *plan.Plan) error {
 	case slices.ContainsFunc(b.Pred, absent) || slices.ContainsFunc(b.Labels, absent):
 		return errors.New("one of the batch's score or label columns is absent; make it with Col")
 	case p.GroupUser != "" && !b.Group.present():
-		return fmt.Errorf("the batch has no group ids, which %s needs; set Batch.Group", p.GroupUser)
+		return fmt.Errorf("the batch has no group ids, which %s needs; name them with --group (Batch.Group)", p.GroupUser)
+	case p.DocUser != "" && b.DocOrder == nil && b.Len() > 0:
+		return fmt.Errorf("%s orders ties by document; name the column of document ids with --doc (Batch.DocOrder), or add :ties=input", p.DocUser)
 	}
 	return nil
 }
@@ -139,7 +172,8 @@ func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) (err error) {
 			return err
 		}
 	}
-	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"), by.raw(""))
+	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"), by.raw(""),
+		optional(b.Judgements, "judgements"), optional(b.DocOrder, "document order"))
 	for i := range p.LabelColumns {
 		label := b.Label
 		if len(b.Labels) > 0 {

@@ -31,6 +31,8 @@ type Config struct {
 	SkipMissing bool
 	// Like takes another tool's metric names and option defaults; see metric.Tools.
 	Like string
+	// RelevantFrom is the least label that ranking metrics other than ndcg take as relevant. 0 means any above 0.
+	RelevantFrom float64
 	// Where, if set, keeps only some rows. Package filter makes one from an expression.
 	Where Filter
 	// By names one of Batch.Columns. Each of its values gets results of its own.
@@ -77,7 +79,7 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.LabelColumns < 0 || c.LabelColumns > metric.MaxScoreColumns {
 		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, metric.MaxScoreColumns)
 	}
-	specs, err := metric.Dialect{Like: c.Like, Custom: c.Custom}.Parse(strings.Join(c.Metrics, ","))
+	specs, err := metric.Dialect{Like: c.Like, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(c.Metrics, ","))
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +117,7 @@ func differences(a, b *Evaluator) string {
 		quote := func(v any) string { return fmt.Sprintf("%q", v) }
 		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
 			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
-			{"Like", quote(e.like)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window}}
+			{"Like", quote(e.like)}, {"RelevantFrom", fmt.Sprint(e.relevantFrom)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window}}
 	}
 	var found []string
 	theirs := describe(b)

@@ -23,9 +23,10 @@ import (
 // An Evaluator accumulates rows for the metrics of one Config. Its methods are
 // safe to call from many goroutines.
 type Evaluator struct {
-	plan    *plan.Plan
-	threads int
-	like    string
+	plan         *plan.Plan
+	threads      int
+	like         string
+	relevantFrom float64
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
@@ -52,7 +53,7 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{plan: p, threads: parallel.Threads(cfg.Threads), like: cfg.Like}
+	e := &Evaluator{plan: p, threads: parallel.Threads(cfg.Threads), like: cfg.Like, relevantFrom: cfg.RelevantFrom}
 	if cfg.Window != nil {
 		e.window, e.windowSteps = p.NewWindow(cfg.Window.Steps), cfg.Window.Steps
 	}
@@ -69,11 +70,6 @@ func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 		return nil, err
 	}
 	return e.Report(ctx)
-}
-
-// Needs reports which columns of a Batch the metrics cannot do without.
-func (e *Evaluator) Needs() (label, pred, group bool) {
-	return e.plan.NeedsLabel, e.plan.NeedsScore, e.plan.GroupUser != ""
 }
 
 // Add takes a batch, and keeps no reference to its memory. It checks all rows

@@ -155,8 +155,9 @@ func (r *run) compare(t *test, out []uint8) {
 	case right.column >= 0:
 		r.compareColumns(c, r.data[right.column], says, out)
 	case right.literal.isText:
+		compare := textComparer(right.literal.text)
 		for i, text := range asTexts(c, r.scratch) {
-			if out[i] = says[equal+strings.Compare(text, right.literal.text)]; missing(c, i) {
+			if out[i] = says[equal+compare(text)]; missing(c, i) {
 				out[i] = plan.Unknown
 			}
 		}

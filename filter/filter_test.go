@@ -17,6 +17,7 @@ var columns = []assay.Column{
 	assay.Col([]int64{1 << 53, 1<<53 + 1, -(1<<53 + 1), 7}).Named("id"),
 	assay.Col([]uint64{math.MaxUint64, math.MaxUint64 - 1, 0, 7}).Named("hash"),
 	assay.Col([]string{"9.0", "10", "007", "9007199254740993"}).Named("as text"),
+	assay.Col([]string{"2024-05-01 09:00:00", "2024-05-01T11:00:00+02:00", "2024-05-01 00:00:00", "2024-05-01 09:00:00.5"}).Named("ts"),
 	assay.Col([]bool{true, false, true, false}).Named("notable"),
 }
 
@@ -48,6 +49,7 @@ func TestExpressions(t *testing.T) {
 		"id == 9007199254740993": "b", "id > 9007199254740992": "b", "id < -9007199254740992": "c", "id in (9007199254740992)": "a",
 		"hash == 18446744073709551614": "b", "hash == id": "d", "site > row": "ac",
 		"`as text` > 9": "bd", "`as text` == 7": "c", "`as text` == '7'": "", "`as text` > 9007199254740992": "d", "hour < `as text`": "ab",
+		"ts == '2024-05-01T09:00'": "ab", "ts > '2024-05-01'": "abd",
 		"notable == true": "ac",
 	} {
 		if got, _, err := kept(t, expr); got != want || err != nil {

@@ -2,6 +2,8 @@ package filter
 
 import (
 	"math"
+	"strings"
+	"time"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
@@ -111,4 +113,33 @@ func asTexts(c column.Column, s *column.Scratch) []string {
 // missing reports whether a row has no value: it is marked so, or is a float that is NaN.
 func missing(c column.Column, i int) bool {
 	return c.IsMissing(i) || (c.Kind == column.Float32 || c.Kind == column.Float64) && math.IsNaN(c.Float(i))
+}
+
+var timeLayouts = []string{time.DateOnly, time.DateTime, time.DateTime + "Z07:00", "2006-01-02 15:04"}
+
+// parseTime reads an ISO 8601 date or time, in UTC unless it says otherwise.
+func parseTime(text string) (time.Time, bool) {
+	if len(text) < len(time.DateOnly) || text[4] != '-' {
+		return time.Time{}, false
+	}
+	text = strings.Replace(text, "T", " ", 1)
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, text); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// textComparer compares texts with a literal: as times if both are, since one time has many spellings, and else by bytes.
+func textComparer(literal string) func(text string) int {
+	at, isTime := parseTime(literal)
+	return func(text string) int {
+		if isTime {
+			if t, ok := parseTime(text); ok {
+				return t.Compare(at)
+			}
+		}
+		return strings.Compare(text, literal)
+	}
 }

@@ -3,7 +3,6 @@ package metric
 import (
 	"fmt"
 	"math"
-	"slices"
 )
 
 var thresholdOption = Option{Name: "threshold", Min: -math.MaxFloat64, Max: math.MaxFloat64, Default: "0.5",
@@ -132,7 +131,7 @@ func foldSequence(g *Group, t []Total) {
 		}
 	}
 	t[1].Add(1)
-	if g.Weight == nil || slices.Max(g.Weight) > 0 {
+	if g.MeanWeight() > 0 {
 		t[2].Add(1)
 	}
 }

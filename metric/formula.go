@@ -74,6 +74,8 @@ type OverGroups struct {
 	Depth int
 	// InputOrder keeps each group's rows in the order that they were input.
 	InputOrder bool
+	// DocumentOrder refuses rows without Batch.DocOrder.
+	DocumentOrder bool
 	// Whole ignores group ids, so that all rows are one group.
 	Whole bool
 	// Score, if set, is a term that takes the place of each row's score.
@@ -127,7 +129,7 @@ type (
 	ClassPairs = state.ClassPairs
 
 	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
-	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, InOrder and Compare.
+	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, Judged, InOrder and Compare.
 	Group = state.Group
 	// A Standing counts the rows that score Below, Tied with and Above a given one.
 	Standing = state.Standing

@@ -135,6 +135,9 @@ func TestRanking(t *testing.T) {
 	check(t, weighted(grouped(pairs(f{0, 1, 0}, f{2, 1, 0}), "aab"), 1, 3, 6),
 		want{"map": 7. / 8, "map-": 1. / 8, "map:empty=skip": .5, "mrr": 1. / 8, "mrr:empty=one": 7. / 8, "map empty_groups": 1})
 	check(t, pairs(f{1999, 2000}, f{2, 1}), want{"ndcg@1": .5})
+	check(t, pairs(f{0, 2, 1, 0, 2}, f{5, 4, 3, 2, 1}), want{"rprec": 2. / 3, "bpref": (.5 + .5 + 0) / 3,
+		"rprec:relevant_from=2": .5, "map:relevant_from=2": (.5 + .4) / 2, "bpref:relevant_from=2": .25, "map:relevant_from=3": 1})
+	check(t, pairs(f{1, 0, 0}, f{1, 1, 1}), want{"bpref": 1, "bpref:ties=worst": 0, "bpref:ties=average": 1. / 3})
 	check(t, pairs(f{0}, f{1}), want{"ndcg:empty=skip": undefined})
 }
 
@@ -225,6 +228,8 @@ func TestLike(t *testing.T) {
 		{"xgboost", "map@3-", "map map[denominator:min empty:zero k:3 ties:input]"},
 		{"xgboost1", "map", "map map[denominator:relevant empty:one ties:input]"},
 		{"lightgbm", "binary_logloss", "logloss map[eps:1e-15]"},
+		{"trec_eval", "ndcg_cut_10", "ndcg map[empty:zero gain:linear k:10 ties:doc]"},
+		{"trec_eval", "P.5,10", "pre map[denominator:k empty:zero k:5 ties:doc]"},
 		{"paddle", "auc", "auc map[labels:sign thresholds:4095]"},
 		{"paddle", "auc:bins=10:labels=plain", "auc map[bins:10]"},
 	} {
@@ -235,7 +240,8 @@ func TestLike(t *testing.T) {
 	}
 	for _, like := range metric.Tools() {
 		names, defaults := metric.Conventions(like)
-		if _, err := (metric.Dialect{Like: like}).Parse(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ",")); err != nil {
+		list := strings.NewReplacer("hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
+		if _, err := (metric.Dialect{Like: like}).Parse(list); err != nil {
 			t.Errorf("%s: %v", like, err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/suggest"
@@ -11,8 +12,11 @@ import (
 
 // A tool is another program's names and conventions.
 type tool struct {
-	names    map[string]string // its name to ours, perhaps with options
-	defaults map[string]settings
+	names        map[string]string // its name to ours, perhaps with options
+	defaults     map[string]settings
+	relevantFrom string // a default that the caller adds
+	// cutoffs lists the names that are written with their k, as P_10 or P.5,10, and the ks that they have alone.
+	cutoffs map[string]string
 }
 
 type settings = map[string]string
@@ -53,6 +57,7 @@ var tools = map[string]tool{
 			"ndcg":     {"gain": "linear", "ties": "average", "empty": "zero"},
 		},
 	},
+	"trec_eval": trecEval(),
 	"paddle": {
 		names: map[string]string{"acc": "accuracy", "log_loss": "logloss", "cross_entropy": "mlogloss", "positive_negative_pair": "pnpair"},
 		defaults: map[string]settings{
@@ -60,6 +65,50 @@ var tools = map[string]tool{
 			"last-column-auc": {"labels": "sign"},
 		},
 	},
+}
+
+func trecEval() tool {
+	const usual = "5,10,15,20,30,100,200,500,1000"
+	t := tool{
+		names:    map[string]string{"P": "pre", "map_cut": "map", "ndcg_cut": "ndcg", "success": "hit", "recip_rank": "mrr", "Rprec": "rprec"},
+		cutoffs:  map[string]string{"P": usual, "map_cut": usual, "ndcg_cut": usual, "recall": usual, "success": "1,5,10"},
+		defaults: map[string]settings{"ndcg": {"ties": "doc", "empty": "zero", "gain": "linear"}, "map": {"ties": "doc", "empty": "zero"}},
+	}
+	for _, name := range []string{"pre", "recall", "mrr", "hit", "rprec", "bpref"} {
+		t.defaults[name] = settings{"ties": "doc"}
+	}
+	return t
+}
+
+// spellOut gives a spec of its own to each k of a name such as P or P.5,10.
+func (t tool) spellOut(texts []string) (specs []string) {
+	listing := ""
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		if _, err := strconv.Atoi(text); err == nil && listing != "" {
+			specs = append(specs, listing+"."+text)
+			continue
+		}
+		if listing, _, _ = strings.Cut(text, "."); t.cutoffs[listing] == "" {
+			listing = ""
+		}
+		if t.cutoffs[text] == "" {
+			specs = append(specs, text)
+			continue
+		}
+		for k := range strings.SplitSeq(t.cutoffs[text], ",") {
+			specs = append(specs, text+"_"+k)
+		}
+	}
+	return specs
+}
+
+// withAt rewrites P_10 and P.10 as P@10.
+func (t tool) withAt(head string) string {
+	if i := strings.LastIndexAny(head, "_."); i > 0 && t.cutoffs[head[:i]] != "" {
+		return head[:i] + "@" + head[i+1:]
+	}
+	return head
 }
 
 // sklearnNames has the names of functions and of scorers. The neg_ scorers are
@@ -112,7 +161,7 @@ func (t tool) translate(name string) (string, []string) {
 // explainUnknown improves on err if name is another tool's, or a slip from one of this tool's.
 func explainUnknown(name string, t tool, err error) error {
 	for _, like := range Tools() {
-		if ours, ok := tools[like].names[name]; ok {
+		if ours, ok := tools[like].names[strings.Split(tools[like].withAt(name), "@")[0]]; ok {
 			return fmt.Errorf("that is a name in %s; did you mean %q, or to add --like %s?", like, ours, like)
 		}
 	}

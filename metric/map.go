@@ -1,21 +1,19 @@
 package metric
 
-import "github.com/assay-eval/assay/internal/state"
-
 func init() {
 	registerRanking(Def{
 		Name:    "map",
 		Summary: "Mean average precision of ranked lists.",
-		Help:    "A row is relevant if its label is above 0. A group scores the sum of the precision at each relevant position, over a denominator.",
-		Options: []Option{{Name: "denominator", Choices: []string{"relevant", "min"}, Default: "relevant",
+		Help:    "A group scores the sum of the precision at each relevant position, over a denominator.",
+		Options: []Option{relevantFrom, {Name: "denominator", Choices: []string{"relevant", "min"}, Default: "relevant",
 			Help: "All the group's relevant rows, as in XGBoost 1 and trec_eval, or at most k of them, as in later XGBoost."}},
-	}, false, "one", func(s *Spec) ranked {
+	}, optionalK, "one", func(s *Spec) ranked {
 		capped := s.Option("denominator") == "min"
-		return func(g *Group, top state.Ranking, k int) float64 {
+		return func(l list) float64 {
 			if capped {
-				return precisionSum(top, k) / float64(min(k, g.Relevant()))
+				return precisionSum(l) / float64(min(l.k, l.relevant))
 			}
-			return precisionSum(top, k) / float64(g.Relevant())
+			return precisionSum(l) / float64(l.relevant)
 		}
 	})
 }
@@ -23,9 +21,9 @@ func init() {
 // precisionSum returns the expected sum of precision at the relevant positions.
 // A position in a tier of n rows, r of them relevant, is relevant with chance
 // r/n; given that, each earlier one in the tier is with chance (r-1)/(n-1).
-func precisionSum(top state.Ranking, k int) float64 {
+func precisionSum(l list) float64 {
 	sum, before := 0.0, 0
-	for t := range tiers(top, k) {
+	for t := range l.tiers() {
 		if t.size == 1 {
 			before += t.relevant
 			sum += float64(t.relevant*before) / float64(t.start+1)

@@ -1,20 +1,19 @@
 package metric
 
-import "github.com/assay-eval/assay/internal/state"
-
 func init() {
 	registerRanking(Def{
 		Name:    "mrr",
 		Summary: "Mean reciprocal rank of the first relevant row.",
-		Help:    "A group scores 1 over the position of its first label above 0, or 0 if that is past k.",
-	}, false, "zero", func(*Spec) ranked {
+		Help:    "A group scores 1 over the position of its first relevant row, or 0 if that is past k.",
+		Options: []Option{relevantFrom},
+	}, optionalK, "zero", func(*Spec) ranked {
 		return atFirstRelevant(func(position int) float64 { return 1 / float64(position) })
 	})
 	registerRanking(Def{
 		Name:    "hit",
 		Summary: "Share of groups with a relevant row in the top k.",
-		Help:    "A row is relevant if its label is above 0.",
-	}, true, "zero", func(*Spec) ranked {
+		Options: []Option{relevantFrom},
+	}, requiredK, "zero", func(*Spec) ranked {
 		return atFirstRelevant(func(int) float64 { return 1 })
 	})
 }
@@ -22,8 +21,8 @@ func init() {
 // atFirstRelevant is the expected worth of the first relevant position, counted
 // from 1, where one past k is worth 0.
 func atFirstRelevant(worth func(position int) float64) ranked {
-	return func(_ *Group, top state.Ranking, k int) float64 {
-		for t := range tiers(top, k) {
+	return func(l list) float64 {
+		for t := range l.tiers() {
 			if t.relevant == 0 {
 				continue
 			}

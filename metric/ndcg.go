@@ -1,10 +1,6 @@
 package metric
 
-import (
-	"math"
-
-	"github.com/assay-eval/assay/internal/state"
-)
+import "math"
 
 func init() {
 	registerRanking(Def{
@@ -13,30 +9,33 @@ func init() {
 		Help:    "The sum of each row's gain over log2(1 + its position), divided by the same sum for the ideal order. Labels may have fractions.",
 		Options: []Option{{Name: "gain", Choices: []string{"exponential", "linear"}, Default: "exponential",
 			Help: "A row's gain is 2^label - 1, or the label."}},
-	}, false, "one", func(s *Spec) ranked {
+	}, optionalK, "one", func(s *Spec) ranked {
 		gain := exponentialGain
 		if s.Option("gain") == "linear" {
 			gain = func(y, best float64) float64 { return y / best }
 		}
-		return func(g *Group, top state.Ranking, k int) float64 { return ndcg(top, g.Ideal(), k, gain) }
+		return func(l list) float64 { return ndcg(l, gain) }
 	})
 }
 
 // ndcg takes a gain that may be scaled by any function of the group's best
 // label, which cancels, so that no label overflows.
-func ndcg(top state.Ranking, ideal []float64, k int, gain func(y, best float64) float64) float64 {
+func ndcg(l list, gain func(y, best float64) float64) float64 {
+	ideal := l.Ideal()
 	var dcg, most float64
-	for t := range tiers(top, k) {
+	for t := range l.tiers() {
 		var gains, discounts float64
-		for _, y := range top.Label[t.start:][:t.size] {
-			gains += gain(y, ideal[0])
+		for _, y := range l.top.Label[t.start:][:t.size] {
+			if y > 0 {
+				gains += gain(y, ideal[0])
+			}
 		}
 		for i := range t.shown {
 			discounts += discount(t.start + i)
 		}
 		dcg += float64(gains / float64(t.size) * discounts)
 	}
-	for i, y := range ideal[:min(k, len(ideal))] {
+	for i, y := range ideal[:min(l.k, len(ideal))] {
 		most += float64(gain(y, ideal[0]) * discount(i))
 	}
 	return dcg / most

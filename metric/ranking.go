@@ -10,9 +10,17 @@ import (
 	"github.com/assay-eval/assay/internal/state"
 )
 
-// A ranked formula scores one group that has a relevant row, from its top k.
-// k is allRanks for the whole list.
-type ranked func(g *Group, top state.Ranking, k int) float64
+// A ranked formula scores one group that has a relevant row.
+type ranked func(l list) float64
+
+// A list is a group in one order of its ties.
+type list struct {
+	*Group
+	top      state.Ranking
+	k        int     // allRanks for the whole list
+	least    float64 // the least label that is relevant
+	relevant int     // rows, retrieved or not
+}
 
 const (
 	maxK     = math.MaxInt32 - 1
@@ -21,25 +29,40 @@ const (
 	noticeGap = 0.001
 )
 
-var tieRules = []string{state.InputOrder: "input", state.EveryOrder: "average", state.WorstFirst: "worst", state.BestFirst: "best"}
+var tieRules = []string{state.InputOrder: "input", state.EveryOrder: "average", state.WorstFirst: "worst", state.BestFirst: "best", state.DocumentOrder: "doc"}
+
+// A cutoff says whether a ranking metric takes a k.
+type cutoff uint8
+
+const (
+	noK cutoff = iota
+	optionalK
+	requiredK
+)
+
+var relevantFrom = Option{Name: "relevant_from", Min: 1e-300, Max: 1e300, Help: "The least label that is relevant. Without it, any above 0 is."}
 
 // registerRanking completes d as a mean over groups, with the options that all ranking metrics share.
-func registerRanking(d Def, needsK bool, empty string, bind func(s *Spec) ranked) {
+func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 	d.Help += " The value is the mean over groups, each weighing the mean of its rows' weights; without groups the input is one list. " +
-		"Details: `groups` counts those in the mean, `empty_groups` those with no label above 0."
+		"Details: `groups` counts those in the mean, `empty_groups` those with no relevant row."
 	d.Better, d.Needs = Higher, Needs{Label: Grade, Score: Ordered}
-	d.At = &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: needsK, Help: "How many of the top rows count."}
+	if k != noK {
+		d.At = &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: k == requiredK, Help: "How many of the top rows count."}
+	}
 	d.Options = append(d.Options,
 		Option{Name: "empty", Choices: []string{"one", "zero", "skip"}, Default: empty,
-			Help: "What a group with no label above 0 scores. A trailing `-` on the name means `zero`."},
+			Help: "What a group with no relevant row scores. A trailing `-` on the name means `zero`."},
 		Option{Name: "ties", Choices: tieRules, Default: "input",
-			Help: "Rank equal scores in input order, take the mean over all their orders, or put low or high labels first."})
+			Help: "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first."})
 	d.Bind = func(s *Spec) error {
-		r := ranking{bind(s), allRanks, state.Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty")}
+		r := ranking{bind(s), allRanks, state.Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty"),
+			max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64)}
 		if s.Typed("k") {
 			r.k = s.Int("k")
 		}
-		s.Read = OverGroups{Totals: rankingTotals, Depth: r.k, InputOrder: r.ties == state.InputOrder, Fold: r.fold, Value: r.value}
+		s.Read = OverGroups{Totals: rankingTotals, Depth: r.k, InputOrder: r.ties == state.InputOrder || r.ties == state.DocumentOrder,
+			DocumentOrder: r.ties == state.DocumentOrder, Fold: r.fold, Value: r.value}
 		return nil
 	}
 	register(d)
@@ -50,6 +73,7 @@ type ranking struct {
 	k     int
 	ties  state.Ties
 	empty string
+	least float64
 }
 
 const (
@@ -63,17 +87,24 @@ const (
 )
 
 func (r ranking) fold(g *Group, t []Total) {
-	w := g.MeanWeight()
-	if g.Relevant() == 0 {
+	w, l := g.MeanWeight(), list{Group: g, k: r.k, least: r.least, relevant: g.Relevant(r.least)}
+	if l.relevant == 0 && len(g.Score) > 0 {
 		t[emptyWeight].Add(w)
 		t[emptyGroups].Add(1)
 		return
 	}
-	t[scoreSum].Add(w * r.score(g, g.Top(r.ties), r.k))
 	t[scoredWeight].Add(w)
 	t[scoredGroups].Add(1)
+	if len(g.Score) == 0 { // A query that the run left out scores 0.
+		return
+	}
+	score := func(ties state.Ties) float64 {
+		l.top = g.Top(ties)
+		return r.score(l)
+	}
+	t[scoreSum].Add(w * score(r.ties))
 	if g.TiesMatter(r.k) {
-		t[tieSwing].Add(w * (r.score(g, g.Top(state.BestFirst), r.k) - r.score(g, g.Top(state.WorstFirst), r.k)))
+		t[tieSwing].Add(w * (score(state.BestFirst) - score(state.WorstFirst)))
 	}
 }
 
@@ -83,7 +114,7 @@ func (r ranking) value(t []float64) Value {
 	if r.empty != "skip" {
 		weight, groups = weight+t[emptyWeight], groups+t[emptyGroups]
 	} else if t[emptyWeight] > 0 {
-		reason = "no group with weight has a label above 0, and empty=skip leaves such groups out"
+		reason = "no group with weight has a relevant row, and empty=skip leaves such groups out"
 	}
 	if r.empty == "one" {
 		sum += t[emptyWeight]
@@ -111,13 +142,14 @@ type tier struct {
 }
 
 // tiers yields those that start in the top k.
-func tiers(top state.Ranking, k int) iter.Seq[tier] {
+func (l *list) tiers() iter.Seq[tier] {
+	top, k := l.top, l.k
 	return func(yield func(tier) bool) {
 		for start := 0; start < min(k, len(top.Label)); {
 			end := top.TierEnd(start)
 			t := tier{start: start, size: end - start, shown: min(end, k) - start}
 			for _, y := range top.Label[start:end] {
-				t.relevant += kernel.Bit(y > 0)
+				t.relevant += kernel.Bit(y >= l.least)
 			}
 			if !yield(t) {
 				return

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/number"
@@ -26,6 +27,8 @@ type Spec struct {
 type Dialect struct {
 	// Like is one of [Tools]: its names are accepted, and its conventions are the defaults.
 	Like string
+	// RelevantFrom, if not 0, is the default of the option relevant_from.
+	RelevantFrom float64
 	// Custom metrics may be named beside the built-in ones.
 	Custom []Def
 }
@@ -40,11 +43,17 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 	if !ok && d.Like != "" {
 		return nil, fmt.Errorf("there are no conventions like %s; %s", suggest.Quote(d.Like), suggest.Cure(d.Like, Tools()))
 	}
+	if d.RelevantFrom != 0 {
+		t.relevantFrom = strconv.FormatFloat(d.RelevantFrom, 'g', -1, 64)
+		if err := relevantFrom.check(t.relevantFrom); err != nil {
+			return nil, err
+		}
+	}
 	defs, err := withCustom(d.Custom)
 	if err != nil {
 		return nil, err
 	}
-	return parseList(strings.Split(list, ","), defs, t, 0)
+	return parseList(t.spellOut(strings.Split(list, ",")), defs, t, 0)
 }
 
 func parseList(texts []string, defs []*Def, t tool, depth int) ([]*Spec, error) {
@@ -72,7 +81,7 @@ func parseList(texts []string, defs []*Def, t tool, depth int) ([]*Spec, error) 
 func parse(text string, defs []*Def, t tool) (*Spec, error) {
 	fields := strings.Split(text, ":")
 	head, minus := strings.CutSuffix(fields[0], "-")
-	name, at, hasAt := strings.Cut(head, "@")
+	name, at, hasAt := strings.Cut(t.withAt(head), "@")
 	name, implied := t.translate(name)
 	def, err := find(defs, name, hasAt)
 	if err != nil {
@@ -103,6 +112,9 @@ func parse(text string, defs []*Def, t tool) (*Spec, error) {
 		if s.defaults[o.Name] = cmp.Or(t.defaults[def.Name][o.Name], o.Default); o.Required && !s.Typed(o.Name) {
 			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
 		}
+	}
+	if _, ok := s.defaults[relevantFrom.Name]; ok && t.relevantFrom != "" {
+		s.defaults[relevantFrom.Name] = t.relevantFrom
 	}
 	if def.Bind != nil {
 		if err := def.Bind(s); err != nil {

@@ -1,8 +1,11 @@
 // Package render writes reports and metric definitions for people and programs.
+// Text from the data stays text in every format.
 package render
 
 import (
 	"cmp"
+	"encoding/csv"
+	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -16,8 +19,8 @@ import (
 	"github.com/assay-eval/assay/internal/escape"
 )
 
-// Table writes the report for a person: a line for each result, then the notices.
-func Table(w io.Writer, r *assay.Report) error {
+// grid returns a line of titles and a line for each result, without the columns that say nothing.
+func grid(r *assay.Report, lastTitle string) [][]string {
 	lines := make([][]string, 1+len(r.Results))
 	// add appends a column, unless it is empty throughout, or is the same throughout and dull.
 	add := func(title string, dull bool, cell func(assay.Result) string) {
@@ -42,13 +45,59 @@ func Table(w io.Writer, r *assay.Report) error {
 		}
 		return number(res.Value)
 	})
-	add("", false, func(res assay.Result) string { return cmp.Or(res.Reason, pairs(res.Details)) })
-	text := align(lines) + fmt.Sprintf("\n%d rows\n", r.Rows)
+	add(lastTitle, false, func(res assay.Result) string { return cmp.Or(res.Reason, pairs(res.Details)) })
+	return lines
+}
+
+// Table writes the report for a terminal: a line for each result, then the notices.
+func Table(w io.Writer, r *assay.Report) error {
+	text := align(grid(r, "")) + fmt.Sprintf("\n%d rows\n", r.Rows)
 	for _, notice := range r.Notices {
 		text += "notice: " + escape.Terminal(notice) + "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+// Markdown writes what Table does, as a Markdown table and list.
+func Markdown(w io.Writer, r *assay.Report) error {
+	var out strings.Builder
+	for i, line := range grid(r, "details") {
+		for _, cell := range line {
+			out.WriteString("| " + escape.Markdown(cell) + " ")
+		}
+		if out.WriteString("|\n"); i == 0 {
+			out.WriteString(strings.Repeat("|---", len(line)) + "|\n")
+		}
+	}
+	fmt.Fprintf(&out, "\n%d rows\n", r.Rows)
+	for i, notice := range r.Notices {
+		out.WriteString("\n"[min(i, 1):] + "- notice: " + escape.Markdown(notice) + "\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// CSV writes a row for each result, always with the same columns and every digit.
+// An undefined value is empty.
+func CSV(w io.Writer, r *assay.Report) error {
+	records := [][]string{{"metric", "model", "slice", "step", "name", "rows", "value", "reason", "details"}}
+	for _, res := range r.Results {
+		details, err := json.Marshal(res.Details)
+		if err != nil {
+			return err
+		}
+		records = append(records, []string{escape.CSV(res.Metric), escape.CSV(res.Model), escape.CSV(pairs(res.Slice)), stepText(res),
+			escape.CSV(res.Name), strconv.FormatInt(res.Rows, 10), exactly(res.Value), escape.CSV(res.Reason), escape.CSV(string(details))})
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+func exactly(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }
 
 func stepText(res assay.Result) string {

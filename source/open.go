@@ -2,68 +2,224 @@ package source
 
 import (
 	"bufio"
-	"errors"
+	"bytes"
+	"cmp"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/assay-eval/assay/source/internal/arrow"
 	"github.com/assay-eval/assay/source/internal/csv"
+	"github.com/assay-eval/assay/source/internal/jsonl"
+	"github.com/assay-eval/assay/source/internal/libsvm"
+	"github.com/assay-eval/assay/source/internal/npy"
 	"github.com/assay-eval/assay/source/internal/parquet"
 	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/source/internal/text"
+	"github.com/assay-eval/assay/source/internal/trec"
+	"github.com/assay-eval/assay/source/internal/xlsx"
 )
 
-func openError(path string, err error) error {
-	if e := (*fs.PathError)(nil); errors.As(err, &e) {
-		err = e.Err
-	}
-	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
+// Formats lists the values of Options.Format.
+func Formats() []string {
+	return []string{"csv", "tsv", "parquet", "arrow", "jsonl", "npy", "xlsx", "libsvm", "trec"}
 }
 
-func displayName(path string) string {
-	if path == Stdin {
-		return "stdin"
-	}
-	return path
+var extensions = map[string]string{
+	".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet",
+	".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+	".npy": "npy", ".npz": "npy", ".xlsx": "xlsx", ".xlsm": "xlsx", ".svm": "libsvm", ".libsvm": "libsvm", ".trec": "trec", ".qrels": "trec",
 }
 
-// open returns a reader for the file's format. The caller closes the file.
-func open(req table.Request, file *os.File) (table.Reader, error) {
-	info, err := file.Stat()
-	if err != nil {
-		return nil, openError(req.Path, err)
+const zipMagic = "PK\x03\x04"
+
+// A request is what to read from each of some files.
+type request struct {
+	table.Request
+	format string // "" to go by the file
+	other  string // the format of text whose name does not tell
+}
+
+// An opened is a file on its way from bytes to rows.
+type opened struct {
+	reader table.Reader
+
+	stream  *bufio.Reader
+	file    *os.File // if it holds just the bytes of stream
+	size    int64
+	cleanup []func() error
+}
+
+func (o *opened) close() {
+	for _, undo := range slices.Backward(o.cleanup) {
+		_ = undo() // Nothing was written that is still needed.
 	}
-	if info.IsDir() {
-		return nil, fmt.Errorf("%s: this is a folder; name the files in it", req.Path)
-	}
-	stream := bufio.NewReaderSize(file, 64<<10)
-	head, _ := stream.Peek(5)                                                 // The next read meets any error again.
-	regular := info.Mode().IsRegular() && info.Size() > 0 && file != os.Stdin // which may be past its start
-	if parquet.Is(head) || strings.EqualFold(filepath.Ext(req.Path), ".parquet") {
-		if !info.Mode().IsRegular() {
-			return nil, fmt.Errorf("%s: Parquet cannot be read from a pipe; save it to a file", req.Path)
+}
+
+func openFormat(f file, req request) (*opened, error) {
+	o, raw := &opened{size: f.size}, os.Stdin
+	req.Path = f.name()
+	if f.path != Stdin {
+		var err error
+		if raw, err = os.Open(f.path); err != nil {
+			return nil, pathError(f.path, err)
 		}
-		return parquet.Open(req, file, info.Size())
+		if o.cleanup = append(o.cleanup, raw.Close); f.size > 0 {
+			o.file = raw
+		}
 	}
-	// Text that starts in ASCII has no byte order mark, so tasks can read it in place.
-	if regular && len(head) > 0 && head[0] < 0x80 {
-		return csv.Open(req, stream, file, info.Size())
+	// A reader reports its own progress, unless it gets a stream.
+	progress := &counted{Reader: raw}
+	o.stream = bufio.NewReaderSize(progress, 64<<10)
+	streamed := func() { progress.tell, req.Progress = req.Progress, func(int64) {} }
+	err := o.decompress()
+	if err != nil {
+		err = text.ReadError(req.Path, err)
+	} else {
+		if o.file == nil {
+			streamed()
+		}
+		o.reader, err = o.newReader(req, o.format(f, req))
 	}
-	return csv.Open(req, transform.NewReader(counted{stream, req.Progress}, unicode.BOMOverride(transform.Nop)), nil, 0)
+	if err != nil {
+		o.close()
+		return nil, err
+	}
+	return o, nil
 }
 
 type counted struct {
 	io.Reader
-	progress func(bytes int64)
+	tell func(bytes int64)
 }
 
-func (c counted) Read(p []byte) (int, error) {
+func (c *counted) Read(p []byte) (int, error) {
 	n, err := c.Reader.Read(p)
-	c.progress(int64(n))
+	if c.tell != nil {
+		c.tell(int64(n))
+	}
 	return n, err
+}
+
+// head returns the first bytes, without waiting for more than a few. The next read meets any error again.
+func head(r *bufio.Reader) []byte {
+	_, _ = r.Peek(len(npy.Magic))
+	b, _ := r.Peek(r.Buffered())
+	return b
+}
+
+func (o *opened) startsWith(magic string) bool { return bytes.HasPrefix(head(o.stream), []byte(magic)) }
+
+func (o *opened) decompress() (err error) {
+	var plain io.Reader
+	switch {
+	case o.startsWith("\x1f\x8b"):
+		plain, err = gzip.NewReader(o.stream)
+	case o.startsWith("\x28\xb5\x2f\xfd") || o.startsWith("\x50\x2a\x4d\x18"):
+		var d *zstd.Decoder
+		if d, err = zstd.NewReader(o.stream, zstd.WithDecoderConcurrency(1)); err == nil {
+			plain, o.cleanup = d, append(o.cleanup, d.IOReadCloser().Close)
+		}
+	default:
+		return nil
+	}
+	o.stream, o.file = bufio.NewReaderSize(plain, 64<<10), nil
+	return err
+}
+
+// format goes by what was asked, then by first bytes that only one format has, then by name. It may be "".
+func (o *opened) format(f file, req request) string {
+	name := strings.ToLower(f.path)
+	for _, suffix := range []string{".gz", ".zst", ".zstd"} {
+		name = strings.TrimSuffix(name, suffix)
+	}
+	byName := extensions[filepath.Ext(name)]
+	switch start := head(o.stream); {
+	case req.format != "":
+		return req.format
+	case parquet.Is(start):
+		return "parquet"
+	case o.startsWith(arrow.Magic) || o.startsWith(arrow.StreamMagic):
+		return "arrow"
+	case o.startsWith(npy.Magic):
+		return "npy"
+	case o.startsWith(zipMagic) && byName != "npy" && byName != "xlsx":
+		if bytes.Contains(start[:min(len(start), 512)], []byte(".npy")) {
+			return "npy"
+		}
+		return "xlsx"
+	}
+	return cmp.Or(byName, req.other)
+}
+
+func (o *opened) newReader(req request, format string) (table.Reader, error) {
+	zipped, arrowFile := o.startsWith(zipMagic), o.startsWith(arrow.Magic)
+	if format == "arrow" && !arrowFile {
+		return arrow.OpenStream(req.Request, o.stream)
+	}
+	if !slices.Contains([]string{"parquet", "arrow", "npy", "xlsx"}, format) {
+		return o.newTextReader(req.Request, format)
+	}
+	if err := o.spool(); err != nil {
+		return nil, text.ReadError(req.Path, err)
+	}
+	switch {
+	case format == "parquet":
+		return parquet.Open(req.Request, o.file, o.size)
+	case format == "arrow":
+		return arrow.OpenFile(req.Request, o.file, o.size)
+	case format == "npy" && zipped:
+		return npy.OpenZip(req.Request, o.file, o.size)
+	case format == "npy":
+		return npy.Open(req.Request, o.file, o.size)
+	}
+	sheet, err := xlsx.Open(o.file, o.size)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", req.Path, err)
+	}
+	return csv.Open(req.Request, text.Input{Stream: sheet}, false)
+}
+
+// spool copies a stream to a private file, for a format that is read out of order.
+func (o *opened) spool() (err error) {
+	if o.file != nil {
+		return nil
+	}
+	if o.file, err = os.CreateTemp("", "assay-*"); err != nil {
+		return err
+	}
+	// Where an open file can be removed, not even a kill leaves it behind.
+	if name := o.file.Name(); os.Remove(name) != nil {
+		o.cleanup = append(o.cleanup, func() error { return os.Remove(name) })
+	}
+	o.cleanup = append(o.cleanup, o.file.Close)
+	o.size, err = io.Copy(o.file, o.stream)
+	return err
+}
+
+func (o *opened) newTextReader(req table.Request, format string) (table.Reader, error) {
+	in := text.Input{Stream: o.stream, File: o.file, Size: o.size}
+	start := head(o.stream)
+	// Text that starts in ASCII has no byte order mark, so tasks can read it in place.
+	if o.file == nil || len(start) == 0 || start[0] >= 0x80 {
+		decoded := bufio.NewReader(transform.NewReader(o.stream, unicode.BOMOverride(transform.Nop)))
+		in, start = text.Input{Stream: decoded}, head(decoded)
+	}
+	switch {
+	case format == "jsonl" || format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")):
+		return jsonl.Open(req, in)
+	case format == "libsvm" || format == "" && libsvm.Is(start):
+		return libsvm.Open(req, in)
+	case format == "trec":
+		return trec.Open(req, in)
+	}
+	return csv.Open(req, in, format == "tsv")
 }

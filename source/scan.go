@@ -2,7 +2,6 @@ package source
 
 import (
 	"context"
-	"os"
 	"sync"
 
 	"github.com/assay-eval/assay/internal/parallel"
@@ -11,8 +10,8 @@ import (
 
 // A scanner hands out the tasks of some files in input order.
 type scanner struct {
-	paths []string
-	req   table.Request
+	files []file
+	req   request
 
 	source sync.Mutex // guards the fields down to the next gap; held while a stream is read
 	order  int        // of the next file to open
@@ -29,15 +28,14 @@ type scanner struct {
 }
 
 type openFile struct {
-	*os.File
-	reader table.Reader
-	order  int
-	users  int // tasks, and the scanner until it moves on; guarded by mu
+	*opened
+	order int
+	users int // tasks, and the scanner until it moves on; guarded by mu
 }
 
-func scan(ctx context.Context, paths []string, req table.Request, deliver func(order int, b *table.Block) error) error {
+func scan(ctx context.Context, files []file, req request, deliver func(order int, b *table.Block) error) error {
 	req.Threads = parallel.Threads(req.Threads)
-	s := &scanner{paths: paths, req: req, finished: map[int]bool{}}
+	s := &scanner{files: files, req: req, finished: map[int]bool{}}
 	s.changed.L = &s.mu
 	var wg sync.WaitGroup
 	for range req.Threads {
@@ -53,19 +51,19 @@ func scan(ctx context.Context, paths []string, req table.Request, deliver func(o
 
 // runNext reports whether there may be more to do.
 func (s *scanner) runNext(ctx context.Context, m *table.Memory, deliver func(int, *table.Block) error) bool {
-	task, file, number, err := s.next(ctx, m)
+	task, current, number, err := s.next(ctx, m)
 	if task != nil {
 		err = parallel.Guard(func() error {
 			return task(func(b *table.Block) error {
 				if err := s.await(ctx, number); err != nil {
 					return err
 				}
-				err := deliver(file.order, b)
+				err := deliver(current.order, b)
 				s.update(func() { s.started = s.started || err == nil })
 				return err
 			})
 		})
-		s.release(file)
+		s.release(current)
 	}
 	s.update(func() {
 		if err != nil && (s.err == nil || number < s.failedAt) {
@@ -98,7 +96,7 @@ func (s *scanner) await(ctx context.Context, number int) error {
 	return ctx.Err()
 }
 
-func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, file *openFile, number int, err error) {
+func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, current *openFile, number int, err error) {
 	s.source.Lock()
 	defer s.source.Unlock()
 	number = s.tasks
@@ -106,7 +104,7 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, f
 	s.update(func() { err = s.err })
 	if err == nil {
 		err = parallel.Guard(func() (err error) {
-			for err = ctx.Err(); err == nil && task == nil && (s.file != nil || s.order < len(s.paths)); {
+			for err = ctx.Err(); err == nil && task == nil && (s.file != nil || s.order < len(s.files)); {
 				task, err = s.advance(m)
 			}
 			return err
@@ -116,7 +114,7 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, f
 		s.update(func() { s.file.users++ })
 	} else {
 		s.release(s.file)
-		s.file, s.order = nil, len(s.paths)
+		s.file, s.order = nil, len(s.files)
 	}
 	return task, s.file, number, err
 }
@@ -130,18 +128,13 @@ func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 		}
 		return task, err
 	}
-	req := s.req
-	req.Path = displayName(s.paths[s.order])
-	f := os.Stdin
-	if s.paths[s.order] != Stdin {
-		if f, err = os.Open(req.Path); err != nil {
-			return nil, openError(req.Path, err)
-		}
+	o, err := open(s.files[s.order], s.req)
+	if err != nil {
+		return nil, err
 	}
-	s.file = &openFile{File: f, order: s.order, users: 1}
+	s.file = &openFile{opened: o, order: s.order, users: 1}
 	s.order++
-	s.file.reader, err = open(req, f)
-	return nil, err
+	return nil, nil
 }
 
 func (s *scanner) release(f *openFile) {
@@ -149,8 +142,8 @@ func (s *scanner) release(f *openFile) {
 		if f == nil {
 			return
 		}
-		if f.users--; f.users == 0 && f.File != os.Stdin {
-			_ = f.Close() // It was only read.
+		if f.users--; f.users == 0 {
+			f.close()
 		}
 	})
 }

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,7 +17,6 @@ import (
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/monitor"
-	"github.com/assay-eval/assay/render"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -30,33 +31,47 @@ func (f *evalFlags) newJob(cmd *cobra.Command) (job, error) {
 	case f.monitors != "":
 		j, err := f.newMonitors()
 		return j, failed(err)
-	case len(f.config.Metrics) == 0:
-		return &suited{survey: assay.Survey{Config: f.config}}, nil
+	case len(f.config.Metrics) > 0:
+		if err := f.fitColumns(cmd); err != nil {
+			return nil, err
+		}
 	}
-	return f.newEvaluator(cmd)
+	p := &pending{config: f.config, names: f.modelColumns, classes: f.classes == "", choose: len(f.config.Metrics) == 0}
+	f.columns.Shape = p.shape
+	return p, nil
 }
 
-// newEvaluator also drops the default columns that no metric needs. A column
-// that was named is read and checked, so that the metrics asked for never change
-// which rows count.
-func (f *evalFlags) newEvaluator(cmd *cobra.Command) (job, error) {
-	ev, err := assay.New(f.config)
+// fitColumns checks the specs, and drops the default columns that none needs. A
+// column that was named is read and checked, so that the metrics asked for never
+// change which rows count.
+func (f *evalFlags) fitColumns(cmd *cobra.Command) error {
+	specs, err := metric.Dialect{Like: f.config.Like}.Parse(strings.Join(f.config.Metrics, ","))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	label, pred, group := ev.Needs()
-	if !label && !cmd.Flag("label").Changed {
-		f.columns.Label = nil
+	label, pred, byGroup := cmd.Flag("label").Changed, cmd.Flag("pred").Changed, false
+	c := &f.columns
+	for _, s := range specs {
+		label, pred = label || s.Label != metric.NoLabel || s.Option("labels") == "sign", pred || s.Score != metric.NoScore
+		formula, ok := s.Read.(metric.OverGroups)
+		byGroup = byGroup || ok && !formula.Whole
+		if s.Group && c.Group == "" && c.GroupFile == "" && c.Qrels == "" && len(c.PredFiles) == 0 { // LibSVM may bring its own.
+			return fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", s.Text)
+		}
+		if formula.DocumentOrder && c.Doc == "" && c.Qrels == "" {
+			return fmt.Errorf("%s orders ties by document; name the column of document ids with --doc, or add :ties=input", s.Text)
+		}
 	}
-	if !pred && !cmd.Flag("pred").Changed {
-		f.columns.Pred = nil
+	if f.perGroup != "" && !byGroup {
+		return errors.New("--per-group needs a metric that is computed by group; add one, such as gauc or ndcg")
 	}
-	if group && f.columns.Group == "" {
-		specs, _ := metric.Dialect{Like: f.config.Like}.Parse(strings.Join(f.config.Metrics, ",")) // New has checked them.
-		first := specs[slices.IndexFunc(specs, func(s *metric.Spec) bool { return s.Group })]
-		return nil, fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", first.Text)
+	if !label {
+		c.Label = nil
 	}
-	return ev, nil
+	if !pred {
+		c.Pred = nil
+	}
+	return nil
 }
 
 func (f *evalFlags) newMonitors() (job, error) {
@@ -84,41 +99,62 @@ func (f *evalFlags) newMonitors() (job, error) {
 	return all, nil
 }
 
-var formats = map[string]func(io.Writer, *assay.Report) error{
-	"table": render.Table, "json": render.JSON, "jsonl": render.JSONLines, "paddle": render.Paddle,
-}
-
 func (f *evalFlags) evaluate(cmd *cobra.Command, paths []string, j job) error {
-	ctx, format := cmd.Context(), cmp.Or(f.format.value, "table")
-	write := func(r *assay.Report) error { return formats[format](cmd.OutOrStdout(), r) }
-	byLine := format == "jsonl" || format == "paddle" // These can print each step as it ends, and have no place for notices.
+	ctx, format := cmd.Context(), cmp.Or(f.format.value, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
+	var writeStep func(*assay.Report) error
 	stop := func() {}
-	if !byLine || f.stepRows == 0 {
-		f.columns.Progress, stop = startProgress(paths)
+	if f.stepRows > 0 && f.out == "" && (format == "jsonl" || format == "paddle") {
+		writeStep = func(r *assay.Report) error { return formats[format](cmd.OutOrStdout(), r) }
+	} else {
+		f.columns.Progress, stop = startProgress(f.inputs(paths))
 	}
-	var report *assay.Report
-	var err error
-	switch s, choosing := j.(*suited); {
-	case f.stepRows > 0 && byLine:
-		report, err = f.readSteps(ctx, paths, j, write)
-	case f.stepRows > 0:
-		report, err = f.readSteps(ctx, paths, j, nil)
-	case choosing:
-		report, err = s.read(ctx, paths, f.columns)
-	default:
-		if err = source.Read(ctx, paths, f.columns, j.Extend); err == nil {
-			report, err = j.Report(ctx)
-		}
+	report, err := f.compute(ctx, paths, j, writeStep)
+	if err == nil && f.perGroup != "" {
+		id := cmp.Or(f.columns.Group, map[bool]string{true: "query", false: "group"}[f.columns.Qrels != ""])
+		err = writePerGroup(ctx, j.(*pending).ev, f.perGroup, id)
 	}
 	if stop(); err != nil {
 		return err
 	}
 	for _, notice := range report.Notices {
-		if byLine {
+		if format == "jsonl" || format == "paddle" || format == "csv" { // These have no place for them.
 			cmd.PrintErrln("notice:", escape.Terminal(notice))
 		}
 	}
-	return write(report)
+	if f.out != "" {
+		return writeFile(f.out, func(w io.Writer) error { return formats[format](w, report) })
+	}
+	return formats[format](cmd.OutOrStdout(), report)
+}
+
+// inputs returns every path that rows are read from.
+func (f *evalFlags) inputs(paths []string) []string {
+	c := &f.columns
+	return slices.DeleteFunc(slices.Concat(paths, c.PredFiles, []string{c.GroupFile, c.WeightFile, c.Qrels}), func(path string) bool { return path == "" })
+}
+
+func (f *evalFlags) compute(ctx context.Context, paths []string, j job, writeStep func(*assay.Report) error) (report *assay.Report, err error) {
+	var notices []string
+	f.columns.Notice = func(text string) {
+		if !slices.Contains(notices, text) {
+			notices = append(notices, text)
+		}
+	}
+	if f.stepRows > 0 {
+		report, err = f.readSteps(ctx, paths, j, writeStep)
+	} else {
+		err = source.Read(ctx, paths, f.columns, j.Extend)
+		if p, ok := j.(*pending); ok && err != nil && source.Size(f.inputs(paths)) > 0 {
+			err = p.retry(ctx, paths, f.columns, err)
+		}
+		if err == nil {
+			report, err = j.Report(ctx)
+		}
+	}
+	if err == nil {
+		report.Notices = slices.Insert(report.Notices, 0, notices...)
+	}
+	return report, err
 }
 
 // readSteps gives each step's report to write. If that is nil, it keeps them all for the report that it returns.

@@ -25,9 +25,12 @@ const (
 // A failure is an error in the input or the machine. Any other error is one of usage.
 type failure struct{ error }
 
+// A misuse is an error of usage that only shows once a file is open.
+type misuse struct{ error }
+
 func failed(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.As(err, &misuse{}) {
+		return err
 	}
 	return failure{err}
 }

@@ -30,7 +30,10 @@ func startProgress(paths []string) (add func(bytes int64), stop func()) {
 			return
 		case <-time.After(progressDelay):
 		}
-		total := totalSize(paths)
+		total := source.Size(paths)
+		if total == 0 {
+			total = -1 // which draws a spinner
+		}
 		bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
 			progressbar.OptionSetDescription("evaluating"), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
 			progressbar.OptionSetSpinnerChangeInterval(0))
@@ -49,17 +52,4 @@ func startProgress(paths []string) (add func(bytes int64), stop func()) {
 		}
 	})
 	return func(bytes int64) { read.Add(bytes) }, func() { close(done); wg.Wait() }
-}
-
-// totalSize returns -1 if some input, such as a pipe, has no size.
-func totalSize(paths []string) int64 {
-	var total int64
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if path == source.Stdin || err != nil || !info.Mode().IsRegular() {
-			return -1
-		}
-		total += info.Size()
-	}
-	return max(total, 1)
 }

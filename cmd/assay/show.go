@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,6 +22,7 @@ type showFlags struct {
 	columns                source.Options
 	values, label, classes string
 	dictionary, out        string
+	format                 choice
 	threshold              float64
 }
 
@@ -44,6 +43,8 @@ func newShow() *cobra.Command {
 			cmd.Flags().StringVar(&f.opt.Subgroup, "subgroup", "", "the `COLUMN` that marks sub-sequences")
 			cmd.MarkFlagsMutuallyExclusive("columns", "pred")
 		}
+		addChoice(cmd, &f.format, "input-format", "the files' format (default by their names and first bytes)", source.Formats()...)
+		cmd.Flags().BoolVar(&f.columns.NoHeader, "no-header", false, "the first line is a row, and columns count from 0")
 		show.AddCommand(cmd)
 		return cmd, f
 	}
@@ -74,7 +75,7 @@ func newShow() *cobra.Command {
 }
 
 func (f *showFlags) run(cmd *cobra.Command, paths []string, printer func(io.Writer, inspect.Rows, inspect.Options) error) error {
-	if err := cmp.Or(checkFlags(cmd), f.settle(cmd)); err != nil {
+	if err := cmp.Or(checkFlags(cmd), f.settle(cmd), checkOutputs(append(paths, f.dictionary), f.out)); err != nil {
 		return err
 	}
 	if err := f.readDictionary(); err != nil {
@@ -92,16 +93,12 @@ func (f *showFlags) run(cmd *cobra.Command, paths []string, printer func(io.Writ
 	if f.out == "" {
 		return failed(printer(cmd.OutOrStdout(), rows, f.opt))
 	}
-	var text bytes.Buffer
-	if err := printer(&text, rows, f.opt); err != nil {
-		return failure{err}
-	}
-	return failed(maybe.WriteFile(f.out, text.Bytes(), 0o644))
+	return failed(writeFile(f.out, func(w io.Writer) error { return printer(w, rows, f.opt) }))
 }
 
 func (f *showFlags) settle(cmd *cobra.Command) error {
 	values, err := splitNames("pred", f.values)
-	if f.columns.InOrder = true; cmd.Flag("columns") != nil {
+	if f.columns.InOrder, f.columns.Format = true, f.format.value; cmd.Flag("columns") != nil {
 		f.columns.Columns = append(f.columns.Columns, values...)
 	} else {
 		f.columns.Pred = values
@@ -116,7 +113,9 @@ func (f *showFlags) settle(cmd *cobra.Command) error {
 	case cmd.Flag("label") != nil:
 		f.opt.Threshold = &f.threshold
 		f.opt.Config.Models = []assay.Model{{Name: f.values, Columns: len(values)}}
-		err = settleLabels(&f.opt.Config, &f.columns, f.label, f.classes)
+		if err = settleLabels(&f.opt.Config, &f.columns, f.label, f.classes); f.classes == "" {
+			f.opt.Config.Classes = defaultClasses(f.opt.Config, values)
+		}
 	}
 	return err
 }

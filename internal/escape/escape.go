@@ -24,3 +24,34 @@ func Terminal(s string) string {
 	}
 	return out.String()
 }
+
+// CSV keeps a spreadsheet from taking a cell for a formula. A negative number stays one.
+func CSV(s string) string {
+	s = Terminal(s)
+	start := strings.TrimLeft(s, " ")
+	if start == "" || !strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
+		return s
+	}
+	if start[0] == '-' && strings.Trim(start[1:], "0123456789.") == "" {
+		return s
+	}
+	return "'" + s
+}
+
+// Markdown keeps s from being taken for markup, a link or a table's edge.
+func Markdown(s string) string {
+	var out strings.Builder
+	runes := []rune(Terminal(s))
+	inWord := func(i int) bool {
+		return i > 0 && i+1 < len(runes) && unicode.IsLetter(runes[i-1]) && (unicode.IsLetter(runes[i+1]) || unicode.IsDigit(runes[i+1]))
+	}
+	for i, r := range runes {
+		// A backslash also breaks up what GitHub would link by itself: http://a and www.a.
+		link := r == '/' && i > 0 && runes[i-1] == ':' || r == '.' && strings.EqualFold(string(runes[max(i-3, 0):i]), "www")
+		if link || strings.ContainsRune("\\`*[]<>|&~$#!", r) || r == '_' && !inWord(i) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

@@ -37,7 +37,10 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 			}
 		}
 	}
-	w.verdict.Rows = w.rows.Len
+	if w.verdict.Rows = w.rows.Len; columns[Judgements].Kind != column.None {
+		w.apply([]rule{judgementRule}, columns[Judgements], false)
+		w.verdict.Rows = len(w.retrievedRows(&w.rows))
+	}
 	return w.verdict
 }
 

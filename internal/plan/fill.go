@@ -21,12 +21,35 @@ func (w *Worker) Fill(s *Set, place state.Place) {
 	}
 }
 
+// fill gives unretrieved rows only to the states of groups, which know what to do with them.
 func (w *Worker) fill(s *Set, rows *Table, place state.Place) {
-	s.Rows += int64(rows.Len)
+	if rows.Columns[Judgements].Kind == column.None {
+		s.Rows += int64(rows.Len)
+		w.fillSome(s, rows, place, func(*node) bool { return true })
+		return
+	}
+	byGroup := func(n *node) bool { return n.kind == groups && !n.whole }
+	w.retrieved.pick(rows, w.retrievedRows(rows), &w.work.Scratch)
+	s.Rows += int64(w.retrieved.Len)
+	w.fillSome(s, rows, place, byGroup)
+	w.fillSome(s, &w.retrieved, place, func(n *node) bool { return !byGroup(n) })
+}
+
+func (w *Worker) retrievedRows(t *Table) []uint32 {
+	rows := column.Take[uint32](&w.work.Scratch, t.Len)[:0]
+	for i, judgement := range t.Columns[Judgements].Bytes() {
+		if judgement != state.Unretrieved {
+			rows = append(rows, uint32(i))
+		}
+	}
+	return rows
+}
+
+func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*node) bool) {
 	for v := range views {
 		var seen *Table
 		for i, n := range w.plan.nodes {
-			if n.view != v {
+			if n.view != v || !chosen(n) {
 				continue
 			}
 			if seen == nil {
@@ -109,6 +132,17 @@ func (w *Worker) groupInput(n *node, t *Table) *state.Input {
 	}
 	if n.shows {
 		w.grouped.Shows = w.optional(t.Columns[Shows])
+	}
+	if judgements, order := t.Columns[Judgements], t.Columns[DocOrder]; !n.whole && (judgements.Kind != column.None || order.Kind != column.None) {
+		marks := column.Take[float64](&w.work.Scratch, t.Len)
+		clear(marks)
+		for i, v := range w.optional(order) {
+			marks[i] = 4 * v
+		}
+		for i, v := range w.optional(judgements) {
+			marks[i] += v
+		}
+		w.grouped.Marks = marks
 	}
 	return &w.grouped
 }

@@ -54,6 +54,7 @@ type Plan struct {
 	Config
 	NeedsLabel, NeedsScore bool
 	GroupUser              string // a spec that needs group ids, if any does
+	DocUser                string // a spec that needs the documents' order, if any does
 	ReadsGroups            bool   // group ids, if there are any, affect a result
 
 	nodes      []*node
@@ -138,6 +139,9 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 		n = p.node(k, classScores)
 	case metric.OverGroups:
 		n = p.node(key{view: k.view, whole: f.Whole, shows: spec.Label == metric.Clicks}, groups)
+		if f.DocumentOrder && p.DocUser == "" {
+			p.DocUser = spec.Text
+		}
 		r.column = n.addColumn(k.scores, owned(f.Score, spec, 0), f.Depth)
 		n.inputOrder, p.ReadsGroups = n.inputOrder || f.InputOrder, p.ReadsGroups || !f.Whole
 	default:

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 	if err != nil || len(s.slices) == 0 {
 		return []Part{all}, err
 	}
-	values := s.sliceValues()
+	values := inOrder(maps.Keys(s.slices))
 	parts := append([]Part{all}, make([]Part, len(values))...)
 	across := 1 // Many slices keep the threads busier than the work within each.
 	if len(values) >= 4*threads {
@@ -132,47 +133,6 @@ func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, threads
 	}
 	for _, r := range n.readers {
 		values[r.result] = r.formula.(metric.OverClassPairs).Value(pairs)
-	}
-	return nil
-}
-
-func (n *node) readGroups(ctx context.Context, g *state.Groups, threads int, values []metric.Value) error {
-	formulas, byColumn := make([]metric.OverGroups, len(n.readers)), make([][]int, len(n.columns))
-	for i, r := range n.readers {
-		formulas[i], byColumn[r.column] = r.formula.(metric.OverGroups), append(byColumn[r.column], i)
-	}
-	totals := make([][][]state.Exact, threads) // by worker and reader
-	depth := make([]int, len(n.columns))
-	for i, c := range n.columns {
-		depth[i] = c.depth
-	}
-	err := g.Walk(ctx, threads, depth, func(worker, score int, group *state.Group) {
-		if totals[worker] == nil {
-			for _, f := range formulas {
-				totals[worker] = append(totals[worker], make([]state.Exact, f.Totals))
-			}
-		}
-		for _, i := range byColumn[score] {
-			formulas[i].Fold(group, totals[worker][i])
-		}
-	})
-	if err != nil {
-		return err
-	}
-	for i, f := range formulas {
-		sums := make([]float64, f.Totals)
-		for j := range sums {
-			var sum state.Exact
-			for _, t := range totals {
-				if t != nil {
-					sum.Merge(&t[i][j])
-				}
-			}
-			sums[j] = sum.Value()
-		}
-		if finite(sums...) {
-			values[n.readers[i].result] = f.Value(sums)
-		}
 	}
 	return nil
 }

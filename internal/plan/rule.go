@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -21,6 +22,8 @@ type rule struct {
 var weightRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out"}
 
 var showsRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "the count of shows %s is negative or infinite; correct it or remove the row"}
+
+var judgementRule = rule{lo: 0, hi: float64(state.Unretrieved), complaint: "%s is not a judgement; use Judged, Unjudged or Unretrieved"}
 
 // addRule keeps the first of equal rules, so that a message names the first metric asked for.
 func addRule(rules []rule, r rule) []rule {

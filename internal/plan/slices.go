@@ -2,7 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"maps"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -68,14 +68,29 @@ func (p *Plan) slice(s *Set, value string) *Set {
 	return slice
 }
 
-// sliceValues returns the values that have rows: numbers in order, then texts.
-func (s *Set) sliceValues() []string {
-	order := make(map[string]float64, len(s.slices))
-	for value := range s.slices {
-		order[value] = math.Inf(1)
-		if v, ok := number.Parse(value); ok {
-			order[value] = v
-		}
+// inOrder sorts values as people expect: numbers in order, then texts.
+func inOrder(values iter.Seq[string]) []string {
+	type entry struct {
+		number float64
+		text   string
 	}
-	return slices.SortedFunc(maps.Keys(order), func(a, b string) int { return cmp.Or(cmp.Compare(order[a], order[b]), strings.Compare(a, b)) })
+	var entries []entry
+	for text := range values {
+		v, ok := number.Parse(text)
+		if !ok {
+			v = math.Inf(1)
+		}
+		entries = append(entries, entry{v, text})
+	}
+	slices.SortFunc(entries, func(a, b entry) int {
+		if c := cmp.Compare(a.number, b.number); c != 0 {
+			return c
+		}
+		return strings.Compare(a.text, b.text)
+	})
+	texts := make([]string, len(entries))
+	for i, e := range entries {
+		texts[i] = e.text
+	}
+	return texts
 }

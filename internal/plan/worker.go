@@ -17,6 +17,8 @@ const (
 	Weight
 	Shows
 	By
+	Judgements
+	DocOrder
 	FirstLabel
 )
 
@@ -81,9 +83,9 @@ type Worker struct {
 	sliceKeys   []uint32
 	sliceTexts  []string
 
-	sliced, signed Table
-	unsigned       []column.Column
-	input, grouped state.Input
+	sliced, signed, retrieved Table
+	unsigned                  []column.Column
+	input, grouped            state.Input
 }
 
 // NewWorker returns a worker for p.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/parallel"
 )
 
@@ -23,26 +24,28 @@ func (g *Groups) Walk(ctx context.Context, threads int, depth []int, visit func(
 		a := &workers[worker]
 		a.runs, a.pieces = g.runs, parts[i].pieces
 		a.identify()
-		a.label = a.gather(labelColumn, a.label)
-		if a.weighted {
-			a.weight = a.gather(weightColumn, a.weight)
-		}
-		if a.hasShows {
-			a.shows = a.gather(showsColumn, a.shows)
+		for i := range firstScoreColumn {
+			if a.present[i] {
+				a.columns[i] = a.gather(i, a.columns[i])
+			}
 		}
 		for score := range depth {
 			a.score = a.gather(firstScoreColumn+score, a.score)
 			from := 0
 			for id, to := range a.ends {
+				part := func(i int) []float64 {
+					if !a.present[i] {
+						return nil
+					}
+					return a.columns[i][from:to]
+				}
 				group := &a.group
-				group.reset(a.label[from:to], a.score[from:to], depth[score])
-				if a.weighted {
-					group.Weight = a.weight[from:to]
-				}
-				if a.hasShows {
-					group.Shows = a.shows[from:to]
-				}
+				group.reset(part(labelColumn), a.score[from:to], depth[score])
+				group.Weight, group.Shows = part(weightColumn), part(showsColumn)
 				group.smallLabels, group.table, group.id = a.smallLabels, &a.table, id
+				if a.present[marksColumn] {
+					group.applyMarks(part(marksColumn))
+				}
 				visit(worker, score, group)
 				from = to
 			}
@@ -57,27 +60,28 @@ type assembler struct {
 	pieces []piece
 
 	table       idTable
-	place       []int // for each entry, its group and then its first row in the columns below
-	ends        []int // of each group's rows
-	weighted    bool
-	hasShows    bool
+	place       []int                  // for each entry, its group and then its first row in the columns below
+	ends        []int                  // of each group's rows
+	present     [firstScoreColumn]bool // in some run
 	smallLabels bool
 
-	label, weight, shows, score []float64
-	wide                        []float64
-	group                       Group
+	columns [firstScoreColumn][]float64
+	score   []float64
+	wide    []float64
+	group   Group
 }
 
 // identify numbers the groups and finds each entry's place.
 func (a *assembler) identify() {
 	entries := 0
-	a.weighted, a.hasShows, a.smallLabels = false, false, true
+	a.present, a.smallLabels = [firstScoreColumn]bool{}, true
 	for _, p := range a.pieces {
 		run := a.runs[p.run]
 		from, to := run.dir.bounds(int(p.i))
 		entries += to - from
-		a.weighted = a.weighted || run.columns[weightColumn].Kind != column.None
-		a.hasShows = a.hasShows || run.columns[showsColumn].Kind != column.None
+		for i := range a.present {
+			a.present[i] = a.present[i] || run.columns[i].Kind != column.None
+		}
 		a.smallLabels = a.smallLabels && run.columns[labelColumn].Kind == column.Uint8
 	}
 	a.table.reset()
@@ -138,7 +142,7 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 			values = c.Slice(first, end).Float64s(values)
 		} else {
 			for i := range values {
-				values[i] = 1
+				values[i] = float64(kernel.Bit(index != marksColumn))
 			}
 		}
 		if run.ends == nil {

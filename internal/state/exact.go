@@ -10,11 +10,14 @@ import (
 type Exact struct {
 	limbs   [66]int64 // limb i counts units of 2^(32i-1074)
 	pending int       // additions since the carries were last moved up
-	special float64   // the sum of infinities and NaN
+	terms   int       // up to 2; with fewer, the sum is last
+	last    float64
+	special float64 // the sum of infinities and NaN
 }
 
 // Add adds x.
 func (e *Exact) Add(x float64) {
+	e.terms, e.last = min(e.terms+1, 2), x
 	b := math.Float64bits(x)
 	exp, m := uint(b>>52&0x7ff), b&(1<<52-1)
 	if exp == 0x7ff {
@@ -48,12 +51,15 @@ func (e *Exact) Merge(o *Exact) {
 	for i, v := range o.limbs {
 		e.limbs[i] += v
 	}
-	e.special += o.special
+	e.special, e.terms, e.last = e.special+o.special, min(e.terms+o.terms, 2), e.last+o.last
 	e.carry()
 }
 
 // Value returns the float64 nearest the sum.
 func (e *Exact) Value() float64 {
+	if e.terms < 2 {
+		return e.last
+	}
 	if e.special != 0 {
 		return e.special
 	}

@@ -27,6 +27,7 @@ type Group struct {
 	split  [2][]strip   // one strip of each class
 	buffer [4][]float64 // scores, then weights, of each class
 	cutter cutter
+	judged
 	ranker
 	comparer
 }
@@ -43,6 +44,7 @@ const (
 
 func (g *Group) reset(label, score []float64, depth int) {
 	g.Label, g.Score, g.Weight, g.Shows, g.depth, g.known = label, score, nil, nil, depth, 0
+	g.graded, g.ranked, g.docs, g.allWeights = label, label, nil, nil
 }
 
 // first reports whether p has yet to be worked out, and marks it as known.
@@ -55,12 +57,16 @@ func (g *Group) first(p primitive) bool {
 // ID returns the group's id as text.
 func (g *Group) ID() string { return g.table.text(g.id) }
 
-// MeanWeight returns the mean of the rows' weights.
+// MeanWeight returns the mean of the rows' weights, unretrieved rows included.
 func (g *Group) MeanWeight() float64 {
-	if g.Weight == nil {
+	weights := g.Weight
+	if g.allWeights != nil {
+		weights = g.allWeights
+	}
+	if weights == nil {
 		return 1
 	}
-	return kernel.Total(g.Weight, nil).Value() / float64(len(g.Weight))
+	return kernel.Total(weights, nil).Value() / float64(len(weights))
 }
 
 // counted reports whether each row is just one positive or one negative.

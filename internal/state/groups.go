@@ -22,7 +22,7 @@ type Groups struct {
 	next    Place      // of the row that would follow them
 }
 
-// groupRows has the columns label, weight and shows (each perhaps absent) and each score.
+// groupRows has the columns label, weight, shows and marks (each perhaps absent) and each score.
 type groupRows struct {
 	n       int
 	ids     IDs
@@ -33,6 +33,7 @@ const (
 	labelColumn = iota
 	weightColumn
 	showsColumn
+	marksColumn
 	firstScoreColumn
 )
 
@@ -62,7 +63,7 @@ func NewGroups(ordered bool) *Groups { return &Groups{ordered: ordered} }
 
 // Add implements State.
 func (g *Groups) Add(in *Input, w *Work) {
-	w.columns = append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows))
+	w.columns = append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
 	w.columns = append(w.columns, in.Scores...)
 	defer clear(w.columns)
 	rows := groupRows{in.Len, in.IDs, w.columns}

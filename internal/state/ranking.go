@@ -17,11 +17,13 @@ const (
 	EveryOrder      // each order is equally likely
 	WorstFirst
 	BestFirst
+	DocumentOrder // the highest first
 )
 
 // A Ranking is the top of a group: its labels, from the highest score down.
 type Ranking struct {
 	// Label reaches at least the depth that the formula asked for, or the end of the group.
+	// It is -1 for a row that is not judged.
 	Label []float64
 
 	ends []int // of each tier; nil if every row has a rank of its own
@@ -38,13 +40,15 @@ func (r Ranking) TierEnd(i int) int {
 
 // ranker is the part of a Group that ranks it.
 type ranker struct {
-	top      []float64    // labels in input order of ties, through the tie that holds the last rank asked for
-	tierEnds []int        // for each of top
-	tiedFrom int          // the first position where tied rows differ in label
-	sorted   [2][]float64 // top with ties worst first and best first, once asked for
-	ideal    []float64
-	relevant int
-	grades   [256]int // all 0 between uses
+	top        []float64 // labels in input order of ties, through the tie that holds the last rank asked for
+	topRows    []uint32  // of top
+	byDocument []float64
+	tierEnds   []int        // for each of top
+	tiedFrom   int          // the first position where tied rows differ in label
+	sorted     [2][]float64 // top with ties worst first and best first, once asked for
+	ideal      []float64
+	relevant   int
+	grades     [256]int // all 0 between uses
 
 	lanes, picked []float64
 	rows          []uint32
@@ -61,6 +65,9 @@ func (g *Group) Top(ties Ties) Ranking {
 	g.rank()
 	if ties == InputOrder || g.tiedFrom == len(g.top) {
 		return Ranking{Label: g.top}
+	}
+	if ties == DocumentOrder {
+		return Ranking{Label: g.orderByDocument()}
 	}
 	if len(g.sorted[0]) == 0 {
 		g.sorted = [2][]float64{append(g.sorted[0], g.top...), append(g.sorted[1], g.top...)}
@@ -90,7 +97,12 @@ func (g *Group) rank() {
 	if !g.first(knownTop) {
 		return
 	}
+	if len(g.Score) == 0 {
+		g.top, g.tiedFrom = g.top[:0], 0
+		return
+	}
 	rows := g.contenders()
+	g.topRows = column.Resize(g.topRows, len(rows))
 	g.top, g.tierEnds = column.Resize(g.top, len(rows)), column.Resize(g.tierEnds, len(rows))
 	if len(rows) <= directRankLimit {
 		g.rankByCounting(rows)
@@ -146,7 +158,8 @@ func (g *Group) rankByCounting(rows []uint32) {
 	var taken [directRankLimit]uint8
 	for i, row := range rows {
 		tier := g.above[i]
-		g.top[tier+int64(taken[tier])] = g.Label[row]
+		at := tier + int64(taken[tier])
+		g.top[at], g.topRows[at] = g.ranked[row], row
 		taken[tier]++
 	}
 	end := 0
@@ -167,14 +180,21 @@ func (g *Group) rankBySorting(rows []uint32) {
 		if g.items[i].key != g.items[end-1].key {
 			end = i + 1
 		}
-		g.top[i], g.tierEnds[i] = g.Label[g.items[i].row], end
+		g.top[i], g.topRows[i], g.tierEnds[i] = g.ranked[g.items[i].row], uint32(g.items[i].row), end
 	}
 }
 
-// Relevant returns how many rows have a label above 0.
-func (g *Group) Relevant() int {
-	g.Ideal()
-	return g.relevant
+// Relevant returns how many rows, retrieved or not, have a label of at least least, which is above 0.
+func (g *Group) Relevant(least float64) int {
+	if least == math.SmallestNonzeroFloat64 {
+		g.Ideal()
+		return g.relevant
+	}
+	n := 0
+	for _, y := range g.graded {
+		n += kernel.Bit(y >= least)
+	}
+	return n
 }
 
 // Ideal returns the labels above 0, from the highest down, to the depth that the formula asked for.
@@ -187,7 +207,7 @@ func (g *Group) Ideal() []float64 {
 		g.idealByCounting()
 		return g.ideal
 	}
-	for _, y := range g.Label {
+	for _, y := range g.graded {
 		if y > 0 {
 			g.ideal = append(g.ideal, y)
 		}
@@ -201,12 +221,12 @@ func (g *Group) Ideal() []float64 {
 
 func (g *Group) idealByCounting() {
 	var seen uint8
-	for _, y := range g.Label {
+	for _, y := range g.graded {
 		grade := uint8(int64(y))
 		g.grades[grade]++
 		seen |= grade
 	}
-	g.relevant, g.grades[0] = len(g.Label)-g.grades[0], 0
+	g.relevant, g.grades[0] = len(g.graded)-g.grades[0], 0
 	for grade := seen; grade > 0; grade-- {
 		for range min(g.grades[grade], max(g.depth, 1)-len(g.ideal)) {
 			g.ideal = append(g.ideal, float64(grade))

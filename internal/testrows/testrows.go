@@ -135,6 +135,9 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 	if r.Weight != nil {
 		b.Weight = narrow(rng, r.Weight[from:to])
 	}
+	for i := from; i < to; i++ {
+		b.DocOrder = append(b.DocOrder, uint32(i)*2654435761)
+	}
 	if r.Shows != nil {
 		b.Shows = narrow(rng, r.Shows[from:to])
 	}

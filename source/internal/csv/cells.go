@@ -1,7 +1,6 @@
 package csv
 
 import (
-	"strings"
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -12,67 +11,86 @@ import (
 // cells is one column of a block. Cell i lies between the bytes at
 // bounds[i·stride] and bounds[i·stride+1].
 type cells struct {
-	text    []byte
-	bounds  []uint32
-	stride  int
-	n       int
-	endsRow bool // so it may end in the \r of \r\n
+	text   []byte
+	bounds []uint32
+	stride int
+	n      int
+	padded bool // some cell may have spaces around it, or the \r of \r\n
+}
+
+func isPadding(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
+
+func trim(text []byte, from, to int) (int, int) {
+	for to > from && isPadding(text[to-1]) {
+		to--
+	}
+	for from < to && isPadding(text[from]) {
+		from++
+	}
+	return from, to
 }
 
 // at returns a cell without copying it.
 func (c *cells) at(i int) string {
-	from, to := c.bounds[i*c.stride]+1, c.bounds[i*c.stride+1]
-	if c.endsRow && to > from && c.text[to-1] == '\r' {
-		to--
+	from, to := int(c.bounds[i*c.stride]+1), int(c.bounds[i*c.stride+1])
+	if c.padded {
+		from, to = trim(c.text, from, to)
 	}
 	return unsafe.String(&c.text[from], to-from)
 }
 
 // decode returns the narrowest column that holds the cells. It leaves a cell
 // that does not fit its use as text, for the evaluator to refuse in its turn.
-func (c *cells) decode(use table.Use, s *column.Scratch) column.Column {
+// It also returns the first number whose marks can be read in two ways, or -1.
+func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ column.Column, unclear int) {
+	unclear = -1
 	switch use {
 	case table.Number:
 		if digits := column.Take[uint8](s, c.n); c.digits(digits) {
-			return column.Of(digits)
+			return column.Of(digits), -1
 		}
-		if values := column.Take[float64](s, c.n); c.numbers(values) {
-			return column.Of(values)
+		values := column.Take[float64](s, c.n)
+		if style != commaSeen && c.numbers(values) {
+			return column.Of(values), -1
+		}
+		if unclear = c.withPoints(style); c.numbers(values) {
+			return column.Of(values), unclear
 		}
 	case table.ID:
 		if ids := column.Take[int64](s, c.n); c.integers(ids) {
-			return column.Of(ids)
+			return column.Of(ids), -1
 		}
 	case table.Text:
 	}
 	texts := column.Take[string](s, c.n)
-	out := column.Of(texts)
 	for i := range texts {
-		if texts[i] = c.at(i); texts[i] == "" || texts[i][0] <= ' ' && strings.TrimSpace(texts[i]) == "" {
-			if out.Missing == nil {
-				out.Missing = column.Take[bool](s, c.n)
-				clear(out.Missing)
-			}
-			out.Missing[i] = true
-		}
+		texts[i] = c.at(i)
 	}
-	return out
+	return table.Texts(texts, s), unclear
 }
 
 func (c *cells) digits(dst []uint8) bool {
+	text, bounds, stride := c.text, c.bounds, c.stride
 	for i := range dst {
-		cell := c.at(i)
-		if len(cell) != 1 || cell[0]-'0' > 9 {
+		from, to := bounds[i*stride]+1, bounds[i*stride+1]
+		digit := text[from] - '0'
+		if to-from != 1 && (to-from != 2 || !c.padded || !isPadding(text[from+1])) || digit > 9 {
 			return false
 		}
-		dst[i] = cell[0] - '0'
+		dst[i] = digit
 	}
 	return true
 }
 
+// numbers leaves padding to number.Cell, but for the \r, which is too common for its slow path.
 func (c *cells) numbers(dst []float64) bool {
+	text, bounds, stride := c.text, c.bounds, c.stride
 	for i := range dst {
-		v, ok := number.Cell(c.at(i))
+		from, to := bounds[i*stride]+1, bounds[i*stride+1]
+		if c.padded && to > from && text[to-1] == '\r' {
+			to--
+		}
+		v, ok := number.Cell(unsafe.String(&text[from], to-from))
 		if !ok {
 			return false
 		}

@@ -11,18 +11,19 @@ import (
 	"testing/iotest"
 
 	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/source/internal/text"
 )
 
 // read returns "line: cells" for each row of the columns c and a, in blocks of size bytes.
-func read(text string, size int, seekable bool) (rows []string, err error) {
-	defer func(old int) { blockSize = old }(blockSize)
-	blockSize = size
+func read(input string, size int, seekable bool) (rows []string, err error) {
+	defer func(old int) { text.BlockSize = old }(text.BlockSize)
+	text.BlockSize = size
 	req := table.Request{Path: "f.csv", Wants: []table.Want{{Name: "c", Use: table.Text}, {Name: "a", Use: table.Text}}, Progress: func(int64) {}}
-	var r *Reader
+	var r table.Reader
 	if seekable {
-		r, err = Open(req, strings.NewReader(text), strings.NewReader(text), int64(len(text)))
+		r, err = Open(req, text.Input{Stream: strings.NewReader(input), File: strings.NewReader(input), Size: int64(len(input))}, false)
 	} else {
-		r, err = Open(req, iotest.OneByteReader(strings.NewReader(text)), nil, 0)
+		r, err = Open(req, text.Input{Stream: iotest.OneByteReader(strings.NewReader(input))}, false)
 	}
 	for m := new(table.Memory); err == nil; {
 		var task table.Task
@@ -116,7 +117,7 @@ func TestSamples(t *testing.T) {
 }
 
 func TestEndlessRowIsRefused(t *testing.T) {
-	if got := outcome("a,c\n1,\""+strings.Repeat("x\n", MaxRecord), 4<<20, true); !strings.HasPrefix(got, "f.csv:2: the row is longer than the limit") {
+	if got := outcome("a,c\n1,\""+strings.Repeat("x\n", text.MaxRecord), 4<<20, true); !strings.HasPrefix(got, "f.csv:2: the row is longer than the limit") {
 		t.Errorf("got %.200s", got)
 	}
 }

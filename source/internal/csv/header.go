@@ -16,8 +16,11 @@ import (
 type layout struct {
 	sep, eol byte
 	names    []string
-	columns  []int // the field of each wanted column
-	size     int   // bytes up to the first row
+	columns  []int       // the field of each wanted column
+	uses     []table.Use // of each of columns
+	widths   []int
+	decimal  decimalStyle
+	size     int // bytes up to the first row
 }
 
 // titleLimit is how many lines, blank ones aside, may stand above the header.
@@ -25,12 +28,68 @@ const titleLimit = 20
 
 const separators = ",\t;|"
 
-// findHeader looks in whole lines for the first that names all wanted columns,
-// under any separator. final is false if more lines could change the answer.
-func findHeader(text []byte, eol byte, wants []table.Want) (l layout, final bool, err error) {
+// findLayout looks at the first whole lines. final is false if more could change the answer.
+func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, final bool, err error) {
 	if eol != '\n' {
 		text = bytes.ReplaceAll(text, []byte{eol}, []byte{'\n'})
 	}
+	order := separators
+	if tabs {
+		order = "\t,;|"
+	}
+	first, sep := firstRow(text, order)
+	if req.Header == table.NoHeader || req.Header == table.UnlessNumbers && first != nil && !slices.ContainsFunc(first, isWord) {
+		if l.sep, final = sep, first != nil; !final { // There are no rows, so any column will do.
+			l.names, l.columns = []string{"0"}, make([]int, len(req.Wants))
+		} else if len(first) <= table.MaxColumns {
+			l.columns, l.widths, l.names, err = table.FindBare(len(first), req.Wants)
+		}
+	} else {
+		l, final, err = findHeader(text, order, req.Wants)
+	}
+	if max(len(first), len(l.names)) > table.MaxColumns {
+		return l, true, fmt.Errorf("there are more columns than the limit of %d; leave out those that are not needed", table.MaxColumns)
+	}
+	for i, want := range req.Wants {
+		width := 1
+		if l.widths != nil {
+			width = l.widths[i]
+		}
+		l.uses = append(l.uses, slices.Repeat([]table.Use{want.Use}, width)...)
+	}
+	if l.eol = eol; err == nil {
+		l.decimal = l.findDecimalStyle(text[l.size:])
+	}
+	return l, final, err
+}
+
+func newReader(text []byte, sep byte) *csv.Reader {
+	r := csv.NewReader(bytes.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes = rune(sep), -1, true
+	return r
+}
+
+// firstRow splits the first line that is not blank. With no header to go by, a
+// tab or a semicolon wins over a comma, which may be a decimal one; spaces come last.
+func firstRow(text []byte, order string) ([]string, byte) {
+	line, _, _ := bytes.Cut(bytes.TrimLeft(text, " \r\n"), []byte{'\n'})
+	sep := order[0]
+	for _, b := range []byte(" |,;\t") {
+		if cells, _ := newReader(bytes.TrimSpace(line), b).Read(); len(cells) > 1 {
+			sep = b
+		}
+	}
+	cells, _ := newReader(line, sep).Read()
+	return cells, sep
+}
+
+func isWord(s string) bool {
+	_, ok := number.Cell(strings.Replace(s, ",", ".", 1))
+	return !ok && !strings.EqualFold(s, "na")
+}
+
+// findHeader looks for the first line that names all wanted columns, under any separator.
+func findHeader(text []byte, separators string, wants []table.Want) (l layout, final bool, err error) {
 	var best candidate
 	for _, sep := range []byte(separators) {
 		c, lines := bestLine(text, sep, wants)
@@ -42,15 +101,15 @@ func findHeader(text []byte, eol byte, wants []table.Want) (l layout, final bool
 	if best.names == nil {
 		return l, final, errors.New("the file has no header; its first line must name the columns")
 	}
-	l = layout{sep: best.sep, eol: eol, names: best.names, size: best.end}
+	l = layout{sep: best.sep, names: best.names, size: best.end}
 	if l.columns, err = table.FindAll(l.names, wants); err == nil {
 		return l, true, nil
 	}
 	switch {
 	case bytes.IndexByte(text[:best.end], 0) >= 0:
-		err = errors.New("the file is not CSV in UTF-8, CSV in UTF-16 with a byte order mark, or Parquet; save it as one of them")
+		err = errors.New("the file is not CSV in UTF-8, or in UTF-16 with a byte order mark; save it so, or name its format with --input-format")
 	case best.found == 0 && !slices.ContainsFunc(l.names, func(name string) bool { return !isNumber(name) }):
-		err = fmt.Errorf("there is no column %q, and the first line holds numbers; add a header line that names the columns", wants[0].Name)
+		err = fmt.Errorf("there is no column %q, and the first line holds numbers; add a header line, or pass --no-header and give columns by number", wants[0].Name)
 	}
 	return l, final, err
 }
@@ -68,8 +127,7 @@ func (c candidate) better(o candidate) bool {
 }
 
 func bestLine(text []byte, sep byte, wants []table.Want) (best candidate, lines int) {
-	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes = rune(sep), -1, true
+	r := newReader(text, sep)
 	var dataWidths []int
 	for lines <= titleLimit {
 		names, err := r.Read()

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"math"
 	"slices"
 
@@ -11,7 +12,7 @@ import (
 )
 
 // parse emits the rows of text, which is whole records on the given number of lines.
-func (r *Reader) parse(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error {
+func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error {
 	mem := table.Own[memory](m)
 	mem.index = column.Resize(mem.index, 1+len(text))
 	mem.index[0] = math.MaxUint32 // as if a line ended just before the text
@@ -19,6 +20,7 @@ func (r *Reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 
 	var err error
 	rows, plain := lines, bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
+	padded := plain && (bytes.IndexByte(text, ' ') >= 0 || bytes.IndexByte(text, '\r') >= 0 || r.sep != '\t' && bytes.IndexByte(text, '\t') >= 0)
 	if !plain {
 		err = r.split(mem, text, index[1:], line)
 		rows = len(mem.lines)
@@ -26,21 +28,34 @@ func (r *Reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 	for from := 0; from < rows; from += table.BlockLen {
 		m.Scratch.Reset()
 		b := &mem.block
-		*b = table.Block{Len: min(table.BlockLen, rows-from), Row: line + int64(from), Columns: b.Columns[:0]}
+		*b = table.Block{Len: min(table.BlockLen, rows-from), Row: line + int64(from), Columns: b.Columns[:0], Widths: r.widths}
 		if !plain {
 			b.Row, b.Rows = mem.lines[from], mem.lines[from:]
 		}
+		var doubt error
 		for i, field := range r.columns {
-			var c cells
+			c := cells{text: text, n: b.Len}
 			if plain {
-				c = cells{text, index[from*len(r.names)+field:], len(r.names), b.Len, field == len(r.names)-1}
+				c.bounds, c.stride, c.padded = index[from*len(r.names)+field:], len(r.names), padded
 			} else {
-				c = cells{text, mem.bounds[2*(from*len(r.columns)+i):], 2 * len(r.columns), b.Len, false}
+				c.bounds, c.stride = mem.bounds[2*(from*len(r.columns)+i):], 2*len(r.columns)
 			}
-			b.Columns = append(b.Columns, c.decode(r.Wants[i].Use, &m.Scratch))
+			if same := slices.Index(r.columns, field); same < i && r.uses[same] == table.Number && r.uses[i] == table.Number {
+				b.Columns = append(b.Columns, b.Columns[same]) // Its decimal commas are points by now.
+				continue
+			}
+			col, unclear := c.decode(r.uses[i], r.decimal, &m.Scratch)
+			if b.Columns = append(b.Columns, col); unclear >= 0 {
+				doubt = r.Refuse(b.RowNumber(unclear), r.names[field],
+					"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.at(unclear))
+				b.Truncate(unclear)
+			}
 		}
-		if err := emit(b); err != nil {
-			return err
+		if b.Len > 0 {
+			doubt = cmp.Or(emit(b), doubt)
+		}
+		if doubt != nil {
+			return doubt
 		}
 	}
 	return err
@@ -63,7 +78,7 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 
 // split handles quotes, blank rows and ragged rows. For each good row before the
 // first bad one, it records the line and the bounds of the wanted cells.
-func (r *Reader) split(mem *memory, text []byte, index []uint32, line int64) error {
+func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) error {
 	mem.lines, mem.bounds = mem.lines[:0], mem.bounds[:0]
 	var fields [][2]int
 	for start, i := 0, 0; start < len(text); {
@@ -78,21 +93,19 @@ func (r *Reader) split(mem *memory, text []byte, index []uint32, line int64) err
 				to, i, breaks = r.unquote(text, index, i)
 				line += int64(breaks)
 				if len(bytes.TrimSpace(text[index[i-1]+1:index[i]])) > 0 || text[index[i]] == '"' {
-					return r.refuse(line, r.name(len(fields)), `text follows a closing quote; inside a quoted cell, write a quote as ""`)
+					return r.Refuse(line, r.name(len(fields)), `text follows a closing quote; inside a quoted cell, write a quote as ""`)
 				}
 			} else {
 				for text[index[i]] == '"' {
 					i++
 				}
-				if to = int(index[i]); to > from && text[to] == '\n' && text[to-1] == '\r' {
-					to--
-				}
+				from, to = trim(text, from, int(index[i]))
 			}
 			fields = append(fields, [2]int{from, to})
 			start, endsRow = int(index[i])+1, text[index[i]] == r.eol
 		}
 		line++
-		if !quoted && !slices.ContainsFunc(fields, func(f [2]int) bool { return len(bytes.TrimSpace(text[f[0]:f[1]])) > 0 }) {
+		if !quoted && !slices.ContainsFunc(fields, func(f [2]int) bool { return f[1] > f[0] }) {
 			continue
 		}
 		if len(fields) != len(r.names) {
@@ -138,10 +151,10 @@ func (l *layout) name(field int) string {
 	return l.names[field]
 }
 
-func (r *Reader) ragged(line int64, fields int) error {
+func (r *reader) ragged(line int64, fields int) error {
 	if fields < len(r.names) {
-		return r.refuse(line, r.names[fields], "the row ends before this column, with %d of the header's %d cells; complete or remove it, "+
+		return r.Refuse(line, r.names[fields], "the row ends before this column, with %d of the header's %d cells; complete or remove it, "+
 			"and check that the file is not cut short", fields, len(r.names))
 	}
-	return r.refuse(line, "", "the row has %d cells and the header has %d; put quotes around a cell that holds %q", fields, len(r.names), r.sep)
+	return r.Refuse(line, "", "the row has %d cells and the header has %d; put quotes around a cell that holds %q", fields, len(r.names), r.sep)
 }

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -40,6 +41,8 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		}
 	case format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
+	case format.Lz4: //nolint:staticcheck // Old files use it.
+		n, err = hadoopLZ4(dst, src)
 	case format.Gzip:
 		var r io.Reader
 		if r, err = gzip.NewReader(bytes.NewReader(src)); err == nil {
@@ -64,4 +67,23 @@ func readAll(r io.Reader, dst []byte) (int, error) {
 	}
 	extra, err := io.Copy(io.Discard, io.LimitReader(r, 1))
 	return n + int(extra), err
+}
+
+// hadoopLZ4 reads blocks that each follow their two sizes. Some writers gave this codec's number to one bare block.
+func hadoopLZ4(dst, src []byte) (int, error) {
+	n, rest := 0, src
+	for len(rest) >= 8 {
+		size, packed := int64(binary.BigEndian.Uint32(rest)), int64(binary.BigEndian.Uint32(rest[4:]))
+		if size > int64(len(dst)-n) || packed > int64(len(rest)-8) {
+			break
+		}
+		got, err := lz4.UncompressBlock(rest[8:8+packed], dst[n:])
+		if err != nil || int64(got) != size {
+			break
+		}
+		if n, rest = n+got, rest[8+packed:]; len(rest) == 0 {
+			return n, nil
+		}
+	}
+	return lz4.UncompressBlock(src, dst)
 }

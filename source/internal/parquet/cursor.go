@@ -12,7 +12,8 @@ import (
 	"github.com/assay-eval/assay/source/internal/table"
 )
 
-// A cursor reads the rows of one column chunk in order.
+// A cursor reads the rows of one column chunk in order. In a column of lists,
+// each element, and each null or empty list, is such a row.
 type cursor struct {
 	*leaf
 	pages
@@ -21,14 +22,15 @@ type cursor struct {
 	dictMemory []uint64
 
 	// The current page.
-	left    int // rows
-	levels  hybrid
-	indexed bool
-	indexes hybrid        // into the dictionary, or else
-	values  column.Column // the rest of those present
-	memory  []uint64
+	left            int // rows
+	levels, repeats hybrid
+	indexed         bool
+	indexes         hybrid        // into the dictionary, or else
+	values          column.Column // the rest of those present
+	memory          []uint64
 
 	stretch [stretchLen]uint32
+	list    listState
 }
 
 // stretchLen levels or indexes are decoded at a time, to stay in the first-level cache.
@@ -45,11 +47,11 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *format.Colum
 		return unsupported{errors.New("the column is encrypted or lies in another file; write it plainly into this one")}
 	case start < int64(len(Magic)) || start > size || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start:
 		return errors.New("the column lies outside the file")
-	case m.Type != l.Type.V || m.NumValues != rows:
+	case m.Type != l.Type.V || m.NumValues < rows || m.NumValues > rows && l.maxRep == 0:
 		return errors.New("the column does not match its row group")
 	}
 	c.leaf, c.file, c.codec, c.at, c.end = l, file, m.Codec, start, start+m.TotalCompressedSize
-	c.unread, c.dictionary, c.left = rows, column.Column{}, 0
+	c.unread, c.dictionary, c.left, c.list = m.NumValues, column.Column{}, 0, listState{}
 	return nil
 }
 
@@ -91,7 +93,7 @@ func (c *cursor) nextPage(skip int64) (int64, error) {
 }
 
 func (c *cursor) loadDictionary(count int) error {
-	p, err := c.body(false)
+	p, err := c.body(false, false)
 	if err != nil {
 		return err
 	}
@@ -109,11 +111,12 @@ func (c *cursor) loadDictionary(count int) error {
 }
 
 func (c *cursor) loadPage(count int) error {
-	p, err := c.body(c.maxDef > 0)
+	p, err := c.body(c.maxRep > 0, c.maxDef > 0)
 	if err != nil {
 		return err
 	}
 	c.left, c.levels = count, hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
+	c.repeats = hybrid{data: p.repeats, width: 1}
 	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // Old files use it.
 	c.values, c.indexes = c.dictionary.Slice(0, 0), hybrid{}
 	switch {

@@ -10,6 +10,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // MaxPage is the largest page, in bytes, before or after decompression.
@@ -26,8 +27,8 @@ type pages struct {
 
 // A page is the decompressed parts of a data page.
 type page struct {
-	levels, values []byte
-	encoding       format.Encoding
+	repeats, levels, values []byte
+	encoding                format.Encoding
 }
 
 var errPageSize = errors.New("a page does not fit its column chunk")
@@ -85,7 +86,7 @@ func padded(buf *[]byte, n int) []byte {
 }
 
 // body reads the page. It is valid until the next header is read.
-func (p *pages) body(hasLevels bool) (page, error) {
+func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	h := &p.header
 	data := padded(&p.raw, int(h.CompressedPageSize))
 	if err := readAt(p.file, data, p.at); err != nil {
@@ -102,7 +103,7 @@ func (p *pages) body(hasLevels bool) (page, error) {
 		if from < 0 || to < from || to > min(len(data), size) {
 			return page{}, errPageSize
 		}
-		out.levels, out.encoding, data, size = data[from:to], v2.Encoding, data[to:], size-to
+		out.repeats, out.levels, out.encoding, data, size = data[:from], data[from:to], v2.Encoding, data[to:], size-to
 		compressed = compressed && (v2.IsCompressed.V || !v2.IsCompressed.Valid)
 	}
 	if out.values = data; compressed && (size > 0 || len(data) > 0) {
@@ -119,11 +120,13 @@ func (p *pages) body(hasLevels bool) (page, error) {
 		if v1.DefinitionLevelEncoding != format.RLE {
 			return page{}, unsupported{fmt.Errorf("nulls are in the retired encoding %v; write the file again with a current tool", v1.DefinitionLevelEncoding)}
 		}
-		if len(out.values) < 4 || int64(binary.LittleEndian.Uint32(out.values)) > int64(len(out.values)-4) {
-			return page{}, errPageSize
+		for _, levels := range []*[]byte{&out.repeats, &out.levels}[kernel.Bit(!hasRepeats):] {
+			if len(out.values) < 4 || int64(binary.LittleEndian.Uint32(out.values)) > int64(len(out.values)-4) {
+				return page{}, errPageSize
+			}
+			end := 4 + int(binary.LittleEndian.Uint32(out.values))
+			*levels, out.values = out.values[4:end], out.values[end:]
 		}
-		end := 4 + int(binary.LittleEndian.Uint32(out.values))
-		out.levels, out.values = out.values[4:end], out.values[end:]
 	}
 	return out, nil
 }

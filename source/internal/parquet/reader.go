@@ -7,15 +7,16 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 
-	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/source/internal/table"
 )
 
@@ -26,16 +27,17 @@ const (
 	maxFooter = 256 << 20
 	// minTaskRows is the fewest rows that repay decoding a dictionary once more.
 	minTaskRows = 1 << 18
-	damagedCure = "the file is damaged or cut short; write or copy it again"
 )
 
 // A Reader splits a Parquet file into tasks.
 type Reader struct {
 	table.Request
-	file   io.ReaderAt
-	size   int64
-	meta   format.FileMetaData
-	leaves []*leaf // one for each Want
+	file    io.ReaderAt
+	size    int64
+	meta    format.FileMetaData
+	leaves  []*leaf // one for each Want
+	widths  []int
+	columns int
 
 	group     int   // the row group of the next task
 	at, first int64 // its first row, in the group and in the file
@@ -45,7 +47,7 @@ type Reader struct {
 func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	r := &Reader{Request: req, file: file, size: size}
 	var leaves []leaf
-	if err := contain(func() (err error) {
+	if err := table.Contain(func() (err error) {
 		if err = r.readFooter(); err != nil {
 			return err
 		}
@@ -65,10 +67,14 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
 	}
 	for i, index := range indexes {
-		if err := leaves[index].choose(req.Wants[i].Use); err != nil {
-			return nil, fmt.Errorf("%s: column %q: %w", req.Path, names[index], err)
+		l := leaves[index]
+		if err := l.choose(req.Wants[i].Use); err != nil {
+			return nil, fmt.Errorf("%s: column %q: %w", req.Path, l.name, err)
 		}
-		r.leaves = append(r.leaves, &leaves[index])
+		if err := table.Contain(func() error { return r.findWidth(&l) }); err != nil {
+			return nil, fmt.Errorf("%s: column %q: %w", req.Path, l.name, explain(err))
+		}
+		r.leaves, r.widths, r.columns = append(r.leaves, &l), append(r.widths, l.width), r.columns+l.width
 	}
 	return r, nil
 }
@@ -80,17 +86,7 @@ func explain(err error) error {
 	if errors.As(err, &unsupported{}) {
 		return err
 	}
-	return fmt.Errorf("%w: %s", err, damagedCure)
-}
-
-// contain turns a panic into an error: decoders index by what the file says.
-func contain(decode func() error) (err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("the data does not decode")
-		}
-	}()
-	return decode()
+	return fmt.Errorf("%w: %s", err, table.DamagedCure)
 }
 
 func (r *Reader) readFooter() error {
@@ -177,6 +173,9 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	}
 	group, from, first := &groups[r.group], r.at, r.first
 	left, most := group.NumRows-from, max(minTaskRows, r.meta.NumRows/int64(4*r.Threads))
+	if slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }) {
+		most = left // A page of lists does not say how many rows it has.
+	}
 	rows := (left-1)/((left-1)/most+1) + 1
 	r.at, r.first = from+rows, first+rows
 	return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
@@ -196,8 +195,8 @@ func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first
 	}
 	each := func(row int64, do func(c *cursor, l *leaf) error) error {
 		for i, l := range r.leaves {
-			if err := contain(func() error { return do(mem.cursors[i], l) }); err != nil {
-				return &assay.InputError{File: r.Path, Row: row + 1, Column: l.name, Problem: "in the pages from this row on, " + explain(err).Error()}
+			if err := table.Contain(func() error { return do(mem.cursors[i], l) }); err != nil {
+				return r.Refuse(row+1, l.name, "in the pages from this row on, %v", explain(err))
 			}
 		}
 		return nil
@@ -214,15 +213,27 @@ func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first
 		m.Scratch.Reset()
 		b := &mem.block
 		// Blocks of even length leave no short one at the end.
-		*b = table.Block{Len: int((end-first-1)/((end-first-1)/table.BlockLen+1) + 1), Row: first + 1, Columns: b.Columns[:0]}
-		if err := each(first, func(c *cursor, _ *leaf) error {
-			col, err := c.read(b.Len, &m.Scratch)
-			b.Columns = append(b.Columns, col)
+		blocks := (end-first-1)/int64(table.BlockRows(r.columns)) + 1
+		n := int((end-first-1)/blocks + 1)
+		*b = table.Block{Len: n, Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
+		var uneven error
+		if err := each(first, func(c *cursor, l *leaf) error {
+			if l.maxRep == 0 {
+				col, err := c.read(n, &m.Scratch)
+				b.Columns = append(b.Columns, col)
+				return err
+			}
+			lists := table.NewLists(l.width, n, &m.Scratch)
+			err := c.readLists(n, &m.Scratch, lists.Add)
+			if b.Columns = lists.Append(b.Columns, l.kind, &m.Scratch); lists.Uneven >= 0 && lists.Uneven < b.Len {
+				b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), l.name, "%s", lists.Problem)
+			}
 			return err
 		}); err != nil {
 			return err
 		}
-		if err := emit(b); err != nil {
+		b.Truncate(b.Len)
+		if err := cmp.Or(emit(b), uneven); err != nil {
 			return err
 		}
 		first += int64(b.Len)

@@ -1,8 +1,12 @@
 package parquet
 
 import (
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
@@ -19,9 +23,12 @@ type leaf struct {
 	name   string // its path, joined by dots
 	index  int
 	maxDef uint32 // the definition level of a value that is present
-	inList bool
+	maxRep uint32 // how many lists it is in
 
-	kind column.Kind // as read
+	stored  column.Kind
+	convert func(column.Column) column.Column // from stored to kind; nil if they are the same
+	kind    column.Kind
+	width   int // of its lists, or 1
 }
 
 func readSchema(elements []format.SchemaElement) ([]leaf, error) {
@@ -39,17 +46,19 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 			l := parent
 			l.SchemaElement, l.index = &elements[next], len(leaves)
 			next++
-			if !l.inList && depth > 0 {
+			if l.maxRep == 0 && depth > 0 {
 				l.name += "."
 			}
-			if !l.inList {
+			if l.maxRep == 0 {
 				l.name += l.Name
 			}
 			if l.RepetitionType.V != format.Required {
 				l.maxDef++
 			}
-			if l.inList = l.inList || l.RepetitionType.V == format.Repeated; l.inList && !parent.inList && depth > 0 {
-				l.name = parent.name
+			if l.RepetitionType.V == format.Repeated {
+				if l.maxRep++; parent.maxRep == 0 && depth > 0 && children == 1 {
+					l.name = parent.name // This is the group that wraps a list's elements.
+				}
 			}
 			if l.NumChildren.V == 0 && l.Type.Valid {
 				leaves = append(leaves, l)
@@ -65,48 +74,97 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 	return leaves, walk(leaf{}, elements[0].NumChildren.V, 0)
 }
 
-// choose sets the kind to read the column as.
-func (l *leaf) choose(_ table.Use) error {
-	const cure = "; store it as integers, floats, booleans or text"
-	converted := func(types ...deprecated.ConvertedType) bool {
-		for _, t := range types {
-			if l.ConvertedType.Valid && l.ConvertedType.V == t {
-				return true
-			}
-		}
-		return false
+func (l *leaf) converted(types ...deprecated.ConvertedType) bool {
+	return l.ConvertedType.Valid && slices.Contains(types, l.ConvertedType.V)
+}
+
+var storedKinds = map[format.Type]column.Kind{
+	format.Boolean: column.Bool, format.Int32: column.Int32, format.Int64: column.Int64, format.Float: column.Float32, format.Double: column.Float64,
+	format.ByteArray: column.String, format.FixedLenByteArray: column.String, format.Int96: column.String,
+}
+
+// choose settles how to read the column.
+func (l *leaf) choose(use table.Use) error {
+	if l.stored = storedKinds[l.Type.V]; l.stored == column.None {
+		return fmt.Errorf("type %v cannot be read; store it as integers, floats, booleans or text", l.Type.V)
+	}
+	if l.maxRep > 1 {
+		return errors.New("lists of lists cannot be read; store a plain list in each row")
 	}
 	integer, _ := l.LogicalType.Value.(*format.IntType)
-	unsigned := integer != nil && !integer.IsSigned || converted(deprecated.Uint32, deprecated.Uint64)
-	_, decimal := l.LogicalType.Value.(*format.DecimalType)
-	_, half := l.LogicalType.Value.(*format.Float16Type)
-	switch {
-	case l.inList:
-		return errors.New("lists and maps cannot be read; store each element in a column of its own")
-	case decimal || converted(deprecated.Decimal):
-		return errors.New("decimals cannot be read" + cure)
-	case half:
-		return errors.New("float16 cannot be read" + cure)
+	if integer != nil && !integer.IsSigned || l.converted(deprecated.Uint32, deprecated.Uint64) {
+		l.stored = cmp.Or(map[column.Kind]column.Kind{column.Int32: column.Uint32, column.Int64: column.Uint64}[l.stored], l.stored)
 	}
-	switch l.Type.V {
-	case format.Boolean:
-		l.kind = column.Bool
-	case format.Int32:
-		if l.kind = column.Int32; unsigned {
-			l.kind = column.Uint32
-		}
-	case format.Int64:
-		if l.kind = column.Int64; unsigned {
-			l.kind = column.Uint64
-		}
-	case format.Float:
-		l.kind = column.Float32
-	case format.Double:
-		l.kind = column.Float64
-	case format.ByteArray, format.FixedLenByteArray:
-		l.kind = column.String
-	default:
-		return fmt.Errorf("type %v cannot be read%s", l.Type.V, cure)
+	l.kind, l.width = l.stored, 1
+	if l.convert = l.converter(use); l.convert != nil {
+		return table.Contain(func() error {
+			l.kind = l.convert(new(column.Scratch).Column(l.stored, 0)).Kind
+			return nil
+		})
 	}
 	return nil
+}
+
+// converter returns how to turn stored values into what they stand for, or nil.
+func (l *leaf) converter(use table.Use) func(column.Column) column.Column {
+	times := func(unit time.Duration) func(column.Column) column.Column {
+		return func(c column.Column) column.Column { return table.Times(c, unit, use) }
+	}
+	decimals := func(scale int32) func(column.Column) column.Column {
+		return func(c column.Column) column.Column { return table.Decimals(c, scale) }
+	}
+	switch t := l.LogicalType.Value.(type) {
+	case *format.DecimalType:
+		return decimals(t.Scale)
+	case *format.Float16Type:
+		return halves
+	case *format.UUIDType:
+		return uuids
+	case *format.DateType:
+		return times(table.Day)
+	case *format.TimestampType:
+		if t.Unit.Value != nil {
+			return times(t.Unit.Value.Duration())
+		}
+	}
+	switch {
+	case l.converted(deprecated.Decimal):
+		return decimals(l.Scale.V)
+	case l.converted(deprecated.Date):
+		return times(table.Day)
+	case l.converted(deprecated.TimestampMillis):
+		return times(time.Millisecond)
+	case l.converted(deprecated.TimestampMicros):
+		return times(time.Microsecond)
+	case l.Type.V == format.Int96:
+		return func(c column.Column) column.Column { return julianTimes(c, use) }
+	}
+	return nil
+}
+
+func halves(c column.Column) column.Column {
+	bits := make([]uint16, c.Len())
+	for i, b := range column.As[string](c) {
+		bits[i] = uint16(b[0]) | uint16(b[1])<<8
+	}
+	return table.Halves(bits)
+}
+
+// uuids spells ids as text files do, so that they are the same groups.
+func uuids(c column.Column) column.Column {
+	texts := make([]string, c.Len())
+	for i, b := range column.As[string](c) {
+		texts[i] = fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+	}
+	return column.Of(texts)
+}
+
+// julianTimes reads INT96: the nanoseconds of the day, then the Julian day.
+func julianTimes(c column.Column, use table.Use) column.Column {
+	const unixEpoch = 2440588
+	values := column.As[string](c)
+	return table.TimesOf(len(values), false, use, func(i int) time.Time {
+		b := []byte(values[i])
+		return time.Unix((int64(int32(binary.LittleEndian.Uint32(b[8:])))-unixEpoch)*86400, int64(binary.LittleEndian.Uint64(b)))
+	})
 }

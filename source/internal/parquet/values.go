@@ -29,13 +29,21 @@ var encodings = map[format.Encoding]encoding.Encoding{
 // decode returns the values in data, of which there are at most count. They may
 // lie in data, or in buf, which is reused from page to page.
 func (l *leaf) decode(enc format.Encoding, data []byte, count int, buf *[]uint64) (column.Column, error) {
-	if enc == format.Plain && l.kind != column.Bool && l.kind != column.String {
-		return column.Over(l.kind, data), nil
+	values, err := l.decodeStored(enc, data, count, buf)
+	if err != nil || l.convert == nil {
+		return values, err
+	}
+	return l.convert(values), nil
+}
+
+func (l *leaf) decodeStored(enc format.Encoding, data []byte, count int, buf *[]uint64) (column.Column, error) {
+	if enc == format.Plain && l.stored != column.Bool && l.stored != column.String {
+		return column.Over(l.stored, data), nil
 	}
 	if count > maxPageValues {
 		return column.Column{}, unsupported{fmt.Errorf("a page has %d values, over the limit of %d; write smaller pages", count, maxPageValues)}
 	}
-	if l.kind == column.Bool {
+	if l.stored == column.Bool {
 		return decodeBools(enc, data, count)
 	}
 	e, ok := encodings[enc]
@@ -45,11 +53,11 @@ func (l *leaf) decode(enc format.Encoding, data []byte, count int, buf *[]uint64
 	if enc != format.Plain && enc != format.ByteStreamSplit && deltaCount(data) > uint64(count) {
 		return column.Column{}, errors.New("a page has more values than it counts")
 	}
-	if l.kind == column.String {
+	if l.stored == column.String {
 		return l.decodeStrings(e, data)
 	}
 	*buf = column.Resize(*buf, count)
-	dst := column.Over(l.kind, column.Of(*buf).Bytes())
+	dst := column.Over(l.stored, column.Of(*buf).Bytes())
 	var out column.Column
 	var err error
 	switch l.Type.V {
@@ -62,7 +70,7 @@ func (l *leaf) decode(enc format.Encoding, data []byte, count int, buf *[]uint64
 	default:
 		out, err = wrap(e.DecodeDouble(column.As[float64](dst), data))
 	}
-	out.Kind = l.kind
+	out.Kind = l.stored
 	return out, err
 }
 
@@ -111,7 +119,10 @@ func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, e
 	var text []byte
 	var offsets []uint32
 	var err error
-	if size := int(l.TypeLength.V); l.Type.V == format.FixedLenByteArray {
+	if size := int(l.TypeLength.V); l.Type.V != format.ByteArray {
+		if l.Type.V == format.Int96 {
+			size = 12
+		}
 		if size <= 0 {
 			return column.Column{}, errors.New("values have no length")
 		}

@@ -2,9 +2,13 @@
 package table
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -23,13 +27,38 @@ const (
 type Want struct {
 	Name string
 	Use  Use
-	Flag string // the option that names the column, for messages
+	Flag string // the option that names the column, or "" for one of Batch.Columns
+	// Bare is the column to take instead where columns have only numbers, or All.
+	Bare string
 }
+
+// All, as Want.Bare, takes every column, as a list.
+const All = "*"
+
+// The limits that all formats share.
+const (
+	MaxColumns = 1 << 20
+	MaxList    = 1 << 16
+)
+
+// DamagedCure ends a message about a binary file that does not decode.
+const DamagedCure = "the file is damaged or cut short; write or copy it again"
+
+// A Header says whether a text table's first line names its columns.
+type Header uint8
+
+// The kinds of header.
+const (
+	Named Header = iota
+	NoHeader
+	UnlessNumbers // there is none if the first line holds only numbers
+)
 
 // A Request says what to read from a file.
 type Request struct {
 	Path    string
 	Wants   []Want
+	Header  Header
 	Threads int
 	// Follow passes on rows from a stream as soon as they come.
 	Follow bool
@@ -43,9 +72,46 @@ const BlockLen = 1 << 16
 // A Block is some rows, valid until the function that got it returns.
 type Block struct {
 	Len     int
-	Columns []column.Column // one for each Want
-	Row     int64           // the number of the first row in the file, from 1
-	Rows    []int64         // the number of each row, if they are not consecutive
+	Columns []column.Column // one for each Want, or for each element of one that is a list
+	Widths  []int           // how many of Columns each Want has; nil if one each
+	// Weight and Group are what the format itself gives each row, if anything.
+	Weight, Group column.Column
+	Row           int64   // the number of the first row in the file, from 1
+	Rows          []int64 // the number of each row, if they are not consecutive
+}
+
+// RowNumber returns the number in the file of row i.
+func (b *Block) RowNumber(i int) int64 {
+	if b.Rows != nil {
+		return b.Rows[i]
+	}
+	return b.Row + int64(i)
+}
+
+// Truncate keeps the first n rows.
+func (b *Block) Truncate(n int) {
+	for i, c := range b.Columns {
+		b.Columns[i] = c.Slice(0, n)
+	}
+	b.Len, b.Weight, b.Group = n, b.Weight.Slice(0, n), b.Group.Slice(0, n)
+}
+
+// BlockRows returns how many rows of some columns make a block.
+func BlockRows(columns int) int { return max(min(BlockLen, 1<<22/max(columns, 1)), 1) }
+
+// Refuse returns an error about one row.
+func (r *Request) Refuse(row int64, column, format string, args ...any) error {
+	return &assay.InputError{File: r.Path, Row: row, Column: column, Problem: fmt.Sprintf(format, args...)}
+}
+
+// Contain turns a panic into an error: decoders index by what the file says.
+func Contain(decode func() error) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = errors.New("the data does not decode")
+		}
+	}()
+	return decode()
 }
 
 // A Reader splits a file into tasks.
@@ -62,8 +128,12 @@ type Task func(emit func(*Block) error) error
 // Memory is what one worker keeps from task to task.
 type Memory struct {
 	Scratch column.Scratch
+	Buffers Buffers
 	own     any
 }
+
+// Buffers is the memory for a block of text.
+type Buffers struct{ Block, Joined []byte }
 
 // Own returns the worker's value of a reader's own type.
 func Own[T any](m *Memory) *T {
@@ -98,10 +168,45 @@ func Find(names []string, want Want) (int, error) {
 			return found, nil
 		}
 	}
-	if want.Flag != "" {
-		want.Flag = " for " + want.Flag
+	return 0, &Absent{want, names}
+}
+
+// Absent is the error of a wanted column that a file does not have.
+type Absent struct {
+	Want  Want
+	Names []string
+}
+
+func (a *Absent) Error() string {
+	flag := ""
+	if a.Want.Flag != "" {
+		flag = " for " + a.Want.Flag
 	}
-	return 0, fmt.Errorf("there is no column %s%s; %s", suggest.Quote(want.Name), want.Flag, suggest.Cure(want.Name, names))
+	return fmt.Sprintf("there is no column %s%s; %s", suggest.Quote(a.Want.Name), flag, suggest.Cure(a.Want.Name, a.Names))
+}
+
+// FindBare finds the wanted columns among n that are numbered from 0. It returns
+// their indexes, the width of each want, and the columns' names.
+func FindBare(n int, wants []Want) (indexes, widths []int, names []string, err error) {
+	for i := range n {
+		names = append(names, strconv.Itoa(i))
+	}
+	for _, want := range wants {
+		if want.Bare == All {
+			for i := range n {
+				indexes = append(indexes, i)
+			}
+			widths = append(widths, n)
+			continue
+		}
+		want.Name = cmp.Or(want.Bare, want.Name)
+		i, err := Find(names, want)
+		if err != nil {
+			return nil, nil, nil, fmt.Errorf("the columns have no names, and count from 0: %w", err)
+		}
+		indexes, widths = append(indexes, i), append(widths, 1)
+	}
+	return indexes, widths, names, nil
 }
 
 // FindAll is Find for each of wants.

@@ -1,0 +1,69 @@
+package state
+
+import (
+	"cmp"
+	"slices"
+)
+
+// A Judgement says what is known of a row in a ranking.
+type Judgement = uint8
+
+// The judgements.
+const (
+	Judged      Judgement = iota // it has a score and a label
+	Unjudged                     // it has a score, and its label is 0 for want of one
+	Unretrieved                  // it has a label only
+)
+
+// judged is the part of a Group that knows which rows were retrieved and judged.
+// Without marks, all were both.
+type judged struct {
+	graded     []float64 // the labels of the judged rows, retrieved or not
+	ranked     []float64 // Label, with -1 where it is not judged
+	docs       []float64 // the document order of each retrieved row
+	allWeights []float64
+	memory     [7][]float64
+}
+
+// applyMarks leaves only the retrieved rows in the group's slices.
+func (g *Group) applyMarks(marks []float64) {
+	for i := range g.memory {
+		g.memory[i] = slices.Grow(g.memory[i][:0], len(marks))
+	}
+	graded, ranked, docs, label, score, weight, shows := g.memory[0], g.memory[1], g.memory[2], g.memory[3], g.memory[4], g.memory[5], g.memory[6]
+	for i, mark := range marks {
+		judgement, y := Judgement(int64(mark)&3), g.Label[i]
+		if judgement != Unjudged {
+			graded = append(graded, y)
+		}
+		if judgement == Unretrieved {
+			continue
+		}
+		label, score, docs = append(label, y), append(score, g.Score[i]), append(docs, float64(int64(mark)>>2))
+		weight, shows = append(weight, weightAt(g.Weight, i)), append(shows, weightAt(g.Shows, i))
+		if ranked = append(ranked, y); judgement == Unjudged {
+			ranked[len(ranked)-1] = -1
+		}
+	}
+	g.graded, g.ranked, g.docs, g.Label, g.Score, g.allWeights = graded, ranked, docs, label, score, g.Weight
+	if g.Weight != nil {
+		g.Weight = weight
+	}
+	if g.Shows != nil {
+		g.Shows = shows
+	}
+}
+
+// Judged returns how many rows, retrieved or not, have a label.
+func (g *Group) Judged() int { return len(g.graded) }
+
+func (g *Group) orderByDocument() []float64 {
+	for from := g.tiedFrom; from < len(g.top) && g.docs != nil; from = g.tierEnds[from] {
+		slices.SortStableFunc(g.topRows[from:g.tierEnds[from]], func(a, b uint32) int { return cmp.Compare(g.docs[b], g.docs[a]) })
+	}
+	g.byDocument = g.byDocument[:0]
+	for _, row := range g.topRows[:len(g.top)] {
+		g.byDocument = append(g.byDocument, g.ranked[row])
+	}
+	return g.byDocument
+}

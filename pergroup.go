@@ -1,0 +1,38 @@
+package assay
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+)
+
+// PerGroup is what each group scores alone, on the metrics that are computed by group.
+type PerGroup struct {
+	IDs     []string // numbers in order, then texts
+	Columns []GroupValues
+}
+
+// GroupValues is one metric for one model.
+type GroupValues struct {
+	Metric, Model string
+	// Values has one for each id. It is NaN where the metric is undefined or leaves the group out.
+	Values []float64
+}
+
+// PerGroup reports on each group of the rows so far, or of the window. It ignores slices.
+func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
+	sets, ledger := e.snapshot(false)
+	if !e.plan.ReadsGroups || ledger.ungrouped {
+		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
+	}
+	ids, values, err := e.plan.PerGroup(ctx, sets[0], e.threads)
+	if err != nil {
+		return nil, err
+	}
+	table, models := &PerGroup{IDs: ids}, e.plan.Models
+	for _, i := range slices.Sorted(maps.Keys(values)) {
+		table.Columns = append(table.Columns, GroupValues{e.plan.Specs[i/len(models)].Text, models[i%len(models)].Name, values[i]})
+	}
+	return table, nil
+}

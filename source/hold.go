@@ -1,0 +1,102 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// A held is a block in memory of its own, which a join needs.
+type held struct {
+	table.Block
+	order int
+	file  string
+	first int // how many rows come before it
+}
+
+// hold reads files whole, and returns their blocks in order and the count of rows.
+func hold(ctx context.Context, files []file, req request) (blocks []*held, rows int, err error) {
+	var mu sync.Mutex
+	err = scan(ctx, files, req, func(order int, b *table.Block) error {
+		h := &held{Block: *b, order: order, file: files[order].name()}
+		h.Columns, h.Weight, h.Group = nil, clone(b.Weight), clone(b.Group)
+		for _, c := range b.Columns {
+			h.Columns = append(h.Columns, clone(c))
+		}
+		if b.Rows != nil {
+			h.Rows = slices.Clone(b.Rows[:b.Len])
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		blocks = append(blocks, h)
+		return nil
+	})
+	slices.SortFunc(blocks, func(a, b *held) int { return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.Row, b.Row)) })
+	for _, h := range blocks {
+		h.first, rows = rows, rows+h.Len
+	}
+	return blocks, rows, err
+}
+
+func holdPath(ctx context.Context, path string, req request) ([]*held, int, error) {
+	files, err := expand([]string{path})
+	if err != nil {
+		return nil, 0, err
+	}
+	return hold(ctx, files, req)
+}
+
+func clone(c column.Column) column.Column {
+	if c.Kind == column.None {
+		return c
+	}
+	out := c.With(new(column.Scratch).Column(c.Kind, c.Len()))
+	column.Copy(out, c)
+	if out.Missing = slices.Clone(c.Missing); c.Kind == column.String {
+		texts := column.As[string](out)
+		all := strings.Clone(strings.Join(texts, ""))
+		for i, text := range texts {
+			texts[i], all = all[:len(text)], all[len(text):]
+		}
+	}
+	return out
+}
+
+func (h *held) refuse(i int, name, problem string) *assay.InputError {
+	return &assay.InputError{File: h.file, Row: h.RowNumber(i), Column: name, Problem: problem}
+}
+
+// floats returns one column as numbers, with NaN where a value is missing.
+func (h *held) floats(k int, name string) ([]float64, error) {
+	c, values := h.Columns[k], make([]float64, h.Len)
+	if c.Kind != column.String {
+		c.Widen(values)
+	}
+	for i := range values {
+		ok := true
+		if c.IsMissing(i) {
+			values[i] = math.NaN()
+		} else if c.Kind == column.String {
+			values[i], ok = number.Cell(c.Text(i))
+		}
+		if !ok {
+			return nil, h.refuse(i, name, suggest.Quote(c.Text(i))+" is not a number; correct it")
+		}
+	}
+	return values, nil
+}
+
+// locate returns the block that holds a row, counted over all, and the row's index in it.
+func locate(blocks []*held, row int) (*held, int) {
+	i, _ := slices.BinarySearchFunc(blocks, row, func(h *held, row int) int { return cmp.Compare(h.first+h.Len-1, row) })
+	return blocks[i], row - blocks[i].first
+}

@@ -1,0 +1,150 @@
+// Package jsonl reads JSON Lines: an object on each line. A key inside another
+// object is named by its path, joined by dots.
+package jsonl
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/source/internal/text"
+)
+
+const (
+	maxNesting = 64
+	// sampleRows is how many rows may pass before a wanted key first appears.
+	sampleRows = 1000
+)
+
+type reader struct {
+	text.Splitter
+	keys   []string // of each Want, as the file spells them
+	widths []int
+	starts []int // of each Want's cells
+}
+
+// Open looks in the first rows for the wanted keys and the lengths of their lists.
+func Open(req table.Request, in text.Input) (table.Reader, error) {
+	r := &reader{Splitter: text.Splitter{Request: req, Input: in}}
+	if err := r.Start(r.sample); err != nil {
+		return nil, err
+	}
+	cells := 0
+	for _, width := range r.widths {
+		r.starts, cells = append(r.starts, cells), cells+width
+	}
+	r.Parse = r.ByLine(cells, r.row, func(b *table.Block) { b.Widths = r.widths })
+	return r, nil
+}
+
+func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
+	var names []string
+	widths, rows := map[string]int{}, 0
+	r.keys, r.widths = make([]string, len(r.Wants)), slices.Repeat([]int{1}, len(r.Wants))
+	for i, line := range bytes.Split(lines, []byte{r.EOL}) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if err := check(string(line)); err != nil {
+			if rows > 0 { // An earlier row may be wrong too, and this one is refused in its turn.
+				continue
+			}
+			return 0, true, r.Refuse(int64(i+1), "", "%v", err)
+		}
+		walk(gjson.ParseBytes(line), "", 0, func(string) bool { return true }, func(key string, v gjson.Result) {
+			if _, seen := widths[key]; !seen {
+				names = append(names, key)
+			}
+			if widths[key] += 0; widths[key] == 0 && v.Type != gjson.Null {
+				widths[key] = len(v.Array())
+			}
+		})
+		var indexes []int
+		indexes, err = table.FindAll(names, r.Wants)
+		final = err == nil
+		for k, index := range indexes {
+			if r.keys[k], r.widths[k] = names[index], max(widths[names[index]], 1); r.widths[k] > table.MaxList {
+				return 0, true, r.Refuse(int64(i+1), names[index], "the list is longer than the limit of %d; name another key", table.MaxList)
+			}
+			final = final && widths[names[index]] > 0
+		}
+		if rows++; final || rows == sampleRows || len(names) > table.MaxColumns {
+			return 0, true, err
+		}
+	}
+	return 0, false, err
+}
+
+// pythonNumbers spells as JSON the three numbers that Python's json module writes and JSON lacks.
+var pythonNumbers = strings.NewReplacer("NaN", "0", "Infinity", "0")
+
+func check(line string) error {
+	if !strings.HasPrefix(strings.TrimSpace(line), "{") {
+		return errors.New("the line is not a JSON object; write one object to a line, with no array around them")
+	}
+	if json.Valid([]byte(line)) {
+		return nil
+	}
+	if err := json.Unmarshal([]byte(pythonNumbers.Replace(line)), new(struct{})); err != nil {
+		return fmt.Errorf("the line is not valid JSON (%w); write one whole object to a line, and check that the file is not cut short", err)
+	}
+	return nil
+}
+
+// walk visits the values that are not objects, and enters the objects that enter allows.
+func walk(object gjson.Result, prefix string, depth int, enter func(prefix string) bool, visit func(key string, v gjson.Result)) {
+	object.ForEach(func(key, v gjson.Result) bool {
+		if !v.IsObject() {
+			visit(prefix+key.Str, v)
+		} else if inner := prefix + key.Str + "."; depth < maxNesting && enter(inner) {
+			walk(v, inner, depth+1, enter, visit)
+		}
+		return true
+	})
+}
+
+func (r *reader) row(line string, number int64, cells []text.Cell) (_ bool, err error) {
+	if err := check(line); err != nil {
+		return false, r.Refuse(number, "", "%v", err)
+	}
+	enter := func(prefix string) bool {
+		return slices.ContainsFunc(r.keys, func(key string) bool { return strings.HasPrefix(key, prefix) })
+	}
+	walk(gjson.Parse(line), "", 0, enter, func(key string, v gjson.Result) {
+		for k, wanted := range r.keys {
+			if key != wanted || err != nil {
+				continue
+			}
+			own := cells[r.starts[k]:][:r.widths[k]]
+			if own[0].Present {
+				err = r.Refuse(number, key, "the key is given twice; remove one")
+			} else if !v.IsArray() && len(own) == 1 {
+				own[0] = cell(v)
+			} else if list := v.Array(); len(list) == len(own) {
+				for i, element := range list {
+					own[i] = cell(element)
+				}
+			} else if len(list) > 0 {
+				err = r.Refuse(number, key, "%s", table.UnevenList(len(list), len(own)))
+			}
+		}
+	})
+	return true, err
+}
+
+// cell keeps a number as it is written, so that an id keeps every digit.
+func cell(v gjson.Result) text.Cell {
+	switch {
+	case v.Type == gjson.Null || v.Raw == "NaN":
+		return text.Cell{}
+	case v.Type == gjson.String:
+		return text.Cell{Text: v.Str, Present: true}
+	}
+	return text.Cell{Text: v.Raw, Present: true}
+}

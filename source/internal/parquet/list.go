@@ -1,0 +1,84 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// listState is the elements that were read ahead to find where a list ends.
+type listState struct {
+	values  []float64 // NaN where null
+	repeats []uint32  // 0 where a list starts
+	row     []float64
+}
+
+// readLists gives add the next n lists. A null or empty one comes as one NaN.
+func (c *cursor) readLists(n int, s *column.Scratch, add func([]float64)) error {
+	l := &c.list
+	for range n {
+		for l.row = l.row[:0]; ; l.values, l.repeats = l.values[1:], l.repeats[1:] {
+			if len(l.values) == 0 && (c.left > 0 || c.unread > 0) {
+				if err := c.readElements(s); err != nil {
+					return err
+				}
+			}
+			if len(l.values) == 0 || len(l.row) > 0 && l.repeats[0] == 0 {
+				break
+			}
+			if l.row = append(l.row, l.values[0]); len(l.row) > table.MaxList {
+				return unsupported{fmt.Errorf("a list is longer than the limit of %d; name another column", table.MaxList)}
+			}
+		}
+		if len(l.row) == 0 {
+			return errors.New("the column has fewer rows than its row group")
+		}
+		add(l.row)
+	}
+	return nil
+}
+
+func (c *cursor) readElements(s *column.Scratch) error {
+	if c.left == 0 {
+		if _, err := c.nextPage(0); err != nil {
+			return err
+		}
+	}
+	defer s.Rewind(s.Used())
+	c.list.repeats = make([]uint32, min(c.left, 4*stretchLen))
+	if err := c.repeats.read(c.list.repeats); err != nil {
+		return err
+	}
+	elements, err := c.read(len(c.list.repeats), s)
+	if err == nil {
+		if c.list.values, err = table.Floats(elements); err != nil {
+			return unsupported{err}
+		}
+	}
+	return err
+}
+
+// findWidth sets a list column's width to the length of its first list that has values.
+func (r *Reader) findWidth(l *leaf) error {
+	c, s, found := new(cursor), new(column.Scratch), l.maxRep == 0
+	for i := 0; i < len(r.meta.RowGroups) && !found; i++ {
+		group := &r.meta.RowGroups[i]
+		if group.NumRows == 0 {
+			continue
+		}
+		err := c.open(r.file, r.size, l, &group.Columns[l.index], group.NumRows)
+		for row := int64(0); err == nil && row < group.NumRows && !found; row++ {
+			err = c.readLists(1, s, func(list []float64) {
+				l.width, found = len(list), len(list) > 1 || slices.ContainsFunc(list, func(v float64) bool { return !math.IsNaN(v) })
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package source
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// open returns a reader of f. A column that f lacks may come from the name of a folder above it.
+func open(f file, req request) (*opened, error) {
+	o, err := openFormat(f, req)
+	var absent *table.Absent
+	if !errors.As(err, &absent) || f.size < 0 {
+		return o, err
+	}
+	value, ok := f.partition(absent.Want.Name)
+	at := slices.IndexFunc(req.Wants, func(w table.Want) bool { return w.Name == absent.Want.Name })
+	if !ok || at < 0 {
+		return nil, err
+	}
+	req.Wants = slices.Delete(slices.Clone(req.Wants), at, at+1)
+	if o, err = open(f, req); err == nil {
+		o.reader = withConstant{o.reader, at, value}
+	}
+	return o, err
+}
+
+// withConstant adds a column that has one value.
+type withConstant struct {
+	table.Reader
+	want  int
+	value string
+}
+
+func (w withConstant) Next(m *table.Memory) (table.Task, error) {
+	task, err := w.Reader.Next(m)
+	if task == nil {
+		return nil, err
+	}
+	return func(emit func(*table.Block) error) error {
+		return task(func(block *table.Block) error {
+			b, at := *block, w.want
+			if b.Widths != nil {
+				at = 0
+				for _, width := range b.Widths[:w.want] {
+					at += width
+				}
+				b.Widths = slices.Insert(slices.Clone(b.Widths), w.want, 1)
+			}
+			b.Columns = slices.Insert(slices.Clone(b.Columns), at, table.Texts(slices.Repeat([]string{w.value}, b.Len), &m.Scratch))
+			return emit(&b)
+		})
+	}, err
+}

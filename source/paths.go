@@ -1,0 +1,134 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// A file is one input.
+type file struct {
+	path string
+	size int64 // -1 for a pipe
+}
+
+func (f file) name() string {
+	if f.path == Stdin {
+		return "stdin"
+	}
+	return f.path
+}
+
+// Size returns the bytes in the files that paths stand for, or -1 if one is a pipe or cannot be found.
+func Size(paths []string) int64 {
+	files, err := expand(paths)
+	if err != nil {
+		return -1
+	}
+	var total int64
+	for _, f := range files {
+		if total += f.size; f.size < 0 {
+			return -1
+		}
+	}
+	return total
+}
+
+func pathError(path string, err error) error {
+	if e := (*fs.PathError)(nil); errors.As(err, &e) {
+		err = e.Err
+	}
+	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
+}
+
+// expand runs before any file is read, so that a mistyped last name does not wait for the others.
+func expand(paths []string) (files []file, err error) {
+	for _, path := range paths {
+		if path == Stdin {
+			files = append(files, file{path, -1})
+			continue
+		}
+		matches, named := []string{path}, true
+		if _, err := os.Stat(path); err != nil {
+			if matches, _ = filepath.Glob(path); len(matches) == 0 { // A bad pattern matches nothing.
+				return nil, pathError(path, err)
+			}
+			named = false
+		}
+		before := len(files)
+		for _, match := range matches {
+			// A shell expands out/* to the markers too.
+			if base := filepath.Base(match); named && len(paths) > 1 && (base == "_SUCCESS" || strings.HasSuffix(base, ".crc")) {
+				before = -1
+			} else if files, err = walk(files, match, named, 0); err != nil {
+				return nil, err
+			}
+		}
+		if len(files) == before {
+			return nil, fmt.Errorf("%s: there are no data files here; name the files, or the folder that holds them", path)
+		}
+	}
+	return files, nil
+}
+
+// maxDepth stops a loop of links.
+const maxDepth = 32
+
+// walk adds a file, or those under a folder in the order of their names. Unless
+// they were named, it passes over empty ones and what Spark and Hive hide.
+func walk(files []file, path string, named bool, depth int) ([]file, error) {
+	base := filepath.Base(path)
+	if !named && (base[0] == '.' || base[0] == '_' && !strings.Contains(base, "=") || strings.HasSuffix(base, ".crc")) {
+		return files, nil
+	}
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, pathError(path, err)
+	case depth > maxDepth:
+		return nil, fmt.Errorf("%s: folders nest deeper than the limit of %d; remove any link that leads back up", path, maxDepth)
+	case info.Mode().IsRegular() && (named || info.Size() > 0):
+		return append(files, file{path, info.Size()}), nil
+	case !info.IsDir() && named:
+		return append(files, file{path, -1}), nil
+	case !info.IsDir():
+		return files, nil
+	}
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, pathError(path, err)
+	}
+	for _, entry := range entries {
+		if files, err = walk(files, filepath.Join(path, entry.Name()), false, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// partition returns the value that a folder such as day=2024-05-01 gives a column. It is "" if that is null.
+func (f file) partition(name string) (value string, ok bool) {
+	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(f.path)), "/") {
+		if key, v, found := strings.Cut(folder, "="); found && strings.EqualFold(unescape(key), name) {
+			value, ok = unescape(v), true
+		}
+	}
+	if value == "__HIVE_DEFAULT_PARTITION__" {
+		value = ""
+	}
+	return value, ok
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}

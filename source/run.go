@@ -1,0 +1,307 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/suggest"
+	"github.com/assay-eval/assay/source/internal/table"
+)
+
+// A query is the documents that a run retrieved for it, and those that were judged.
+type query struct {
+	id                string
+	retrieved, judged []document
+}
+
+type document struct {
+	id  string
+	row int // over all blocks of the run, or of the judgements
+}
+
+// A join matches a run with its judgements.
+type join struct {
+	*reading
+	run, qrels []*held
+	batches    []assay.Batch // of run
+	shapes     [][2][]int
+	queries    map[string]*query
+	inOrder    []*query
+	label      string
+	grades     []float64 // by row of qrels
+
+	// By row of the run.
+	labels     []float64
+	source     []int // the row of qrels
+	judgements []assay.Judgement
+	docOrder   []uint32
+	keep       []bool
+}
+
+// readRun reads rows that have document ids, and joins any judgements to them.
+func (r *reading) readRun(ctx context.Context) error {
+	j := &join{reading: r, queries: map[string]*query{}, label: "label"}
+	if r.Doc = cmp.Or(r.Doc, "doc"); r.Qrels != "" {
+		r.Group, j.label, r.Label = cmp.Or(r.Group, "query"), append(r.Label, j.label)[0], nil
+	}
+	req := r.request()
+	if req.want(table.Text, "--doc", r.Doc); r.Qrels != "" {
+		req.other = "trec"
+	}
+	var rows int
+	var err error
+	if j.run, rows, err = hold(ctx, r.files, req); err != nil {
+		return err
+	}
+	j.labels, j.source, j.judgements = make([]float64, rows), make([]int, rows), make([]assay.Judgement, rows)
+	j.docOrder, j.keep = make([]uint32, rows), make([]bool, rows)
+	for _, step := range []func(context.Context) error{j.listRun, j.listQrels, j.match, j.deliverRun, j.deliverUnretrieved} {
+		if err := cmp.Or(ctx.Err(), step(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// list adds each row's document to its query.
+func (j *join) list(h *held, ids, docs column.Column, to func(*query) *[]document) error {
+	var q *query
+	for i := range h.Len {
+		if docs.IsMissing(i) {
+			return h.refuse(i, j.Doc, "the document id is missing; fill it in")
+		}
+		id := ""
+		if ids.IsMissing(i) {
+			return h.refuse(i, j.Group, "the query id is missing; fill it in")
+		} else if ids.Kind != column.None {
+			id = ids.Text(i)
+		}
+		if q == nil || q.id != id {
+			if q = j.queries[id]; q == nil {
+				q = &query{id: id}
+				j.queries[id], j.inOrder = q, append(j.inOrder, q)
+			}
+		}
+		*to(q) = append(*to(q), document{docs.Text(i), h.first + i})
+	}
+	return nil
+}
+
+func (j *join) listRun(context.Context) error {
+	for _, h := range j.run {
+		b, shape, err := j.batch(h.order, &h.Block)
+		if j.batches, j.shapes = append(j.batches, b), append(j.shapes, shape); err == nil {
+			err = j.list(h, column.Unwrap(b.Group), h.Columns[len(h.Columns)-1], func(q *query) *[]document { return &q.retrieved })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *join) listQrels(ctx context.Context) (err error) {
+	if j.Qrels == "" {
+		return nil
+	}
+	req := j.plain()
+	req.other = "trec"
+	req.want(table.ID, "--group", j.Group)
+	req.want(table.Text, "--doc", j.Doc)
+	req.want(table.Number, "--label", j.label)
+	if j.qrels, _, err = holdPath(ctx, j.Qrels, req); err != nil {
+		return err
+	}
+	for _, h := range j.qrels {
+		if len(h.Columns) != 3 {
+			return h.refuse(0, "", "a column holds lists; give one query, document and grade in each row")
+		}
+		grades, err := h.floats(2, j.label)
+		if i := slices.IndexFunc(grades, math.IsNaN); i >= 0 {
+			err = h.refuse(i, j.label, "the grade is missing or NaN; fill it in, or write -1 for a document that is not judged")
+		}
+		if j.grades = append(j.grades, grades...); err == nil {
+			err = j.list(h, h.Columns[0], h.Columns[1], func(q *query) *[]document { return &q.judged })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// sortDocuments returns the earliest row that repeats a document and differs from its first, or -1.
+func sortDocuments(docs []document, differ func(a, b int) bool) (repeat int) {
+	slices.SortFunc(docs, func(a, b document) int { return cmp.Or(strings.Compare(a.id, b.id), a.row-b.row) })
+	repeat = -1
+	for i := 1; i < len(docs); i++ {
+		if docs[i].id == docs[i-1].id && differ(docs[i-1].row, docs[i].row) && (repeat < 0 || docs[i].row < repeat) {
+			repeat = docs[i].row
+		}
+	}
+	return repeat
+}
+
+// match labels the run's rows, and leaves in each query only the judged documents that were not retrieved.
+func (j *join) match(context.Context) error {
+	var unjudged, missing []string
+	for _, q := range j.inOrder {
+		if row := sortDocuments(q.retrieved, func(_, _ int) bool { return true }); row >= 0 {
+			h, i := locate(j.run, row)
+			return h.refuse(i, j.Doc, "query "+suggest.Quote(q.id)+" has this document twice; remove one")
+		}
+		if row := sortDocuments(q.judged, func(a, b int) bool { return j.grades[a] != j.grades[b] }); row >= 0 {
+			h, i := locate(j.qrels, row)
+			return h.refuse(i, j.Doc, "query "+suggest.Quote(q.id)+" has another grade for this document; remove one")
+		}
+		switch {
+		case len(q.judged) == 0 && j.Qrels != "":
+			unjudged = append(unjudged, q.id)
+		case len(q.retrieved) == 0:
+			if missing = append(missing, q.id); j.MissingQueries == "skip" {
+				q.judged = nil
+			}
+		}
+		j.matchQuery(q)
+	}
+	if len(missing) > 0 && j.MissingQueries != "zero" && j.MissingQueries != "skip" {
+		return fmt.Errorf("%s lacks %d of the queries that %s judges: %s; score them 0 with --missing-queries zero, or leave them out with --missing-queries skip",
+			j.dataName(), len(missing), j.Qrels, suggest.List(missing))
+	}
+	if j.Notice != nil && len(unjudged) > 0 {
+		j.Notice(fmt.Sprintf("left out %d queries that have no judgements: %s", len(unjudged), suggest.List(unjudged)))
+	}
+	if j.Notice != nil && len(missing) > 0 {
+		j.Notice(fmt.Sprintf("%d judged queries are not in the run, and --missing-queries is %s: %s", len(missing), j.MissingQueries, suggest.List(missing)))
+	}
+	return nil
+}
+
+func (j *join) matchQuery(q *query) {
+	judged := slices.CompactFunc(q.judged, func(a, b document) bool { return a.id == b.id })
+	keep, unretrieved := len(judged) > 0, judged[:0]
+	for order, d := range q.retrieved {
+		for ; len(judged) > 0 && judged[0].id < d.id; judged = judged[1:] {
+			unretrieved = append(unretrieved, judged[0])
+		}
+		j.docOrder[d.row], j.keep[d.row], j.judgements[d.row] = uint32(order), keep, assay.Unjudged
+		if len(judged) == 0 || judged[0].id != d.id {
+			continue
+		}
+		if row := judged[0].row; j.grades[row] >= 0 {
+			j.labels[d.row], j.source[d.row], j.judgements[d.row] = j.grades[row], row, assay.Judged
+		}
+		judged = judged[1:]
+	}
+	q.judged = append(unretrieved, judged...)
+}
+
+func (j *join) blameGrade(bad *assay.InputError, row int) {
+	h, i := locate(j.qrels, row)
+	*bad = *h.refuse(i, j.label, bad.Problem)
+}
+
+func (j *join) deliverRun(ctx context.Context) error {
+	for n, h := range j.run {
+		b, from, to := j.batches[n], h.first, h.first+h.Len
+		if b.DocOrder = j.docOrder[from:to]; j.Qrels != "" {
+			b.Label, b.Judgements, b.Keep = assay.Col(j.labels[from:to]).Named(sideName(0)), j.judgements[from:to], j.keep[from:to]
+			j.shapes[n][0] = []int{1}
+		}
+		if err := cmp.Or(ctx.Err(), j.deliver(b, j.shapes[n], &h.Block, func(bad *assay.InputError, i int) {
+			if bad.Column == sideName(0) {
+				j.blameGrade(bad, j.source[from+i])
+			}
+		})); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// queryColumns returns the columns that an unretrieved document takes from its query.
+func queryColumns(b *assay.Batch) []assay.Column {
+	return append([]assay.Column{b.Weight}, b.Columns...)
+}
+
+// queryValues returns the value of each of queryColumns, which all the query's rows must share. "" is missing.
+func (j *join) queryValues(q *query, names []string) ([]string, error) {
+	values := make([]string, len(names))
+	for k, name := range names {
+		if values[k] = map[bool]string{true: q.id}[name == j.Group]; k == 0 {
+			values[k] = "1"
+		}
+		for n := 0; n < len(q.retrieved) && name != ""; n++ {
+			at, _ := slices.BinarySearchFunc(j.run, q.retrieved[n].row, func(h *held, row int) int { return cmp.Compare(h.first+h.Len-1, row) })
+			c, i, value := column.Unwrap(queryColumns(&j.batches[at])[k]), q.retrieved[n].row-j.run[at].first, ""
+			if !c.IsMissing(i) {
+				value = c.Text(i)
+			}
+			if n > 0 && value != values[k] {
+				return nil, j.run[at].refuse(i, name, "the value varies within query "+suggest.Quote(q.id)+
+					", so a judged document that was not retrieved has none; with --qrels, weigh, filter and slice only by whole queries")
+			}
+			values[k] = value
+		}
+	}
+	return values, nil
+}
+
+// standIn is a score that every metric accepts.
+const standIn = 0.5
+
+func (j *join) deliverUnretrieved(context.Context) error {
+	if j.Qrels == "" {
+		return nil
+	}
+	names := slices.Concat([]string{j.Weight}, j.Columns, j.Numbers)
+	var (
+		ids    []string
+		rows   []int
+		grades []float64
+	)
+	values := make([][]string, len(names))
+	for _, q := range j.inOrder {
+		own, err := j.queryValues(q, names)
+		if err != nil {
+			return err
+		}
+		for i, d := range q.judged {
+			// A negative grade is no judgement, but a query that is not in the run needs a row to be counted.
+			if j.grades[d.row] < 0 && (i > 0 || len(q.retrieved) > 0) {
+				continue
+			}
+			ids, rows, grades = append(ids, q.id), append(rows, d.row), append(grades, max(j.grades[d.row], 0))
+			for k := range values {
+				values[k] = append(values[k], own[k])
+			}
+		}
+	}
+	shape := [2][]int{{1}, slices.Repeat([]int{1}, len(j.Pred))}
+	if len(j.shapes) > 0 {
+		shape = j.shapes[0]
+	}
+	b := assay.Batch{Label: assay.Col(grades), Group: assay.Col(ids), DocOrder: make([]uint32, len(ids)),
+		Judgements: slices.Repeat([]assay.Judgement{assay.Unretrieved}, len(ids)), Position: assay.Position{File: j.Qrels, Order: len(j.files), Row: 1}}
+	scores := assay.Col(slices.Repeat([]float32{standIn}, len(ids)))
+	for _, width := range shape[1] {
+		b.Pred = append(b.Pred, slices.Repeat([]assay.Column{scores}, width)...)
+	}
+	for k, name := range names {
+		if c := export(table.Texts(values[k], new(column.Scratch)), name); k > 0 {
+			b.Columns = append(b.Columns, c)
+		} else if name != "" {
+			b.Weight = c
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return j.deliver(b, shape, &table.Block{Len: len(ids), Row: 1}, func(bad *assay.InputError, i int) { j.blameGrade(bad, rows[i]) })
+}
