@@ -6,6 +6,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay-eval/assay/internal/plan"
 )
@@ -94,6 +97,7 @@ func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 			r.Results = append(r.Results, res)
 		}
 	}
+	r.noteLookalikes(p.By, parts[1:])
 	if inSlices > 0 {
 		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices have notices of their own, which the JSON shows", inSlices))
 	}
@@ -107,5 +111,18 @@ func (r *Report) repeatNotices(res Result, nameModel bool) {
 	}
 	for _, notice := range res.Notices {
 		r.Notices = append(r.Notices, subject+": "+notice)
+	}
+}
+
+// noteLookalikes points out two slices that may be one value typed in two ways. Only the user can tell.
+func (r *Report) noteLookalikes(by string, slices []plan.Part) {
+	seen := map[string]string{}
+	for _, s := range slices {
+		look := strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(s.Slice)), "."))
+		if other, ok := seen[look]; ok {
+			r.Notices = append(r.Notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, s.Slice))
+			return
+		}
+		seen[look] = s.Slice
 	}
 }

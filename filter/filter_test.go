@@ -97,3 +97,14 @@ func TestRowsThatAreFilteredOutAreNotChecked(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func FuzzExpressions(f *testing.F) {
+	f.Add("not (hour >= 9 or `as text` in (1, 'a''b')) and pred is not null and id != hash and ts < '2024-05-01'")
+	f.Fuzz(func(t *testing.T, expr string) {
+		rows, _, err := kept(t, expr)
+		others, _, otherErr := kept(t, "not ("+expr+")")
+		if err == nil && otherErr == nil && strings.ContainsAny(rows, others) {
+			t.Errorf("%q keeps %q, and its opposite %q", expr, rows, others)
+		}
+	})
+}

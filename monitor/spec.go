@@ -97,7 +97,7 @@ func Load(r io.Reader) ([]Spec, error) {
 }
 
 func yamlError(err error) error {
-	return fmt.Errorf("%s; correct the YAML, in which monitors is a list of entries with keys such as name and method", strings.Join(strings.Fields(err.Error()), " "))
+	return fmt.Errorf("%s; correct the YAML, which has plain spaces and no tabs, and in which monitors is a list of entries with keys such as name and method", strings.Join(strings.Fields(err.Error()), " "))
 }
 
 func decode(node *yaml.Node) (Spec, error) {

@@ -45,7 +45,9 @@ def arrow_stream(table, path):
 
 ARROW_WRITERS = {
     "a.parquet": lambda table, path: pq.write_table(table, path, row_group_size=1100, data_page_size=300),
-    "v2.parquet": lambda table, path: pq.write_table(table, path, data_page_version="2.0", use_dictionary=False, compression="zstd"),
+    "v2.parquet": lambda table, path: pq.write_table(
+        table, path, data_page_version="2.0", use_dictionary=False, compression="zstd"
+    ),
     "int.parquet": lambda table, path: pq.write_table(table, path, store_decimal_as_integer=True, compression="lz4"),
     "a.feather": lambda table, path: pyarrow.feather.write_feather(table, path, chunksize=900),
     "a.arrows": arrow_stream,

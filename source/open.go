@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -185,7 +186,11 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
 	}
-	return csv.Open(req.Request, text.Input{Stream: sheet}, false)
+	r, err := csv.Open(req.Request, text.Input{Stream: sheet}, false)
+	if errors.As(err, new(*table.Absent)) {
+		err = fmt.Errorf("%w (only the first sheet is read)", err)
+	}
+	return r, err
 }
 
 // spool copies a stream to a private file, for a format that is read out of order.

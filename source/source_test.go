@@ -59,7 +59,7 @@ func tiedRows(n int) (rows []row, lines []string) {
 
 func asCSV(lines []string) string { return "label,pred,user\n" + strings.Join(lines, "") }
 
-func asParquet(t *testing.T, rows []row) string {
+func asParquet(t testing.TB, rows []row) string {
 	var buf bytes.Buffer
 	if err := parquet.Write(&buf, rows, parquet.MaxRowsPerRowGroup(9000)); err != nil {
 		t.Fatal(err)

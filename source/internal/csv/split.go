@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/source/internal/table"
 )
 
@@ -109,7 +110,7 @@ func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) err
 			continue
 		}
 		if len(fields) != len(r.names) {
-			return r.ragged(rowLine, len(fields))
+			return r.ragged(rowLine, len(fields), string(text[fields[0][0]:fields[0][1]]))
 		}
 		mem.lines = append(mem.lines, rowLine)
 		for _, field := range r.columns {
@@ -151,10 +152,10 @@ func (l *layout) name(field int) string {
 	return l.names[field]
 }
 
-func (r *reader) ragged(line int64, fields int) error {
+func (r *reader) ragged(line int64, fields int, first string) error {
 	if fields < len(r.names) {
 		return r.Refuse(line, r.names[fields], "the row ends before this column, with %d of the header's %d cells; complete or remove it, "+
-			"and check that the file is not cut short", fields, len(r.names))
+			"and check that the file is not cut short (the row starts %s)", fields, len(r.names), suggest.Quote(first))
 	}
 	return r.Refuse(line, "", "the row has %d cells and the header has %d; put quotes around a cell that holds %q", fields, len(r.names), r.sep)
 }

@@ -4,9 +4,11 @@ package jsonl
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,13 +53,14 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if err := check(string(line)); err != nil {
+		object, bad := parse(string(line))
+		if bad != nil {
 			if rows > 0 { // An earlier row may be wrong too, and this one is refused in its turn.
 				continue
 			}
-			return 0, true, r.Refuse(int64(i+1), "", "%v", err)
+			return 0, true, r.Refuse(int64(i+1), "", "%v", bad)
 		}
-		walk(gjson.ParseBytes(line), "", 0, func(string) bool { return true }, func(key string, v gjson.Result) {
+		walk(object, "", 0, func(string) bool { return true }, func(key string, v gjson.Result) {
 			if _, seen := widths[key]; !seen {
 				names = append(names, key)
 			}
@@ -81,20 +84,24 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 	return 0, false, err
 }
 
-// pythonNumbers spells as JSON the three numbers that Python's json module writes and JSON lacks.
-var pythonNumbers = strings.NewReplacer("NaN", "0", "Infinity", "0")
+// pythonNumbers finds the numbers that Python's json module writes and JSON lacks, and strings, which may hold those words.
+var pythonNumbers = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
 
-func check(line string) error {
+// parse returns the object on a line.
+func parse(line string) (gjson.Result, error) {
 	if !strings.HasPrefix(strings.TrimSpace(line), "{") {
-		return errors.New("the line is not a JSON object; write one object to a line, with no array around them")
+		return gjson.Result{}, errors.New("the line is not a JSON object; write one object to a line, with no array around them and nothing between")
 	}
 	if json.Valid([]byte(line)) {
-		return nil
+		return gjson.Parse(line), nil
 	}
-	if err := json.Unmarshal([]byte(pythonNumbers.Replace(line)), new(struct{})); err != nil {
-		return fmt.Errorf("the line is not valid JSON (%w); write one whole object to a line, and check that the file is not cut short", err)
+	line = pythonNumbers.ReplaceAllStringFunc(line, func(word string) string {
+		return cmp.Or(map[string]string{"NaN": "null", "Infinity": `"inf"`, "-Infinity": `"-inf"`}[word], word)
+	})
+	if err := json.Unmarshal([]byte(line), new(struct{})); err != nil {
+		return gjson.Result{}, fmt.Errorf("the line is not valid JSON (%w); write one whole object to a line, and check that the file is not cut short", err)
 	}
-	return nil
+	return gjson.Parse(line), nil
 }
 
 // walk visits the values that are not objects, and enters the objects that enter allows.
@@ -110,13 +117,14 @@ func walk(object gjson.Result, prefix string, depth int, enter func(prefix strin
 }
 
 func (r *reader) row(line string, number int64, cells []text.Cell) (_ bool, err error) {
-	if err := check(line); err != nil {
+	object, err := parse(line)
+	if err != nil {
 		return false, r.Refuse(number, "", "%v", err)
 	}
 	enter := func(prefix string) bool {
 		return slices.ContainsFunc(r.keys, func(key string) bool { return strings.HasPrefix(key, prefix) })
 	}
-	walk(gjson.Parse(line), "", 0, enter, func(key string, v gjson.Result) {
+	walk(object, "", 0, enter, func(key string, v gjson.Result) {
 		for k, wanted := range r.keys {
 			if key != wanted || err != nil {
 				continue
@@ -140,10 +148,10 @@ func (r *reader) row(line string, number int64, cells []text.Cell) (_ bool, err 
 
 // cell keeps a number as it is written, so that an id keeps every digit.
 func cell(v gjson.Result) text.Cell {
-	switch {
-	case v.Type == gjson.Null || v.Raw == "NaN":
+	switch v.Type {
+	case gjson.Null:
 		return text.Cell{}
-	case v.Type == gjson.String:
+	case gjson.String:
 		return text.Cell{Text: v.Str, Present: true}
 	}
 	return text.Cell{Text: v.Raw, Present: true}
