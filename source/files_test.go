@@ -80,7 +80,7 @@ func workbook(rows string) string {
 
 func arrowOf(file bool, rows string, fields ...arrow.Field) string {
 	schema := arrow.NewSchema(fields, nil)
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
 	return written(func(w io.Writer) error {
 		if file {
 			out := must(ipc.NewFileWriter(w, ipc.WithSchema(schema), ipc.WithLZ4()))

@@ -47,12 +47,13 @@ func hold(ctx context.Context, files []file, req request) (blocks []*held, rows 
 	return blocks, rows, err
 }
 
-func holdPath(ctx context.Context, path string, req request) ([]*held, int, error) {
+func holdPath(ctx context.Context, path string, req request) ([]*held, error) {
 	files, err := expand([]string{path})
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	return hold(ctx, files, req)
+	blocks, _, err := hold(ctx, files, req)
+	return blocks, err
 }
 
 func clone(c column.Column) column.Column {

@@ -115,7 +115,7 @@ func (j *join) listQrels(ctx context.Context) (err error) {
 	req.want(table.ID, "--group", j.Group)
 	req.want(table.Text, "--doc", j.Doc)
 	req.want(table.Number, "--label", j.label)
-	if j.qrels, _, err = holdPath(ctx, j.Qrels, req); err != nil {
+	if j.qrels, err = holdPath(ctx, j.Qrels, req); err != nil {
 		return err
 	}
 	for _, h := range j.qrels {
@@ -199,7 +199,7 @@ func (j *join) matchQuery(q *query) {
 		}
 		judged = judged[1:]
 	}
-	q.judged = append(unretrieved, judged...)
+	q.judged = slices.Concat(unretrieved, judged)
 }
 
 func (j *join) blameGrade(bad *assay.InputError, row int) {

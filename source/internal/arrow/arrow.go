@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -88,7 +89,7 @@ func open(req table.Request, start func() (batches, error)) (table.Reader, error
 
 func flatten(fields []arrow.Field, prefix string, path []int) (names []string, paths [][]int) {
 	for i, f := range fields {
-		own := append(path[:len(path):len(path)], i)
+		own := slices.Concat(path, []int{i})
 		if s, ok := f.Type.(*arrow.StructType); ok {
 			innerNames, innerPaths := flatten(s.Fields(), prefix+f.Name+".", own)
 			names, paths = append(names, innerNames...), append(paths, innerPaths...)

@@ -41,7 +41,7 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		}
 	case format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
-	case format.Lz4: //nolint:staticcheck // Old files use it.
+	case format.Lz4:
 		n, err = hadoopLZ4(dst, src)
 	case format.Gzip:
 		var r io.Reader

@@ -32,7 +32,7 @@ type Want struct {
 	Bare string
 }
 
-// All, as Want.Bare, takes every column, as a list.
+// All is the Want.Bare that takes every column, as a list.
 const All = "*"
 
 // The limits that all formats share.
