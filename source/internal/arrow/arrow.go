@@ -59,12 +59,17 @@ type reader struct {
 
 // OpenFile reads the file format.
 func OpenFile(req table.Request, file io.ReaderAt, size int64) (table.Reader, error) {
-	return open(req, func() (batches, error) { return ipc.NewFileReader(io.NewSectionReader(file, 0, size), options...) })
+	return open(req, func() (batches, error) {
+		if err := verifyFile(file, size); err != nil {
+			return nil, err
+		}
+		return ipc.NewFileReader(io.NewSectionReader(file, 0, size), options...)
+	})
 }
 
 // OpenStream reads the stream format.
 func OpenStream(req table.Request, stream io.Reader) (table.Reader, error) {
-	return open(req, func() (batches, error) { return ipc.NewReader(stream, options...) })
+	return open(req, func() (batches, error) { return ipc.NewReader(&verifiedStream{stream, io.MultiReader()}, options...) })
 }
 
 func damaged(err error) error {

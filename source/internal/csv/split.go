@@ -70,11 +70,16 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 		return false
 	}
 	for i := width; i < len(index); i += width {
-		if text[index[i]] != l.eol || index[i]-index[i-width] <= uint32(width+1) {
+		start, end := index[i-width]+1, index[i]
+		if first := text[start]; text[end] != l.eol || (first <= ' ' || first == l.sep) && l.isBlank(text[start:end]) {
 			return false
 		}
 	}
-	return width > 1 || !bytes.ContainsAny(text, " \t")
+	return true
+}
+
+func (l *layout) isBlank(row []byte) bool {
+	return !slices.ContainsFunc(row, func(b byte) bool { return b != l.sep && !isPadding(b) })
 }
 
 // split handles quotes, blank rows and ragged rows. For each good row before the

@@ -1,0 +1,180 @@
+package arrow
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	flatbuffers "github.com/google/flatbuffers/go"
+)
+
+// arrow-go allocates for whatever count the metadata claims, and running out of
+// memory cannot be recovered from. So counts are checked here first. The numbers
+// of the fields are those of Arrow's Message.fbs, Schema.fbs and File.fbs.
+
+const (
+	maxMetadata = 64 << 20
+	maxNesting  = 64
+)
+
+var errCounts = errors.New("its metadata claims more than it holds")
+
+// A verifier panics, as the flatbuffers package does, on what does not fit.
+type verifier struct {
+	left int // elements, which is bounded even if tables are shared
+}
+
+func root(data []byte) flatbuffers.Table {
+	return flatbuffers.Table{Bytes: data[:len(data):len(data)], Pos: flatbuffers.GetUOffsetT(data)}
+}
+
+func slot(field int) flatbuffers.VOffsetT { return flatbuffers.VOffsetT(4 + 2*field) }
+
+func child(t flatbuffers.Table, field int) (inner flatbuffers.Table, ok bool) {
+	at := flatbuffers.UOffsetT(t.Offset(slot(field)))
+	if at != 0 {
+		t.Union(&inner, at)
+	}
+	return inner, at != 0
+}
+
+// vector returns where each element of a field starts.
+func (v *verifier) vector(t flatbuffers.Table, field, size int) (starts []flatbuffers.UOffsetT) {
+	at := flatbuffers.UOffsetT(t.Offset(slot(field)))
+	if at == 0 {
+		return nil
+	}
+	n := t.VectorLen(at)
+	if v.left -= n; v.left < 0 || n*size > len(t.Bytes) {
+		panic(errCounts)
+	}
+	for i := range n {
+		starts = append(starts, t.Vector(at)+flatbuffers.UOffsetT(i*size))
+	}
+	return starts
+}
+
+// fields checks a schema's or a field's own fields, which are followed by its metadata.
+func (v *verifier) fields(t flatbuffers.Table, field, depth int) {
+	const union = 14
+	if v.vector(t, field+1, 4); depth > maxNesting {
+		panic(errCounts)
+	}
+	for _, at := range v.vector(t, field, 4) {
+		f := flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}
+		if typ, ok := child(f, 3); ok && f.GetByteSlot(slot(2), 0) == union {
+			v.vector(typ, 1, 4)
+		}
+		v.fields(f, 5, depth+1)
+	}
+}
+
+// verifyMessage returns the length of the body that follows the metadata.
+func verifyMessage(metadata []byte) int64 {
+	const schema, dictionaryBatch = 1, 2
+	v, message := verifier{len(metadata)}, root(metadata)
+	v.vector(message, 4, 4)
+	header, ok := child(message, 2)
+	kind := message.GetByteSlot(slot(1), 0)
+	if ok && kind == dictionaryBatch {
+		header, ok = child(header, 1)
+	}
+	if ok && kind == schema {
+		v.fields(header, 1, 0)
+	} else if ok {
+		for _, at := range v.vector(header, 4, 8) { // the counts of a view's buffers
+			if header.GetUint64(at) > uint64(len(metadata)) {
+				panic(errCounts)
+			}
+		}
+	}
+	return message.GetInt64Slot(slot(3), 0)
+}
+
+func verifyFile(file io.ReaderAt, size int64) error {
+	read := func(offset, n int64) []byte {
+		if offset < 0 || n < 0 || n > min(maxMetadata, size-offset) {
+			panic(errCounts)
+		}
+		data := make([]byte, n)
+		if got, err := file.ReadAt(data, offset); got < len(data) {
+			panic(err)
+		}
+		return data
+	}
+	end := size - int64(4+len(Magic))
+	n := int64(binary.LittleEndian.Uint32(read(end, 4)))
+	v, footer := verifier{int(n)}, root(read(end-n, n))
+	if schema, ok := child(footer, 1); ok {
+		v.fields(schema, 1, 0)
+	}
+	v.vector(footer, 4, 4)
+	for _, at := range append(v.vector(footer, 2, 24), v.vector(footer, 3, 24)...) {
+		offset, length, body := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
+		if verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:]); body > size {
+			return errCounts
+		}
+	}
+	return nil
+}
+
+// A verifiedStream passes on each message once its metadata is checked.
+type verifiedStream struct {
+	stream  io.Reader
+	message io.Reader // what is left of the current one
+}
+
+func (s *verifiedStream) Read(p []byte) (int, error) {
+	if n, err := s.message.Read(p); n > 0 || !errors.Is(err, io.EOF) {
+		return n, ignoreEOF(err)
+	}
+	var head bytes.Buffer
+	word := func() ([]byte, error) {
+		n, err := io.CopyN(&head, s.stream, 4)
+		if errors.Is(err, io.EOF) && head.Len() > 0 {
+			err = io.ErrUnexpectedEOF
+		}
+		return head.Bytes()[head.Len()-int(n):], err
+	}
+	length, err := word()
+	if err == nil && string(length) == StreamMagic {
+		length, err = word()
+	}
+	if err != nil {
+		return 0, err
+	}
+	start, n, body := head.Len(), int64(binary.LittleEndian.Uint32(length)), int64(0)
+	if _, err := io.CopyN(&head, s.stream, min(n, maxMetadata)); err != nil || n > maxMetadata {
+		return 0, errCounts
+	}
+	if n > 0 {
+		body = verifyMessage(head.Bytes()[start:])
+	}
+	s.message = io.MultiReader(&head, &exactly{s.stream, body})
+	return s.Read(p)
+}
+
+func ignoreEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// exactly is io.LimitedReader, except that it takes an early end for an error.
+type exactly struct {
+	r    io.Reader
+	left int64
+}
+
+func (e *exactly) Read(p []byte) (int, error) {
+	if e.left <= 0 {
+		return 0, io.EOF
+	}
+	n, err := e.r.Read(p[:min(int64(len(p)), e.left)])
+	if e.left -= int64(n); errors.Is(err, io.EOF) && e.left > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
+}
