@@ -39,6 +39,15 @@ type Config struct {
 	By string
 	// Window, if set, makes each Add a step, and limits reports to the last steps.
 	Window *Window
+	// AdjacentGroups is the caller's word that each group's rows are adjacent, and
+	// in this evaluator alone. A group that lies within one batch is then sealed:
+	// its rows are dropped, and only its totals stay.
+	AdjacentGroups bool
+	// KeepOrder keeps each group's rows in input order even if no metric needs
+	// that, so that ReportOn can answer one that does.
+	KeepOrder bool
+	// Memory, if set, caps what the states take.
+	Memory *Memory
 	// Threads is the most goroutines that one call uses; 0 means one for each
 	// core. It never changes a result.
 	Threads int
@@ -66,6 +75,18 @@ type Model struct {
 // MaxThreads is the largest Config.Threads.
 const MaxThreads = 1024
 
+func (c Config) clone() Config {
+	c.Metrics, c.Models, c.Classes, c.Custom = slices.Clone(c.Metrics), slices.Clone(c.Models), slices.Clone(c.Classes), slices.Clone(c.Custom)
+	if c.Window != nil {
+		c.Window = new(*c.Window)
+	}
+	return c
+}
+
+func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
+	return metric.Dialect{Like: c.Like, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(metrics, ","))
+}
+
 func (c Config) plan() (*plan.Plan, error) {
 	if len(c.Metrics) == 0 {
 		return nil, errors.New(`no metric is asked for; name at least one, such as "auc"`)
@@ -73,18 +94,22 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.Threads < 0 || c.Threads > MaxThreads {
 		return nil, fmt.Errorf("cannot use %d threads; give 1 to %d, or 0 for all cores", c.Threads, MaxThreads)
 	}
+	if c.Memory != nil && c.Memory.Bytes < 1 {
+		return nil, fmt.Errorf("the memory cap cannot be %d bytes; give a positive size, or no Memory", c.Memory.Bytes)
+	}
 	if c.Window != nil && c.Window.Steps < 0 {
 		return nil, fmt.Errorf("a window cannot have %d steps; give a positive number, or 0 for all so far", c.Window.Steps)
 	}
 	if c.LabelColumns < 0 || c.LabelColumns > metric.MaxScoreColumns {
 		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, metric.MaxScoreColumns)
 	}
-	specs, err := metric.Dialect{Like: c.Like, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(c.Metrics, ","))
+	specs, err := c.parse(c.Metrics)
 	if err != nil {
 		return nil, err
 	}
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By}
+		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By,
+		KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}
@@ -112,12 +137,13 @@ func differences(a, b *Evaluator) string {
 			where = p.Where.String()
 		}
 		if e.window != nil {
-			window = fmt.Sprint(e.windowSteps, " steps")
+			window = fmt.Sprint(e.config.Window.Steps, " steps")
 		}
 		quote := func(v any) string { return fmt.Sprintf("%q", v) }
 		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
 			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
-			{"Like", quote(e.like)}, {"RelevantFrom", fmt.Sprint(e.relevantFrom)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window}}
+			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window},
+			{"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
 	}
 	var found []string
 	theirs := describe(b)
@@ -126,7 +152,7 @@ func differences(a, b *Evaluator) string {
 			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
 		}
 	}
-	if found == nil && !a.plan.SameStates(b.plan) {
+	if found == nil && !slices.Equal(a.plan.Describe(), b.plan.Describe()) {
 		return "Custom defines a metric in another way"
 	}
 	return strings.Join(found, "; ")

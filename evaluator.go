@@ -9,10 +9,9 @@
 package assay
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"sync"
 
 	"github.com/assay-eval/assay/internal/parallel"
@@ -23,16 +22,14 @@ import (
 // An Evaluator accumulates rows for the metrics of one Config. Its methods are
 // safe to call from many goroutines.
 type Evaluator struct {
-	plan         *plan.Plan
-	threads      int
-	like         string
-	relevantFrom float64
+	config  Config
+	plan    *plan.Plan
+	threads int
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
 	// With a window, the shards hold only the step that has not ended.
-	window      *plan.Window
-	windowSteps int
+	window *plan.Window
 
 	mu     sync.Mutex // guards the rest
 	shards []*shard
@@ -53,9 +50,12 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{plan: p, threads: parallel.Threads(cfg.Threads), like: cfg.Like, relevantFrom: cfg.RelevantFrom}
+	e := &Evaluator{config: cfg.clone(), plan: p, threads: cfg.Memory.Threads(cfg.Threads)}
 	if cfg.Window != nil {
-		e.window, e.windowSteps = p.NewWindow(cfg.Window.Steps), cfg.Window.Steps
+		e.window = p.NewWindow(cfg.Window.Steps)
+	}
+	if cfg.AdjacentGroups {
+		e.ledger.recent = &recentGroups{most: int(max(min(p.Store.Limit()/1024, 1<<19), 1<<10))}
 	}
 	return e, nil
 }
@@ -114,7 +114,8 @@ func (e *Evaluator) share(ctx context.Context, b *Batch, fill bool) error {
 func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
 	s := e.acquire()
 	defer e.release(s)
-	if err := b.toChunk(e.plan, &s.chunk); err != nil {
+	// Rows that the disk refused stay in memory, so it is the next batch that is refused.
+	if err := cmp.Or(b.toChunk(e.plan, &s.chunk), e.plan.Store.Err()); err != nil {
 		return err
 	}
 	if s.chunk.Len > plan.ChunkLen {
@@ -122,7 +123,7 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
 	}
 	place, err := e.admit(b, s.chunk.Len, []plan.Verdict{s.worker.Check(&s.chunk, 0, s.chunk.Len)}, fill)
 	if err == nil && fill {
-		s.worker.Fill(s.set, place)
+		e.fill(s, place)
 	}
 	return err
 }
@@ -153,9 +154,21 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 		check(worker, i) // Converting again costs less than keeping the copies.
 		place := first
 		place.Row += int64(i) * plan.ChunkLen
-		shards[worker].worker.Fill(shards[worker].set, place)
+		e.fill(shards[worker], place)
 		return nil
 	})
+}
+
+func (e *Evaluator) fill(s *shard, place state.Place) {
+	s.worker.Fill(s.set, place)
+	s.set = s.worker.Relieve(s.set, e.threads)
+}
+
+// Steps returns how many steps a window has had.
+func (e *Evaluator) Steps() int64 {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.ledger.next.Step
 }
 
 func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
@@ -180,7 +193,7 @@ func (e *Evaluator) endStep() {
 	for _, s := range e.shards {
 		s.set = e.plan.NewSet()
 	}
-	e.ledger.endStep(e.windowSteps > 0)
+	e.ledger.endStep(e.config.Window.Steps > 0)
 }
 
 // acquire prefers the shard last used, so that one goroutine fills just one.
@@ -219,8 +232,7 @@ func (e *Evaluator) gather() *plan.Set {
 func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	l := e.ledger
-	l.slices = maps.Clone(l.slices)
+	l := e.copyLedger()
 	switch {
 	case e.window == nil:
 		return []*plan.Set{e.gather()}, l
@@ -228,36 +240,6 @@ func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
 		return e.window.Steps(), l
 	}
 	return []*plan.Set{e.window.Total()}, l
-}
-
-// Merge adds the rows of other, which stays as it is. For ties=input they follow
-// the rows that e has. Windows merge step by step. Merge refuses, and changes
-// nothing, if the two have different Configs or step counts, or hold rows that
-// one evaluator would not have accepted together.
-func (e *Evaluator) Merge(other *Evaluator) error {
-	if other == nil || other == e {
-		return errors.New("cannot merge an evaluator with nil or with itself; pass another evaluator")
-	}
-	if diff := differences(e, other); diff != "" {
-		return fmt.Errorf("cannot merge evaluators with different configs: %s", diff)
-	}
-	sets, theirs := other.snapshot(true)
-	e.gate.Lock()
-	defer e.gate.Unlock()
-	s := e.acquire()
-	defer e.release(s)
-	e.mu.Lock()
-	epochs, err := e.ledger.merge(e.plan, theirs, e.window != nil)
-	e.mu.Unlock()
-	switch {
-	case err != nil:
-		return fmt.Errorf("cannot merge: %w", err)
-	case e.window != nil:
-		e.window.Merge(sets, epochs)
-	default:
-		s.worker.Merge(s.set, sets[0], epochs)
-	}
-	return nil
 }
 
 // Report computes every metric over the rows so far, or over the window. It
@@ -269,4 +251,28 @@ func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	return newReport(e.plan, parts, ledger), nil
+}
+
+// ReportOn is Report for other specs, if the states hold what they need and the
+// rows suit them: ks after auc, say, or map@5 after ndcg@10.
+func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, error) {
+	specs, err := e.config.parse(metrics)
+	if err != nil {
+		return nil, err
+	}
+	sets, ledger := e.snapshot(false)
+	p, err := e.plan.Reuse(specs, sets[0], ledger.negative == "-1")
+	switch {
+	case err != nil:
+		return nil, err
+	case p.GroupUser != "" && ledger.ungrouped:
+		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no group ids; evaluate them again with --group", p.GroupUser)
+	case p.DocUser != "" && ledger.noDocs:
+		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
+	}
+	parts, err := p.Report(ctx, sets[0], e.threads)
+	if err != nil {
+		return nil, err
+	}
+	return newReport(p, parts, ledger), nil
 }

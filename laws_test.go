@@ -1,8 +1,10 @@
 package assay_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -62,9 +64,37 @@ func fillPart(t *testing.T, rng *rand.Rand, cfg assay.Config, rows testrows.Rows
 	return ev
 }
 
+func saved(ev io.WriterTo) *bytes.Buffer {
+	var file bytes.Buffer
+	if n := must(ev.WriteTo(&file)); n != int64(file.Len()) {
+		panic("WriteTo miscounts")
+	}
+	return &file
+}
+
+func perhapsReloaded(rng *rand.Rand, ev *assay.Evaluator) *assay.Evaluator {
+	if rng.IntN(3) == 0 {
+		return ev
+	}
+	return must(ev.Restore(saved(ev)))
+}
+
+// smallCap returns a cap that makes n rows spill, and a large group or range stream. It
+// leaves room for a whole group if the metric cannot do without.
+func smallCap(rng *rand.Rand, spec string, n int) *assay.Memory {
+	if f, ok := must(metric.Parse(spec))[0].Read.(metric.OverGroups); ok && !f.Streams {
+		if n > 10_000 {
+			return nil
+		}
+		return &assay.Memory{Bytes: int64(28*n + 1)}
+	}
+	return &assay.Memory{Bytes: int64(1 + n/4 + rng.IntN(4*n+1))}
+}
+
 func mergeInRandomTree(t *testing.T, rng *rand.Rand, parts []*assay.Evaluator) *assay.Evaluator {
 	for len(parts) > 1 {
 		i := rng.IntN(len(parts) - 1)
+		parts[i], parts[i+1] = perhapsReloaded(rng, parts[i]), perhapsReloaded(rng, parts[i+1])
 		if err := parts[i].Merge(parts[i+1]); err != nil {
 			t.Fatal(err)
 		}
@@ -131,6 +161,9 @@ func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
 	cfg.Threads = 1
 	want := must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, 0, n)))
 
+	if rng.IntN(3) > 0 {
+		cfg.Memory = smallCap(rng, text, n)
+	}
 	var parts []*assay.Evaluator
 	points := cutPoints(rng, 0, n, 5)
 	for i := range len(points) - 1 {
@@ -142,7 +175,7 @@ func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
 	compareReports(t, fmt.Sprintf("%s, seed %d, %d rows", text, seed, n), must(mergeInRandomTree(t, rng, parts).Report(t.Context())), want, rows)
 }
 
-// Any thread count, batch size, column type, split and merge tree gives the value of one pass.
+// Any thread count, batch size, column type, split, memory cap and merge tree, through saved files, gives the value of one pass.
 func TestSplitLaw(t *testing.T) {
 	for i, def := range metric.All() {
 		t.Run(def.Usage(), func(t *testing.T) {
@@ -202,6 +235,9 @@ func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 	cfg := rows.Config(spec)
 	windowed := cfg
 	windowed.Window = &assay.Window{Steps: size}
+	if rng.IntN(2) == 0 {
+		windowed.Memory = smallCap(rng, spec, rows.Len())
+	}
 	ours, theirs := must(assay.New(windowed)), must(assay.New(windowed))
 	points := cutPoints(rng, 0, rows.Len(), 20)
 	mergeAt := rng.IntN(len(points) - 1)
@@ -215,7 +251,8 @@ func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 			err = errors.Join(ours.Extend(rows.Batch(rng, from, middle)), ours.Add(rows.Batch(rng, middle, to)))
 		}
 		if step == mergeAt && err == nil {
-			err = ours.Merge(theirs)
+			ours = perhapsReloaded(rng, ours)
+			err = ours.Merge(perhapsReloaded(rng, theirs))
 		}
 		if err != nil {
 			t.Fatal(err)
@@ -256,6 +293,24 @@ func TestSliceLaw(t *testing.T) {
 					t.Errorf("%s: slice %s is %+v, want %+v", spec, site, got, want)
 				}
 			}
+		}
+	}
+}
+
+// Sealing adjacent groups changes no value, also through a saved file.
+func TestSealLaw(t *testing.T) {
+	for i, def := range metric.All() {
+		for seed, spec := range testrows.Specs(def) {
+			if _, ok := must(metric.Parse(spec))[0].Read.(metric.OverGroups); !ok {
+				continue
+			}
+			rng := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
+			rows := trial(rng, spec, 900)
+			slices.Sort(rows.Group)
+			cfg := rows.Config(spec)
+			want := must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, 0, rows.Len())))
+			cfg.AdjacentGroups = true
+			compareReports(t, spec, must(perhapsReloaded(rng, fillPart(t, rng, cfg, rows, 0, rows.Len())).Report(t.Context())), want, rows)
 		}
 	}
 }

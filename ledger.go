@@ -16,6 +16,8 @@ type ledger struct {
 	negativeFile string
 	grouped      bool            // some rows have group ids
 	ungrouped    bool            // some have none
+	noDocs       bool            // some have no DocOrder
+	recent       *recentGroups   // with Config.AdjacentGroups
 	slices       map[string]bool // the values of Config.By
 
 	rows, dropped, undecided int64
@@ -24,6 +26,8 @@ type ledger struct {
 }
 
 var errManySlices = fmt.Errorf("the column to slice by has more than the limit of %d values; slice by a coarser one", plan.MaxSlices)
+
+var errOpenStep = errors.New("a window is within a step; call EndStep first")
 
 var errMixedGroups = errors.New("some rows have group ids and others have none; give ids for all rows or for none")
 
@@ -34,6 +38,7 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 	var fresh map[string]bool // slices
 	if after.open = true; rows > 0 {
 		after.grouped, after.ungrouped = l.grouped || b.Group.present(), l.ungrouped || !b.Group.present()
+		after.noDocs = l.noDocs || b.DocOrder == nil
 	}
 	if after.grouped && after.ungrouped && p.ReadsGroups {
 		return state.Place{}, errMixedGroups
@@ -59,6 +64,12 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 			}
 		}
 		after.rows, after.dropped, after.undecided = after.rows+int64(v.Rows), after.dropped+int64(v.Dropped), after.undecided+int64(v.Undecided)
+	}
+	if l.recent != nil {
+		if row, found := l.recent.note(verdicts, record); found {
+			return state.Place{}, b.refusal(row, b.Group.raw("group").Name,
+				"this group also has rows elsewhere, so groups are not adjacent; sort the rows by group, or leave out --adjacent-groups")
+		}
 	}
 	place := l.next
 	if b.Position != (Position{}) {
@@ -114,13 +125,14 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 	case l.next.Step != o.next.Step:
 		return 0, fmt.Errorf("the windows have had %d and %d steps; give each the same number, even empty ones", l.next.Step, o.next.Step)
 	case windowed && (l.open || o.open):
-		return 0, errors.New("a window is within a step; call EndStep first")
+		return 0, errOpenStep
 	}
 	after := *l
 	if problem := after.noteNegative(p, o.negative, o.negativeFile); problem != "" {
 		return 0, errors.New(problem)
 	}
 	after.grouped, after.ungrouped = l.grouped || o.grouped, l.ungrouped || o.ungrouped
+	after.noDocs = l.noDocs || o.noDocs
 	if after.grouped && after.ungrouped && p.ReadsGroups {
 		return 0, errMixedGroups
 	}

@@ -26,6 +26,9 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if !e.plan.ReadsGroups || ledger.ungrouped {
 		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
 	}
+	if e.plan.AdjacentGroups {
+		return nil, errors.New("sealed groups leave only their totals; leave out --adjacent-groups for values per group")
+	}
 	ids, values, err := e.plan.PerGroup(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, err

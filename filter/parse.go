@@ -20,6 +20,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -200,3 +201,5 @@ func (e *expression) bindOperand(o *operand) error {
 
 // unquote removes the outer quotes. Inside, a doubled one stands for itself.
 func unquote(s string) string { return strings.ReplaceAll(s[1:len(s)-1], s[:1]+s[:1], s[:1]) }
+
+func init() { plan.ParseFilter = Parse }

@@ -1,7 +1,5 @@
 package metric
 
-import "github.com/assay-eval/assay/internal/kernel"
-
 func init() {
 	registerRanking(Def{
 		Name:    "bpref",
@@ -17,11 +15,8 @@ func init() {
 func bpref(l list) float64 {
 	most := float64(max(min(l.Judged()-l.relevant, l.relevant), 1))
 	sum, above := 0.0, 0
-	for t := range l.tiers() {
-		m := -t.relevant
-		for _, y := range l.top.Label[t.start:][:t.size] {
-			m += kernel.Bit(y >= 0)
-		}
+	for t := range l.tiers(nil) {
+		m := t.judged - t.relevant
 		passed := 0
 		for n := above; n <= above+m; n++ {
 			passed += min(n, l.relevant)

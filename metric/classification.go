@@ -66,7 +66,7 @@ func init() {
 		Needs: Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, Group: true},
 		Bind: func(s *Spec) error {
 			d := Decision{Threshold: s.Float("threshold")}
-			s.Read = OverGroups{Totals: 3, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence, Value: func(t []float64) Value {
+			s.Read = OverGroups{Totals: 3, Streams: true, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence, Value: func(t []float64) Value {
 				return ratio(t[0], t[1]*min(t[2], 1), noWeight)
 			}}
 			return nil
@@ -124,11 +124,14 @@ func pooled(classes []Outcome) (all Outcome) {
 
 // foldSequence totals the wrong groups, all groups, and those with weight.
 func foldSequence(g *Group, t []Total) {
-	for i, wrong := range g.Score {
-		if wrong > 0 && (g.Weight == nil || g.Weight[i] > 0) {
-			t[0].Add(1)
-			break
+	anyWrong := false
+	g.Parts(func(part *Group) {
+		for i, wrong := range part.Score {
+			anyWrong = anyWrong || wrong > 0 && (part.Weight == nil || part.Weight[i] > 0)
 		}
+	})
+	if anyWrong {
+		t[0].Add(1)
 	}
 	t[1].Add(1)
 	if g.MeanWeight() > 0 {

@@ -76,6 +76,9 @@ type OverGroups struct {
 	InputOrder bool
 	// DocumentOrder refuses rows without Batch.DocOrder.
 	DocumentOrder bool
+	// Streams says that Fold uses only the methods of a group, and not Compare. It
+	// then also works on one that is too large for the memory cap.
+	Streams bool
 	// Whole ignores group ids, so that all rows are one group.
 	Whole bool
 	// Score, if set, is a term that takes the place of each row's score.
@@ -129,7 +132,7 @@ type (
 	ClassPairs = state.ClassPairs
 
 	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
-	// the methods ID, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, Judged, InOrder and Compare.
+	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, Judged, InOrder and Compare.
 	Group = state.Group
 	// A Standing counts the rows that score Below, Tied with and Above a given one.
 	Standing = state.Standing

@@ -75,7 +75,8 @@ const (
 // meanOverMixedGroups is the weighted mean of value over the groups that have both classes.
 func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) OverGroups {
 	return OverGroups{
-		Totals: mixedTotals,
+		Totals:  mixedTotals,
+		Streams: true,
 		Fold: func(g *Group, t []Total) {
 			if !g.Mass().Both() {
 				t[skippedGroups].Add(1)
@@ -86,7 +87,7 @@ func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) 
 			t[valueSum].Add(w * value(g))
 			t[weightSum].Add(w)
 			t[usedGroups].Add(1)
-			t[usedRows].Add(float64(len(g.Label)))
+			t[usedRows].Add(float64(g.Len()))
 		},
 		Value: func(t []float64) Value {
 			v := ratio(t[valueSum], t[weightSum], "no group has weight in both classes")

@@ -21,22 +21,22 @@ func init() {
 // ndcg takes a gain that may be scaled by any function of the group's best
 // label, which cancels, so that no label overflows.
 func ndcg(l list, gain func(y, best float64) float64) float64 {
-	ideal := l.Ideal()
 	var dcg, most float64
-	for t := range l.tiers() {
-		var gains, discounts float64
-		for _, y := range l.top.Label[t.start:][:t.size] {
-			if y > 0 {
-				gains += gain(y, ideal[0])
-			}
+	ideal := l.Ideal()
+	best, _, ok := ideal.Next()
+	for i, y := 0, best; ok && i < l.k; i++ {
+		most += float64(gain(y, best) * discount(i))
+		y, _, ok = ideal.Next()
+	}
+	for t := range l.tiers(func(y float64) float64 { return gain(y, best) }) {
+		if t.gain == 0 {
+			continue
 		}
+		discounts := 0.0
 		for i := range t.shown {
 			discounts += discount(t.start + i)
 		}
-		dcg += float64(gains / float64(t.size) * discounts)
-	}
-	for i, y := range ideal[:min(l.k, len(ideal))] {
-		most += float64(gain(y, ideal[0]) * discount(i))
+		dcg += float64(t.gain / float64(t.size) * discounts)
 	}
 	return dcg / most
 }

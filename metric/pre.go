@@ -12,7 +12,7 @@ func init() {
 		capped := s.Option("denominator") == "min" || !s.Typed("k")
 		return func(l list) float64 {
 			if capped {
-				return hits(l) / float64(min(l.k, len(l.Label)))
+				return hits(l) / float64(min(l.k, l.Len()))
 			}
 			return hits(l) / float64(l.k)
 		}
@@ -39,7 +39,7 @@ func init() {
 // hits returns the expected number of relevant rows in the top k.
 func hits(l list) float64 {
 	sum := 0.0
-	for t := range l.tiers() {
+	for t := range l.tiers(nil) {
 		sum += float64(t.relevant) * float64(t.shown) / float64(t.size)
 	}
 	return sum

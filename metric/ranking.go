@@ -61,7 +61,7 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 		if s.Typed("k") {
 			r.k = s.Int("k")
 		}
-		s.Read = OverGroups{Totals: rankingTotals, Depth: r.k, InputOrder: r.ties == state.InputOrder || r.ties == state.DocumentOrder,
+		s.Read = OverGroups{Totals: rankingTotals, Streams: true, Depth: r.k, InputOrder: r.ties == state.InputOrder || r.ties == state.DocumentOrder,
 			DocumentOrder: r.ties == state.DocumentOrder, Fold: r.fold, Value: r.value}
 		return nil
 	}
@@ -88,14 +88,14 @@ const (
 
 func (r ranking) fold(g *Group, t []Total) {
 	w, l := g.MeanWeight(), list{Group: g, k: r.k, least: r.least, relevant: g.Relevant(r.least)}
-	if l.relevant == 0 && len(g.Score) > 0 {
+	if l.relevant == 0 && g.Len() > 0 {
 		t[emptyWeight].Add(w)
 		t[emptyGroups].Add(1)
 		return
 	}
 	t[scoredWeight].Add(w)
 	t[scoredGroups].Add(1)
-	if len(g.Score) == 0 { // A query that the run left out scores 0.
+	if g.Len() == 0 { // A query that the run left out scores 0.
 		return
 	}
 	score := func(ties state.Ties) float64 {
@@ -139,22 +139,29 @@ type tier struct {
 	size     int
 	shown    int // how many of its positions are in the top k
 	relevant int
+	judged   int
+	gain     float64 // the total of its rows'
 }
 
-// tiers yields those that start in the top k.
-func (l *list) tiers() iter.Seq[tier] {
-	top, k := l.top, l.k
+// tiers yields those that start in the top k. gain, if not nil, gets each label above 0.
+func (l *list) tiers(gain func(label float64) float64) iter.Seq[tier] {
 	return func(yield func(tier) bool) {
-		for start := 0; start < min(k, len(top.Label)); {
-			end := top.TierEnd(start)
-			t := tier{start: start, size: end - start, shown: min(end, k) - start}
-			for _, y := range top.Label[start:end] {
-				t.relevant += kernel.Bit(y >= l.least)
-			}
-			if !yield(t) {
+		for t := (tier{}); t.start < l.k; {
+			y, last, ok := l.top.Next()
+			if !ok {
 				return
 			}
-			start = end
+			t.size, t.relevant, t.judged = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0)
+			if gain != nil && y > 0 {
+				t.gain += gain(y)
+			}
+			if !last {
+				continue
+			}
+			if t.shown = min(t.size, l.k-t.start); !yield(t) {
+				return
+			}
+			t = tier{start: t.start + t.size}
 		}
 	}
 }

@@ -14,7 +14,7 @@ func init() {
 		Help:    labels + "The mean over events of ln(the sum of the scores whose time is at least the event's) - ln(its score); ties follow Breslow.",
 		Better:  Lower,
 		Needs:   Needs{Label: Real, Score: Ratio},
-		Read:    survival(cox, "no row is an event"),
+		Read:    survival(cox, true, "no row is an event"),
 	})
 	register(Def{
 		Name:    "cindex",
@@ -23,18 +23,19 @@ func init() {
 			"The value is the share of pairs in which the event scores higher, a tie counting half.",
 		Better: Higher,
 		Needs:  Needs{Label: Real, Score: Ordered},
-		Read:   survival(concordance, "no event has a later row to be compared with"),
+		Read:   survival(concordance, false, "no event has a later row to be compared with"),
 	})
 }
 
 // survival is the ratio of two totals over all rows.
-func survival(fold func(g *Group, sum, count *Total), whyNone string) OverGroups {
+func survival(fold func(g *Group, sum, count *Total), streams bool, whyNone string) OverGroups {
 	return OverGroups{
-		Totals: 3,
-		Whole:  true,
+		Totals:  3,
+		Whole:   true,
+		Streams: streams,
 		Fold: func(g *Group, t []Total) {
 			fold(g, &t[0], &t[1])
-			t[2].Add(float64(len(g.Weight)))
+			t[2].Add(float64(kernel.Bit(g.Weighted())))
 		},
 		Value: func(t []float64) Value {
 			v := ratio(t[0], t[1], whyNone)
@@ -52,21 +53,21 @@ func timeKey(label float64) uint64 { return math.Float64bits(math.Abs(label)) }
 func cox(g *Group, sum, events *Total) {
 	const large, shrink = 0x1p900, 0x1p-200
 	var risk kernel.Sum
-	scale := 1.0
-	g.InOrder(func(y float64) uint64 { return ^timeKey(y) }, func(rows []int) {
-		for _, row := range rows {
-			if scale == 1 && g.Score[row] > large { // The total could overflow.
-				sofar := risk.Value()
-				risk, scale = kernel.Sum{}, shrink
-				risk.Add(sofar * shrink)
-			}
-			risk.Add(float64(g.Score[row] * scale))
+	scale, tied := 1.0, 0.0 // the events at this time
+	g.InOrder(func(y float64) uint64 { return ^timeKey(y) }, func(label, score float64, last bool) {
+		if scale == 1 && score > large { // The total could overflow.
+			sofar := risk.Value()
+			risk, scale = kernel.Sum{}, shrink
+			risk.Add(sofar * shrink)
 		}
-		for _, row := range rows {
-			if g.Label[row] > 0 {
-				sum.Add(logOf(risk.Value()) - math.Log(scale) - logOf(g.Score[row]))
-				events.Add(1)
-			}
+		if risk.Add(float64(score * scale)); label > 0 {
+			sum.Add(-logOf(score))
+			tied++
+		}
+		if last && tied > 0 {
+			sum.Add(tied * (logOf(risk.Value()) - math.Log(scale)))
+			events.Add(tied)
+			tied = 0
 		}
 	})
 }

@@ -15,7 +15,7 @@ type All struct {
 
 // NewAll is New and Register, with all monitors in the current phase.
 func NewAll(base assay.Config, specs ...Spec) (*All, error) {
-	rows, err := assay.New(assay.Config{Metrics: []string{"count"}, Where: base.Where, Window: base.Window, Threads: base.Threads})
+	rows, err := newRowCounter(base)
 	if err != nil {
 		return nil, err
 	}
@@ -27,6 +27,10 @@ func NewAll(base assay.Config, specs ...Spec) (*All, error) {
 		}
 	}
 	return a, nil
+}
+
+func newRowCounter(base assay.Config) (*assay.Evaluator, error) {
+	return assay.New(assay.Config{Metrics: []string{"count"}, Where: base.Where, Window: base.Window, Threads: base.Threads})
 }
 
 // Extend feeds a batch, and leaves a window's step open.

@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -158,5 +159,35 @@ func TestLoadRefuses(t *testing.T) {
 		if _, err := monitor.Load(strings.NewReader(strings.Replace(file, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %s", err, want)
 		}
+	}
+}
+
+// twice is a Collective of two workers that hold the same rows.
+type twice struct{}
+
+func (twice) AllGather(_ context.Context, data []byte) ([][]byte, error) {
+	return [][]byte{data, data}, nil
+}
+
+func TestRegistriesSaveMergeAndReduce(t *testing.T) {
+	r := load(t, assay.Config{SkipMissing: true})
+	if err := r.Add(rows()); err != nil {
+		t.Fatal(err)
+	}
+	r.FlipPhase()
+	all, err := assay.AllReduce(t.Context(), twice{}, r)
+	if err != nil || all.Add(rows()) != nil || all.Merge(r) != nil {
+		t.Fatal(err)
+	}
+	if got := fmt.Sprint(value(t, all, "tasks", "count"), value(t, all, "join_mask", "count"), value(t, r, "tasks", "count")); got != "6 2 2" {
+		t.Errorf("the counts are %s, want 6 2 2", got)
+	}
+	signed := load(t, assay.Config{SkipMissing: true})
+	signed.FlipPhase()
+	if err := signed.Add(rows(assay.Col([]int{-1, 1, -1, 1}).Named("y"))); err != nil {
+		t.Fatal(err)
+	}
+	if err := signed.Merge(all); err == nil || value(t, signed, "all", "count") != 0 {
+		t.Errorf("a merge that one monitor refuses must change none: %v", err)
 	}
 }

@@ -57,6 +57,7 @@ func (r *Registry) Register(specs ...Spec) error {
 		if slices.ContainsFunc(monitors, func(m *monitor) bool { return m.Name == s.Name }) {
 			return errTaken(s.Name)
 		}
+		s.Metrics = append([]string(nil), s.Metrics...) // as a saved one comes back
 		m := &monitor{Spec: s, selector: sel, config: r.base}
 		m.config.Metrics, m.config.Models = s.metrics(), []assay.Model{{Name: s.Target}}
 		if m.ev, err = assay.New(m.config); err != nil {

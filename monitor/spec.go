@@ -41,24 +41,24 @@ var methods = []string{string(AUC), string(MaskAUC), string(CmatchRankAUC), stri
 
 // A Spec defines a monitor. Label, Target, Mask, CmatchVar and UID name columns of Batch.Columns.
 type Spec struct {
-	Name   string `yaml:"name"`
-	Method Method `yaml:"method"`
-	Label  string `yaml:"label"`
+	Name   string `yaml:"name" json:"name,omitempty"`
+	Method Method `yaml:"method" json:"method,omitempty"`
+	Label  string `yaml:"label" json:"label,omitempty"`
 	// Target is the score. For MultiTaskAUC it lists a column for each entry of CmatchGroup, separated by spaces.
-	Target string `yaml:"target"`
-	Phase  Phase  `yaml:"-"`
+	Target string `yaml:"target" json:"target,omitempty"`
+	Phase  Phase  `yaml:"-" json:"phase,omitempty"`
 	// BucketSize is the bins of auc and bucket_error. 0 means 1,000,000.
-	BucketSize int    `yaml:"-"`
-	Mask       string `yaml:"mask"`
+	BucketSize int    `yaml:"-" json:"bucket_size,omitempty"`
+	Mask       string `yaml:"mask" json:"mask,omitempty"`
 	// CmatchVar holds a cmatch below 2^32, with rank 0, or else a cmatch in its high 32 bits and a rank in its low 8.
-	CmatchVar string `yaml:"cmatch_var"`
+	CmatchVar string `yaml:"cmatch_var" json:"cmatch_var,omitempty"`
 	// CmatchGroup lists CMATCH_RANK entries, such as "222_0 223_1".
-	CmatchGroup string `yaml:"cmatch_group"`
+	CmatchGroup string `yaml:"cmatch_group" json:"cmatch_group,omitempty"`
 	// IgnoreRank matches on the cmatch alone.
-	IgnoreRank bool   `yaml:"ignore_rank"`
-	UID        string `yaml:"uid"`
+	IgnoreRank bool   `yaml:"ignore_rank" json:"ignore_rank,omitempty"`
+	UID        string `yaml:"uid" json:"uid,omitempty"`
 	// Metrics, if set, replaces the method's own.
-	Metrics []string `yaml:"-"`
+	Metrics []string `yaml:"-" json:"metrics,omitempty"`
 }
 
 // MaxFileSize is the largest monitor file, in bytes.

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/source/internal/arrow"
 	"github.com/assay-eval/assay/source/internal/csv"
 	"github.com/assay-eval/assay/source/internal/jsonl"
@@ -45,8 +46,9 @@ const zipMagic = "PK\x03\x04"
 // A request is what to read from each of some files.
 type request struct {
 	table.Request
-	format string // "" to go by the file
-	other  string // the format of text whose name does not tell
+	format  string // "" to go by the file
+	tempDir string
+	other   string // the format of text whose name does not tell
 }
 
 // An opened is a file on its way from bytes to rows.
@@ -169,7 +171,7 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 	if !slices.Contains([]string{"parquet", "arrow", "npy", "xlsx"}, format) {
 		return o.newTextReader(req.Request, format)
 	}
-	if err := o.spool(); err != nil {
+	if err := o.spool(req.tempDir); err != nil {
 		return nil, text.ReadError(req.Path, err)
 	}
 	switch {
@@ -194,16 +196,12 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 }
 
 // spool copies a stream to a private file, for a format that is read out of order.
-func (o *opened) spool() (err error) {
+func (o *opened) spool(dir string) (err error) {
 	if o.file != nil {
 		return nil
 	}
-	if o.file, err = os.CreateTemp("", "assay-*"); err != nil {
+	if o.file, err = spill.TempFile(dir); err != nil {
 		return err
-	}
-	// Where an open file can be removed, not even a kill leaves it behind.
-	if name := o.file.Name(); os.Remove(name) != nil {
-		o.cleanup = append(o.cleanup, func() error { return os.Remove(name) })
 	}
 	o.cleanup = append(o.cleanup, o.file.Close)
 	o.size, err = io.Copy(o.file, o.stream)

@@ -51,6 +51,8 @@ type Options struct {
 	// "zero" scores it 0, "skip" leaves it out, and anything else refuses it.
 	MissingQueries string
 
+	// TempDir is the folder for the copy of a pipe that must be read out of order. The default is the system's.
+	TempDir string
 	// Threads is how many goroutines read; 0 means one for each core.
 	Threads int
 	// InOrder reads on one goroutine, and passes on rows from a pipe as soon as they come.
@@ -127,7 +129,7 @@ type reading struct {
 
 // plain returns a request for no columns.
 func (r *reading) plain() request {
-	req := request{Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder}}
+	req := request{Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder}, tempDir: r.TempDir}
 	if req.Progress == nil {
 		req.Progress = func(int64) {}
 	}

@@ -21,12 +21,13 @@ type evalFlags struct {
 	preds                 []string
 	label, classes, where string
 	modelColumns          [][]string
-	out, perGroup         string
-	monitors              string
-	stepRows              int64
-	window                int
+	outputFlags
+	means    meansFlags
+	monitors string
+	stepRows int64
+	window   int
 
-	missing, missingQueries, format, inputFormat, phase, like choice
+	missing, missingQueries, inputFormat, phase, like choice
 }
 
 const (
@@ -81,15 +82,14 @@ func newEval() *cobra.Command {
 	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
 	flags.StringVar(&f.monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
 	addChoice(cmd, &f.phase, "phase", "take only this phase's monitors", "join", "update")
-	addChoice(cmd, &f.format, "format", "how to print the report (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "paddle")
-	flags.StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
-	flags.StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
-	flags.IntVar(&f.config.Threads, "threads", 0, "use at most `N` cores (default all)")
+	flags.BoolVar(&f.config.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
+	f.add(cmd)
+	f.means.add(cmd)
 	return cmd
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
-	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.inputs(paths), f.monitors), f.out, f.perGroup)); err != nil {
+	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.inputs(paths), f.monitors), f.out, f.perGroup, f.save), f.means.settle(&f.config)); err != nil {
 		return err
 	}
 	if err := f.settle(); err != nil {
@@ -108,7 +108,7 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 		{"config", "metric label pred group shows classes like pred-file group-file qrels doc per-group relevant-from"},
 		{"qrels", "pred-file group-file weight-file shows step-rows positive classes"},
 		{"doc", "pred-file group-file weight-file"},
-		{"group", "group-file"}, {"weight", "weight-file"}, {"step-rows", "per-group"},
+		{"group", "group-file"}, {"weight", "weight-file"}, {"step-rows", "per-group"}, {"adjacent-groups", "save per-group qrels"},
 	} {
 		for name := range strings.FieldsSeq(pair[1]) {
 			if changed(pair[0]) && changed(name) {
@@ -152,6 +152,7 @@ func (f *evalFlags) settle() (err error) {
 			}
 		}
 	}
+	cfg.KeepOrder, f.columns.TempDir = f.save != "", f.means.tempDir
 	f.columns.Format, f.columns.MissingQueries = f.inputFormat.value, f.missingQueries.value
 	if err := settleLabels(cfg, &f.columns, f.label, f.classes); err != nil {
 		return err

@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/monitor"
 	"github.com/assay-eval/assay/source"
@@ -100,7 +98,7 @@ func (f *evalFlags) newMonitors() (job, error) {
 }
 
 func (f *evalFlags) evaluate(cmd *cobra.Command, paths []string, j job) error {
-	ctx, format := cmd.Context(), cmp.Or(f.format.value, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
+	ctx, format := cmd.Context(), f.formatName()
 	var writeStep func(*assay.Report) error
 	stop := func() {}
 	if f.stepRows > 0 && f.out == "" && (format == "jsonl" || format == "paddle") {
@@ -109,22 +107,18 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, paths []string, j job) error {
 		f.columns.Progress, stop = startProgress(f.inputs(paths))
 	}
 	report, err := f.compute(ctx, paths, j, writeStep)
-	if err == nil && f.perGroup != "" {
-		id := cmp.Or(f.columns.Group, map[bool]string{true: "query", false: "group"}[f.columns.Qrels != ""])
-		err = writePerGroup(ctx, j.(*pending).ev, f.perGroup, id)
+	if err == nil {
+		var ev *assay.Evaluator
+		state, _ := j.(io.WriterTo)
+		if p, ok := j.(*pending); ok {
+			ev, state = p.ev, p.ev
+		}
+		err = f.writeFiles(ctx, state, ev, cmp.Or(f.columns.Group, map[bool]string{true: "query", false: "group"}[f.columns.Qrels != ""]))
 	}
 	if stop(); err != nil {
 		return err
 	}
-	for _, notice := range report.Notices {
-		if format == "jsonl" || format == "paddle" || format == "csv" { // These have no place for them.
-			cmd.PrintErrln("notice:", escape.Terminal(notice))
-		}
-	}
-	if f.out != "" {
-		return writeFile(f.out, func(w io.Writer) error { return formats[format](w, report) })
-	}
-	return formats[format](cmd.OutOrStdout(), report)
+	return f.write(cmd, report)
 }
 
 // inputs returns every path that rows are read from.

@@ -55,6 +55,7 @@ func run() int {
 	}
 	switch {
 	case ctx.Err() != nil:
+		abandonWrites()
 		fmt.Fprintln(os.Stderr, "\nassay: interrupted")
 		return exitInterrupted
 	case err == nil:
@@ -78,7 +79,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(newEval(), newMetrics(), newShow(), newVersion())
+	root.AddCommand(newEval(), newMerge(), newInfo(), newMetrics(), newShow(), newVersion())
 	requireSubcommand(root)
 	root.SetFlagErrorFunc(flagError)
 	return root

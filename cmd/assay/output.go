@@ -1,20 +1,19 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/google/renameio/v2/maybe"
+	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/render"
 )
 
@@ -24,26 +23,50 @@ var formats = map[string]func(io.Writer, *assay.Report) error{
 
 var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown"}
 
-// writeFile replaces a file with what write writes, whole or not at all.
-func writeFile(path string, write func(io.Writer) error) error {
-	var content bytes.Buffer
-	if err := write(&content); err != nil {
+// outputFlags say where results go.
+type outputFlags struct {
+	format              choice
+	out, perGroup, save string
+}
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	addChoice(cmd, &f.format, "format", "how to print the report (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "paddle")
+	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
+	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
+	cmd.Flags().StringVar(&f.save, "save", "", "write the states to this `FILE`, for assay merge")
+}
+
+func (f *outputFlags) formatName() string {
+	return cmp.Or(f.format.value, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
+}
+
+// writeFiles saves the state last, since it may replace one that a second try would need.
+func (f *outputFlags) writeFiles(ctx context.Context, state io.WriterTo, ev *assay.Evaluator, id string) error {
+	if f.perGroup != "" {
+		if err := writePerGroup(ctx, ev, f.perGroup, id); err != nil {
+			return err
+		}
+	}
+	if f.save == "" {
+		return nil
+	}
+	return writeFile(f.save, func(w io.Writer) error {
+		_, err := state.WriteTo(w)
 		return err
+	})
+}
+
+func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
+	format := f.formatName()
+	for _, notice := range report.Notices {
+		if format == "jsonl" || format == "paddle" || format == "csv" { // These have no place for them.
+			cmd.PrintErrln("notice:", escape.Terminal(notice))
+		}
 	}
-	save, target := maybe.WriteFile, path
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		save = os.WriteFile // A device or a pipe must not be replaced.
-	} else if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		target = resolved
+	if f.out != "" {
+		return writeFile(f.out, func(w io.Writer) error { return formats[format](w, report) })
 	}
-	err := save(target, content.Bytes(), 0o644)
-	if e := (*fs.PathError)(nil); errors.As(err, &e) {
-		err = e.Err // It names a temporary file.
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w; check that its folder exists, may be written and has room", path, err)
-	}
-	return nil
+	return formats[format](cmd.OutOrStdout(), report)
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.
@@ -51,6 +74,9 @@ func checkOutputs(inputs []string, outputs ...string) error {
 	for i, out := range outputs {
 		if out == "" {
 			continue
+		}
+		if folder, err := os.Stat(filepath.Dir(out)); err != nil || !folder.IsDir() {
+			return failure{fmt.Errorf("%s: there is no such folder; make it, or name another file to write", out)}
 		}
 		info, err := os.Stat(out)
 		if slices.Contains(outputs[:i], out) || err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool {

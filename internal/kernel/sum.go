@@ -18,6 +18,12 @@ func (s *Sum) Merge(o Sum) {
 	s.lo += o.lo
 }
 
+// SumOf is the inverse of Parts.
+func SumOf(hi, lo float64) Sum { return Sum{hi, lo} }
+
+// Parts returns two numbers that add up to the total.
+func (s Sum) Parts() (hi, lo float64) { return s.hi, s.lo }
+
 // Negated returns the total with its sign changed.
 func (s Sum) Negated() Sum { return Sum{-s.hi, -s.lo} }
 

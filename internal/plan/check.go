@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/state"
 )
 
 // Check filters, converts and checks rows [from, to) of c. The worker may refer
@@ -29,6 +30,12 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.apply([]rule{weightRule}, columns[Weight], false)
 	w.apply([]rule{showsRule}, columns[Shows], false)
 	w.checkIDs()
+	if w.plan.AdjacentGroups && w.plan.ReadsGroups && w.verdict.Fault == nil && columns[Group].Len() > 0 {
+		ids := state.NewIDs(columns[Group], &w.work.Scratch)
+		for _, row := range ids.Stretches(w.rows.Len, &w.work.Scratch) {
+			w.verdict.Stretches = append(w.verdict.Stretches, Stretch{ids.Fingerprint(int(row)), w.given(int(row))})
+		}
+	}
 	if w.plan.By != "" {
 		w.sliceKeys, w.sliceTexts = w.distinct(columns[By])
 		for row, key := range w.sliceKeys {
@@ -60,6 +67,7 @@ func (w *Worker) filter(c *Chunk, from, to int) {
 			said[i] = Yes
 		}
 	} else {
+		clear(said)
 		w.where.setSlice(&c.Where, from, to)
 		w.verdict.Fault = w.plan.Where.Test(w.where.Columns, said, s)
 	}
@@ -166,16 +174,13 @@ func (w *Worker) apply(rules []rule, c column.Column, minusOne bool) {
 	}
 }
 
-// maxIDBytes keeps a chunk's ids addressable in 32 bits.
-const maxIDBytes = 1 << 14
-
 // checkIDs accepts floats, which is how pandas stores integers with gaps, while they are surely whole.
 func (w *Worker) checkIDs() {
 	c, limit := w.rows.Columns[Group], float64(1<<53)
 	switch c.Kind {
 	case column.String:
-		if row := slices.IndexFunc(column.As[string](c), func(id string) bool { return len(id) > maxIDBytes }); row >= 0 {
-			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", maxIDBytes)
+		if row := slices.IndexFunc(column.As[string](c), func(id string) bool { return len(id) > state.MaxIDBytes }); row >= 0 {
+			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", state.MaxIDBytes)
 		}
 		return
 	case column.Float32:

@@ -76,8 +76,8 @@ func (r *cutReader) finish(total state.Mass, pairs state.Pairs) metric.Value {
 
 // readScores walks the curve once for all formulas, and once more for any that
 // need every score, so that asking for those changes no bit of the others.
-func (n *node) readScores(ctx context.Context, s *state.Scores, threads int, values []metric.Value) error {
-	curve, err := s.Read(ctx, threads)
+func (n *node) readScores(ctx context.Context, s *state.Scores, means state.Means, values []metric.Value) error {
+	curve, err := s.Read(ctx, means)
 	if err != nil || !finite(curve.Total.Total()) {
 		return err
 	}

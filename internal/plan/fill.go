@@ -8,6 +8,7 @@ import (
 
 // Fill adds the chunk that was just checked, and had no fault, to s.
 func (w *Worker) Fill(s *Set, place state.Place) {
+	w.noteExtents(s, &w.rows)
 	w.fill(s, &w.rows, place)
 	if w.plan.By == "" {
 		return
@@ -63,7 +64,12 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			if n.kind == groups {
 				in = w.groupInput(n, seen)
 			}
-			s.states[i].Add(in, &w.work)
+			if g, ok := s.states[i].(*state.Groups); ok && n.sealed && in.IDs.Keys != nil {
+				f := w.folder(n)
+				g.AddAdjacent(in, &w.work, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
+			} else {
+				s.states[i].Add(in, &w.work)
+			}
 			w.work.Scratch.Rewind(used)
 		}
 	}
@@ -145,4 +151,11 @@ func (w *Worker) groupInput(n *node, t *Table) *state.Input {
 		w.grouped.Marks = marks
 	}
 	return &w.grouped
+}
+
+func (w *Worker) folder(n *node) *folder {
+	if w.folders[n] == nil {
+		w.folders[n] = n.newFolder()
+	}
+	return w.folders[n]
 }

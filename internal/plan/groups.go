@@ -10,31 +10,51 @@ import (
 	"github.com/assay-eval/assay/metric"
 )
 
-// foldGroups folds each group into each reader's totals, which it returns by
-// worker and reader. If folded is set, it is called after each fold.
-func (n *node) foldGroups(ctx context.Context, g *state.Groups, threads int,
-	folded func(worker, reader int, group *state.Group, totals []state.Exact)) ([][][]state.Exact, error) {
-	formulas, byColumn := make([]metric.OverGroups, len(n.readers)), make([][]int, len(n.columns))
+// A folder gives groups to a node's readers. Their totals lie one after another.
+type folder struct {
+	formulas []metric.OverGroups
+	starts   []int // of each reader's totals, and their end
+	byColumn [][]int
+	depth    []int
+}
+
+func (n *node) newFolder() *folder {
+	f := &folder{starts: []int{0}, byColumn: make([][]int, len(n.columns))}
 	for i, r := range n.readers {
-		formulas[i], byColumn[r.column] = r.formula.(metric.OverGroups), append(byColumn[r.column], i)
+		formula := r.formula.(metric.OverGroups)
+		f.formulas, f.starts, f.byColumn[r.column] = append(f.formulas, formula), append(f.starts, f.starts[i]+formula.Totals), append(f.byColumn[r.column], i)
 	}
-	depth := make([]int, len(n.columns))
-	for i, c := range n.columns {
-		depth[i] = c.depth
+	for _, c := range n.columns {
+		f.depth = append(f.depth, c.depth)
 	}
-	totals := make([][][]state.Exact, threads)
-	return totals, g.Walk(ctx, threads, depth, func(worker, score int, group *state.Group) {
+	return f
+}
+
+func (f *folder) of(reader int, totals []state.Exact) []state.Exact {
+	return totals[f.starts[reader]:f.starts[reader+1]]
+}
+
+func (f *folder) fold(score int, group *state.Group, totals []state.Exact) {
+	for _, i := range f.byColumn[score] {
+		f.formulas[i].Fold(group, f.of(i, totals))
+	}
+}
+
+// walk folds each group into its worker's totals, which it returns. If folded is set, it is called after each group.
+func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state.Means,
+	folded func(worker, score int, group *state.Group, totals []state.Exact)) ([][]state.Exact, error) {
+	totals := make([][]state.Exact, means.Threads)
+	if len(f.formulas) == 0 {
+		return nil, nil
+	}
+	return totals, g.Walk(ctx, means, state.Visit{Depth: f.depth, Whole: n.inMemory, Group: func(worker, score int, group *state.Group) {
 		if totals[worker] == nil {
-			for _, f := range formulas {
-				totals[worker] = append(totals[worker], make([]state.Exact, f.Totals))
-			}
+			totals[worker] = make([]state.Exact, f.starts[len(f.formulas)])
 		}
-		for _, i := range byColumn[score] {
-			if formulas[i].Fold(group, totals[worker][i]); folded != nil {
-				folded(worker, i, group, totals[worker][i])
-			}
+		if f.fold(score, group, totals[worker]); folded != nil {
+			folded(worker, score, group, totals[worker])
 		}
-	})
+	}})
 }
 
 func (r *reader) groupValue(totals []state.Exact) metric.Value {
@@ -48,19 +68,20 @@ func (r *reader) groupValue(totals []state.Exact) metric.Value {
 	return r.formula.(metric.OverGroups).Value(sums)
 }
 
-func (n *node) readGroups(ctx context.Context, g *state.Groups, threads int, values []metric.Value) error {
-	totals, err := n.foldGroups(ctx, g, threads, nil)
+func (n *node) readGroups(ctx context.Context, g *state.Groups, means state.Means, values []metric.Value) error {
+	f := n.newFolder()
+	totals, err := f.walk(ctx, n, g, means, nil)
 	if err != nil {
 		return err
 	}
-	for i, r := range n.readers {
-		all := make([]state.Exact, r.formula.(metric.OverGroups).Totals)
-		for _, t := range totals {
-			for j := 0; t != nil && j < len(all); j++ {
-				all[j].Merge(&t[i][j])
-			}
+	all := make([]state.Exact, f.starts[len(n.readers)])
+	for _, part := range append(totals, g.Sealed) {
+		for i := range min(len(part), len(all)) {
+			all[i].Merge(&part[i])
 		}
-		values[r.result] = r.groupValue(all)
+	}
+	for i, r := range n.readers {
+		values[r.result] = r.groupValue(f.of(i, all))
 	}
 	return nil
 }
@@ -81,12 +102,15 @@ func (p *Plan) PerGroup(ctx context.Context, s *Set, threads int) ([]string, map
 		for _, r := range n.readers {
 			values[r.result] = nil
 		}
-		_, err := n.foldGroups(ctx, s.states[i].(*state.Groups), threads, func(worker, reader int, group *state.Group, totals []state.Exact) {
-			v := n.readers[reader].groupValue(totals)
-			if clear(totals); v.Reason == "" && finite(v.Number) {
-				cells[worker] = append(cells[worker], cell{group.ID(), n.readers[reader].result, v.Number})
-			} else {
-				cells[worker] = append(cells[worker], cell{group.ID(), n.readers[reader].result, math.NaN()})
+		f := n.newFolder()
+		_, err := f.walk(ctx, n, s.states[i].(*state.Groups), p.means(threads), func(worker, score int, group *state.Group, totals []state.Exact) {
+			id := group.ID()
+			for _, reader := range f.byColumn[score] {
+				v := n.readers[reader].groupValue(f.of(reader, totals))
+				if clear(f.of(reader, totals)); v.Reason != "" || !finite(v.Number) {
+					v.Number = math.NaN()
+				}
+				cells[worker] = append(cells[worker], cell{id, n.readers[reader].result, v.Number})
 			}
 		})
 		if err != nil {

@@ -52,13 +52,14 @@ type key struct {
 }
 
 // extras is what a state keeps only if one of its readers asks.
-type extras struct{ labelSpread, scoreSums, matrix, inputOrder bool }
+type extras struct{ labelSpread, scoreSums, matrix, inputOrder, sealed bool }
 
 // A node is one state and its readers.
 type node struct {
 	key
 	extras
 	multiLabel bool
+	inMemory   string // a spec that needs each group in memory
 	readers    []reader
 	terms      []state.Term  // of a sums state
 	columns    []groupColumn // of a groups state
@@ -110,5 +111,9 @@ func (n *node) newState() state.State {
 	case classScores:
 		return state.NewClassScores(n.scores.columns(), n.paired)
 	}
-	return state.NewGroups(n.inputOrder)
+	totals := 0
+	for i := 0; i < len(n.readers) && n.sealed; i++ {
+		totals += n.readers[i].formula.(metric.OverGroups).Totals
+	}
+	return state.NewGroups(len(n.columns), n.inputOrder, totals)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -38,14 +39,16 @@ const (
 
 // Config is what a plan is made from.
 type Config struct {
-	Specs        []*metric.Spec
-	Models       []Model
-	LabelColumns int
-	Positive     string
-	Classes      []string
-	SkipMissing  bool
-	Where        Filter
-	By           string
+	Specs                     []*metric.Spec
+	Models                    []Model
+	LabelColumns              int
+	Positive                  string
+	Classes                   []string
+	SkipMissing               bool
+	Where                     Filter
+	By                        string
+	KeepOrder, AdjacentGroups bool
+	Store                     *spill.Store
 }
 
 // A Plan is the states that a Config needs and what reads each. It does not
@@ -76,15 +79,22 @@ func New(cfg Config) (p *Plan, err error) {
 		return nil, err
 	}
 	for _, spec := range cfg.Specs {
-		from := 0
-		for _, m := range cfg.Models {
-			if err := p.add(spec, m, from); err != nil {
-				return nil, fmt.Errorf("metric %q: %w", spec.Text, err)
-			}
-			from += m.Columns
+		if err := p.addSpec(spec); err != nil {
+			return nil, err
 		}
 	}
 	return p, nil
+}
+
+func (p *Plan) addSpec(spec *metric.Spec) error {
+	from := 0
+	for _, m := range p.Models {
+		if err := p.add(spec, m, from); err != nil {
+			return fmt.Errorf("metric %q: %w", spec.Text, err)
+		}
+		from += m.Columns
+	}
+	return nil
 }
 
 // ScoreColumns returns how many score columns the models have in all.
@@ -143,7 +153,10 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 			p.DocUser = spec.Text
 		}
 		r.column = n.addColumn(k.scores, owned(f.Score, spec, 0), f.Depth)
-		n.inputOrder, p.ReadsGroups = n.inputOrder || f.InputOrder, p.ReadsGroups || !f.Whole
+		n.inputOrder, p.ReadsGroups = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole, p.ReadsGroups || !f.Whole
+		if n.sealed = p.AdjacentGroups && !f.Whole; !f.Streams && n.inMemory == "" {
+			n.inMemory = spec.Text
+		}
 	default:
 		n = p.node(k, scores)
 	}
@@ -167,10 +180,15 @@ func (p *Plan) node(k key, of kind) *node {
 	return p.nodes[i]
 }
 
-// SameStates reports whether states made by the two plans can merge. Plans with
-// equal specs differ only if a custom metric is defined in two ways.
-func (p *Plan) SameStates(o *Plan) bool {
-	return slices.EqualFunc(p.nodes, o.nodes, func(a, b *node) bool {
-		return a.key == b.key && a.extras == b.extras && len(a.terms) == len(b.terms) && len(a.columns) == len(b.columns)
-	})
+// ParseFilter compiles the filter of a saved state. Package filter sets it, so that
+// only programs that use filters link their parser. Until then, a filter is just its text.
+var ParseFilter = func(text string) (Filter, error) { return textOnly(text), nil }
+
+type textOnly string
+
+func (t textOnly) String() string    { return string(t) }
+func (t textOnly) Columns() []string { return nil }
+
+func (t textOnly) Test([]column.Column, []uint8, *column.Scratch) *Fault {
+	return &Fault{Problem: "the state was saved with a filter; import package filter to add rows to it"}
 }

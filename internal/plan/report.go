@@ -24,27 +24,31 @@ type Part struct {
 
 // Report runs every formula over s, which was made by merging, and then over each of its slices.
 func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) {
-	all, err := p.report(ctx, s, threads)
+	all, err := p.report(ctx, s, p.means(threads))
 	if err != nil || len(s.slices) == 0 {
 		return []Part{all}, err
 	}
 	values := inOrder(maps.Keys(s.slices))
 	parts := append([]Part{all}, make([]Part, len(values))...)
 	across := 1 // Many slices keep the threads busier than the work within each.
+	means := p.means(threads)
 	if len(values) >= 4*threads {
-		across, threads = threads, 1
+		across, means = threads, state.Means{Threads: 1, Sharing: threads, Store: p.Store}
 	}
 	return parts, parallel.For(ctx, across, len(values), func(_, i int) (err error) {
-		parts[1+i], err = p.report(ctx, s.slices[values[i]], threads)
+		parts[1+i], err = p.report(ctx, s.slices[values[i]], means)
 		parts[1+i].Slice = values[i]
 		return err
 	})
 }
 
-func (p *Plan) report(ctx context.Context, s *Set, threads int) (Part, error) {
+func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, error) {
 	values := make([]metric.Value, p.results)
 	err := parallel.For(ctx, 1, len(s.states), func(_, i int) error {
 		n := p.nodes[i]
+		if len(n.readers) == 0 {
+			return nil
+		}
 		for _, r := range n.readers {
 			values[r.result] = metric.Undefined(overflow) // until the totals prove finite
 		}
@@ -56,11 +60,11 @@ func (p *Plan) report(ctx context.Context, s *Set, threads int) (Part, error) {
 		case *state.Confusion:
 			n.readOutcomes(st, values)
 		case *state.Scores:
-			return n.readScores(ctx, st, threads, values)
+			return n.readScores(ctx, st, means, values)
 		case *state.ClassScores:
-			return n.readClassPairs(ctx, st, threads, values)
+			return n.readClassPairs(ctx, st, means, values)
 		case *state.Groups:
-			return n.readGroups(ctx, st, threads, values)
+			return n.readGroups(ctx, st, means, values)
 		}
 		return nil
 	})
@@ -126,8 +130,8 @@ func (n *node) readOutcomes(c *state.Confusion, values []metric.Value) {
 	}
 }
 
-func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, threads int, values []metric.Value) error {
-	pairs, err := s.Read(ctx, threads)
+func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, means state.Means, values []metric.Value) error {
+	pairs, err := s.Read(ctx, means)
 	if err != nil || slices.ContainsFunc(pairs, func(p state.ClassPairs) bool { return !finite(p.Total()) }) {
 		return err
 	}

@@ -68,12 +68,20 @@ type Verdict struct {
 	Undecided int    // rows that a missing value kept the filter from deciding on
 	Negatives Negatives
 	Slices    []Sighting // the values of Config.By; they may lie in the caller's memory
+	Stretches []Stretch  // of equal group ids, if they are claimed to be adjacent
+}
+
+// A Stretch is the first row of some with one group id.
+type Stretch struct {
+	ID  uint64
+	Row int
 }
 
 // A Worker checks a chunk and then fills states with it. Its memory is reused.
 type Worker struct {
-	plan *Plan
-	work state.Work
+	plan    *Plan
+	work    state.Work
+	folders map[*node]*folder
 
 	rows, where Table // as converted so far
 	extent      int
@@ -89,7 +97,9 @@ type Worker struct {
 }
 
 // NewWorker returns a worker for p.
-func (p *Plan) NewWorker() *Worker { return &Worker{plan: p} }
+func (p *Plan) NewWorker() *Worker {
+	return &Worker{plan: p, work: state.Work{Store: p.Store}, folders: map[*node]*folder{}}
+}
 
 // Release drops the worker's references to the last chunk.
 func (w *Worker) Release() {

@@ -1,30 +1,56 @@
 package state
 
-import "github.com/assay-eval/assay/internal/column"
+import (
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/spill"
+)
 
 // An arena hands out the memory of runs. Touching a fresh 4 KiB page costs more
 // than partitioning the rows that fill it, so once a worker has stored a good
 // deal it takes large slabs and asks for huge pages. The collector frees a slab
 // with its last run.
 type arena struct {
-	free  []byte
-	taken int
+	free     []byte
+	taken    int
+	slabSize int
+
+	// A run that is past the budget is made in temp, and then written out.
+	spilling bool
+	temp     column.Scratch
+	reserved int
 }
 
-const (
-	hugePage = 2 << 20
-	slabSize = 8 * hugePage
-)
+const hugePage = 2 << 20
+
+// begin starts a run of about the given size, and decides where it will lie.
+func (a *arena) begin(store *spill.Store, bytes int) {
+	const overhead = 256
+	a.temp.Reset()
+	a.reserved, a.slabSize = bytes+overhead, int(min(8*hugePage, store.Limit()/32/hugePage*hugePage))
+	a.spilling = !store.Reserve(a.reserved)
+}
+
+// write returns nil if the disk refuses. The run then keeps its memory.
+func (a *arena) write(store *spill.Store, data []byte) *spill.Block {
+	block := store.Write(data)
+	if block == nil {
+		a.temp = column.Scratch{}
+	}
+	return block
+}
 
 // column returns n rows of a numeric kind.
 func (a *arena) column(k column.Kind, n int) column.Column {
+	if a.spilling {
+		return a.temp.Column(k, n)
+	}
 	size := (n*k.Width() + 7) &^ 7
 	a.taken += size
-	if a.taken < hugePage/2 || size > slabSize/8 {
+	if a.taken < hugePage/2 || size > a.slabSize/8 {
 		return column.Over(k, column.Of(make([]uint64, size/8)).Bytes()).Slice(0, n)
 	}
 	if size > len(a.free) {
-		a.free = hugeSlab(slabSize)
+		a.free = hugeSlab(a.slabSize)
 	}
 	c := column.Over(k, a.free[:size])
 	a.free = a.free[size:]

@@ -95,7 +95,7 @@ type ClassPairs struct {
 }
 
 // Read returns the pairs of each class against the rest or, if paired, against each other class.
-func (s *ClassScores) Read(ctx context.Context, threads int) ([]ClassPairs, error) {
+func (s *ClassScores) Read(ctx context.Context, means Means) ([]ClassPairs, error) {
 	var all []ClassPairs
 	n := len(s.columns)
 	for i, part := range s.parts {
@@ -106,7 +106,7 @@ func (s *ClassScores) Read(ctx context.Context, threads int) ([]ClassPairs, erro
 			}
 			runs = slices.Concat(runs, s.parts[p.Class*n+p.Class].runs)
 		}
-		curve, err := newCurve(ctx, runs, threads)
+		curve, err := newCurve(ctx, runs, means)
 		if p.Mass = curve.Total; err == nil && p.Both() {
 			p.Pairs, err = curve.Walk(ctx, false, func(int, []Cut) {})
 		}

@@ -43,24 +43,25 @@ func tiersOf(items []item) iter.Seq[[]item] {
 }
 
 // InOrder gives visit the rows, by rising key of their labels and then by rising
-// score, a stretch with one key at a time. So the input's order leaves no trace.
-func (g *Group) InOrder(key func(label float64) uint64, visit func(rows []int)) {
+// score, so that the input's order leaves no trace. last marks the last row with a key.
+func (g *Group) InOrder(key func(label float64) uint64, visit func(label, score float64, last bool)) {
+	if g.giant != nil {
+		g.giant.inOrder(key, visit)
+		return
+	}
 	order := g.byScore()
 	for i, it := range order {
 		order[i].key = key(g.Label[it.row])
 	}
 	g.sorter.sort(order)
-	for tier := range tiersOf(order) {
-		g.ranks = column.Resize(g.ranks, len(tier))
-		for i, it := range tier {
-			g.ranks[i] = it.row
-		}
-		visit(g.ranks)
+	for i, it := range order {
+		visit(g.Label[it.row], g.Score[it.row], i+1 == len(order) || order[i+1].key != it.key)
 	}
 }
 
 // Compare tells visit, for each row, how the rows whose labels have a lower key
-// and those with a higher one score beside it. It takes O(n log n) in all.
+// and those with a higher one score beside it. It takes O(n log n) in all, and
+// is the one primitive that cannot stream.
 func (g *Group) Compare(key func(label float64) uint64, visit func(row int, lower, higher Standing)) {
 	g.rankKeys(key)
 	n, seen := len(g.Label), 0

@@ -1,12 +1,30 @@
 package state
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"math/bits"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/spill"
 )
+
+// Means is what reading a state may use.
+type Means struct {
+	Threads int
+	Store   *spill.Store
+	// Sharing is how many workers share the budget, if more than Threads do.
+	Sharing int
+}
+
+func (m Means) work() int64 { return m.Store.Work(max(m.Threads, m.Sharing)) }
+
+// alone is the means of one of m's workers.
+func (m Means) alone() Means { return Means{1, m.Store, max(m.Threads, m.Sharing)} }
 
 // A Curve is the scores as formulas read them: ranges from the highest down,
 // each knowing the weight above it, so that they can be folded in any order.
@@ -20,37 +38,39 @@ type Curve struct {
 	above     []Mass
 	rowsAbove []int64
 	whole     bool
-	threads   int
+	means     Means
 }
 
 // rowsPerThread is the least work that repays starting a goroutine.
 const rowsPerThread = 1 << 14
 
 // Read returns the curve of the rows.
-func (s *Scores) Read(ctx context.Context, threads int) (*Curve, error) {
-	return newCurve(ctx, s.runs, threads)
+func (s *Scores) Read(ctx context.Context, means Means) (*Curve, error) {
+	return newCurve(ctx, s.runs, means)
 }
 
-func newCurve(ctx context.Context, runs []*scoreRun, threads int) (*Curve, error) {
-	c := &Curve{runs: runs, whole: true}
+func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error) {
+	c := &Curve{runs: runs, whole: true, means: means}
 	rows := 0
 	for _, run := range c.runs {
-		c.whole = c.whole && run.weight == nil
-		rows += len(run.low) + len(run.wide)
+		c.whole, rows = c.whole && !run.weighted, rows+run.n
 	}
-	c.threads = min(threads, 1+rows/rowsPerThread)
+	c.means.Threads = min(means.Threads, 1+rows/rowsPerThread)
 	c.ranges = partitions(len(c.runs), func(run int) directory { return c.runs[run].dir }, 1)
 	slices.Reverse(c.ranges)
 
-	mass := make([][2]kernel.Sum, len(c.ranges))
+	mass, loaders := make([][2]kernel.Sum, len(c.ranges)), make([]loader, c.means.Threads)
 	c.rowsAbove = make([]int64, len(c.ranges))
-	err := parallel.For(ctx, c.threads, len(c.ranges), func(_, i int) error {
+	err := parallel.For(ctx, len(loaders), len(c.ranges), func(worker, i int) error {
 		for _, p := range c.ranges[i].pieces {
 			class, s := c.strip(p)
-			mass[i][class].Merge(totalWeight(s.weight, s.len()))
-			c.rowsAbove[i] += int64(s.len())
+			if s.weighted {
+				s = loaders[worker].load(s)
+			}
+			mass[i][class].Merge(totalWeight(s.weight, s.n))
+			c.rowsAbove[i] += int64(s.n)
 		}
-		return nil
+		return loaders[worker].err
 	})
 	c.Rows = startsFromCounts(c.rowsAbove)
 	c.above = make([]Mass, len(c.ranges))
@@ -66,53 +86,132 @@ func newCurve(ctx context.Context, runs []*scoreRun, threads int) (*Curve, error
 
 func (c *Curve) strip(p piece) (class uint32, s strip) {
 	run := c.runs[p.run]
-	from, to := run.dir.bounds(int(p.i))
-	if run.wide != nil {
-		s.wide = run.wide[from:to]
-	} else {
-		s.low = run.low[from:to]
+	return run.dir[p.i].cell & 1, run.slice(run.dir.bounds(int(p.i)))
+}
+
+// strips sets dst to those of range i, by class.
+func (c *Curve) strips(i int, dst *[2][]strip) {
+	dst[0], dst[1] = dst[0][:0], dst[1][:0]
+	for _, p := range c.ranges[i].pieces {
+		class, s := c.strip(p)
+		dst[class] = append(dst[class], s)
 	}
-	if run.weight != nil {
-		s.weight = run.weight[from:to]
-	}
-	return run.dir[p.i].cell & 1, s
 }
 
 // Threads returns how many workers Walk uses.
-func (c *Curve) Threads() int { return c.threads }
+func (c *Curve) Threads() int { return c.means.Threads }
 
 // Walk gives visit every cut, in blocks that run from a higher score to a lower
 // one, and returns the pair counts. Workers call it at once, in no set order.
 // With every set, each distinct score is a cut, with or without positives.
 func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []Cut)) (Pairs, error) {
-	type worker struct {
-		cutter
-		strips  [2][]strip
-		counter pairCounter
-	}
-	workers := make([]*worker, c.threads)
 	counter := newPairCounter(c.Total, c.whole)
-	for i := range workers {
-		workers[i] = &worker{cutter: cutter{every: every}, counter: counter}
+	walkers, counters := make([]*walker, c.Threads()), slices.Repeat([]pairCounter{counter}, c.Threads())
+	for id := range walkers {
+		walkers[id] = newWalker(c.means, every, func(cuts []Cut) {
+			counters[id].add(cuts)
+			visit(id, cuts)
+		})
 	}
-	err := parallel.For(ctx, c.threads, len(c.ranges), func(id, i int) error {
-		w := workers[id]
-		w.strips = [2][]strip{w.strips[0][:0], w.strips[1][:0]}
-		for _, p := range c.ranges[i].pieces {
-			class, s := c.strip(p)
-			w.strips[class] = append(w.strips[class], s)
-		}
-		if len(w.strips[1]) > 0 || every {
-			w.tally(&w.strips, c.ranges[i].id)
-			w.emit(c.above[i], c.rowsAbove[i], func(cuts []Cut) {
-				w.counter.add(cuts)
-				visit(id, cuts)
-			})
-		}
-		return nil
+	err := parallel.For(ctx, len(walkers), len(c.ranges), func(id, i int) error {
+		defer walkers[id].flush(walkers[id].visit)
+		return walkers[id].walk(ctx, c, i, Mass{}, 0)
 	})
-	for _, w := range workers {
-		counter.merge(&w.counter)
+	for i := range counters {
+		counter.merge(&counters[i])
 	}
 	return counter.pairs(), err
+}
+
+// A walker finds the cuts of ranges, within a share of the memory budget.
+type walker struct {
+	cutter
+	visit  func([]Cut)
+	store  *spill.Store
+	most   int64 // float64 scores that it can order at once
+	strips [2][]strip
+	work   Work
+}
+
+// orderedScoreBytes is the most memory that a cutter needs for a float64 score that it orders.
+const orderedScoreBytes = 200
+
+func newWalker(means Means, every bool, visit func([]Cut)) *walker {
+	return &walker{cutter: cutter{every: every}, visit: visit, store: means.Store,
+		most: means.work() / orderedScoreBytes, work: Work{Store: means.Store}}
+}
+
+// walk emits range i of c, which is all below the given mass and count of rows.
+func (w *walker) walk(ctx context.Context, c *Curve, i int, above Mass, rows int64) error {
+	above, rows = Mass{above.Pos + c.above[i].Pos, above.Neg + c.above[i].Neg}, rows+c.rowsAbove[i]
+	c.strips(i, &w.strips)
+	lead, ordered, wide := c.ranges[i].id, int64(0), false
+	for class, strips := range w.strips {
+		for _, s := range strips {
+			if wide = wide || s.isWide; class == 1 || w.every {
+				ordered += int64(s.n)
+			}
+		}
+	}
+	switch {
+	case ordered == 0:
+		return nil
+	case !wide || ordered <= w.most:
+		w.tally(&w.strips, lead)
+	default:
+		lo, hi := w.keyBounds(lead)
+		if lo != hi {
+			return w.walkParts(ctx, lead, lo, hi, above, rows)
+		}
+		w.tallyOne(&w.strips, lead, lo)
+	}
+	w.emit(above, rows, w.visit)
+	return w.err
+}
+
+func (w *walker) keyBounds(lead uint32) (lo, hi uint64) {
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, class := range w.ordered(&w.strips) {
+		for _, s := range class {
+			l, h, _ := kernel.Bounds64(w.widen(w.load(s), lead))
+			least, most = min(least, l), max(most, h)
+		}
+	}
+	return kernel.Key64(least), kernel.Key64(most)
+}
+
+// walkParts spreads a range that is too large over narrower ones, by the bits in which its scores differ.
+func (w *walker) walkParts(ctx context.Context, lead uint32, lo, hi uint64, above Mass, rows int64) error {
+	const partBits = 10
+	shift := max(bits.Len64(hi-lo)-partBits, 0)
+	var parts Scores
+	for class, strips := range w.strips {
+		for _, s := range strips {
+			s = w.load(s)
+			w.work.Scratch.Reset()
+			scores := w.widen(s, lead)
+			e := classed{column.Take[uint8](&w.work.Scratch, s.n), column.Of(scores), s.weight}
+			keys := parts.extend(e.of(uint8(class)), 0, 1<<(16+partBits)-1, &w.work)
+			for i, v := range scores {
+				keys[i] = uint32((min(max(kernel.Key64(v), lo), hi)-lo)>>shift) << 16
+			}
+			if err := cmp.Or(w.err, w.store.Err(), ctx.Err()); err != nil {
+				return err
+			}
+		}
+	}
+	parts.flush(&w.work)
+	c, err := newCurve(ctx, parts.runs, Means{Threads: 1, Store: w.store})
+	for i := 0; err == nil && i < len(c.ranges); i++ {
+		err = w.walk(ctx, c, i, above, rows)
+	}
+	return err
+}
+
+// of gives all the entries one class.
+func (e classed) of(class uint8) classed {
+	for i := range e.class {
+		e.class[i] = class
+	}
+	return e
 }

@@ -19,15 +19,6 @@ type Cut struct {
 	RowsAbove, Rows int64
 }
 
-// A strip is some scores of one class.
-type strip struct {
-	low    []uint16 // float32 keys without their leading bits, or else
-	wide   []float64
-	weight []float64 // nil means 1
-}
-
-func (s strip) len() int { return len(s.low) + len(s.wide) }
-
 // A cutter finds the cuts of a set of scores. It orders only the distinct
 // positive scores. With m of them, any score has one of 2m+1 slots: 2i+1 if it
 // equals the i-th, 2i if it is just below that. Each class is tallied by slot.
@@ -38,6 +29,7 @@ type cutter struct {
 	whole   bool
 	every   bool // makes a cut of each distinct score, and counts rows even with weights
 
+	loader
 	set    *kernel.KeySet
 	sorter sorter
 	items  []item
@@ -57,7 +49,7 @@ func (c *cutter) tally(strips *[2][]strip, lead uint32) {
 	c.whole = true
 	for _, class := range strips {
 		for _, s := range class {
-			narrow, c.whole, n = narrow && s.wide == nil, c.whole && s.weight == nil, n+s.len()
+			narrow, c.whole, n = narrow && !s.isWide, c.whole && !s.weighted, n+s.n
 		}
 	}
 	if narrow && n >= keySetLimit {
@@ -89,7 +81,7 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 	clear(set[:])
 	for _, class := range c.ordered(strips) {
 		for _, s := range class {
-			set.Add(s.low)
+			set.Add(c.load(s).low)
 		}
 	}
 	c.scores = column.Resize(c.scores, set.Seal())[:0]
@@ -102,7 +94,7 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 	c.clearTallies()
 	for class := range strips {
 		for _, s := range strips[class] {
-			if c.whole || c.every {
+			if s = c.load(s); c.whole || c.every {
 				set.Count(c.counts[class], s.low)
 			}
 			if c.whole {
@@ -117,7 +109,7 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 }
 
 func (c *cutter) widen(s strip, lead uint32) []float64 {
-	if s.wide != nil {
+	if s.isWide {
 		return s.wide
 	}
 	c.wide = column.Resize(c.wide, len(s.low))
@@ -131,7 +123,7 @@ func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 	c.items = c.items[:0]
 	for _, class := range c.ordered(strips) {
 		for _, s := range class {
-			for _, v := range c.widen(s, lead) {
+			for _, v := range c.widen(c.load(s), lead) {
 				c.items = append(c.items, item{key: kernel.Key64(v)})
 			}
 		}
@@ -143,11 +135,23 @@ func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 			c.keys, c.scores = append(c.keys, it.key), append(c.scores, kernel.FromKey64(it.key))
 		}
 	}
+	c.tallyKeys(strips, lead)
+}
+
+// tallyOne is tally for scores of which all that make cuts have one key.
+func (c *cutter) tallyOne(strips *[2][]strip, lead uint32, key uint64) {
+	c.whole = !slices.ContainsFunc(slices.Concat(strips[:]...), func(s strip) bool { return s.weighted })
+	c.keys, c.scores = append(c.keys[:0], key), append(c.scores[:0], kernel.FromKey64(key))
+	c.tallyKeys(strips, lead)
+}
+
+func (c *cutter) tallyKeys(strips *[2][]strip, lead uint32) {
 	c.clearTallies()
 	shift := c.buildIndex()
 	for class := range strips {
 		for _, s := range strips[class] {
-			c.slots = column.Resize(c.slots, s.len())
+			s = c.load(s)
+			c.slots = column.Resize(c.slots, s.n)
 			c.findSlots(c.widen(s, lead), shift)
 			if c.whole || c.every {
 				counts := c.counts[class]
@@ -203,37 +207,43 @@ func (c *cutter) findSlots(scores []float64, shift uint) {
 // cutBlock cuts fit the first-level cache.
 const cutBlock = 512
 
-// emit gives visit the cuts of the last tally, a block at a time from the
-// highest down. above and rows sum up all higher scores.
+// emit gives visit the cuts of the last tally, from the highest down, and holds back
+// a short last block until flush. So the blocks are the same however a range was
+// split to fit in memory. above and rows sum up all higher scores.
 func (c *cutter) emit(above Mass, rows int64, visit func([]Cut)) {
 	var pos, neg kernel.Sum
 	pos.Add(above.Pos)
 	neg.Add(above.Neg)
-	for to := len(c.scores); to > 0; to -= cutBlock {
-		from := max(to-cutBlock, 0)
-		c.cuts = column.Resize(c.cuts, to-from)
-		cuts, n := c.cuts, 0
-		for i := to - 1; i >= from; i-- {
-			cut := &cuts[n]
-			if cut.Score = c.scores[i]; c.every {
-				cut.RowsAbove, cut.Rows = rows, int64(c.counts[0][2*i+1]+c.counts[1][2*i+1])
-				rows += cut.Rows
-			}
-			if c.whole {
-				above.Neg += float64(int64(c.counts[0][2*i+2]))
-				cut.Above, cut.At = above, Mass{float64(int64(c.counts[1][2*i+1])), float64(int64(c.counts[0][2*i+1]))}
-				above = Mass{above.Pos + cut.At.Pos, above.Neg + cut.At.Neg}
-				n++
-				continue
-			}
+	cuts := slices.Grow(c.cuts, min(len(c.scores), cutBlock-len(c.cuts)))
+	for i := len(c.scores) - 1; i >= 0; i-- {
+		cuts = cuts[:len(cuts)+1]
+		cut := &cuts[len(cuts)-1]
+		if cut.Score = c.scores[i]; c.every {
+			cut.RowsAbove, cut.Rows = rows, int64(c.counts[0][2*i+1]+c.counts[1][2*i+1])
+			rows += cut.Rows
+		}
+		if c.whole {
+			above.Neg += float64(int64(c.counts[0][2*i+2]))
+			cut.Above, cut.At = above, Mass{float64(int64(c.counts[1][2*i+1])), float64(int64(c.counts[0][2*i+1]))}
+			above = Mass{above.Pos + cut.At.Pos, above.Neg + cut.At.Neg}
+		} else {
 			neg.Merge(c.weights[0][2*i+2])
 			cut.Above, cut.At = Mass{pos.Value(), neg.Value()}, Mass{c.weights[1][2*i+1].Value(), c.weights[0][2*i+1].Value()}
 			pos.Merge(c.weights[1][2*i+1])
 			neg.Merge(c.weights[0][2*i+1])
-			n += kernel.Bit(cut.At.Pos > 0 || c.every)
+			cuts = cuts[:len(cuts)-kernel.Bit(cut.At.Pos == 0 && !c.every)]
 		}
-		if n > 0 {
-			visit(cuts[:n])
+		if len(cuts) == cutBlock {
+			visit(cuts)
+			cuts = cuts[:0]
 		}
 	}
+	c.cuts = cuts
+}
+
+func (c *cutter) flush(visit func([]Cut)) {
+	if len(c.cuts) > 0 {
+		visit(c.cuts)
+	}
+	c.cuts = c.cuts[:0]
 }

@@ -9,13 +9,15 @@ import (
 
 // A Group is the rows of one group. Its slices, and those that its methods
 // return, are read-only and valid until the fold that got it returns. Each
-// primitive is worked out once, however many formulas ask.
+// primitive is worked out once, however many formulas ask. A group that is too
+// large for the memory cap has no slices, and its methods stream.
 type Group struct {
 	Label  []float64
 	Score  []float64
 	Weight []float64 // nil means 1
 	Shows  []float64 // nil means 1
 
+	giant       *giant
 	table       *idTable
 	id          int
 	smallLabels bool // all are whole and below 256
@@ -44,7 +46,7 @@ const (
 
 func (g *Group) reset(label, score []float64, depth int) {
 	g.Label, g.Score, g.Weight, g.Shows, g.depth, g.known = label, score, nil, nil, depth, 0
-	g.graded, g.ranked, g.docs, g.allWeights = label, label, nil, nil
+	g.graded, g.ranked, g.docs, g.marks = label, label, nil, nil
 }
 
 // first reports whether p has yet to be worked out, and marks it as known.
@@ -55,18 +57,42 @@ func (g *Group) first(p primitive) bool {
 }
 
 // ID returns the group's id as text.
-func (g *Group) ID() string { return g.table.text(g.id) }
+func (g *Group) ID() string {
+	if g.giant != nil {
+		return g.giant.id
+	}
+	return g.table.text(g.id)
+}
+
+// Len returns the number of rows that have a score.
+func (g *Group) Len() int {
+	if g.giant != nil {
+		return g.giant.rows
+	}
+	return len(g.Score)
+}
+
+// Parts gives visit the group in parts that have slices, in order.
+func (g *Group) Parts(visit func(part *Group)) {
+	if g.giant != nil {
+		g.giant.parts(visit)
+	} else {
+		visit(g)
+	}
+}
+
+// Weighted reports whether the rows came with weights.
+func (g *Group) Weighted() bool { return g.Weight != nil || g.giant != nil && g.giant.weighted }
 
 // MeanWeight returns the mean of the rows' weights, unretrieved rows included.
 func (g *Group) MeanWeight() float64 {
-	weights := g.Weight
-	if g.allWeights != nil {
-		weights = g.allWeights
+	switch weights := g.allWeights(); {
+	case g.giant != nil:
+		return g.giant.weight.Value() / float64(g.giant.total)
+	case weights != nil:
+		return kernel.Total(weights, nil).Value() / float64(len(weights))
 	}
-	if weights == nil {
-		return 1
-	}
-	return kernel.Total(weights, nil).Value() / float64(len(weights))
+	return 1
 }
 
 // counted reports whether each row is just one positive or one negative.
@@ -75,6 +101,9 @@ func (g *Group) counted() bool { return g.Weight == nil && g.Shows == nil && g.s
 // Mass returns the weight of each class. Here and in Pairs and Cuts, a row has
 // Label positives and Shows - Label negatives, each of the row's weight.
 func (g *Group) Mass() Mass {
+	if g.giant != nil {
+		return g.giant.scores().Total
+	}
 	if !g.first(knownMass) {
 		return g.mass
 	}
@@ -121,7 +150,7 @@ func (g *Group) splitByClass() {
 		}
 		neg.weight, pos.weight = g.buffer[2][:m], g.buffer[3][:n]
 	}
-	neg.wide, pos.wide = neg.wide[:m], pos.wide[:n]
+	neg, pos = wideStrip(neg.wide[:m], neg.weight), wideStrip(pos.wide[:n], pos.weight)
 	g.split = [2][]strip{append(g.split[0][:0], neg), append(g.split[1][:0], pos)}
 }
 
@@ -133,10 +162,13 @@ func (g *Group) Pairs() Pairs {
 	if !g.first(knownPairs) {
 		return g.pairs
 	}
-	g.splitByClass()
-	neg, pos := g.split[0][0].wide, g.split[1][0].wide
+	var neg, pos []float64
+	if g.counted() {
+		g.splitByClass()
+		neg, pos = g.split[0][0].wide, g.split[1][0].wide
+	}
 	if !g.counted() || min(len(pos), len(neg)) > directPairsLimit {
-		counter := newPairCounter(g.Mass(), g.counted())
+		counter := newPairCounter(g.Mass(), g.counted() || g.giant != nil && g.giant.scores().whole)
 		g.Cuts(counter.add)
 		g.pairs = counter.pairs()
 		return g.pairs
@@ -149,7 +181,12 @@ func (g *Group) Pairs() Pairs {
 
 // Cuts gives visit the group's cuts, in blocks from the highest score down.
 func (g *Group) Cuts(visit func([]Cut)) {
+	if g.giant != nil {
+		g.giant.cuts(visit)
+		return
+	}
 	g.splitByClass()
 	g.cutter.tally(&g.split, 0)
 	g.cutter.emit(Mass{}, 0, visit)
+	g.cutter.flush(visit)
 }

@@ -1,8 +1,10 @@
 package state
 
 import (
+	"cmp"
+
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/spill"
 )
 
 // Groups keeps rows with their group ids, in runs that never change once made.
@@ -12,6 +14,11 @@ import (
 // with no position stored. Where rows of a group are adjacent, one entry stands
 // for the whole stretch.
 type Groups struct {
+	// Sealed is the totals of the groups that were folded and dropped.
+	Sealed []Exact
+
+	scores  int
+	level   uint64 // how often the rows have been partitioned before
 	ordered bool
 	runs    []placedRun
 
@@ -37,13 +44,6 @@ const (
 	firstScoreColumn
 )
 
-type groupRun struct {
-	dir     directory // of entries
-	ids     IDs       // one for each entry
-	ends    []uint32  // each entry's last row + 1; nil if entries are single rows
-	columns []column.Column
-}
-
 type placedRun struct {
 	*groupRun
 	place Place
@@ -57,34 +57,44 @@ const (
 	stretchLen = 4
 )
 
-// NewGroups returns a state that keeps every score column of its input. If
-// ordered, it keeps each group's rows in input order.
-func NewGroups(ordered bool) *Groups { return &Groups{ordered: ordered} }
+// NewGroups returns a state that keeps the given number of score columns, which is
+// all that its input has. If ordered, it keeps each group's rows in input order.
+func NewGroups(scores int, ordered bool, sealedTotals int) *Groups {
+	return &Groups{scores: scores, ordered: ordered, Sealed: make([]Exact, sealedTotals)}
+}
 
 // Add implements State.
 func (g *Groups) Add(in *Input, w *Work) {
-	w.columns = append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
-	w.columns = append(w.columns, in.Scores...)
-	defer clear(w.columns)
-	rows := groupRows{in.Len, in.IDs, w.columns}
-	if !g.continues(&rows, in.Place) {
+	g.add(w.groupRows(in), in.Place, in.Extent, w)
+	clear(w.columns)
+}
+
+func (w *Work) groupRows(in *Input) groupRows {
+	w.columns = append(append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks)), in.Scores...)
+	return groupRows{in.Len, in.IDs, w.columns}
+}
+
+func (g *Groups) add(rows groupRows, place Place, extent int64, w *Work) {
+	if !g.continues(&rows, place) {
 		g.flush(w)
 	}
 	if g.waiting.n == 0 {
-		if in.Len >= groupRunLen {
-			g.runs = append(g.runs, placedRun{rows.sort(w), in.Place})
+		if rows.n >= groupRunLen {
+			g.runs = append(g.runs, placedRun{rows.store(g.level, w), place})
 			return
 		}
-		g.place = in.Place
+		g.place = place
 		g.waiting.columns = column.Zeroed(g.waiting.columns, len(rows.columns))
 		table(&g.memory, len(rows.columns))
 	}
-	g.next = in.Place
-	g.next.Row += in.Extent
+	g.next = place
+	g.next.Row += extent
 	g.waiting.n += rows.n
 	g.waiting.ids.append(rows.ids, rows.n)
 	for i, c := range rows.columns {
+		before := len(g.memory[i])
 		g.waiting.columns[i] = column.Append(&g.memory[i], g.waiting.columns[i], c)
+		w.Waiting += 16 * int64(len(g.memory[i])-before) // with a share for the ids
 	}
 	if g.waiting.n >= 2*groupRunLen || len(g.waiting.ids.tags) > 1<<24 {
 		g.flush(w)
@@ -112,23 +122,42 @@ func (g *Groups) flush(w *Work) {
 	if g.waiting.n == 0 {
 		return
 	}
-	g.runs = append(g.runs, placedRun{g.waiting.sort(w), g.place})
+	g.runs = append(g.runs, placedRun{g.waiting.store(g.level, w), g.place})
 	ids := &g.waiting.ids
 	g.waiting.n, ids.Keys, ids.ends, ids.tags = 0, ids.Keys[:0], nil, ids.tags[:0]
 }
 
-// sort copies the rows into a run.
-func (r *groupRows) sort(w *Work) *groupRun {
-	if len(r.ids.Keys) == 0 {
-		return r.sortStretches(&IDs{Keys: []uint64{0}}, []uint32{0}, w)
+// store copies the rows into a run, in memory or on disk.
+func (r *groupRows) store(level uint64, w *Work) *groupRun {
+	ids, starts := &r.ids, r.ids.stretches(r.n, r.n/stretchLen+1, &w.Scratch)
+	if len(ids.Keys) == 0 {
+		ids = &IDs{Keys: []uint64{0}}
 	}
-	if starts := r.stretches(&w.Scratch); starts != nil {
-		return r.sortStretches(&r.ids, starts, w)
+	entries := cmp.Or(len(starts), r.n)
+	size := 8*entries + 4*len(starts) + 8*min(entries, 1<<groupCellBits) + (4*len(ids.ends)+len(ids.tags))/r.n*entries
+	for _, c := range r.columns {
+		size += len(c.Bytes())
 	}
+	w.arena.begin(w.Store, size)
+	var run *groupRun
+	if starts != nil {
+		run = r.sortStretches(ids, starts, level, w)
+	} else {
+		run = r.sortRows(level, w)
+	}
+	if w.arena.spilling {
+		run.spill(&w.arena, w.Store)
+	} else {
+		spill.ReleaseWith(w.Store, run, w.arena.reserved)
+	}
+	return run
+}
+
+func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
 	run := &groupRun{columns: make([]column.Column, len(r.columns))}
 	var order []uint32
-	run.dir, order = orderByCell(r.ids.Keys, &w.Scratch)
-	run.ids = r.ids.pick(order, &w.arena)
+	run.dir, order = orderByCell(r.ids.cellKeys(level, &w.Scratch), level, &w.Scratch)
+	run.ids = r.ids.pick(order, w.arena.column)
 	for i, c := range r.columns {
 		if c.Kind != column.None {
 			run.columns[i] = w.arena.column(c.Kind, r.n)
@@ -138,36 +167,13 @@ func (r *groupRows) sort(w *Work) *groupRun {
 	return run
 }
 
-// stretches returns the first row of each stretch of equal ids, or nil if they are short.
-func (r *groupRows) stretches(s *column.Scratch) []uint32 {
-	keys, most := r.ids.Keys, r.n/stretchLen+1
-	starts := column.Take[uint32](s, most+1)
-	starts[0] = 0
-	n := 1
-	if r.ids.ends == nil {
-		for i := 1; i < len(keys) && n <= most; i++ {
-			starts[n] = uint32(i)
-			n += kernel.Bit(keys[i] != keys[i-1])
-		}
-	} else {
-		for i := 1; i < len(keys) && n <= most; i++ {
-			starts[n] = uint32(i)
-			n += kernel.Bit(!r.ids.same(i, i-1))
-		}
-	}
-	if n > most {
-		return nil
-	}
-	return starts[:n]
-}
-
-func (r *groupRows) sortStretches(ids *IDs, starts []uint32, w *Work) *groupRun {
+func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Work) *groupRun {
 	s := &w.Scratch
-	run := &groupRun{columns: make([]column.Column, len(r.columns)), ends: make([]uint32, len(starts))}
+	run := &groupRun{columns: make([]column.Column, len(r.columns)), ends: column.As[uint32](w.arena.column(column.Uint32, len(starts)))}
 	var order []uint32
-	run.dir, order = orderByCell(column.As[uint64](s.Pick(column.Of(ids.Keys), starts)), s)
+	run.dir, order = orderByCell(column.As[uint64](s.Pick(column.Of(ids.cellKeys(level, s)), starts)), level, s)
 	from := column.As[uint32](s.Pick(column.Of(starts), order))
-	run.ids = ids.pick(from, &w.arena)
+	run.ids = ids.pick(from, w.arena.column)
 	starts = append(starts, uint32(r.n))
 	end := uint32(0)
 	for i, stretch := range order {
@@ -188,11 +194,12 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, w *Work) *groupRun 
 }
 
 // orderByCell returns the indexes of keys, stably sorted by cell, and their directory.
-func orderByCell(keys []uint64, s *column.Scratch) (directory, []uint32) {
+func orderByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
 	var next [1 << groupCellBits]uint32
+	salt := mix(level) * level
 	cells, order := column.Take[uint8](s, len(keys)), column.Take[uint32](s, len(keys))
 	for i, key := range keys {
-		cell := uint8(mix(key) >> (64 - groupCellBits))
+		cell := uint8(mix(key^salt) >> (64 - groupCellBits))
 		cells[i] = cell
 		next[cell]++
 	}
@@ -203,23 +210,13 @@ func orderByCell(keys []uint64, s *column.Scratch) (directory, []uint32) {
 	return dir, order
 }
 
-// firstRow returns the first row of an entry, or the run's length after the last.
-func (r *groupRun) firstRow(entry int) int {
-	if r.ends == nil || entry == 0 {
-		return entry
-	}
-	return int(r.ends[entry-1])
-}
-
 // Merge implements State.
 func (g *Groups) Merge(other State, epochs int64, w *Work) {
 	o := other.(*Groups)
 	o.flush(w)
+	g.mergeSealed(o)
 	for _, run := range o.runs {
 		run.place.Epoch += epochs
 		g.runs = append(g.runs, run)
 	}
 }
-
-// Mark implements State.
-func (g *Groups) Mark(State) func() { return restore(g) }

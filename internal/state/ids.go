@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
 )
 
@@ -19,6 +20,9 @@ type IDs struct {
 	ends []uint32 // of each tag in tags; nil if all are empty
 	tags []byte
 }
+
+// MaxIDBytes keeps the tags of a run addressable in 32 bits.
+const MaxIDBytes = 1 << 14
 
 // The first byte of a tag.
 const (
@@ -64,20 +68,72 @@ func textIDs(texts []string, s *column.Scratch) IDs {
 	for _, text := range texts {
 		size += len(text)
 	}
-	ids := IDs{column.Take[uint64](s, len(texts)), column.Take[uint32](s, len(texts)), column.Take[byte](s, size)[:0]}
-	for i, text := range texts {
-		key, negative, ok := number.Integer(text)
-		switch {
-		case !ok:
-			key, ids.tags = maphash.String(textSeed, text), append(append(ids.tags, tagText), text...)
-		case negative:
-			key = -key
-		case key >= 1<<63:
-			ids.tags = append(ids.tags, tagLarge)
-		}
-		ids.Keys[i], ids.ends[i] = key, uint32(len(ids.tags))
+	ids := IDs{column.Take[uint64](s, len(texts))[:0], column.Take[uint32](s, len(texts))[:0], column.Take[byte](s, size)[:0]}
+	for _, text := range texts {
+		ids.pushText(text)
 	}
 	return ids.trimmed(len(ids.tags))
+}
+
+func (d *IDs) push(key uint64, large bool) {
+	if large {
+		d.tags = append(d.tags, tagLarge)
+	}
+	d.Keys, d.ends = append(d.Keys, key), append(d.ends, uint32(len(d.tags)))
+}
+
+func (d *IDs) pushText(text string) {
+	switch key, negative, ok := number.Integer(text); {
+	case !ok:
+		d.tags = append(append(d.tags, tagText), text...)
+		d.push(maphash.String(textSeed, text), false)
+	case negative:
+		d.push(-key, false)
+	default:
+		d.push(key, key >= 1<<63)
+	}
+}
+
+// Fingerprint returns a number that stands for id i. Two integers below 2^63 never share one, and other ids hardly ever.
+func (d *IDs) Fingerprint(i int) uint64 {
+	if len(d.tag(i)) == 0 {
+		return d.Keys[i]
+	}
+	return mix(d.Keys[i])
+}
+
+// cellKeys returns what a level of partitioning hashes. Past the first, it must part ids that share a key, as -1 and 2^64-1 do.
+func (d *IDs) cellKeys(level uint64, s *column.Scratch) []uint64 {
+	if level == 0 || d.ends == nil {
+		return d.Keys
+	}
+	keys := column.Take[uint64](s, len(d.Keys))
+	for i := range keys {
+		keys[i] = d.Fingerprint(i)
+	}
+	return keys
+}
+
+// stretches returns the first row of each stretch of equal ids among some rows, or nil if there are more than most.
+func (d *IDs) stretches(rows, most int, s *column.Scratch) []uint32 {
+	keys, starts := d.Keys[:min(rows, len(d.Keys))], column.Take[uint32](s, most+1)
+	starts[0] = 0
+	n := 1
+	if d.ends == nil {
+		for i := 1; i < len(keys) && n <= most; i++ {
+			starts[n] = uint32(i)
+			n += kernel.Bit(keys[i] != keys[i-1])
+		}
+	} else {
+		for i := 1; i < len(keys) && n <= most; i++ {
+			starts[n] = uint32(i)
+			n += kernel.Bit(!d.same(i, i-1))
+		}
+	}
+	if n > most {
+		return nil
+	}
+	return starts[:n]
 }
 
 func (d IDs) trimmed(tagBytes int) IDs {
@@ -114,21 +170,21 @@ func (d *IDs) append(more IDs, n int) {
 	d.Keys = append(d.Keys, more.Keys...)
 }
 
-// pick returns the given ids, in memory from a.
-func (d *IDs) pick(rows []uint32, a *arena) IDs {
-	keys := a.column(column.Uint64, len(rows))
+// pick returns the given ids, in memory from take.
+func (d *IDs) pick(rows []uint32, take func(column.Kind, int) column.Column) IDs {
+	keys := take(column.Uint64, len(rows))
 	column.Gather(keys, column.Of(d.Keys), rows)
 	out := IDs{Keys: column.As[uint64](keys)}
 	if d.ends == nil {
 		return out
 	}
-	out.ends = column.As[uint32](a.column(column.Uint32, len(rows)))
+	out.ends = column.As[uint32](take(column.Uint32, len(rows)))
 	size := 0
 	for i, row := range rows {
 		size += len(d.tag(int(row)))
 		out.ends[i] = uint32(size)
 	}
-	out.tags = a.column(column.Uint8, size).Bytes()[:0]
+	out.tags = take(column.Uint8, size).Bytes()[:0]
 	for _, row := range rows {
 		out.tags = append(out.tags, d.tag(int(row))...)
 	}

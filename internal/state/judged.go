@@ -18,11 +18,12 @@ const (
 // judged is the part of a Group that knows which rows were retrieved and judged.
 // Without marks, all were both.
 type judged struct {
-	graded     []float64 // the labels of the judged rows, retrieved or not
-	ranked     []float64 // Label, with -1 where it is not judged
-	docs       []float64 // the document order of each retrieved row
-	allWeights []float64
-	memory     [7][]float64
+	graded        []float64 // the labels of the judged rows, retrieved or not
+	ranked        []float64 // Label, with -1 where it is not judged
+	docs          []float64 // the document order of each retrieved row
+	marks         []float64
+	markedWeights []float64 // of all rows, if there are marks
+	memory        [7][]float64
 }
 
 // applyMarks leaves only the retrieved rows in the group's slices.
@@ -45,7 +46,7 @@ func (g *Group) applyMarks(marks []float64) {
 			ranked[len(ranked)-1] = -1
 		}
 	}
-	g.graded, g.ranked, g.docs, g.Label, g.Score, g.allWeights = graded, ranked, docs, label, score, g.Weight
+	g.graded, g.ranked, g.docs, g.Label, g.Score, g.marks, g.markedWeights = graded, ranked, docs, label, score, marks, g.Weight
 	if g.Weight != nil {
 		g.Weight = weight
 	}
@@ -55,7 +56,19 @@ func (g *Group) applyMarks(marks []float64) {
 }
 
 // Judged returns how many rows, retrieved or not, have a label.
-func (g *Group) Judged() int { return len(g.graded) }
+func (g *Group) Judged() int {
+	if g.giant != nil {
+		return g.giant.judged
+	}
+	return len(g.graded)
+}
+
+func (g *Group) allWeights() []float64 {
+	if g.marks != nil {
+		return g.markedWeights
+	}
+	return g.Weight
+}
 
 func (g *Group) orderByDocument() []float64 {
 	for from := g.tiedFrom; from < len(g.top) && g.docs != nil; from = g.tierEnds[from] {

@@ -20,22 +20,26 @@ const (
 	DocumentOrder // the highest first
 )
 
-// A Ranking is the top of a group: its labels, from the highest score down.
+// A Ranking reads the top of a group: its labels, from the highest score down, to at
+// least the depth that the formula asked for. A row that is not judged has label -1.
 type Ranking struct {
-	// Label reaches at least the depth that the formula asked for, or the end of the group.
-	// It is -1 for a row that is not judged.
-	Label []float64
-
-	ends []int // of each tier; nil if every row has a rank of its own
+	labels []float64
+	ends   []int // of each tier; nil if every row has a rank of its own
+	read   int
+	stream func() (label float64, last, ok bool)
 }
 
-// TierEnd returns the end of the tier that holds position i, counted from 0. The
-// rows of a tier are in no order: a formula takes its mean over all their orders.
-func (r Ranking) TierEnd(i int) int {
-	if r.ends == nil {
-		return i + 1
+// Next returns the next label, if there is one, and whether it is the last of its
+// tier. The rows of a tier are in no order: a formula takes its mean over all their orders.
+func (r *Ranking) Next() (label float64, last, ok bool) {
+	if i := r.read; i < len(r.labels) {
+		r.read++
+		return r.labels[i], r.ends == nil || r.ends[i] == r.read, true
 	}
-	return r.ends[i]
+	if r.stream == nil {
+		return 0, true, false
+	}
+	return r.stream()
 }
 
 // ranker is the part of a Group that ranks it.
@@ -62,12 +66,14 @@ const directRankLimit = 96
 
 // Top returns the group's ranking.
 func (g *Group) Top(ties Ties) Ranking {
-	g.rank()
-	if ties == InputOrder || g.tiedFrom == len(g.top) {
-		return Ranking{Label: g.top}
+	if g.giant != nil {
+		return g.giant.top(ties)
+	}
+	if g.rank(); ties == InputOrder || g.tiedFrom == len(g.top) && ties != EveryOrder {
+		return Ranking{labels: g.top}
 	}
 	if ties == DocumentOrder {
-		return Ranking{Label: g.orderByDocument()}
+		return Ranking{labels: g.orderByDocument()}
 	}
 	if len(g.sorted[0]) == 0 {
 		g.sorted = [2][]float64{append(g.sorted[0], g.top...), append(g.sorted[1], g.top...)}
@@ -80,15 +86,18 @@ func (g *Group) Top(ties Ties) Ranking {
 	}
 	switch ties {
 	case WorstFirst:
-		return Ranking{Label: g.sorted[0]}
+		return Ranking{labels: g.sorted[0]}
 	case BestFirst:
-		return Ranking{Label: g.sorted[1]}
+		return Ranking{labels: g.sorted[1]}
 	}
-	return Ranking{g.sorted[1], g.tierEnds}
+	return Ranking{labels: g.sorted[1], ends: g.tierEnds}
 }
 
-// TiesMatter reports whether the order of tied rows changes the labels in the top k.
+// TiesMatter reports whether the order of tied rows may change the labels in the top k.
 func (g *Group) TiesMatter(k int) bool {
+	if g.giant != nil {
+		return true
+	}
 	g.rank()
 	return g.tiedFrom < min(k, len(g.top))
 }
@@ -186,8 +195,11 @@ func (g *Group) rankBySorting(rows []uint32) {
 
 // Relevant returns how many rows, retrieved or not, have a label of at least least, which is above 0.
 func (g *Group) Relevant(least float64) int {
+	if g.giant != nil {
+		return g.giant.relevant(least)
+	}
 	if least == math.SmallestNonzeroFloat64 {
-		g.Ideal()
+		g.idealLabels()
 		return g.relevant
 	}
 	n := 0
@@ -198,7 +210,14 @@ func (g *Group) Relevant(least float64) int {
 }
 
 // Ideal returns the labels above 0, from the highest down, to the depth that the formula asked for.
-func (g *Group) Ideal() []float64 {
+func (g *Group) Ideal() Ranking {
+	if g.giant != nil {
+		return g.giant.top(ideal)
+	}
+	return Ranking{labels: g.idealLabels()}
+}
+
+func (g *Group) idealLabels() []float64 {
 	if !g.first(knownIdeal) {
 		return g.ideal
 	}

@@ -3,6 +3,7 @@ package state
 import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/spill"
 )
 
 // Scores keeps every score with its class and weight, in runs that never change
@@ -24,10 +25,8 @@ type Scores struct {
 }
 
 type scoreRun struct {
-	dir    directory
-	low    []uint16  // float32 scores
-	wide   []float64 // float64 scores
-	weight []float64 // nil means 1
+	strip // all its entries
+	dir   directory
 }
 
 // scoreRunLen keeps a run in cache while it is sorted, yet its cells long.
@@ -42,29 +41,35 @@ func (s *Scores) Add(in *Input, w *Work) {
 }
 
 func (s *Scores) add(e classed, w *Work) {
-	wide := e.score.Kind == column.Float64
-	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.keys)+len(e.class) > scoreRunLen {
-		s.flush(w)
-	}
 	var narrow []float32
-	if wide {
+	if e.score.Kind == column.Float64 {
 		narrow = column.Take[float32](&w.Scratch, len(e.class))
 		kernel.Narrow(narrow, column.As[float64](e.score))
-		s.wide = appendPending(s.wide, column.As[float64](e.score))
 	} else {
 		narrow = column.As[float32](e.score)
 	}
 	lo, hi, _ := kernel.Bounds32(narrow)
 	var bounds [2]uint32
 	kernel.Keys(bounds[:], []float32{lo, hi})
-	n := len(s.keys)
-	if n == 0 {
-		s.lo, s.hi = bounds[0], bounds[1]
+	kernel.Keys(s.extend(e, bounds[0], bounds[1], w), narrow)
+}
+
+// extend makes entries wait for a run. The caller fills in their keys, from lo to hi.
+func (s *Scores) extend(e classed, lo, hi uint32, w *Work) (keys []uint32) {
+	wide := e.score.Kind == column.Float64
+	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.keys)+len(e.class) > scoreRunLen {
+		s.flush(w)
 	}
-	s.lo, s.hi = min(s.lo, bounds[0]), max(s.hi, bounds[1])
-	s.keys = extendPending(s.keys, len(narrow))
-	kernel.Keys(s.keys[n:], narrow)
-	s.class, s.weight = appendPending(s.class, e.class), appendPending(s.weight, e.weight)
+	n, before := len(s.keys), 5*cap(s.keys)+8*(cap(s.wide)+cap(s.weight))
+	if n == 0 {
+		s.lo, s.hi = lo, hi
+	}
+	if s.lo, s.hi = min(s.lo, lo), max(s.hi, hi); wide {
+		s.wide = appendPending(s.wide, column.As[float64](e.score))
+	}
+	s.keys, s.class, s.weight = extendPending(s.keys, len(e.class)), appendPending(s.class, e.class), appendPending(s.weight, e.weight)
+	w.Waiting += int64(5*cap(s.keys) + 8*(cap(s.wide)+cap(s.weight)) - before)
+	return s.keys[n:]
 }
 
 // extendPending lengthens s by n. It grows fourfold, to waste few fresh pages on the way to a full run.
@@ -94,12 +99,19 @@ func (s *Scores) flush(w *Work) {
 	countCells(next, s.keys, s.class)
 	first := cellOf(s.lo, 0)
 	run := &scoreRun{dir: listCells(next[first:cellOf(s.hi, 1)+1], first)}
-	if len(s.wide) == 0 {
+	run.strip = strip{n: len(s.keys), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
+	w.arena.begin(w.Store, run.n*run.scoreSize()+8*len(s.weight)+8*len(run.dir))
+	if !run.isWide {
 		run.low = place[uint16](s, s.keys, run.dir, next, w)
 	}
 	run.wide, run.weight = place[float64](s, s.wide, run.dir, next, w), place[float64](s, s.weight, run.dir, next, w)
 	for _, c := range run.dir {
 		next[c.cell] = 0
+	}
+	if w.arena.spilling {
+		run.spill(&w.arena, w.Store)
+	} else {
+		spill.ReleaseWith(w.Store, run, w.arena.reserved)
 	}
 	s.runs = append(s.runs, run)
 	s.keys, s.class, s.wide, s.weight = s.keys[:0], s.class[:0], s.wide[:0], s.weight[:0]

@@ -8,6 +8,8 @@ import (
 	"cmp"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/spill"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // A State accumulates rows.
@@ -20,6 +22,10 @@ type State interface {
 	// Mark returns a function that undoes a Merge of next that follows, once any
 	// later merges are undone. Windows expire steps with it, without subtracting.
 	Mark(next State) (undo func())
+	// Save writes a state that was made by merging.
+	Save(w *wire.Writer)
+	// Load fills an empty state with what Save wrote.
+	Load(r *wire.Reader, w *Work)
 }
 
 // restore is Mark for a state whose Merge only appends or replaces its fields.
@@ -57,11 +63,15 @@ func (p Place) compare(o Place) int {
 // Work is the memory of one worker, which the states that it fills share.
 type Work struct {
 	Scratch column.Scratch // The owner resets it between inputs.
+	Store   *spill.Store
+	// Waiting grows with the buffers in which rows wait for a run. The owner may reset it.
+	Waiting int64
 
-	arena   arena
-	rows    Rows
-	columns []column.Column
-	cells   []uint32 // all 0 between uses
+	arena     arena
+	assembler assembler
+	rows      Rows
+	columns   []column.Column
+	cells     []uint32 // all 0 between uses
 }
 
 // A Mass is the weight of each class. Without weights it counts rows.

@@ -1,0 +1,59 @@
+"""Time the command under a memory cap, beside the same run without one, and check the targets.
+
+    python bench/capped.py --binary ASSAY --small DATA10/ctr.parquet --large DATA100/ctr.parquet
+
+The large file has ten times the rows of the small one. Prints the Markdown table of
+docs/performance.md, and fails if a value differs or a target is missed.
+"""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from files import time_assay
+
+CAP_MIB = 512
+UNCAPPED = "1TiB"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binary", required=True)
+    parser.add_argument("--small", required=True)
+    parser.add_argument("--large", required=True)
+    parser.add_argument("--repeat", type=int, default=3)
+    args = parser.parse_args()
+
+    def run(*words: str, memory: str = f"{CAP_MIB}MiB") -> tuple[float, float, list[float]]:
+        seconds, peak, values = time_assay([args.binary, *words, "--format=json", f"--memory={memory}"], args.repeat)
+        name = " ".join(Path(word).name for word in words if word not in metrics)
+        print(f"| {name} | {memory} | {seconds:.2f} s | {peak:.0f} MiB |", flush=True)
+        return seconds, peak, values
+
+    metrics = ["--metric=auc,aucpr,gauc", "--group=user"]
+    print("| command | cap | time | peak memory |\n|---|---|---|---|")
+    small_seconds, _, _ = run("eval", args.small, *metrics)
+    free_seconds, _, want = run("eval", args.large, *metrics, memory=UNCAPPED)
+    seconds, peak, values = run("eval", args.large, *metrics)
+    args.repeat = 1
+    with tempfile.TemporaryDirectory() as folder:
+        state = Path(folder) / "state.assay"
+        _, save_peak, _ = run("eval", args.large, *metrics, "--save", str(state))
+        _, merge_peak, merged = run("merge", str(state))
+        run("eval", args.small, "-m", "auc", "--save", str(state))
+        print(f"\nThe last state has {state.stat().st_size} bytes.")
+
+    print(f"Capped, the time is {seconds / free_seconds:.2f}x the uncapped and {seconds / small_seconds:.1f}x the small file's.")
+    targets = {
+        "the uncapped values": values == want and merged == want,
+        "memory": max(peak, save_peak, merge_peak) < 1.25 * CAP_MIB,
+        "time against no cap": seconds <= 2 * free_seconds,
+        "time against the small file": seconds <= 25 * small_seconds,
+    }
+    if missed := [name for name, met in targets.items() if not met]:
+        sys.exit(f"missed: {', '.join(missed)}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,181 @@
+package state
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/parallel"
+)
+
+// A Visit says how formulas read groups.
+type Visit struct {
+	// Depth holds, for each score column, the most ranks that any formula asks for.
+	Depth []int
+	// Whole names a formula that needs each group in memory, if there is one.
+	Whole string
+	// Group gets each group once for each score column. Workers call it at once, in no set order.
+	Group func(worker, score int, group *Group)
+}
+
+// The most memory that assembling takes for each row, for each group, and for each row of the largest group.
+const (
+	rowBytes      = 56
+	groupBytes    = 200
+	groupRowBytes = 160
+)
+
+// Walk visits every group that is not sealed.
+func (g *Groups) Walk(ctx context.Context, means Means, v Visit) error {
+	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.compare(b.place) })
+	entries := 0
+	for _, run := range g.runs {
+		for i := 0; i < len(run.dir) && entries < means.Threads*rowsPerThread; i++ {
+			rows, _ := run.size(i)
+			entries += rows
+		}
+	}
+	parts := g.partitions()
+	means.Threads = min(means.Threads, 1+entries/rowsPerThread, max(len(parts), 1))
+	walkers := make([]groupWalker, means.Threads)
+	return parallel.For(ctx, len(walkers), len(parts), func(id, i int) error {
+		w := &walkers[id]
+		w.Visit, w.id, w.means, w.work.Store = v, id, means, means.Store
+		return w.walk(ctx, g, parts[i].pieces)
+	})
+}
+
+func (g *Groups) partitions() []partition {
+	return partitions(len(g.runs), func(run int) directory { return g.runs[run].dir }, 0)
+}
+
+// A groupWalker visits the groups of partitions, within a share of the memory budget.
+type groupWalker struct {
+	Visit
+	assembler
+	id     int
+	means  Means
+	loaded []groupRun
+	memory column.Scratch
+	work   Work
+}
+
+// load sets the assembler's views to some pieces.
+func (w *groupWalker) load(g *Groups, pieces []piece) error {
+	w.memory.Reset()
+	w.views = w.views[:0]
+	if len(w.loaded) < len(pieces) {
+		w.loaded = make([]groupRun, len(pieces)+len(pieces)/8)
+	}
+	for i, p := range pieces {
+		view, err := g.runs[p.run].load(int(p.i), &w.loaded[i], &w.memory)
+		if err != nil {
+			return err
+		}
+		w.views = append(w.views, view)
+	}
+	return nil
+}
+
+func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error {
+	var rows, loading int64
+	for _, p := range pieces {
+		n, bytes := g.runs[p.run].size(int(p.i))
+		rows, loading = rows+int64(n), loading+int64(bytes)
+	}
+	if room := w.means.work() - loading - rows*rowBytes; room > 0 {
+		if err := w.load(g, pieces); err != nil {
+			return err
+		}
+		if w.identify(room/groupBytes) && int64(len(w.ends))*groupBytes+int64(w.largest)*groupRowBytes <= room {
+			w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+			return nil
+		}
+	}
+	switch one, err := w.isOneGroup(g, pieces); {
+	case err != nil:
+		return err
+	case !one:
+		return w.walkParts(ctx, g, pieces)
+	case w.Whole != "" && rows*(rowBytes+groupRowBytes) <= w.means.work(): // Only its many pieces made it look large.
+		if err := w.load(g, pieces); err != nil {
+			return err
+		}
+		w.identify(1)
+		w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+		return nil
+	case w.Whole != "":
+		need := (loading + rows*(rowBytes+groupRowBytes)) * int64(max(w.means.Threads, w.means.Sharing)) * 10 / 3
+		return fmt.Errorf("%s holds a whole group in memory, and one has %d rows; give --memory %dMiB or more, or leave that metric out", w.Whole, rows, need>>20+2)
+	}
+	return w.walkGiant(ctx, g, pieces)
+}
+
+func (w *groupWalker) isOneGroup(g *Groups, pieces []piece) (bool, error) {
+	var key uint64
+	var tag []byte
+	for i := range pieces {
+		if err := w.load(g, pieces[i:i+1]); err != nil {
+			return false, err
+		}
+		v := w.views[0]
+		if i == 0 {
+			key, tag = v.ids.Keys[v.from], bytes.Clone(v.ids.tag(v.from))
+		}
+		for entry := v.from; entry < v.to; entry++ {
+			if v.ids.Keys[entry] != key || !bytes.Equal(v.ids.tag(entry), tag) {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// maxLevel is past what any budget needs: each level splits 256 ways.
+const maxLevel = 16
+
+// walkParts spreads a partition that is too large over smaller ones, by another hash.
+func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []piece) error {
+	if g.level == maxLevel {
+		return errors.New("some group ids cannot be told apart within the memory cap; raise --memory")
+	}
+	parts := &Groups{level: g.level + 1}
+	for i := range pieces {
+		if err := cmp.Or(w.load(g, pieces[i:i+1]), w.means.Store.Err(), ctx.Err()); err != nil {
+			return err
+		}
+		w.work.Scratch.Reset()
+		parts.add(w.views[0].rows(&w.work.Scratch, nil), Place{}, 0, &w.work)
+	}
+	parts.flush(&w.work)
+	parts.memory, parts.waiting = nil, groupRows{}
+	for _, part := range parts.partitions() {
+		if err := cmp.Or(ctx.Err(), w.walk(ctx, parts, part.pieces)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *groupWalker) walkGiant(ctx context.Context, g *Groups, pieces []piece) error {
+	for score, depth := range w.Depth {
+		big := &giant{ctx: ctx, means: w.means, work: &w.work, depth: max(depth, 1)}
+		big.parts = func(visit func(*Group)) {
+			for i := 0; i < len(pieces) && big.fail(cmp.Or(w.load(g, pieces[i:i+1]), ctx.Err(), w.means.Store.Err())); i++ {
+				w.identify(1)
+				w.each(score, w.Depth[:score+1], func(_ int, part *Group) { visit(part) })
+			}
+		}
+		if group := big.group(); big.err == nil {
+			w.Group(w.id, score, group)
+		}
+		if big.err != nil {
+			return big.err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package state
+
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// This file and savelarge.go write what docs/state-format.md describes.
+
+func saveSums(w *wire.Writer, sums ...kernel.Sum) {
+	for _, s := range sums {
+		hi, lo := s.Parts()
+		w.Float(hi)
+		w.Float(lo)
+	}
+}
+
+func loadSum(r *wire.Reader) kernel.Sum { return kernel.SumOf(r.Float(), r.Float()) }
+
+func loadSums(r *wire.Reader, sums []kernel.Sum) {
+	for i := range sums {
+		sums[i] = loadSum(r)
+	}
+}
+
+// saveSparse writes the elements that are not zero, each after its distance from the one before, and then 0.
+func saveSparse[T comparable](w *wire.Writer, table []T, save func(T)) {
+	var zero T
+	last := -1
+	for i, v := range table {
+		if v != zero {
+			w.Count(i - last)
+			save(v)
+			last = i
+		}
+	}
+	w.Count(0)
+}
+
+func loadSparse(r *wire.Reader, n int, load func(i int)) {
+	for i := -1; ; {
+		step := r.Count(n - 1 - i)
+		if i += step; step == 0 {
+			return
+		}
+		load(i)
+	}
+}
+
+func saveTable(w *wire.Writer, table []kernel.Sum) {
+	saveSparse(w, table, func(s kernel.Sum) { saveSums(w, s) })
+}
+
+func loadTable(r *wire.Reader, t *[]kernel.Sum, n int) {
+	loadSparse(r, n, func(i int) { table(t, n)[i] = loadSum(r) })
+}
+
+// Save implements State.
+func (s *Sums) Save(w *wire.Writer) {
+	saveSums(w, s.weight)
+	saveSums(w, s.totals...)
+	if p := s.spread; p != nil {
+		saveSums(w, p.weight, p.squares, p.offsets)
+		w.Float(p.origin)
+	}
+}
+
+// Load implements State.
+func (s *Sums) Load(r *wire.Reader, _ *Work) {
+	s.weight = loadSum(r)
+	loadSums(r, s.totals)
+	if s.spread != nil {
+		*s.spread = spread{weight: loadSum(r), squares: loadSum(r), offsets: loadSum(r), origin: r.Float()}
+	}
+}
+
+// Save implements State.
+func (c *Confusion) Save(w *wire.Writer) {
+	saveSums(w, c.weight)
+	saveTable(w, c.cells)
+	saveTable(w, c.matrix)
+}
+
+// Load implements State.
+func (c *Confusion) Load(r *wire.Reader, _ *Work) {
+	c.weight = loadSum(r)
+	loadTable(r, &c.cells, len(c.cells))
+	loadTable(r, &c.matrix, len(c.matrix))
+}
+
+// The forms of a saved histogram.
+const (
+	listForm = iota
+	weightedListForm
+	tableForm
+)
+
+// Save implements State.
+func (h *Histogram) Save(w *wire.Writer) {
+	if h.dense {
+		w.Count(tableForm)
+		saveSparse(w, h.counts, w.Uint)
+		saveTable(w, h.weights)
+		saveTable(w, h.scores)
+		return
+	}
+	w.Count(listForm + kernel.Bit(h.list.weight != nil))
+	w.Count(len(h.list.cells))
+	for i, cell := range h.list.cells {
+		if w.Count(int(cell)); h.list.weight != nil {
+			w.Float(h.list.weight[i])
+		}
+		if h.scoreSums {
+			w.Float(h.list.score[i])
+		}
+	}
+}
+
+// Load implements State.
+func (h *Histogram) Load(r *wire.Reader, _ *Work) {
+	cells, form := 2*h.binning.Bins, r.Count(tableForm)
+	if h.dense = form == tableForm; h.dense {
+		loadSparse(r, cells, func(i int) { table(&h.counts, cells)[i] = uint64(r.Count(math.MaxInt)) })
+		loadTable(r, &h.weights, cells)
+		loadTable(r, &h.scores, cells/2*kernel.Bit(h.scoreSums))
+		return
+	}
+	for n := r.Count(math.MaxInt); n > 0 && r.Err() == nil; n-- {
+		if h.list.cells = append(h.list.cells, uint32(r.Count(cells-1))); form == weightedListForm {
+			h.list.weight = append(h.list.weight, loadWeight(r))
+		}
+		if h.scoreSums {
+			h.list.score = append(h.list.score, r.Float())
+		}
+	}
+}
+
+func loadWeight(r *wire.Reader) float64 {
+	v := r.Float()
+	r.Require(v >= 0 && v <= math.MaxFloat64, "a weight is out of range")
+	return v
+}
+
+func (e Exact) save(w *wire.Writer) {
+	e.carry()
+	saveSparse(w, e.limbs[:], w.Int)
+	w.Float(e.special)
+}
+
+func (e *Exact) load(r *wire.Reader) {
+	loadSparse(r, len(e.limbs), func(i int) { e.limbs[i] = r.Int() })
+	e.special, e.terms = r.Float(), 2
+}
+
+// Save implements State.
+func (s *ClassScores) Save(w *wire.Writer) {
+	for i := range s.parts {
+		s.parts[i].Save(w)
+	}
+}
+
+// Load implements State.
+func (s *ClassScores) Load(r *wire.Reader, w *Work) {
+	for i := range s.parts {
+		s.parts[i].Load(r, w)
+	}
+}

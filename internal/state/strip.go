@@ -1,0 +1,89 @@
+package state
+
+import (
+	"cmp"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/spill"
+)
+
+// A strip is some scores of one class. If they are on disk, a loader fills in its slices.
+type strip struct {
+	n                int
+	isWide, weighted bool
+
+	low    []uint16 // float32 keys without their leading bits, or else
+	wide   []float64
+	weight []float64 // nil means 1
+
+	disk              *spill.Block
+	scoreAt, weightAt int
+}
+
+func wideStrip(scores, weight []float64) strip {
+	return strip{n: len(scores), isWide: true, weighted: weight != nil, wide: scores, weight: weight}
+}
+
+func (s *strip) scoreSize() int {
+	if s.isWide {
+		return 8
+	}
+	return 2
+}
+
+func (s *strip) slice(from, to int) strip {
+	out := strip{n: to - from, isWide: s.isWide, weighted: s.weighted, disk: s.disk}
+	switch {
+	case s.disk != nil:
+		out.scoreAt, out.weightAt = s.scoreAt+from*s.scoreSize(), s.weightAt+8*from
+		return out
+	case s.isWide:
+		out.wide = s.wide[from:to]
+	default:
+		out.low = s.low[from:to]
+	}
+	if s.weighted {
+		out.weight = s.weight[from:to]
+	}
+	return out
+}
+
+// spill moves a strip that was made in a's temporary memory to disk.
+func (s *strip) spill(a *arena, store *spill.Store) {
+	data := column.Take[byte](&a.temp, s.n*s.scoreSize()+8*len(s.weight))[:0]
+	data = append(append(data, column.Of(s.low).Bytes()...), column.Of(s.wide).Bytes()...)
+	s.weightAt = len(data)
+	if s.disk = a.write(store, append(data, column.Of(s.weight).Bytes()...)); s.disk != nil {
+		s.low, s.wide, s.weight = nil, nil, nil
+	}
+}
+
+// A loader reads strips back, one at a time. It keeps its first error.
+type loader struct {
+	memory column.Scratch
+	err    error
+}
+
+func (l *loader) load(s strip) strip {
+	if s.disk == nil {
+		return s
+	}
+	l.memory.Reset()
+	read := func(kind column.Kind, at int) column.Column {
+		c := l.memory.Column(kind, s.n)
+		if err := s.disk.Read(c.Bytes(), at); err != nil {
+			l.err = cmp.Or(l.err, err)
+			column.Clear(c)
+		}
+		return c
+	}
+	if s.isWide {
+		s.wide = column.As[float64](read(column.Float64, s.scoreAt))
+	} else {
+		s.low = column.As[uint16](read(column.Uint16, s.scoreAt))
+	}
+	if s.weighted {
+		s.weight = column.As[float64](read(column.Float64, s.weightAt))
+	}
+	return s
+}

@@ -1,0 +1,34 @@
+package assay
+
+import (
+	"sync"
+
+	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/spill"
+)
+
+// Memory is a cap that any number of evaluators can share. Past it, the rows that
+// exact and per-group metrics keep go to private temporary files, and the values
+// stay the same. The files have no names, and go when the rows or the process do.
+//
+// The cap leaves room for garbage only if the collector knows of it too, as by
+// debug.SetMemoryLimit. A Memory must not be changed or copied once it is in use.
+type Memory struct {
+	Bytes int64
+	// TempDir is the folder for the files. The default is the system's.
+	TempDir string
+
+	once  sync.Once
+	state *spill.Store
+}
+
+func (m *Memory) store() *spill.Store {
+	if m == nil {
+		return nil
+	}
+	m.once.Do(func() { m.state = spill.New(m.Bytes, m.TempDir) })
+	return m.state
+}
+
+// Threads returns how many of the threads asked for, or of all cores if that is 0, fit in the cap.
+func (m *Memory) Threads(asked int) int { return m.store().Threads(parallel.Threads(asked)) }

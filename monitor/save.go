@@ -1,0 +1,145 @@
+package monitor
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// A description starts a saved registry, and each monitor's evaluator follows it. Its JSON keys are part of the format.
+type description struct {
+	Phase    Phase  `json:"phase"`
+	Monitors []Spec `json:"monitors"`
+	// Rows says that one more evaluator follows, which counts the rows offered.
+	Rows bool `json:"rows,omitempty"`
+}
+
+// WriteTo saves the monitors and their states, all as of one instant.
+func (r *Registry) WriteTo(w io.Writer) (int64, error) { return r.write(w, nil) }
+
+func (r *Registry) write(w io.Writer, rows *assay.Evaluator) (int64, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	d := description{Phase: r.phase, Rows: rows != nil}
+	var evaluators []*assay.Evaluator
+	for _, m := range r.monitors {
+		d.Monitors, evaluators = append(d.Monitors, m.Spec), append(evaluators, m.ev)
+	}
+	if rows != nil {
+		evaluators = append(evaluators, rows)
+	}
+	out := wire.NewWriter(w, wire.Monitors)
+	out.JSON(d)
+	total, err := out.Close()
+	for i := 0; i < len(evaluators) && err == nil; i++ {
+		var n int64
+		n, err = evaluators[i].WriteTo(w)
+		total += n
+	}
+	return total, err
+}
+
+// LoadRegistry reads a registry that WriteTo saved, with local's Threads, Memory and Custom.
+func LoadRegistry(r io.Reader, local assay.Config) (*Registry, error) {
+	all, err := LoadAll(r, local)
+	if err != nil {
+		return nil, err
+	}
+	return all.registry, nil
+}
+
+// LoadAll is LoadRegistry for reporting on all the monitors together.
+func LoadAll(r io.Reader, local assay.Config) (*All, error) {
+	in := wire.NewReader(r, wire.Monitors)
+	var d description
+	in.JSON(&d)
+	if in.Require(d.Phase == Join || d.Phase == Update, "there is no such phase"); in.Close() != nil {
+		return nil, in.Err()
+	}
+	a := &All{registry: New(local)}
+	a.registry.phase = d.Phase
+	for _, s := range d.Monitors {
+		m := &monitor{Spec: s}
+		var err error
+		if m.selector, err = s.compile(); err == nil {
+			m.ev, err = assay.LoadWith(r, local)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if m.config = m.ev.Config(); !slices.Equal(m.config.Metrics, s.metrics()) {
+			return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
+		}
+		a.registry.base, a.registry.monitors = m.config, append(a.registry.monitors, m)
+	}
+	var err error
+	if d.Rows {
+		a.rows, err = assay.LoadWith(r, local)
+	} else {
+		a.rows, err = newRowCounter(a.registry.base)
+	}
+	return a, err
+}
+
+// Restore is LoadRegistry under this registry's settings. It leaves r as it is.
+func (r *Registry) Restore(from io.Reader) (*Registry, error) { return LoadRegistry(from, r.base) }
+
+// Merge adds the rows of another registry's monitors, which must be the same. If one is refused, none changes.
+func (r *Registry) Merge(other *Registry) error {
+	if other == nil || other == r {
+		return errors.New("cannot merge a registry with nil or with itself; pass another registry")
+	}
+	other.mu.RLock()
+	var theirs []monitor
+	for _, m := range other.monitors {
+		theirs = append(theirs, *m)
+	}
+	other.mu.RUnlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(theirs) != len(r.monitors) {
+		return fmt.Errorf("cannot merge different monitors: there are %d here and %d there", len(r.monitors), len(theirs))
+	}
+	for i, m := range r.monitors {
+		if !reflect.DeepEqual(m.Spec, theirs[i].Spec) {
+			return fmt.Errorf("cannot merge different monitors: number %d is %+v here and %+v there", i+1, m.Spec, theirs[i].Spec)
+		}
+		if err := m.ev.CheckMerge(theirs[i].ev); err != nil {
+			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		}
+	}
+	for i, m := range r.monitors {
+		if err := m.ev.Merge(theirs[i].ev); err != nil {
+			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		}
+	}
+	return nil
+}
+
+// WriteTo saves the monitors and their states, for LoadAll.
+func (a *All) WriteTo(w io.Writer) (int64, error) { return a.registry.write(w, a.rows) }
+
+// Merge is Registry.Merge.
+func (a *All) Merge(other *All) error {
+	if err := a.rows.CheckMerge(other.rows); err != nil {
+		return err
+	}
+	if err := a.registry.Merge(other.registry); err != nil {
+		return err
+	}
+	return a.rows.Merge(other.rows)
+}
+
+// Evaluators yields each monitor's name and evaluator, to be read only.
+func (a *All) Evaluators(yield func(string, *assay.Evaluator) bool) {
+	for _, m := range a.registry.monitors {
+		if !yield(m.Name, m.ev) {
+			return
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"reflect"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// Info describes an evaluator: its config, how many rows it has taken, and its states.
+type Info struct {
+	Monitor        string   `json:"monitor,omitempty"`
+	Rows           int64    `json:"rows"`
+	Metrics        []string `json:"metrics"`
+	Models         []string `json:"models"`
+	Classes        []string `json:"classes,omitempty"`
+	Positive       string   `json:"positive,omitempty"`
+	SkipMissing    bool     `json:"skip_missing,omitempty"`
+	Like           string   `json:"like,omitempty"`
+	RelevantFrom   float64  `json:"relevant_from,omitempty"`
+	Where          string   `json:"where,omitempty"`
+	By             string   `json:"by,omitempty"`
+	Window         *int     `json:"window,omitempty"`
+	Steps          int64    `json:"steps,omitempty"`
+	AdjacentGroups bool     `json:"adjacent_groups,omitempty"`
+	States         []string `json:"states"`
+}
+
+// InfoOf describes an evaluator, which may be a monitor's.
+func InfoOf(monitor string, ev *assay.Evaluator) Info {
+	c := ev.Config()
+	info := Info{Monitor: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
+		Like: c.Like, RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: ev.States()}
+	for _, m := range c.Models {
+		info.Models = append(info.Models, m.Name)
+	}
+	if c.Where != nil {
+		info.Where = c.Where.String()
+	}
+	if c.Window != nil {
+		info.Window = &c.Window.Steps
+	}
+	return info
+}
+
+// Infos writes what a saved state holds, as a table or as JSON.
+func Infos(w io.Writer, infos []Info, asJSON bool) error {
+	if asJSON {
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", "  ")
+		return enc.Encode(map[string]any{"format_version": wire.Version, "evaluators": infos})
+	}
+	lines := [][]string{{"format_version", fmt.Sprint(wire.Version)}}
+	for _, info := range infos {
+		for field, value := range reflect.ValueOf(info).Fields() {
+			key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+			if optional && value.IsZero() {
+				continue
+			}
+			list, ok := value.Interface().([]string)
+			if !ok {
+				list = []string{fmt.Sprint(reflect.Indirect(value))}
+			}
+			for _, text := range list {
+				lines, key = append(lines, []string{key, text}), ""
+			}
+		}
+	}
+	_, err := io.WriteString(w, align(lines))
+	return err
+}

@@ -1,0 +1,148 @@
+package assay
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// A description starts a saved state. Its JSON keys are part of the format.
+type description struct {
+	Metrics        []string     `json:"metrics"`
+	Models         []savedModel `json:"models"`
+	LabelColumns   int          `json:"label_columns"`
+	Classes        []string     `json:"classes,omitempty"`
+	Positive       string       `json:"positive,omitempty"`
+	SkipMissing    bool         `json:"skip_missing,omitempty"`
+	Like           string       `json:"like,omitempty"`
+	RelevantFrom   float64      `json:"relevant_from,omitempty"`
+	Where          string       `json:"where,omitempty"`
+	By             string       `json:"by,omitempty"`
+	Window         *int         `json:"window,omitempty"`
+	KeepOrder      bool         `json:"keep_order,omitempty"`
+	AdjacentGroups bool         `json:"adjacent_groups,omitempty"`
+	States         []string     `json:"states"`
+
+	Rows      int64 `json:"rows"`
+	Dropped   int64 `json:"dropped,omitempty"`
+	Undecided int64 `json:"undecided,omitempty"`
+	Steps     int64 `json:"steps,omitempty"`
+	Grouped   bool  `json:"grouped,omitempty"`
+	Ungrouped bool  `json:"ungrouped,omitempty"`
+	NoDocs    bool  `json:"no_docs,omitempty"`
+}
+
+type savedModel struct {
+	Name    string `json:"name"`
+	Columns int    `json:"columns"`
+}
+
+// WriteTo saves the evaluator's states and its Config, for Load. It streams, and
+// Add may go on meanwhile. A window must be between steps.
+func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
+	sets, l := e.snapshot(true)
+	if e.window != nil && l.open {
+		return 0, errOpenStep
+	}
+	c, p := e.config, e.plan
+	d := description{Metrics: c.Metrics, LabelColumns: p.LabelColumns, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
+		Like: c.Like, RelevantFrom: c.RelevantFrom, By: c.By, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
+		Rows: l.rows, Dropped: l.dropped, Undecided: l.undecided, Steps: l.next.Step, Grouped: l.grouped, Ungrouped: l.ungrouped, NoDocs: l.noDocs}
+	for _, m := range p.Models {
+		d.Models = append(d.Models, savedModel(m))
+	}
+	if c.Where != nil {
+		d.Where = c.Where.String()
+	}
+	if c.Window != nil {
+		d.Window = &c.Window.Steps
+	}
+	out := wire.NewWriter(w, wire.Evaluator)
+	out.JSON(d)
+	out.Bytes([]byte(l.negative))
+	for _, set := range sets {
+		set.Save(out)
+	}
+	return out.Close()
+}
+
+// Load reads an evaluator that WriteTo saved, and not a byte more. It refuses one
+// that is damaged, cut short or of a newer format.
+func Load(r io.Reader) (*Evaluator, error) { return LoadWith(r, Config{}) }
+
+// LoadWith is Load with what a saved state does not hold: local's Threads, Memory
+// and Custom. To add rows under a saved Where, the program must import package filter.
+func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
+	in := wire.NewReader(r, wire.Evaluator)
+	var d description
+	in.JSON(&d)
+	negative := string(in.Bytes(1 << 30))
+	if in.Require(min(d.Rows, d.Dropped, d.Undecided, d.Steps) >= 0 && d.Steps < math.MaxInt64/2 && (d.Window != nil || d.Steps == 0), "a count is out of range"); in.Err() != nil {
+		return nil, in.Err()
+	}
+	e, err := d.evaluator(local)
+	if err != nil {
+		return nil, fmt.Errorf("the state's config cannot be used here: %w", err)
+	}
+	l := &e.ledger
+	l.negative, l.rows, l.dropped, l.undecided, l.next = negative, d.Rows, d.Dropped, d.Undecided, state.Place{Step: d.Steps, Epoch: 1}
+	l.grouped, l.ungrouped, l.noDocs = d.Grouped, d.Ungrouped, d.NoDocs
+	s := e.acquire()
+	defer e.release(s)
+	sets, expires := int64(1), d.Window != nil && *d.Window > 0
+	if expires {
+		sets = min(int64(*d.Window), d.Steps)
+	}
+	for i := int64(0); i < sets && in.Err() == nil; i++ {
+		set := s.worker.Load(in)
+		if e.window != nil {
+			e.window.Push(set)
+		} else {
+			s.set = set
+		}
+		for _, value := range set.SliceValues() {
+			if !expires {
+				l.slices = withSlice(l.slices, value)
+			}
+		}
+	}
+	if err := in.Close(); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+func (d *description) evaluator(local Config) (e *Evaluator, err error) {
+	cfg := Config{Metrics: d.Metrics, LabelColumns: d.LabelColumns, Classes: d.Classes, Positive: d.Positive, SkipMissing: d.SkipMissing,
+		Like: d.Like, RelevantFrom: d.RelevantFrom, By: d.By, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
+		Threads: local.Threads, Memory: local.Memory, Custom: local.Custom}
+	for _, m := range d.Models {
+		cfg.Models = append(cfg.Models, Model(m))
+	}
+	if d.Window != nil {
+		cfg.Window = &Window{Steps: *d.Window}
+	}
+	if d.Where != "" {
+		if cfg.Where, err = plan.ParseFilter(d.Where); err != nil {
+			return nil, err
+		}
+	}
+	if e, err = New(cfg); err == nil && !slices.Equal(e.plan.Describe(), d.States) {
+		err = fmt.Errorf("it holds the states %q, and its metrics are defined to need %q; pass the Custom that it was saved with", d.States, e.plan.Describe())
+	}
+	return e, err
+}
+
+// Restore is LoadWith under this evaluator's Config. It leaves e as it is.
+func (e *Evaluator) Restore(r io.Reader) (*Evaluator, error) { return LoadWith(r, e.config) }
+
+// Config returns what the evaluator was made or saved with.
+func (e *Evaluator) Config() Config { return e.config.clone() }
+
+// States describes each state that the metrics share.
+func (e *Evaluator) States() []string { return e.plan.Describe() }

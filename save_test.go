@@ -1,0 +1,217 @@
+package assay_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/testrows"
+	"github.com/assay-eval/assay/internal/wire"
+	"github.com/assay-eval/assay/metric"
+)
+
+func filled(cfg assay.Config, batches ...assay.Batch) *assay.Evaluator {
+	ev := must(assay.New(cfg))
+	for _, b := range batches {
+		must(0, ev.Add(b))
+	}
+	return ev
+}
+
+var small = assay.Batch{Label: floats(1, 0, 1, 0), Pred: []assay.Column{floats(.9, .6, .4, .1)}, Group: texts("a", "a", "7", "7"),
+	Columns: []assay.Column{texts("x", "y", "x", "x").Named("site")}}
+
+func TestAnyDamageIsRefused(t *testing.T) {
+	file := saved(filled(config("auc,gauc,ctr"), small)).Bytes()
+	for i := range file {
+		_, err := assay.Load(bytes.NewReader(file[:i]))
+		wantError(t, err, "cut short")
+		damaged := slices.Clone(file)
+		damaged[i] ^= 1 << (i % 8)
+		_, err = assay.Load(bytes.NewReader(damaged))
+		wantError(t, err, "damaged")
+	}
+	file[8]++
+	binary.LittleEndian.PutUint32(file[12:], crc32.Checksum(file[:12], crc32.MakeTable(crc32.Castagnoli)))
+	_, err := assay.Load(bytes.NewReader(file))
+	wantError(t, err, "format version 2")
+}
+
+func TestLoadStopsAtTheEnd(t *testing.T) {
+	stream := saved(filled(config("auc"), small))
+	stream.WriteString("next")
+	if must(assay.Load(stream)); stream.String() != "next" {
+		t.Errorf("Load left %q", stream)
+	}
+}
+
+func TestCustomMetricsMustComeAlong(t *testing.T) {
+	mine := func(read metric.Formula) assay.Config {
+		return assay.Config{Metrics: []string{"mine"}, Custom: []metric.Def{{Name: "mine", Needs: metric.Needs{Label: metric.Binary, Score: metric.Probability}, Read: read}}}
+	}
+	cfg := mine(metric.OverPairs(func(p metric.Pairs) float64 { return p.All }))
+	ev := filled(cfg, small)
+	if got := asJSON(t, must(assay.LoadWith(saved(ev), cfg))); got != asJSON(t, ev) {
+		t.Errorf("got %s", got)
+	}
+	_, err := assay.Load(saved(ev))
+	wantError(t, err, `metric "mine"`)
+	_, err = assay.LoadWith(saved(ev), mine(metric.OverRows{}))
+	wantError(t, err, "pass the Custom")
+}
+
+func TestReportOn(t *testing.T) {
+	for _, pair := range [][2]string{{"auc", "ks,ap,ams@0.5"}, {"ndcg@1", "map@5,gauc,mrr"}, {"rmse", "mse"}, {"ctr", "auc:bins=1000000,mse"}, {"accuracy", "f1,mcc"}} {
+		got := must(must(assay.Load(saved(filled(config(pair[0]), small)))).ReportOn(t.Context(), pair[1]))
+		if text, want := string(must(json.Marshal(got))), asJSON(t, filled(config(pair[1]), small)); text != want {
+			t.Errorf("%s from %s: got %s, want %s", pair[1], pair[0], text, want)
+		}
+	}
+	soft, graded := small, small
+	soft.Label, graded.Label = floats(1, .5, 0, 0), floats(2, 0, 1, 0)
+	for _, tc := range []struct {
+		saved, asked, want string
+		batch              assay.Batch
+	}{
+		{"auc", "logloss", "do not hold", small}, {"auc", "auc:labels=sign", "do not hold", small}, {"gauc", "ndcg", "do not hold", small},
+		{"auc", "ks", "the rows had others", soft}, {"ndcg", "gauc", "the rows had others", graded},
+		{"last-column-sum", "predicted_ctr", "the rows had others", batch(floats(1), floats(2))},
+		{"ndcg", "gauc", "no group ids", batch(floats(1), floats(2))}, {"ndcg", "ndcg:ties=doc", "no document ids", small},
+	} {
+		_, err := must(assay.Load(saved(filled(config(tc.saved), tc.batch)))).ReportOn(t.Context(), tc.asked)
+		wantError(t, err, tc.want)
+	}
+}
+
+func TestExactAUCTakesUnderTwoBytesARow(t *testing.T) {
+	const n = 1 << 20
+	rng := rand.New(rand.NewPCG(1, 1))
+	label, pred := make([]bool, n), make([]float32, n)
+	for i := range pred {
+		pred[i] = float32(1 / (1 + math.Exp(3.6-rng.NormFloat64())))
+		label[i] = rng.Float32() < pred[i]
+	}
+	if size := saved(filled(config("auc"), batch(assay.Col(label), assay.Col(pred)))).Len(); size >= 2*n {
+		t.Errorf("%d rows take %d bytes", n, size)
+	}
+}
+
+func TestADiskThatRefusesLosesNothing(t *testing.T) {
+	rows := testrows.Awkward(rand.New(rand.NewPCG(3, 3)), metric.Needs{Label: metric.Binary, Score: metric.Ordered}, 50_000, 1)
+	b, dir := rows.Batch(nil, 0, rows.Len()), filepath.Join(t.TempDir(), "later")
+	cfg := config("gauc")
+	cfg.Memory = &assay.Memory{Bytes: 1 << 20, TempDir: dir}
+	ev := filled(cfg, b)
+	wantError(t, ev.Add(b), "cannot write a temporary file")
+	must(0, os.Mkdir(dir, 0o700))
+	must(0, ev.Add(b))
+	got, want := must(ev.Report(t.Context())), must(filled(config("gauc"), b, b).Report(t.Context()))
+	if got.Rows != want.Rows || !testrows.Close(got.Results[0].Value, want.Results[0].Value) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestAGroupTooLargeToCompareIsRefused(t *testing.T) {
+	cfg := config("cindex")
+	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
+	_, err := assay.Evaluate(t.Context(), cfg, batch(assay.Col(make([]int, 5000)), assay.Col(make([]float32, 5000))))
+	wantError(t, err, "cindex holds a whole group in memory, and one has 5000 rows; give --memory")
+}
+
+func TestJudgementsStreamToo(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 5))
+	rows := testrows.Awkward(rng, metric.Needs{Label: metric.Grade, Score: metric.Probability}, 3000, 1)
+	rows.Group = nil
+	b := rows.Batch(nil, 0, rows.Len())
+	for range rows.Len() {
+		b.Judgements = append(b.Judgements, testrows.Pick(rng, assay.Judged, assay.Judged, assay.Unretrieved))
+	}
+	cfg := config("ndcg@20:ties=doc,map,bpref:ties=average,rprec,recall@50")
+	want := must(assay.Evaluate(t.Context(), cfg, b))
+	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
+	compareReports(t, "under a cap", must(filled(cfg, b).Report(t.Context())), want, rows)
+}
+
+func TestGroupsThatAreNotAdjacentAreRefused(t *testing.T) {
+	of := func(ids string) assay.Batch {
+		n := len(ids)
+		return assay.Batch{Label: assay.Col(make([]int, n)), Pred: []assay.Column{assay.Col(make([]int, n))}, Group: texts(strings.Split(ids, "")...)}
+	}
+	ev := filled(assay.Config{Metrics: []string{"gauc"}, AdjacentGroups: true}, of("aabbc"))
+	for ids, want := range map[string]string{"xyzyw": "row 4", "cdb": "row 3", "cad": "row 2", "bx": "row 1"} {
+		wantError(t, ev.Add(of(ids)), want+`: column "group": this group also has rows elsewhere`)
+	}
+	must(0, ev.Add(of("cdxyzw")))
+	_, err := ev.ReportOn(t.Context(), "uauc")
+	wantError(t, err, "sealed")
+}
+
+// A ring is a Collective for goroutines.
+type ring struct {
+	rank    int
+	parts   [][]byte
+	arrived *sync.WaitGroup
+}
+
+func (r ring) AllGather(_ context.Context, data []byte) ([][]byte, error) {
+	r.parts[r.rank] = data
+	r.arrived.Done()
+	r.arrived.Wait()
+	return r.parts, nil
+}
+
+func TestAllReduce(t *testing.T) {
+	cfg := config("auc,gauc,mrr")
+	locals := []*assay.Evaluator{filled(cfg, small.Slice(0, 1)), filled(cfg), filled(cfg, small.Slice(1, 4))}
+	for range 2 { // The second time must count no row twice.
+		var arrived, done sync.WaitGroup
+		arrived.Add(len(locals))
+		parts := make([][]byte, len(locals))
+		for rank, local := range locals {
+			done.Go(func() {
+				all, err := assay.AllReduce(t.Context(), ring{rank, parts, &arrived}, local)
+				if err != nil || asJSON(t, all) != asJSON(t, filled(cfg, small)) {
+					t.Errorf("worker %d differs from one pass: %v", rank, err)
+				}
+			})
+		}
+		done.Wait()
+	}
+}
+
+// FuzzLoad frames its input rightly, so that it gets past the checksums. What
+// loads must also report, merge and save without a panic.
+func FuzzLoad(f *testing.F) {
+	weighted := small
+	weighted.Weight, weighted.Pred = floats(1, 2, 0, .5), []assay.Column{assay.Col([]float32{.1, .2, .3, .3})}
+	for _, cfg := range []assay.Config{config("auc,ams@0,r2"), config("ndcg@2,pnpair,gauc"), config("ece:bins=2,auc:bins=99,confusion"),
+		{Metrics: []string{"count,mrr"}, By: "site", Window: &assay.Window{Steps: 2}, AdjacentGroups: true}} {
+		file := saved(filled(cfg, small, weighted)).Bytes()
+		f.Add(file[20 : len(file)-12])
+	}
+	f.Fuzz(func(t *testing.T, payload []byte) {
+		var file bytes.Buffer
+		w := wire.NewWriter(&file, wire.Evaluator)
+		w.Raw(payload)
+		must(w.Close())
+		ev, err := assay.Load(&file)
+		if err != nil {
+			return
+		}
+		if _, err := ev.Report(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		_ = ev.Merge(must(assay.Load(saved(ev)))) // A count may overflow.
+	})
+}
