@@ -215,3 +215,19 @@ func FuzzLoad(f *testing.F) {
 		_ = ev.Merge(must(assay.Load(saved(ev)))) // A count may overflow.
 	})
 }
+
+// The check forgets old groups to stay small, and must never forget recent ones or refuse new ones.
+func TestRecentGroupsAreRemembered(t *testing.T) {
+	of := func(first, n int) assay.Batch {
+		ids := make([]int, n)
+		for i := range ids {
+			ids[i] = first + i
+		}
+		return assay.Batch{Label: assay.Col(make([]int, n)), Pred: []assay.Column{assay.Col(ids)}, Group: assay.Col(ids)}
+	}
+	ev := must(assay.New(assay.Config{Metrics: []string{"gauc"}, AdjacentGroups: true, Memory: &assay.Memory{Bytes: 1 << 20, TempDir: t.TempDir()}}))
+	for next := 0; next < 20000; next += 700 {
+		must(0, ev.Add(of(next, 700)))
+		wantError(t, ev.Add(of(max(next-320, 1), 1)), "this group also has rows elsewhere")
+	}
+}
