@@ -146,22 +146,23 @@ type tier struct {
 // tiers yields those that start in the top k. gain, if not nil, gets each label above 0.
 func (l *list) tiers(gain func(label float64) float64) iter.Seq[tier] {
 	return func(yield func(tier) bool) {
-		for t := (tier{}); t.start < l.k; {
-			y, last, ok := l.top.Next()
-			if !ok {
+		for start := 0; start < l.k; {
+			// Not a tier's fields, which would not stay in registers.
+			size, relevant, judged, total := 0, 0, 0, 0.0
+			for last := false; !last; size++ {
+				y, ends, ok := l.top.Next()
+				if !ok {
+					return
+				}
+				last, relevant, judged = ends, relevant+kernel.Bit(y >= l.least), judged+kernel.Bit(y >= 0)
+				if gain != nil && y > 0 {
+					total += gain(y)
+				}
+			}
+			if !yield(tier{start, size, min(size, l.k-start), relevant, judged, total}) {
 				return
 			}
-			t.size, t.relevant, t.judged = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0)
-			if gain != nil && y > 0 {
-				t.gain += gain(y)
-			}
-			if !last {
-				continue
-			}
-			if t.shown = min(t.size, l.k-t.start); !yield(t) {
-				return
-			}
-			t = tier{start: t.start + t.size}
+			start += size
 		}
 	}
 }
