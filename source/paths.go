@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -39,6 +40,15 @@ func Size(paths []string) int64 {
 		}
 	}
 	return total
+}
+
+// Includes reports whether reading path, which may be a folder or a glob, would read target.
+func Includes(path string, target fs.FileInfo) bool {
+	files, _ := expand([]string{path}) // Reading it will say what is wrong.
+	return slices.ContainsFunc(files, func(f file) bool {
+		info, err := os.Stat(f.path)
+		return err == nil && os.SameFile(info, target)
+	})
 }
 
 func pathError(path string, err error) error {

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/render"
+	"github.com/assay-eval/assay/source"
 )
 
 var formats = map[string]func(io.Writer, *assay.Report) error{
@@ -71,7 +72,8 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.
 func checkOutputs(inputs []string, outputs ...string) error {
-	for i, out := range outputs {
+	var written []string
+	for _, out := range outputs {
 		if out == "" {
 			continue
 		}
@@ -79,12 +81,15 @@ func checkOutputs(inputs []string, outputs ...string) error {
 			return failure{fmt.Errorf("%s: there is no such folder; make it, or name another file to write", out)}
 		}
 		info, err := os.Stat(out)
-		if slices.Contains(outputs[:i], out) || err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool {
-			other, err := os.Stat(in)
-			return err == nil && os.SameFile(info, other)
-		}) {
+		isInput := err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool { return source.Includes(in, info) })
+		path, err := filepath.Abs(out)
+		if err != nil {
+			return failure{err}
+		}
+		if isInput || slices.Contains(written, path) {
 			return fmt.Errorf("%s is an input too, or is written twice; name another file to write", out)
 		}
+		written = append(written, path)
 	}
 	return nil
 }
