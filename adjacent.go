@@ -2,9 +2,9 @@ package assay
 
 import (
 	"math/bits"
-	"math/rand/v2"
 
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
 )
 
 // recentGroups checks the claim that groups are adjacent, in bounded memory: it
@@ -27,13 +27,9 @@ const (
 	markSealed
 )
 
-// markSeed differs between processes, so that no file can crowd the table.
-var markSeed = rand.Uint64()
-
 // find returns the slot that has id, or the empty one where it belongs.
 func (t *groupMarks) find(id uint64) int {
-	hi, lo := bits.Mul64(id^markSeed, 0x9e3779b97f4a7c15)
-	slot, _ := bits.Mul64((hi^lo)*0xd6e8feb86659fd93, uint64(len(t.ids)))
+	slot, _ := bits.Mul64(state.Mix(id), uint64(len(t.ids)))
 	for t.marks[slot] != 0 && t.ids[slot] != id {
 		if slot++; slot == uint64(len(t.ids)) {
 			slot = 0

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
@@ -50,9 +49,7 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 // Infos writes what a saved state holds, as a table or as JSON.
 func Infos(w io.Writer, infos []Info, asJSON bool) error {
 	if asJSON {
-		enc := json.NewEncoder(w)
-		enc.SetIndent("", "  ")
-		return enc.Encode(map[string]any{"format_version": wire.Version, "evaluators": infos})
+		return indented(w, map[string]any{"format_version": wire.Version, "evaluators": infos})
 	}
 	lines := [][]string{{"format_version", fmt.Sprint(wire.Version)}}
 	for _, info := range infos {

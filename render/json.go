@@ -9,10 +9,12 @@ import (
 )
 
 // JSON writes the report with every digit of each value.
-func JSON(w io.Writer, r *assay.Report) error {
+func JSON(w io.Writer, r *assay.Report) error { return indented(w, r) }
+
+func indented(w io.Writer, v any) error {
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
-	return enc.Encode(r)
+	return enc.Encode(v)
 }
 
 // JSONLines writes each result as one line of JSON.

@@ -98,6 +98,11 @@ func (h *held) floats(k int, name string) ([]float64, error) {
 
 // locate returns the block that holds a row, counted over all, and the row's index in it.
 func locate(blocks []*held, row int) (*held, int) {
+	h := blocks[blockOf(blocks, row)]
+	return h, row - h.first
+}
+
+func blockOf(blocks []*held, row int) int {
 	i, _ := slices.BinarySearchFunc(blocks, row, func(h *held, row int) int { return cmp.Compare(h.first+h.Len-1, row) })
-	return blocks[i], row - blocks[i].first
+	return i
 }

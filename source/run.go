@@ -238,7 +238,7 @@ func (j *join) queryValues(q *query, names []string) ([]string, error) {
 			values[k] = "1"
 		}
 		for n := 0; n < len(q.retrieved) && name != ""; n++ {
-			at, _ := slices.BinarySearchFunc(j.run, q.retrieved[n].row, func(h *held, row int) int { return cmp.Compare(h.first+h.Len-1, row) })
+			at := blockOf(j.run, q.retrieved[n].row)
 			c, i, value := column.Unwrap(queryColumns(&j.batches[at])[k]), q.retrieved[n].row-j.run[at].first, ""
 			if !c.IsMissing(i) {
 				value = c.Text(i)

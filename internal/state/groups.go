@@ -196,10 +196,10 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 // orderByCell returns the indexes of keys, stably sorted by cell, and their directory.
 func orderByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
 	var next [1 << groupCellBits]uint32
-	salt := mix(level) * level
+	salt := Mix(level) * level
 	cells, order := column.Take[uint8](s, len(keys)), column.Take[uint32](s, len(keys))
 	for i, key := range keys {
-		cell := uint8(mix(key^salt) >> (64 - groupCellBits))
+		cell := uint8(Mix(key^salt) >> (64 - groupCellBits))
 		cells[i] = cell
 		next[cell]++
 	}

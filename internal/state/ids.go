@@ -33,7 +33,8 @@ const (
 // Seeds differ between processes, so that no file can crowd the hash tables.
 var textSeed, keySeed = maphash.MakeSeed(), rand.Uint64()
 
-func mix(key uint64) uint64 {
+// Mix hashes a key. Its high bits are the best.
+func Mix(key uint64) uint64 {
 	hi, lo := bits.Mul64(key^keySeed, 0x9e3779b97f4a7c15)
 	return (hi ^ lo) * 0xd6e8feb86659fd93
 }
@@ -99,7 +100,7 @@ func (d *IDs) Fingerprint(i int) uint64 {
 	if len(d.tag(i)) == 0 {
 		return d.Keys[i]
 	}
-	return mix(d.Keys[i])
+	return Mix(d.Keys[i])
 }
 
 // cellKeys returns what a level of partitioning hashes. Past the first, it must part ids that share a key, as -1 and 2^64-1 do.

@@ -28,7 +28,7 @@ func (t *idTable) reset() {
 
 // slotOf uses the bits below those that chose the partition.
 func slotOf(key uint64, slots int) int {
-	slot, _ := bits.Mul64(mix(key)<<groupCellBits, uint64(slots))
+	slot, _ := bits.Mul64(Mix(key)<<groupCellBits, uint64(slots))
 	return int(slot)
 }
 

@@ -99,10 +99,7 @@ func byClass(in *Input, score column.Column, s *column.Scratch) classed {
 	class, rows := column.Take[uint8](s, 2*in.Len)[:0], column.Take[uint32](s, 2*in.Len)[:0]
 	weight := column.Take[float64](s, 2*in.Len)[:0]
 	for i, y := range column.As[float64](in.Label) {
-		w := 1.0
-		if in.Weight != nil {
-			w = in.Weight[i]
-		}
+		w := weightAt(in.Weight, i)
 		if y > 0 {
 			class, rows, weight = append(class, 1), append(rows, uint32(i)), append(weight, w*y)
 		}
