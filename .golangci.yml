@@ -26,6 +26,10 @@ linters:
         - name: unreachable-code
         - name: unused-parameter
         - name: var-naming
+  exclusions:
+    rules:
+      - path: cmd/libassay/main.go # Its names are C's.
+        text: var-naming
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -31,6 +31,14 @@ type Config struct {
 	SkipMissing bool
 	// Like takes another tool's metric names and option defaults; see metric.Tools.
 	Like string
+	// Ties, if set, is the default of the option ties, such as "average" for rows that have no order.
+	Ties string
+	// Logits declares the scores to be logits. Metrics that only compare scores take
+	// them as they are. The others get their sigmoid, or with a score per class their softmax.
+	Logits bool
+	// NegativeRate, if not 0, is the share R of negatives that sampling kept. Each negative
+	// weighs 1/R more, and metrics that do not only compare scores see p/(p+(1-p)/R).
+	NegativeRate float64
 	// RelevantFrom is the least label that ranking metrics other than ndcg take as relevant. 0 means any above 0.
 	RelevantFrom float64
 	// Where, if set, keeps only some rows. Package filter makes one from an expression.
@@ -84,7 +92,7 @@ func (c Config) clone() Config {
 }
 
 func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
-	return metric.Dialect{Like: c.Like, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(metrics, ","))
+	return metric.Dialect{Like: c.Like, Ties: c.Ties, Logits: c.Logits, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(metrics, ","))
 }
 
 func (c Config) plan() (*plan.Plan, error) {
@@ -103,13 +111,16 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.LabelColumns < 0 || c.LabelColumns > metric.MaxScoreColumns {
 		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, metric.MaxScoreColumns)
 	}
+	if c.NegativeRate != 0 && !(c.NegativeRate >= 1e-100 && c.NegativeRate <= 1) {
+		return nil, fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", c.NegativeRate)
+	}
 	specs, err := c.parse(c.Metrics)
 	if err != nil {
 		return nil, err
 	}
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
 		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By,
-		KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
+		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}
@@ -143,6 +154,7 @@ func differences(a, b *Evaluator) string {
 		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
 			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
 			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window},
+			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
 			{"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
 	}
 	var found []string

@@ -246,11 +246,15 @@ func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
 // consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
 	sets, ledger := e.snapshot(false)
-	parts, err := e.plan.Report(ctx, sets[0], e.threads)
+	return e.report(ctx, e.plan, sets[0], ledger)
+}
+
+func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l ledger) (*Report, error) {
+	parts, err := p.Report(ctx, set, e.threads)
 	if err != nil {
 		return nil, err
 	}
-	return newReport(e.plan, parts, ledger), nil
+	return newReport(p, parts, l), nil
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the
@@ -270,9 +274,5 @@ func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, e
 	case p.DocUser != "" && ledger.noDocs:
 		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
 	}
-	parts, err := p.Report(ctx, sets[0], e.threads)
-	if err != nil {
-		return nil, err
-	}
-	return newReport(p, parts, ledger), nil
+	return e.report(ctx, p, sets[0], ledger)
 }

@@ -66,6 +66,19 @@ func (r Result) MarshalJSON() ([]byte, error) {
 	return json.Marshal(out)
 }
 
+// UnmarshalJSON reads what MarshalJSON wrote. A whole number among the details becomes an int64.
+func (r *Result) UnmarshalJSON(data []byte) error {
+	type fields Result
+	r.Value = math.NaN() // null leaves it so
+	err := json.Unmarshal(data, (*fields)(r))
+	for key, detail := range r.Details {
+		if v, ok := detail.(float64); ok && v == math.Trunc(v) && math.Abs(v) < 1<<53 {
+			r.Details[key] = int64(v)
+		}
+	}
+	return err
+}
+
 func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 	r := &Report{Rows: parts[0].Rows, Notices: l.notices()}
 	options := make([]map[string]any, len(p.Specs))

@@ -20,6 +20,9 @@ type description struct {
 	Positive       string       `json:"positive,omitempty"`
 	SkipMissing    bool         `json:"skip_missing,omitempty"`
 	Like           string       `json:"like,omitempty"`
+	Ties           string       `json:"ties,omitempty"`
+	Logits         bool         `json:"logits,omitempty"`
+	NegativeRate   float64      `json:"negative_rate,omitempty"`
 	RelevantFrom   float64      `json:"relevant_from,omitempty"`
 	Where          string       `json:"where,omitempty"`
 	By             string       `json:"by,omitempty"`
@@ -49,9 +52,14 @@ func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
 	if e.window != nil && l.open {
 		return 0, errOpenStep
 	}
+	return e.write(w, sets, l)
+}
+
+func (e *Evaluator) describe(l ledger) description {
 	c, p := e.config, e.plan
 	d := description{Metrics: c.Metrics, LabelColumns: p.LabelColumns, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		Like: c.Like, RelevantFrom: c.RelevantFrom, By: c.By, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
+		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
+		RelevantFrom: c.RelevantFrom, By: c.By, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
 		Rows: l.rows, Dropped: l.dropped, Undecided: l.undecided, Steps: l.next.Step, Grouped: l.grouped, Ungrouped: l.ungrouped, NoDocs: l.noDocs}
 	for _, m := range p.Models {
 		d.Models = append(d.Models, savedModel(m))
@@ -62,8 +70,12 @@ func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
 	if c.Window != nil {
 		d.Window = &c.Window.Steps
 	}
+	return d
+}
+
+func (e *Evaluator) write(w io.Writer, sets []*plan.Set, l ledger) (int64, error) {
 	out := wire.NewWriter(w, wire.Evaluator)
-	out.JSON(d)
+	out.JSON(e.describe(l))
 	out.Bytes([]byte(l.negative))
 	for _, set := range sets {
 		set.Save(out)
@@ -119,7 +131,8 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 
 func (d *description) evaluator(local Config) (e *Evaluator, err error) {
 	cfg := Config{Metrics: d.Metrics, LabelColumns: d.LabelColumns, Classes: d.Classes, Positive: d.Positive, SkipMissing: d.SkipMissing,
-		Like: d.Like, RelevantFrom: d.RelevantFrom, By: d.By, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
+		Like: d.Like, Ties: d.Ties, Logits: d.Logits, NegativeRate: d.NegativeRate,
+		RelevantFrom: d.RelevantFrom, By: d.By, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
 		Threads: local.Threads, Memory: local.Memory, Custom: local.Custom}
 	for _, m := range d.Models {
 		cfg.Models = append(cfg.Models, Model(m))

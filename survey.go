@@ -93,7 +93,7 @@ func (s *Survey) Add(b Batch) error {
 func (s *Survey) Metrics() (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cfg, y, probabilities, columns := s.Config, s.label, s.score.upTo(1), 1
+	cfg, y, probabilities, columns := s.Config, s.label, s.Config.Logits || s.score.upTo(1), 1
 	for _, m := range cfg.Models {
 		columns = max(columns, m.Columns)
 	}

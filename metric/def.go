@@ -78,8 +78,9 @@ const (
 	Finite                // not infinite
 	Probability           // from 0 to 1
 	Ratio                 // finite and above 0
+	LogOdds               // ln(p/(1-p)), which keeps the digits that p would lose; only if Spec.Logits
 )
 
 func (k ScoreKind) String() string {
-	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0"}[k]
+	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0", "logits"}[k]
 }

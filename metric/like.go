@@ -12,9 +12,11 @@ import (
 
 // A tool is another program's names and conventions.
 type tool struct {
-	names        map[string]string // its name to ours, perhaps with options
-	defaults     map[string]settings
-	relevantFrom string // a default that the caller adds
+	names    map[string]string // its name to ours, perhaps with options
+	defaults map[string]settings
+	// What the caller adds.
+	relevantFrom, ties string
+	logits             bool
 	// cutoffs lists the names that are written with their k, as P_10 or P.5,10, and the ks that they have alone.
 	cutoffs map[string]string
 }

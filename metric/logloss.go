@@ -8,7 +8,8 @@ import (
 )
 
 func init() {
-	eps := []Option{{Name: "eps", Min: 1e-300, Max: 0.5, Default: "1e-16", Help: "The least probability that a logarithm is taken of."}}
+	eps := []Option{{Name: "eps", Min: 1e-300, Max: 0.5, Default: "1e-16",
+		Help: "The least probability that a logarithm is taken of. Logits need none, and have one only if it is typed."}}
 	register(Def{
 		Name:    "logloss",
 		Summary: "Cross-entropy of the scores, in nats.",
@@ -17,7 +18,7 @@ func init() {
 		Options: eps,
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Bind: func(s *Spec) error {
-			s.Read = meanOf(logLoss(s.Float("eps")))
+			s.Read = meanOf(bindLoss(s, logLoss, logitLoss))
 			return nil
 		},
 	})
@@ -29,7 +30,7 @@ func init() {
 		Options: eps,
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Bind: func(s *Spec) error {
-			s.Read = OverRows{Terms: []Term{logLoss(s.Float("eps")), labelTerm, negativeTerm}, Value: normalisedEntropy}
+			s.Read = OverRows{Terms: []Term{bindLoss(s, logLoss, logitLoss), labelTerm, negativeTerm}, Value: normalisedEntropy}
 			return nil
 		},
 	})
@@ -42,11 +43,46 @@ func init() {
 		Options: eps,
 		Needs:   Needs{Label: Class, Score: Probability, AllScores: true},
 		Bind: func(s *Spec) error {
-			s.Read = meanOf(classLogLoss(s.Float("eps")))
+			s.Read = meanOf(bindLoss(s, classLogLoss, classLogitLoss))
 			return nil
 		},
 	})
 }
+
+// bindLoss reads logits themselves where it can: their sigmoid rounds to 1 from 37 up.
+func bindLoss(s *Spec, ofProbabilities func(eps float64) Term, ofLogits Term) Term {
+	if !s.Logits || s.Typed("eps") {
+		return ofProbabilities(s.Float("eps"))
+	}
+	s.Score = LogOdds
+	delete(s.defaults, "eps")
+	return ofLogits
+}
+
+// softplus returns ln(1+e^z).
+func softplus(z float64) float64 { return max(z, 0) + math.Log1p(math.Exp(-math.Abs(z))) }
+
+var logitLoss = Term{Name: "logit loss", Of: func(r *Rows, out []float64) []float64 {
+	for i, y := range r.Label {
+		if out[i] = 0; y > 0 {
+			out[i] = y * softplus(-r.Score[i])
+		}
+		if y < 1 {
+			out[i] += float64((1 - y) * softplus(r.Score[i]))
+		}
+	}
+	return out
+}}
+
+var classLogitLoss = Term{Name: "class logit loss", Of: func(r *Rows, out []float64) []float64 {
+	if len(r.Scores) == 1 {
+		return logitLoss.Of(r, out)
+	}
+	for i, y := range r.Label {
+		out[i] = softplus(-r.Scores[int(y)][i])
+	}
+	return out
+}}
 
 // negativeTerm is totalled itself, since weight minus positives would lose rare negatives.
 var negativeTerm = Term{Name: "1 - label", Of: func(r *Rows, out []float64) []float64 {

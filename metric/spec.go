@@ -18,6 +18,8 @@ type Spec struct {
 	Def  *Def
 	Needs
 	Read Formula
+	// Logits tells Bind that the scores are logits, so that it may ask for LogOdds.
+	Logits bool
 
 	typed    map[string]string
 	defaults map[string]string
@@ -27,6 +29,10 @@ type Spec struct {
 type Dialect struct {
 	// Like is one of [Tools]: its names are accepted, and its conventions are the defaults.
 	Like string
+	// Ties, if set, is the default of the option ties.
+	Ties string
+	// Logits says that the scores are logits; see Spec.Logits.
+	Logits bool
 	// RelevantFrom, if not 0, is the default of the option relevant_from.
 	RelevantFrom float64
 	// Custom metrics may be named beside the built-in ones.
@@ -48,6 +54,9 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 		if err := relevantFrom.check(t.relevantFrom); err != nil {
 			return nil, err
 		}
+	}
+	if t.ties, t.logits = d.Ties, d.Logits; d.Ties != "" && !slices.Contains(tieRules, d.Ties) {
+		return nil, fmt.Errorf("ties cannot be %s; %s", suggest.Quote(d.Ties), suggest.Cure(d.Ties, tieRules))
 	}
 	defs, err := withCustom(d.Custom)
 	if err != nil {
@@ -87,7 +96,7 @@ func parse(text string, defs []*Def, t tool) (*Spec, error) {
 	if err != nil {
 		return nil, explainUnknown(name, t, err)
 	}
-	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, typed: map[string]string{}, defaults: map[string]string{}}
+	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, Logits: t.logits, typed: map[string]string{}, defaults: map[string]string{}}
 	if err := s.setAt(at, hasAt); err != nil {
 		return nil, err
 	}
@@ -113,8 +122,10 @@ func parse(text string, defs []*Def, t tool) (*Spec, error) {
 			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
 		}
 	}
-	if _, ok := s.defaults[relevantFrom.Name]; ok && t.relevantFrom != "" {
-		s.defaults[relevantFrom.Name] = t.relevantFrom
+	for name, value := range map[string]string{relevantFrom.Name: t.relevantFrom, "ties": t.ties} {
+		if _, ok := s.defaults[name]; ok && value != "" {
+			s.defaults[name] = value
+		}
 	}
 	if def.Bind != nil {
 		if err := def.Bind(s); err != nil {

@@ -69,3 +69,6 @@ func (a *All) Report(ctx context.Context) (*assay.Report, error) {
 
 // Columns is Registry.Columns.
 func (a *All) Columns() (numbers, ids []string) { return a.registry.Columns() }
+
+// Registry returns the monitors, which share their rows with a.
+func (a *All) Registry() *Registry { return a.registry }

@@ -108,12 +108,17 @@ func (r *Registry) Names(phases ...Phase) []string {
 	return names
 }
 
-// Columns lists the columns that the monitors read: labels and scores, and then the others.
-func (r *Registry) Columns() (numbers, ids []string) {
+// Config returns the base that the monitors were made or saved with.
+func (r *Registry) Config() assay.Config { return r.base }
+
+// Columns lists the columns that the monitors of the given phases, or all, read: labels and scores, and then the others.
+func (r *Registry) Columns(phases ...Phase) (numbers, ids []string) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	for _, m := range r.monitors {
-		numbers, ids = append(append(numbers, m.label), m.targets...), append(ids, m.mask, m.cmatch, m.uid)
+		if len(phases) == 0 || slices.Contains(phases, m.Phase) {
+			numbers, ids = append(append(numbers, m.label), m.targets...), append(ids, m.mask, m.cmatch, m.uid)
+		}
 	}
 	distinct := func(names []string) (out []string) {
 		for _, name := range names {

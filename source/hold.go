@@ -12,7 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/suggest"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A held is a block in memory of its own, which a join needs.

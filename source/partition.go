@@ -4,7 +4,7 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // open returns a reader of f. A column that f lacks may come from the name of a folder above it.

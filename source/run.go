@@ -11,7 +11,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/suggest"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A query is the documents that a run retrieved for it, and those that were judged.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/internal/parallel"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A scanner hands out the tasks of some files in input order.

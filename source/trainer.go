@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A sideColumn is numbers from a file that is joined to the data by position.

@@ -3,31 +3,23 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/filter"
+	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/source"
 )
 
 type evalFlags struct {
-	config                assay.Config
-	columns               source.Options
-	preds                 []string
-	label, classes, where string
-	modelColumns          [][]string
+	job.Request
+	columnFlags
 	outputFlags
-	means    meansFlags
-	monitors string
-	stepRows int64
-	window   int
-
-	missing, missingQueries, inputFormat, phase, like choice
+	stepRows     int64
+	window       int
+	negativeRate float64
 }
 
 const (
@@ -57,134 +49,80 @@ func newEval() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVarP(&f.config.Metrics, "metric", "m", nil, "a `SPEC`, or several separated by commas; repeatable")
-	addChoice(cmd, &f.like, "like", "take this tool's metric names and option defaults", metric.Tools()...)
+	flags.StringArrayVarP(&f.Metrics, "metric", "m", nil, "a `SPEC`, or several separated by commas; repeatable")
+	addChoice(cmd, &f.Like, "like", "take this tool's metric names and option defaults", metric.Tools()...)
 	flags.StringVar(&f.label, "label", "label", labelUsage)
-	flags.StringArrayVar(&f.preds, "pred", []string{"pred"}, "the `COLUMN` of a model's scores, or one per class as p0,p1,p2; repeat for more models")
-	flags.StringVar(&f.columns.Group, "group", "", "the `COLUMN` of user or query ids")
-	flags.StringVar(&f.columns.Weight, "weight", "", weightUsage)
-	flags.StringVar(&f.columns.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
-	flags.StringVar(&f.config.Positive, "positive", "", positiveUsage)
+	flags.StringArrayVar(&f.preds, "pred", nil, "the `COLUMN` of a model's scores, or one per class as p0,p1,p2; repeat for more models (default pred)")
+	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
+	flags.StringVar(&f.Weight, "weight", "", weightUsage)
+	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
+	flags.StringVar(&f.Positive, "positive", "", positiveUsage)
 	flags.StringVar(&f.classes, "classes", "", classesUsage)
-	addChoice(cmd, &f.missing, "missing", "what a missing or NaN value does to its row (default error)", "error", "skip")
-	addChoice(cmd, &f.inputFormat, "input-format", "the files' format (default by their names and first bytes)", source.Formats()...)
-	flags.BoolVar(&f.columns.NoHeader, "no-header", false, "the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
-	flags.StringArrayVar(&f.columns.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models")
-	flags.StringVar(&f.columns.GroupFile, "group-file", "", "a `FILE` of group sizes")
-	flags.StringVar(&f.columns.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
-	flags.StringVar(&f.columns.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
-	flags.StringVar(&f.columns.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
-	addChoice(cmd, &f.missingQueries, "missing-queries", "what becomes of a judged query that the run lacks (default error)", "error", "zero", "skip")
-	flags.Float64Var(&f.config.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
-	flags.Var(once{&f.where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
-	flags.Var(once{&f.config.By, "slice by one column at a time"}, "by", "also give results for each value of `COLUMN`")
+	flags.BoolVar(&f.Logits, "logits", false, "the scores are logits; metrics that need probabilities get their sigmoid or softmax")
+	flags.Float64Var(&f.negativeRate, "negative-rate", 0, "undo negative sampling that kept this `SHARE` of the negatives")
+	addChoice(cmd, &f.Missing, "missing", "what a missing or NaN value does to its row (default error)", "error", "skip")
+	addChoice(cmd, &f.InputFormat, "input-format", "the files' format (default by their names and first bytes)", source.Formats()...)
+	flags.BoolVar(&f.NoHeader, "no-header", false, "the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
+	flags.StringArrayVar(&f.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models (default pred)")
+	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
+	flags.StringVar(&f.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
+	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
+	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
+	addChoice(cmd, &f.MissingQueries, "missing-queries", "what becomes of a judged query that the run lacks (default error)", "error", "zero", "skip")
+	flags.Float64Var(&f.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
+	flags.Var(once{&f.Where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
+	flags.Var(once{&f.By, "slice by one column at a time"}, "by", "also give results for each value of `COLUMN`")
 	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
 	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
-	flags.StringVar(&f.monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
-	addChoice(cmd, &f.phase, "phase", "take only this phase's monitors", "join", "update")
-	flags.BoolVar(&f.config.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
+	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
+	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
+	flags.BoolVar(&f.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
 	f.add(cmd)
-	f.means.add(cmd)
+	addMeans(cmd, &f.Means)
 	return cmd
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
-	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.inputs(paths), f.monitors), f.out, f.perGroup, f.save), f.means.settle(&f.config)); err != nil {
+	f.Files, f.KeepOrder = paths, f.save != ""
+	f.StepRows, f.Window, f.NegativeRate = ifChanged(cmd, "step-rows", &f.stepRows), ifChanged(cmd, "window", &f.window), ifChanged(cmd, "negative-rate", &f.negativeRate)
+	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.Inputs(), f.Monitors), f.out, f.perGroup, f.save),
+		settleMeans(&f.Means, new(assay.Config)), f.settle(cmd, &f.Request)); err != nil {
 		return err
 	}
-	if err := f.settle(); err != nil {
-		return err
+	j, err := job.New(&f.Request)
+	if err == nil && f.perGroup != "" && !j.ByGroup {
+		return errors.New("--per-group needs a metric that is computed by group; add one, such as gauc or ndcg")
 	}
-	j, err := f.newJob(cmd)
-	if err != nil {
-		return err
+	if err == nil {
+		err = f.evaluate(cmd, j)
 	}
-	return failed(f.evaluate(cmd, paths, j))
+	return failed(err)
 }
 
+// checkCombination covers what a request cannot tell.
 func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
-	changed := cmd.Flags().Changed
-	for _, pair := range [][2]string{
-		{"config", "metric label pred group shows classes like pred-file group-file qrels doc per-group relevant-from"},
-		{"qrels", "pred-file group-file weight-file shows step-rows positive classes"},
-		{"doc", "pred-file group-file weight-file"},
-		{"group", "group-file"}, {"weight", "weight-file"}, {"step-rows", "per-group"}, {"adjacent-groups", "save per-group qrels"},
-	} {
-		for name := range strings.FieldsSeq(pair[1]) {
-			if changed(pair[0]) && changed(name) {
-				return fmt.Errorf("--%s does not go with --%s; leave one out", name, pair[0])
-			}
-		}
-	}
 	switch {
-	case changed("step-rows") && f.stepRows < 1:
-		return fmt.Errorf("--step-rows cannot be %d; give 1 or more", f.stepRows)
-	case changed("relevant-from") && !(f.config.RelevantFrom > 0):
+	case cmd.Flags().Changed("relevant-from") && !(f.RelevantFrom > 0):
 		return errors.New("--relevant-from must be above 0; give the least grade that is relevant")
-	case changed("missing-queries") && !changed("qrels"):
-		return errors.New("--missing-queries is about judged queries; name the judgements with --qrels")
-	case changed("window") && !changed("step-rows"):
-		return errors.New("--window counts steps; say how long one is with --step-rows")
-	case !changed("config") && changed("phase"):
-		return errors.New("--phase chooses among monitors; name their file with --config")
-	case !changed("config") && f.format.value == "paddle" && (len(f.preds) > 1 || !slices.Equal(f.config.Metrics, []string{"ctr"})):
+	case f.Monitors == "" && f.format == "paddle" && (len(f.preds) > 1 || !slices.Equal(f.Metrics, []string{"ctr"})):
 		return errors.New("--format paddle prints monitors; name their file with --config, or ask for -m ctr of one model")
 	}
-	return nil
+	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group")
 }
 
-// settle completes the config and the columns from the flags.
-func (f *evalFlags) settle() (err error) {
-	cfg := &f.config
-	for _, pred := range f.preds {
-		columns, err := splitNames("pred", pred)
-		if err != nil {
-			return err
-		}
-		f.columns.Pred = append(f.columns.Pred, columns...)
-		cfg.Models, f.modelColumns = append(cfg.Models, assay.Model{Name: pred, Columns: len(columns)}), append(f.modelColumns, columns)
+func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
+	ctx, format, stop := cmd.Context(), f.formatName(), func() {}
+	if f.StepRows != nil && f.out == "" && (format == "jsonl" || format == "paddle") {
+		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
+	} else {
+		j.Columns.Progress, stop = startProgress(f.Inputs())
 	}
-	if files := f.columns.PredFiles; len(files) > 1 {
-		cfg.Models, f.modelColumns = slices.Repeat(cfg.Models, len(files)), slices.Repeat(f.modelColumns, len(files))
-		for i := range cfg.Models {
-			if cfg.Models[i].Name = files[i/len(f.preds)]; len(f.preds) > 1 {
-				cfg.Models[i].Name += ":" + f.preds[i%len(f.preds)]
-			}
-		}
+	report, err := j.Run(ctx, f.FileRows())
+	if err == nil {
+		err = f.writeFiles(ctx, j.State(), cmp.Or(f.Group, map[bool]string{true: "query", false: "group"}[f.Qrels != ""]))
 	}
-	cfg.KeepOrder, f.columns.TempDir = f.save != "", f.means.tempDir
-	f.columns.Format, f.columns.MissingQueries = f.inputFormat.value, f.missingQueries.value
-	if err := settleLabels(cfg, &f.columns, f.label, f.classes); err != nil {
+	if stop(); err != nil {
 		return err
 	}
-	if f.where != "" {
-		if cfg.Where, err = filter.Parse(f.where); err != nil {
-			return err
-		}
-		f.columns.Columns = slices.Clone(cfg.Where.Columns())
-	}
-	if cfg.By != "" && !slices.Contains(f.columns.Columns, cfg.By) {
-		f.columns.Columns = append(f.columns.Columns, cfg.By)
-	}
-	if f.stepRows > 0 {
-		cfg.Window, f.columns.InOrder = &assay.Window{Steps: f.window}, true
-	}
-	cfg.SkipMissing, cfg.Like, f.columns.Threads = f.missing.value == "skip", f.like.value, cfg.Threads
-	// The rest of the config must be sound even before a file is open.
-	probe := *cfg
-	probe.Metrics, probe.Classes = []string{"count"}, nil
-	_, err = assay.New(probe)
-	return err
-}
-
-// settleLabels sets how labels are read.
-func settleLabels(cfg *assay.Config, columns *source.Options, label, classes string) (err error) {
-	if columns.Label, err = splitNames("label", label); err != nil {
-		return err
-	}
-	cfg.LabelColumns, columns.TextLabels = len(columns.Label), cfg.Positive != "" || classes != ""
-	if classes != "" {
-		cfg.Classes, err = splitNames("classes", classes)
-	}
-	return err
+	return f.write(cmd, report)
 }

@@ -3,12 +3,15 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -25,27 +28,24 @@ func flagError(cmd *cobra.Command, err error) error {
 
 // A choice is a flag with a few values. It is "" until set.
 type choice struct {
-	value  string
+	value  *string
 	values []string
 }
 
-func addChoice(cmd *cobra.Command, c *choice, name, usage string, values ...string) {
-	c.values = values
-	cmd.Flags().Var(c, name, usage)
+func addChoice(cmd *cobra.Command, value *string, name, usage string, values ...string) {
+	cmd.Flags().Var(choice{value, values}, name, usage)
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag was just added.
 }
 
-func (c *choice) String() string { return c.value }
-func (c *choice) Type() string   { return strings.Join(c.values, "|") }
+func (c choice) String() string { return *c.value }
+func (c choice) Type() string   { return strings.Join(c.values, "|") }
 
-func (c *choice) Set(value string) error {
-	for _, v := range c.values {
-		if v == value {
-			c.value = v
-			return nil
-		}
+func (c choice) Set(value string) error {
+	if !slices.Contains(c.values, value) {
+		return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
 	}
-	return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
+	*c.value = value
+	return nil
 }
 
 // once is a text flag that refuses to be given twice, since the first would be lost.
@@ -88,4 +88,47 @@ func splitNames(flag, list string) ([]string, error) {
 		return nil, fmt.Errorf("--%s %q has an empty name; remove the stray comma, or give a name", flag, list)
 	}
 	return names, nil
+}
+
+// addMeans adds the flags that say how much of the machine a command may use.
+func addMeans(cmd *cobra.Command, m *job.Means) {
+	cmd.Flags().IntVar(&m.Threads, "threads", 0, "use at most `N` cores (default all)")
+	cmd.Flags().StringVar(&m.Memory, "memory", "", "keep within this `SIZE`, such as 512MiB, by spilling to disk (default half of what the machine or its cgroup allows)")
+	cmd.Flags().StringVar(&m.TempDir, "temp-dir", "", "the `FOLDER` for temporary files (default the system's)")
+}
+
+// settleMeans tells the collector of the cap.
+func settleMeans(m *job.Means, local *assay.Config) (err error) {
+	if *local, err = m.Config(); err == nil {
+		debug.SetMemoryLimit(job.CollectorLimit(local.Memory.Bytes))
+	}
+	return err
+}
+
+// columnFlags are those that list columns, and so differ from a request's fields.
+type columnFlags struct {
+	label, classes string
+	preds          []string
+}
+
+func (f *columnFlags) settle(cmd *cobra.Command, r *job.Request) (err error) {
+	if cmd.Flags().Changed("label") {
+		r.Label, err = splitNames("label", f.label)
+	}
+	if f.classes != "" && err == nil {
+		r.Classes, err = splitNames("classes", f.classes)
+	}
+	for i := 0; i < len(f.preds) && err == nil; i++ {
+		r.Pred = append(r.Pred, job.Model{Name: f.preds[i]})
+		r.Pred[i].Columns, err = splitNames("pred", f.preds[i])
+	}
+	return err
+}
+
+// ifChanged returns value if its flag was given, and else nil.
+func ifChanged[T any](cmd *cobra.Command, flag string, value *T) *T {
+	if !cmd.Flags().Changed(flag) {
+		return nil
+	}
+	return value
 }

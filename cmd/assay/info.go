@@ -6,19 +6,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/render"
 )
 
 func newInfo() *cobra.Command {
-	var means meansFlags
-	var format choice
+	var means job.Means
+	var format string
 	cmd := &cobra.Command{
 		Use:   "info STATE",
 		Short: "Check a saved state, and describe it",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var local assay.Config
-			if err := cmp.Or(checkFlags(cmd), means.settle(&local)); err != nil {
+			if err := cmp.Or(checkFlags(cmd), settleMeans(&means, &local)); err != nil {
 				return err
 			}
 			s, err := load(cmd.Context(), args[0], local, nil)
@@ -26,17 +27,17 @@ func newInfo() *cobra.Command {
 				return failure{err}
 			}
 			var infos []render.Info
-			if s.ev != nil {
-				infos = append(infos, render.InfoOf("", s.ev))
+			if s.Evaluator != nil {
+				infos = append(infos, render.InfoOf("", s.Evaluator))
 			} else {
-				for name, ev := range s.monitors.Evaluators {
+				for name, ev := range s.Monitors.Evaluators {
 					infos = append(infos, render.InfoOf(name, ev))
 				}
 			}
-			return failed(render.Infos(cmd.OutOrStdout(), infos, format.value == "json"))
+			return failed(render.Infos(cmd.OutOrStdout(), infos, format == "json"))
 		},
 	}
 	addChoice(cmd, &format, "format", "how to print it (default table)", "table", "json")
-	means.add(cmd)
+	addMeans(cmd, &means)
 	return cmd
 }

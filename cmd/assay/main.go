@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/replace"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -25,11 +27,8 @@ const (
 // A failure is an error in the input or the machine. Any other error is one of usage.
 type failure struct{ error }
 
-// A misuse is an error of usage that only shows once a file is open.
-type misuse struct{ error }
-
 func failed(err error) error {
-	if err == nil || errors.As(err, &misuse{}) {
+	if err == nil || errors.As(err, &job.Misuse{}) {
 		return err
 	}
 	return failure{err}
@@ -55,7 +54,7 @@ func run() int {
 	}
 	switch {
 	case ctx.Err() != nil:
-		abandonWrites()
+		replace.Abandon()
 		fmt.Fprintln(os.Stderr, "\nassay: interrupted")
 		return exitInterrupted
 	case err == nil:

@@ -1,32 +1,21 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/wire"
-	"github.com/assay-eval/assay/metric"
-	"github.com/assay-eval/assay/monitor"
+	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/source"
 )
 
-// A saved is what a state file holds: one of the two.
-type saved struct {
-	ev       *assay.Evaluator
-	monitors *monitor.All
-}
-
-func load(ctx context.Context, path string, local assay.Config, progress func(int64)) (s saved, err error) {
+func load(ctx context.Context, path string, local assay.Config, progress func(int64)) (s job.State, err error) {
 	file := os.Stdin
 	if path != source.Stdin {
 		if file, err = os.Open(path); err != nil {
@@ -34,49 +23,16 @@ func load(ctx context.Context, path string, local assay.Config, progress func(in
 		}
 		defer file.Close() //nolint:errcheck // It is only read.
 	}
-	in := bufio.NewReaderSize(watched{ctx, file, progress}, 1<<16)
-	if head, _ := in.Peek(16); wire.KindOf(head) == wire.Monitors { // Loading meets any error again.
-		s.monitors, err = monitor.LoadAll(in, local)
-	} else {
-		s.ev, err = assay.LoadWith(in, local)
-	}
-	if _, end := in.ReadByte(); err == nil && end == nil {
-		err = errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")
-	}
-	if err != nil {
+	if s, err = job.Load(ctx, file, local, progress); err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
 }
 
-type watched struct {
-	ctx      context.Context
-	r        io.Reader
-	progress func(int64)
-}
-
-func (w watched) Read(p []byte) (int, error) {
-	n, err := w.r.Read(p)
-	if w.progress != nil {
-		w.progress(int64(n))
-	}
-	return n, cmp.Or(w.ctx.Err(), err)
-}
-
-func (s saved) merge(other saved) error {
-	switch {
-	case s.ev != nil && other.ev != nil:
-		return s.ev.Merge(other.ev)
-	case s.monitors != nil && other.monitors != nil:
-		return s.monitors.Merge(other.monitors)
-	}
-	return errors.New("cannot merge monitors with plain metrics")
-}
-
 type mergeFlags struct {
 	metrics []string
 	outputFlags
-	means meansFlags
+	means job.Means
 }
 
 func newMerge() *cobra.Command {
@@ -96,7 +52,7 @@ func newMerge() *cobra.Command {
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVarP(&f.metrics, "metric", "m", nil, "report this `SPEC` instead of the saved ones, if the states can answer it; repeatable")
 	f.add(cmd)
-	f.means.add(cmd)
+	addMeans(cmd, &f.means)
 	return cmd
 }
 
@@ -115,17 +71,13 @@ func checkDistinct(paths []string) error {
 func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	var local assay.Config
 	// --save may replace an input, which is how a running total is kept.
-	if err := cmp.Or(checkFlags(cmd), checkOutputs(paths, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save), f.means.settle(&local)); err != nil {
+	if err := cmp.Or(checkFlags(cmd), checkOutputs(paths, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save), settleMeans(&f.means, &local)); err != nil {
 		return err
 	}
 	progress, stop := startProgress(paths)
 	all, report, err := f.combine(cmd.Context(), paths, local, progress)
 	if err == nil {
-		var state io.WriterTo = all.monitors
-		if all.ev != nil {
-			state = all.ev
-		}
-		err = f.writeFiles(cmd.Context(), state, all.ev, "group")
+		err = f.writeFiles(cmd.Context(), all, "group")
 	}
 	if stop(); err != nil {
 		return failed(err)
@@ -133,7 +85,7 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	return failed(f.write(cmd, report))
 }
 
-func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Config, progress func(int64)) (all saved, report *assay.Report, err error) {
+func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Config, progress func(int64)) (all job.State, report *assay.Report, err error) {
 	for i, path := range paths {
 		part, err := load(ctx, path, local, progress)
 		if err != nil {
@@ -141,7 +93,7 @@ func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Co
 		}
 		if i == 0 {
 			all, err = part, f.checkMetrics(part)
-		} else if err = all.merge(part); err != nil {
+		} else if err = all.Merge(part); err != nil {
 			err = fmt.Errorf("%s does not go with %s: %w; save all parts with the same flags", path, paths[0], err)
 		}
 		if err != nil {
@@ -149,28 +101,28 @@ func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Co
 		}
 	}
 	switch {
-	case all.monitors != nil:
-		report, err = all.monitors.Report(ctx)
+	case all.Monitors != nil:
+		report, err = all.Monitors.Report(ctx)
 	case len(f.metrics) > 0:
-		report, err = all.ev.ReportOn(ctx, f.metrics...)
+		report, err = all.Evaluator.ReportOn(ctx, f.metrics...)
 	default:
-		report, err = all.ev.Report(ctx)
+		report, err = all.Evaluator.Report(ctx)
 	}
 	return all, report, err
 }
 
-func (f *mergeFlags) checkMetrics(s saved) error {
-	if s.monitors != nil && (len(f.metrics) > 0 || f.perGroup != "") {
-		return misuse{errors.New("the states are of monitors, which name their own metrics; leave out -m and --per-group")}
+func (f *mergeFlags) checkMetrics(s job.State) error {
+	if s.Monitors != nil && (len(f.metrics) > 0 || f.perGroup != "") {
+		return job.Misused(errors.New("the states are of monitors, which name their own metrics; leave out -m and --per-group"))
 	}
 	if len(f.metrics) == 0 {
 		return nil
 	}
 	if f.perGroup != "" {
-		return misuse{errors.New("--per-group gives the metrics that were saved; leave out -m")}
+		return job.Misused(errors.New("--per-group gives the metrics that were saved; leave out -m"))
 	}
-	if _, err := (metric.Dialect{Like: s.ev.Config().Like}).Parse(strings.Join(f.metrics, ",")); err != nil {
-		return misuse{err}
-	}
-	return nil
+	cfg := s.Evaluator.Config()
+	cfg.Metrics = f.metrics
+	_, err := job.Specs(&cfg)
+	return job.Misused(err)
 }

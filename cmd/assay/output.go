@@ -14,20 +14,17 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/replace"
 	"github.com/assay-eval/assay/render"
 	"github.com/assay-eval/assay/source"
 )
-
-var formats = map[string]func(io.Writer, *assay.Report) error{
-	"table": render.Table, "json": render.JSON, "jsonl": render.JSONLines, "csv": render.CSV, "markdown": render.Markdown, "paddle": render.Paddle,
-}
 
 var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown"}
 
 // outputFlags say where results go.
 type outputFlags struct {
-	format              choice
-	out, perGroup, save string
+	format, out, perGroup, save string
 }
 
 func (f *outputFlags) add(cmd *cobra.Command) {
@@ -38,20 +35,20 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 }
 
 func (f *outputFlags) formatName() string {
-	return cmp.Or(f.format.value, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
+	return cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
 }
 
 // writeFiles saves the state last, since it may replace one that a second try would need.
-func (f *outputFlags) writeFiles(ctx context.Context, state io.WriterTo, ev *assay.Evaluator, id string) error {
+func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string) error {
 	if f.perGroup != "" {
-		if err := writePerGroup(ctx, ev, f.perGroup, id); err != nil {
+		if err := writePerGroup(ctx, state.Evaluator, f.perGroup, id); err != nil {
 			return err
 		}
 	}
 	if f.save == "" {
 		return nil
 	}
-	return writeFile(f.save, func(w io.Writer) error {
+	return replace.File(f.save, func(w io.Writer) error {
 		_, err := state.WriteTo(w)
 		return err
 	})
@@ -65,9 +62,9 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 		}
 	}
 	if f.out != "" {
-		return writeFile(f.out, func(w io.Writer) error { return formats[format](w, report) })
+		return replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
 	}
-	return formats[format](cmd.OutOrStdout(), report)
+	return job.Render(cmd.OutOrStdout(), format, report)
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.
@@ -99,7 +96,7 @@ func writePerGroup(ctx context.Context, ev *assay.Evaluator, path, id string) er
 	if err != nil {
 		return err
 	}
-	return writeFile(path, func(w io.Writer) error {
+	return replace.File(path, func(w io.Writer) error {
 		if ext := strings.ToLower(filepath.Ext(path)); ext == ".parquet" || ext == ".pq" {
 			return render.PerGroupParquet(w, id, groups)
 		}

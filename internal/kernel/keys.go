@@ -14,10 +14,15 @@ func Keys(dst []uint32, x []float32) {
 func keysGo(dst []uint32, x []float32) {
 	dst = dst[:len(x)]
 	for i, v := range x {
-		b := math.Float32bits(v)
-		sign := uint32(int32(b) >> 31)
-		dst[i] = (b&(1<<31-1) ^ sign - sign) ^ 1<<31
+		dst[i] = Key(v)
 	}
+}
+
+// Key is Keys for one float32.
+func Key(x float32) uint32 {
+	b := math.Float32bits(x)
+	sign := uint32(int32(b) >> 31)
+	return (b&(1<<31-1) ^ sign - sign) ^ 1<<31
 }
 
 // FromKey is the inverse of Keys.

@@ -27,6 +27,10 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	for i, score := range w.rows.scores(w.plan) {
 		w.apply(w.plan.scoreRules[i], score, false)
 	}
+	if w.plan.NegativeRate != 0 {
+		w.apply([]rule{weightRule}, columns[Weight], false) // as given, for the message
+		w.weighSampled()
+	}
 	w.apply([]rule{weightRule}, columns[Weight], false)
 	w.apply([]rule{showsRule}, columns[Shows], false)
 	w.checkIDs()

@@ -49,13 +49,17 @@ func (r *cutReader) fold(f *cutFold, cuts []state.Cut, total state.Mass) {
 	}
 }
 
-func (r *cutReader) finish(total state.Mass, pairs state.Pairs) metric.Value {
-	var all cutFold
+// merged joins the workers' results.
+func (r *cutReader) merged() (all cutFold) {
 	for i := range r.folds {
 		if all.sum.Merge(&r.folds[i].sum); r.folds[i].found {
 			all.offer(r.folds[i].best, &r.folds[i].cut)
 		}
 	}
+	return all
+}
+
+func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) metric.Value {
 	switch formula := r.formula.(type) {
 	case metric.AtBestCut:
 		if !all.found {
@@ -89,23 +93,30 @@ func (n *node) readScores(ctx context.Context, s *state.Scores, means state.Mean
 			every, walk = f.Every, r.merit != nil
 		}
 		if walk {
-			r.folds, walks[every] = make([]cutFold, curve.Threads()), append(walks[every], r)
+			walks[every] = append(walks[every], r)
 		} else {
-			values[r.result] = r.finish(curve.Total, state.Pairs{})
+			values[r.result] = r.finish(cutFold{}, curve.Total, state.Pairs{})
 		}
 	}
 	for every, readers := range walks {
-		pairs, err := curve.Walk(ctx, every, func(worker int, cuts []state.Cut) {
-			for _, r := range readers {
-				r.fold(&r.folds[worker], cuts, curve.Total)
-			}
-		})
+		pairs, err := walkCurve(ctx, curve, every, readers)
 		if err != nil {
 			return err
 		}
 		for _, r := range readers {
-			values[r.result] = r.finish(curve.Total, pairs)
+			values[r.result] = r.finish(r.merged(), curve.Total, pairs.Pairs())
 		}
 	}
 	return nil
+}
+
+func walkCurve(ctx context.Context, curve *state.Curve, every bool, readers []*cutReader) (state.PairCounter, error) {
+	for _, r := range readers {
+		r.folds = make([]cutFold, curve.Threads())
+	}
+	return curve.Walk(ctx, every, func(worker int, cuts []state.Cut) {
+		for _, r := range readers {
+			r.fold(&r.folds[worker], cuts, curve.Total)
+		}
+	})
 }

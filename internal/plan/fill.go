@@ -108,7 +108,7 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 		label = labels[0]
 	}
 	w.input = state.Input{Len: t.Len, Label: label, Scores: t.scores(w.plan), Weight: w.optional(t.Columns[Weight]), Place: place, Extent: int64(w.extent)}
-	if len(labels) > 1 {
+	if w.rescale(&w.input); len(labels) > 1 {
 		w.input.Labels = labels
 	}
 	return t

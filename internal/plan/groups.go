@@ -68,22 +68,23 @@ func (r *reader) groupValue(totals []state.Exact) metric.Value {
 	return r.formula.(metric.OverGroups).Value(sums)
 }
 
-func (n *node) readGroups(ctx context.Context, g *state.Groups, means state.Means, values []metric.Value) error {
+func (n *node) foldGroups(ctx context.Context, g *state.Groups, means state.Means) ([]state.Exact, error) {
 	f := n.newFolder()
 	totals, err := f.walk(ctx, n, g, means, nil)
-	if err != nil {
-		return err
-	}
 	all := make([]state.Exact, f.starts[len(n.readers)])
 	for _, part := range append(totals, g.Sealed) {
 		for i := range min(len(part), len(all)) {
 			all[i].Merge(&part[i])
 		}
 	}
+	return all, err
+}
+
+func (n *node) readGroupTotals(totals []state.Exact, values []metric.Value) {
+	f := n.newFolder()
 	for i, r := range n.readers {
-		values[r.result] = r.groupValue(f.of(i, all))
+		values[r.result] = r.groupValue(f.of(i, totals))
 	}
-	return nil
 }
 
 // PerGroup returns the group ids in order, and by the number of each result that

@@ -47,6 +47,8 @@ type Config struct {
 	SkipMissing               bool
 	Where                     Filter
 	By                        string
+	Logits                    bool
+	NegativeRate              float64 // 0 if negatives were not sampled
 	KeepOrder, AdjacentGroups bool
 	Store                     *spill.Store
 }
@@ -67,6 +69,7 @@ type Plan struct {
 	signed     bool     // some metric reads -1 as the negative class
 	clicks     string   // a spec that reads labels as clicks out of shows
 	classes    classNames
+	scales     [scales]bool // that some metric reads
 }
 
 // New plans for cfg. Results are numbered by spec, then by model.
@@ -76,6 +79,9 @@ func New(cfg Config) (p *Plan, err error) {
 		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
 	}
 	if p.classes, err = newClassNames(cfg); err != nil {
+		return nil, err
+	}
+	if err := p.requireSampledLabels(); err != nil {
 		return nil, err
 	}
 	for _, spec := range cfg.Specs {
@@ -101,7 +107,7 @@ func (p *Plan) addSpec(spec *metric.Spec) error {
 func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
 
 func (p *Plan) add(spec *metric.Spec, m Model, from int) error {
-	if err := errors.Join(checkNeeds(spec), p.checkShape(spec, m)); err != nil {
+	if err := errors.Join(checkNeeds(spec), p.checkShape(spec, m), p.checkScale(spec)); err != nil {
 		return err
 	}
 	k := key{view: p.requireLabels(spec, m), scores: span{from, m.Columns}}
@@ -111,9 +117,7 @@ func (p *Plan) add(spec *metric.Spec, m Model, from int) error {
 	case !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1):
 		k.scores = span{from + (spec.Int("column")+m.Columns)%m.Columns, 1}
 	}
-	for _, c := range k.scores.columns() {
-		p.scoreRules[c], p.NeedsScore = addRule(p.scoreRules[c], scoreRule(spec)), true
-	}
+	p.requireScores(spec, &k.scores, span{from, m.Columns})
 	if spec.Group && p.GroupUser == "" {
 		p.GroupUser = spec.Text
 	}

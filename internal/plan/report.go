@@ -52,6 +52,10 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 		for _, r := range n.readers {
 			values[r.result] = metric.Undefined(overflow) // until the totals prove finite
 		}
+		if s.folds != nil && s.folds[i] != nil {
+			n.readFold(s.folds[i], values)
+			return nil
+		}
 		switch st := s.states[i].(type) {
 		case *state.Sums:
 			n.readSums(st, values)
@@ -64,7 +68,9 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 		case *state.ClassScores:
 			return n.readClassPairs(ctx, st, means, values)
 		case *state.Groups:
-			return n.readGroups(ctx, st, means, values)
+			totals, err := n.foldGroups(ctx, st, means)
+			n.readGroupTotals(totals, values)
+			return err
 		}
 		return nil
 	})

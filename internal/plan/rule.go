@@ -33,16 +33,16 @@ func addRule(rules []rule, r rule) []rule {
 	return append(rules, r)
 }
 
-func scoreRule(spec *metric.Spec) rule {
-	switch spec.Score {
+func scoreRule(kind metric.ScoreKind, user string) rule {
+	switch kind {
 	case metric.Probability:
-		return rule{0, 1, false, "score %s is not from 0 to 1, as " + spec.Text +
-			" needs; give probabilities, or ask only for metrics that compare scores, such as auc"}
+		return rule{0, 1, false, "score %s is not from 0 to 1, as " + user +
+			" needs; give probabilities, declare logits with --logits, or ask only for metrics that compare scores, such as auc"}
 	case metric.Ratio:
-		return rule{math.SmallestNonzeroFloat64, math.MaxFloat64, false, "score %s is not a finite ratio above 0, as " + spec.Text +
+		return rule{math.SmallestNonzeroFloat64, math.MaxFloat64, false, "score %s is not a finite ratio above 0, as " + user +
 			" needs; if the scores are logarithms, give their exponentials"}
 	case metric.Finite:
-		return rule{-math.MaxFloat64, math.MaxFloat64, false, "score %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}
+		return rule{-math.MaxFloat64, math.MaxFloat64, false, "score %s is not finite, as " + user + " needs; correct it or remove the row"}
 	}
 	return rule{lo: math.Inf(-1), hi: math.Inf(1)}
 }

@@ -12,6 +12,7 @@ type Set struct {
 	extents []extent // of the labels, and then of each score column
 	states  []state.State
 	slices  map[string]*Set
+	folds   []*fold // in place of the states that were scattered, if any were
 }
 
 // NewSet returns empty states.

@@ -92,7 +92,7 @@ type Worker struct {
 	sliceTexts  []string
 
 	sliced, signed, retrieved Table
-	unsigned                  []column.Column
+	unsigned, scaled          []column.Column
 	input, grouped            state.Input
 }
 
@@ -105,6 +105,7 @@ func (p *Plan) NewWorker() *Worker {
 func (w *Worker) Release() {
 	w.rows.Clear()
 	w.where.Clear()
+	clear(w.scaled)
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
 	w.input, w.grouped = state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
 	w.verdict, w.sliceTexts = Verdict{}, nil

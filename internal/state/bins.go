@@ -100,5 +100,5 @@ func (b *Bins) Pairs() Pairs {
 		counter.add([]Cut{{Above: Mass{Neg: above.Value()}, At: bin.Mass}})
 		above.Add(bin.Neg)
 	}
-	return counter.pairs()
+	return counter.Pairs()
 }

@@ -108,7 +108,9 @@ func (s *ClassScores) Read(ctx context.Context, means Means) ([]ClassPairs, erro
 		}
 		curve, err := newCurve(ctx, runs, means)
 		if p.Mass = curve.Total; err == nil && p.Both() {
-			p.Pairs, err = curve.Walk(ctx, false, func(int, []Cut) {})
+			var counter PairCounter
+			counter, err = curve.Walk(ctx, false, func(int, []Cut) {})
+			p.Pairs = counter.Pairs()
 		}
 		if err != nil {
 			return nil, err

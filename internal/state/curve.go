@@ -104,9 +104,9 @@ func (c *Curve) Threads() int { return c.means.Threads }
 // Walk gives visit every cut, in blocks that run from a higher score to a lower
 // one, and returns the pair counts. Workers call it at once, in no set order.
 // With every set, each distinct score is a cut, with or without positives.
-func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []Cut)) (Pairs, error) {
+func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []Cut)) (PairCounter, error) {
 	counter := newPairCounter(c.Total, c.whole)
-	walkers, counters := make([]*walker, c.Threads()), slices.Repeat([]pairCounter{counter}, c.Threads())
+	walkers, counters := make([]*walker, c.Threads()), slices.Repeat([]PairCounter{counter}, c.Threads())
 	for id := range walkers {
 		walkers[id] = newWalker(c.means, every, func(cuts []Cut) {
 			counters[id].add(cuts)
@@ -118,9 +118,9 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		return walkers[id].walk(ctx, c, i, Mass{}, 0)
 	})
 	for i := range counters {
-		counter.merge(&counters[i])
+		counter.Merge(&counters[i])
 	}
-	return counter.pairs(), err
+	return counter, err
 }
 
 // A walker finds the cuts of ranges, within a share of the memory budget.

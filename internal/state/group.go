@@ -170,7 +170,7 @@ func (g *Group) Pairs() Pairs {
 	if !g.counted() || min(len(pos), len(neg)) > directPairsLimit {
 		counter := newPairCounter(g.Mass(), g.counted() || g.giant != nil && g.giant.scores().whole)
 		g.Cuts(counter.add)
-		g.pairs = counter.pairs()
+		g.pairs = counter.Pairs()
 		return g.pairs
 	}
 	n, nan := len(neg), math.NaN()

@@ -14,9 +14,9 @@ type Pairs struct {
 	All   float64
 }
 
-// A pairCounter counts pairs from the highest score down: exactly, in 128 bits,
+// A PairCounter counts pairs from the highest score down: exactly, in 128 bits,
 // when every row weighs 1.
-type pairCounter struct {
+type PairCounter struct {
 	total Mass
 	whole bool
 
@@ -25,8 +25,8 @@ type pairCounter struct {
 	wrong, tied           kernel.Sum
 }
 
-func newPairCounter(total Mass, whole bool) pairCounter {
-	c := pairCounter{total: total, whole: whole}
+func newPairCounter(total Mass, whole bool) PairCounter {
+	c := PairCounter{total: total, whole: whole}
 	if !whole {
 		c.scale = Mass{inverseScale(total.Pos), inverseScale(total.Neg)}
 	}
@@ -38,7 +38,7 @@ func inverseScale(x float64) float64 {
 	return math.Float64frombits((2046 - exp) << 52)
 }
 
-func (c *pairCounter) add(cuts []Cut) {
+func (c *PairCounter) add(cuts []Cut) {
 	if c.whole {
 		wrong, tied := c.wrongCount, c.tiedCount
 		for i := range cuts {
@@ -56,13 +56,15 @@ func (c *pairCounter) add(cuts []Cut) {
 	}
 }
 
-func (c *pairCounter) merge(o *pairCounter) {
+// Merge adds the pairs of other scores among the same rows.
+func (c *PairCounter) Merge(o *PairCounter) {
 	c.wrongCount, c.tiedCount = c.wrongCount.plus(o.wrongCount), c.tiedCount.plus(o.tiedCount)
 	c.wrong.Merge(o.wrong)
 	c.tied.Merge(o.tied)
 }
 
-func (c *pairCounter) pairs() Pairs {
+// Pairs returns the counts.
+func (c *PairCounter) Pairs() Pairs {
 	if c.whole {
 		all := product(uint64(c.total.Pos), uint64(c.total.Neg))
 		return Pairs{all.minus(c.wrongCount).minus(c.tiedCount).float(), c.tiedCount.float(), all.float()}

@@ -143,13 +143,15 @@ func loadWeight(r *wire.Reader) float64 {
 	return v
 }
 
-func (e Exact) save(w *wire.Writer) {
+// Save writes the sum.
+func (e Exact) Save(w *wire.Writer) {
 	e.carry()
 	saveSparse(w, e.limbs[:], w.Int)
 	w.Float(e.special)
 }
 
-func (e *Exact) load(r *wire.Reader) {
+// Load reads what Save wrote.
+func (e *Exact) Load(r *wire.Reader) {
 	loadSparse(r, len(e.limbs), func(i int) { e.limbs[i] = r.Int() })
 	e.special, e.terms = r.Float(), 2
 }
@@ -166,4 +168,18 @@ func (s *ClassScores) Load(r *wire.Reader, w *Work) {
 	for i := range s.parts {
 		s.parts[i].Load(r, w)
 	}
+}
+
+// Save writes the counts.
+func (c *PairCounter) Save(w *wire.Writer) {
+	for _, v := range []uint64{uint64(kernel.Bit(c.whole)), c.wrongCount.hi, c.wrongCount.lo, c.tiedCount.hi, c.tiedCount.lo} {
+		w.Uint(v)
+	}
+	saveSums(w, c.wrong, c.tied)
+}
+
+// Load reads what Save wrote, of rows with the given mass.
+func (c *PairCounter) Load(r *wire.Reader, total Mass) {
+	*c = newPairCounter(total, r.Count(1) == 1)
+	c.wrongCount, c.tiedCount, c.wrong, c.tied = uint128{r.Uint(), r.Uint()}, uint128{r.Uint(), r.Uint()}, loadSum(r), loadSum(r)
 }

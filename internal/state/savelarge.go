@@ -123,59 +123,72 @@ const (
 // Save implements State. A run becomes a block, so each group's rows stay in order.
 func (g *Groups) Save(w *wire.Writer) {
 	for _, total := range g.Sealed {
-		total.save(w)
+		total.Save(w)
 	}
-	runs := slices.Clone(g.runs)
-	slices.SortStableFunc(runs, func(a, b placedRun) int { return a.place.compare(b.place) })
-	var memory column.Scratch
-	var loaded groupRun
-	for _, run := range runs {
+	for _, run := range g.inOrder() {
 		rows := 0
 		for i := range run.dir {
 			n, _ := run.size(i)
 			rows += n
 		}
-		w.Count(rows)
-		w.Uint(uint64(run.place.Step))
-		for _, c := range run.columns {
-			w.Count(slices.Index(savedKinds, c.Kind))
-		}
-		for i := 0; i < len(run.dir) && w.Err() == nil; i++ {
-			memory.Reset()
-			view, err := run.load(i, &loaded, &memory)
-			if w.Fail(err); err == nil {
-				view.save(w)
-			}
+		if run.saveHeader(w, rows); w.Err() == nil {
+			w.Fail(run.eachEntry(func(v cellView, entry int) { v.save(w, entry) }))
 		}
 	}
 	w.Count(0)
 }
 
-func (v cellView) save(w *wire.Writer) {
-	for entry := v.from; entry < v.to; entry++ {
-		switch key, tag := v.ids.Keys[entry], v.ids.tag(entry); {
-		case len(tag) == 0:
-			w.Count(savedSigned)
-			w.Int(int64(key))
-		case tag[0] == tagLarge:
-			w.Count(savedUnsigned)
-			w.Uint(key)
-		default:
-			w.Count(savedText + len(tag) - 1)
-			w.Raw(tag[1:])
+func (g *Groups) inOrder() []placedRun {
+	return slices.SortedStableFunc(slices.Values(g.runs), func(a, b placedRun) int { return a.place.compare(b.place) })
+}
+
+func (r placedRun) saveHeader(w *wire.Writer, rows int) {
+	w.Count(rows)
+	w.Uint(uint64(r.place.Step))
+	for _, c := range r.columns {
+		w.Count(slices.Index(savedKinds, c.Kind))
+	}
+}
+
+func (r *groupRun) eachEntry(visit func(v cellView, entry int)) error {
+	var memory column.Scratch
+	var loaded groupRun
+	for i := range r.dir {
+		memory.Reset()
+		view, err := r.load(i, &loaded, &memory)
+		if err != nil {
+			return err
 		}
-		from, to := v.firstRow(entry), v.firstRow(entry+1)
-		w.Count(to - from)
-		for row := from; row < to; row++ {
-			for _, c := range v.columns {
-				switch c.Kind {
-				case column.Uint8:
-					w.Raw(c.Bytes()[row : row+1])
-				case column.Float32:
-					w.Float32(column.As[float32](c)[row])
-				case column.Float64:
-					w.Float(column.As[float64](c)[row])
-				}
+		for entry := view.from; entry < view.to; entry++ {
+			visit(view, entry)
+		}
+	}
+	return nil
+}
+
+func (v cellView) save(w *wire.Writer, entry int) {
+	switch key, tag := v.ids.Keys[entry], v.ids.tag(entry); {
+	case len(tag) == 0:
+		w.Count(savedSigned)
+		w.Int(int64(key))
+	case tag[0] == tagLarge:
+		w.Count(savedUnsigned)
+		w.Uint(key)
+	default:
+		w.Count(savedText + len(tag) - 1)
+		w.Raw(tag[1:])
+	}
+	from, to := v.firstRow(entry), v.firstRow(entry+1)
+	w.Count(to - from)
+	for row := from; row < to; row++ {
+		for i := range v.columns {
+			switch c := &v.columns[i]; c.Kind {
+			case column.Uint8:
+				w.Raw(c.Bytes()[row : row+1])
+			case column.Float32:
+				w.Float32(column.As[float32](*c)[row])
+			case column.Float64:
+				w.Float(column.As[float64](*c)[row])
 			}
 		}
 	}
@@ -184,7 +197,7 @@ func (v cellView) save(w *wire.Writer) {
 // Load implements State.
 func (g *Groups) Load(r *wire.Reader, w *Work) {
 	for i := range g.Sealed {
-		g.Sealed[i].load(r)
+		g.Sealed[i].Load(r)
 	}
 	var place Place
 	for n := r.Count(groupBlockLen); n > 0; n = r.Count(groupBlockLen) {

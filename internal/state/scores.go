@@ -49,9 +49,7 @@ func (s *Scores) add(e classed, w *Work) {
 		narrow = column.As[float32](e.score)
 	}
 	lo, hi, _ := kernel.Bounds32(narrow)
-	var bounds [2]uint32
-	kernel.Keys(bounds[:], []float32{lo, hi})
-	kernel.Keys(s.extend(e, bounds[0], bounds[1], w), narrow)
+	kernel.Keys(s.extend(e, kernel.Key(lo), kernel.Key(hi), w), narrow)
 }
 
 // extend makes entries wait for a run. The caller fills in their keys, from lo to hi.

@@ -54,7 +54,7 @@ func TestPairCountsPassSixtyFourBits(t *testing.T) {
 	const n = 1 << 40
 	c := newPairCounter(Mass{n, n}, true)
 	c.add([]Cut{{At: Mass{Pos: 1}}, {Above: Mass{1, n}, At: Mass{Pos: n - 1}}})
-	if got, want := c.pairs(), (Pairs{Right: n, All: n * n}); got != want {
+	if got, want := c.Pairs(), (Pairs{Right: n, All: n * n}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

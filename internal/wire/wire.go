@@ -25,6 +25,7 @@ type Kind byte
 const (
 	Evaluator Kind = 'E'
 	Monitors  Kind = 'M'
+	Piece     Kind = 'P' // of a shuffle; never stored
 )
 
 const (

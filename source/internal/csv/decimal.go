@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/number"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A decimalStyle is what the first rows say about the decimal mark. It matters

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/number"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A layout is what the header says about the rows.

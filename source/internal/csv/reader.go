@@ -4,7 +4,7 @@ package csv
 import (
 	"bytes"
 
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/text"
 )
 

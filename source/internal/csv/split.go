@@ -9,7 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/suggest"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // parse emits the rows of text, which is whole records on the given number of lines.

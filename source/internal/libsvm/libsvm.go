@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/suggest"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/text"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // Magic starts a .npy file.

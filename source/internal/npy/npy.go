@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // An array is read from start to end, a block of rows at a time.

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // listState is the elements that were read ahead to find where a list ends.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 )
 
 // A Cell is a value as text. The zero Cell is missing.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/source/internal/table"
+	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/text"
 )
 

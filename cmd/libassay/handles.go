@@ -1,0 +1,77 @@
+package main
+
+import (
+	"errors"
+	"math"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/live"
+)
+
+// Not cgo.Handle, which panics on one that is closed.
+var (
+	handles    sync.Map // of *held
+	lastHandle atomic.Uint64
+)
+
+type held struct {
+	object  live.Object
+	release func()
+}
+
+func newHandle(o live.Object) uint64 {
+	handle := lastHandle.Add(1)
+	handles.Store(handle, &held{o, holdCap(o.Local().Memory)})
+	return handle
+}
+
+func findHandle[T live.Object](handle uint64) (o T, err error) {
+	h, ok := handles.Load(handle)
+	if ok {
+		o, ok = h.(*held).object.(T)
+	}
+	if !ok {
+		err = job.Misused(errors.New("the handle is closed, or not one that this call takes; pass one from assay_open or assay_load"))
+	}
+	return o, err
+}
+
+func closeHandle(handle uint64) {
+	if h, ok := handles.LoadAndDelete(handle); ok {
+		h.(*held).release()
+	}
+}
+
+// caps counts the users of each memory cap. The process has one collector, whose limit is their sum.
+var caps = struct {
+	sync.Mutex
+	users map[*assay.Memory]int
+	limit int64
+}{users: map[*assay.Memory]int{}}
+
+func holdCap(m *assay.Memory) (release func()) {
+	countUser(m, 1)
+	return func() { countUser(m, -1) }
+}
+
+func countUser(m *assay.Memory, change int) {
+	caps.Lock()
+	defer caps.Unlock()
+	if caps.users[m] += change; caps.users[m] > 0 && caps.users[m] != change {
+		return
+	} else if caps.users[m] == 0 {
+		delete(caps.users, m)
+	}
+	var sum int64
+	for m := range caps.users {
+		sum += min(m.Bytes, math.MaxInt64-sum)
+	}
+	if sum > 0 && sum != caps.limit { // Setting it stops the world.
+		caps.limit = sum
+		debug.SetMemoryLimit(job.CollectorLimit(sum))
+	}
+}

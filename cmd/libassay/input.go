@@ -1,0 +1,137 @@
+package main
+
+/*
+#define ASSAY_TYPES_ONLY
+#include "assay.h"
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"time"
+	"unsafe"
+
+	goarrow "github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+
+	"github.com/assay-eval/assay/internal/arrow"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/job"
+)
+
+// An input is the columns of one call.
+type input struct {
+	frame   job.Frame
+	readers []array.RecordReader
+	stream  bool // the one reader has yet to be read
+	begun   bool
+}
+
+var kinds = [...]column.Kind{C.ASSAY_BOOL: column.Bool, C.ASSAY_INT8: column.Int8, C.ASSAY_INT16: column.Int16, C.ASSAY_INT32: column.Int32,
+	C.ASSAY_INT64: column.Int64, C.ASSAY_UINT8: column.Uint8, C.ASSAY_UINT16: column.Uint16, C.ASSAY_UINT32: column.Uint32,
+	C.ASSAY_UINT64: column.Uint64, C.ASSAY_FLOAT32: column.Float32, C.ASSAY_FLOAT64: column.Float64, C.ASSAY_TEXT: column.String, C.ASSAY_TIME: column.Int64}
+
+// newInput returns one to release, even with an error.
+func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
+	in = &input{frame: job.Frame{Fields: make([]job.Field, 0, count)}}
+	for i := range count {
+		switch c := &unsafe.Slice(first, count)[i]; {
+		case c._type == C.ASSAY_ARROW_TABLE && c.values != nil, c._type == C.ASSAY_ARROW_STREAM && c.values != nil && count == 1:
+			err = in.addArrow(c)
+		case c._type < 0 || int(c._type) >= len(kinds) || c.length < 0 || c.name == nil && len(in.frame.Fields) == 0 ||
+			c.length > 0 && (c.values == nil || c._type == C.ASSAY_TEXT && (c.starts == nil || c.ends == nil)) || c._type == C.ASSAY_TIME && c.unit < 1:
+			err = job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", i))
+		default:
+			in.addColumn(c)
+		}
+		if err != nil {
+			return in, err
+		}
+	}
+	return in, nil
+}
+
+func (in *input) addColumn(c *C.assay_column) {
+	var values column.Column
+	switch kind, n := kinds[c._type], int(c.length); kind {
+	case column.None:
+	case column.String:
+		texts, starts, ends := make([]string, n), unsafe.Slice(c.starts, n), unsafe.Slice(c.ends, n)
+		for i, start := range starts {
+			texts[i] = unsafe.String((*byte)(unsafe.Add(c.values, start)), max(ends[i]-start, 0))
+		}
+		values = column.Of(texts)
+	default:
+		values = column.Over(kind, unsafe.Slice((*byte)(c.values), n*kind.Width()))
+	}
+	if c.missing != nil {
+		values.Missing = unsafe.Slice((*bool)(unsafe.Pointer(c.missing)), c.length)
+	}
+	if c.name != nil {
+		in.frame.Fields = append(in.frame.Fields, job.Field{Name: C.GoString(c.name)})
+	}
+	field := &in.frame.Fields[len(in.frame.Fields)-1]
+	if field.Columns = append(field.Columns, values); c._type == C.ASSAY_TIME {
+		field.Unit = time.Duration(c.unit)
+	}
+}
+
+func (in *input) addArrow(c *C.assay_column) error {
+	imported, err := cdata.ImportCRecordReader((*cdata.CArrowArrayStream)(c.values), nil)
+	if err != nil {
+		return unreadable(err)
+	}
+	reader := imported.(array.RecordReader)
+	if in.readers, in.stream = append(in.readers, reader), c._type == C.ASSAY_ARROW_STREAM; in.stream {
+		return nil
+	}
+	var batches []goarrow.RecordBatch
+	for reader.Next() {
+		reader.RecordBatch().Retain()
+		batches = append(batches, reader.RecordBatch())
+	}
+	in.frame.Records = append(in.frame.Records, arrow.NewRecord(reader.Schema(), batches...))
+	return unreadable(reader.Err())
+}
+
+// unreadable drops the error number, which in Arrow does not tell of a file.
+func unreadable(err error) error {
+	if err == nil || errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fmt.Errorf("the Arrow data cannot be read: %s; give record batches of numbers and text", err.Error())
+}
+
+func (in *input) next() (*arrow.Record, error) {
+	reader, first := in.readers[0], !in.begun
+	switch in.begun = true; {
+	case first: // so that names are checked even if there are no rows
+		return arrow.NewRecord(reader.Schema()), nil
+	case !reader.Next():
+		return nil, unreadable(reader.Err())
+	}
+	reader.RecordBatch().Retain()
+	return arrow.NewRecord(reader.Schema(), reader.RecordBatch()), nil
+}
+
+func (in *input) rows(r *job.Request) job.Rows {
+	switch {
+	case r.Files != nil:
+		return r.FileRows()
+	case in.stream:
+		return r.InMemory(job.StreamRows(in.next))
+	}
+	return r.InMemory(in.frame.Rows())
+}
+
+func (in *input) release() {
+	for _, r := range in.frame.Records {
+		r.Release()
+	}
+	for _, r := range in.readers {
+		r.Release()
+	}
+}

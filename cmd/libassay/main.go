@@ -1,0 +1,146 @@
+// Libassay is the C interface that assay.h describes. Build it with -buildmode=c-shared.
+package main
+
+/*
+#define ASSAY_TYPES_ONLY // cgo declares the functions itself, without const.
+#include <stdlib.h>
+#include "assay.h"
+*/
+import "C"
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"unsafe"
+
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/live"
+	"github.com/assay-eval/assay/internal/replace"
+)
+
+func main() {}
+
+//export assay_evaluate
+func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, r *job.Request) (any, error) {
+		in, err := newInput(columns, count)
+		defer in.release()
+		if err != nil {
+			return nil, err
+		}
+		j, err := job.New(r)
+		if err != nil {
+			return nil, err
+		}
+		defer holdCap(j.Config.Memory)()
+		return j.Run(ctx, in.rows(r))
+	})
+}
+
+//export assay_show
+func assay_show(request *C.char, columns *C.assay_column, count C.size_t, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, s *job.Show) (any, error) {
+		in, err := newInput(columns, count)
+		defer in.release()
+		if err == nil {
+			err = job.Misused(s.Check())
+		}
+		var out bytes.Buffer
+		if err == nil {
+			err = s.Print(ctx, stoppable{ctx, &out}, in.rows(&s.Request))
+		}
+		return out.Bytes(), err
+	})
+}
+
+//export assay_open
+func assay_open(request *C.char, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(_ context.Context, q *live.Question) (any, error) { return live.Open(q) })
+}
+
+//export assay_load
+func assay_load(request *C.char, data unsafe.Pointer, size C.size_t, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
+		local, err := q.Means.Config()
+		if err != nil {
+			return nil, job.Misused(err)
+		}
+		defer holdCap(local.Memory)()
+		return live.Load(ctx, q, unsafe.Slice((*byte)(data), size), local)
+	})
+}
+
+//export assay_add
+func assay_add(handle C.assay_handle, request *C.char, columns *C.assay_column, count C.size_t, reply *C.assay_reply) C.int {
+	return answer(reply, func(ctx context.Context) (any, error) {
+		in, err := newInput(columns, count)
+		defer in.release()
+		if err != nil {
+			return nil, err
+		}
+		return with(handle, func(a live.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), in.rows) })
+	})
+}
+
+//export assay_merge
+func assay_merge(handle, other C.assay_handle, reply *C.assay_reply) C.int {
+	return answer(reply, func(context.Context) (any, error) {
+		return with(handle, func(a live.Accumulator) (any, error) {
+			return with(other, func(o live.Object) (any, error) { return nil, a.Merge(o) })
+		})
+	})
+}
+
+//export assay_report
+func assay_report(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
+		return with(handle, func(o live.Object) (any, error) { return o.Report(ctx, q) })
+	})
+}
+
+//export assay_save
+func assay_save(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
+		return with(handle, func(a live.Accumulator) (any, error) {
+			write := func(w io.Writer) error {
+				_, err := a.WriteTo(stoppable{ctx, w})
+				return err
+			}
+			if q.File != "" {
+				return nil, replace.File(q.File, write)
+			}
+			var out bytes.Buffer
+			err := write(&out)
+			return out.Bytes(), err
+		})
+	})
+}
+
+//export assay_ask
+func assay_ask(handle C.assay_handle, request *C.char, data unsafe.Pointer, size C.size_t, reply *C.assay_reply) C.int {
+	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
+		ask := func(o live.Object) (any, error) { return live.Ask(ctx, o, q, unsafe.Slice((*byte)(data), size)) }
+		if handle == 0 {
+			return ask(nil)
+		}
+		return with(handle, ask)
+	})
+}
+
+//export assay_close
+func assay_close(handle C.assay_handle) { closeHandle(uint64(handle)) }
+
+//export assay_free
+func assay_free(reply *C.assay_reply) {
+	C.free(unsafe.Pointer(reply.data))
+	reply.data, reply.size = nil, 0
+}
+
+func with[T live.Object](handle C.assay_handle, do func(T) (any, error)) (any, error) {
+	o, err := findHandle[T](uint64(handle))
+	if err != nil {
+		return nil, err
+	}
+	return do(o)
+}

@@ -1,0 +1,107 @@
+package main
+
+/*
+#define ASSAY_TYPES_ONLY
+#include <stdlib.h>
+#include "assay.h"
+*/
+import "C"
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"sync/atomic"
+	"syscall"
+	"unsafe"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/live"
+	"github.com/assay-eval/assay/internal/parallel"
+)
+
+// A polled is a context that C cancels by a flag. The engine asks only for Err, so no goroutine need watch it.
+type polled struct {
+	context.Context
+	flag *int32
+}
+
+func (p polled) Err() error {
+	if atomic.LoadInt32(p.flag) != 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+type stoppable struct {
+	ctx context.Context
+	w   io.Writer
+}
+
+func (s stoppable) Write(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.w.Write(p)
+}
+
+func answerRequest[T any](request *C.char, reply *C.assay_reply, do func(context.Context, *T) (any, error)) C.int {
+	return answer(reply, func(ctx context.Context) (any, error) {
+		parsed, err := live.Parse[T](C.GoString(request))
+		if err != nil {
+			return nil, err
+		}
+		return do(ctx, parsed)
+	})
+}
+
+// answer fills in the reply from what do returns. A panic would end the host program, so it becomes an error.
+func answer(reply *C.assay_reply, do func(context.Context) (any, error)) C.int {
+	var data []byte
+	err := parallel.Guard(func() error {
+		result, err := do(polled{context.Background(), (*int32)(&reply.cancel)})
+		if err != nil {
+			return err
+		}
+		switch result := result.(type) {
+		case nil:
+		case []byte:
+			data = result
+		case live.Object:
+			reply.handle = C.assay_handle(newHandle(result))
+		default:
+			data, err = json.Marshal(result)
+		}
+		return err
+	})
+	status := C.int(C.ASSAY_OK)
+	if err != nil {
+		status, data = describe(err)
+	}
+	if len(data) > 0 {
+		reply.data, reply.size = (*C.char)(C.malloc(C.size_t(len(data)+1))), C.size_t(len(data))
+		out := unsafe.Slice((*byte)(unsafe.Pointer(reply.data)), len(data)+1)
+		out[copy(out, data)] = 0
+	}
+	return status
+}
+
+func describe(err error) (status C.int, data []byte) {
+	facts := map[string]any{"message": err.Error()}
+	var bad *assay.InputError
+	var errno syscall.Errno
+	switch status = C.ASSAY_FAILED; {
+	case errors.Is(err, context.Canceled):
+		status = C.ASSAY_CANCELED
+	case errors.As(err, &bad):
+		status, facts["file"], facts["row"], facts["column"] = C.ASSAY_BAD_VALUE, bad.File, bad.Row, bad.Column
+	case errors.As(err, &errno):
+		facts["errno"] = int(errno)
+	case errors.As(err, &job.Misuse{}):
+		status = C.ASSAY_MISUSED
+	}
+	data, _ = json.Marshal(facts) // Text and integers cannot fail.
+	return status, data
+}

@@ -1,0 +1,157 @@
+package arrow
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+// appendColumns adds rows [from, to) of one column to b. For a list, it returns what it made of them.
+func appendColumns(b *table.Block, batch arrow.RecordBatch, path []int, from, to int64, width int, use table.Use, s *column.Scratch) (*table.Lists, error) {
+	arrays := follow(batch, path)
+	for i, a := range arrays {
+		arrays[i] = array.NewSlice(a, from, to)
+		defer arrays[i].Release() // Memory that came through the C interface is freed by its count.
+	}
+	own, n := arrays[len(arrays)-1], int(to-from)
+	lists, isList := own.(array.ListLike)
+	if !isList {
+		c, err := convert(own, use)
+		for _, parent := range arrays[:len(arrays)-1] {
+			markNulls(&c, parent)
+		}
+		b.Columns = append(b.Columns, c)
+		return nil, err
+	}
+	first, _ := lists.ValueOffsets(0)
+	_, last := lists.ValueOffsets(n - 1)
+	elements, err := convertSlice(lists.ListValues(), first, last, table.Number)
+	if err != nil {
+		return nil, err
+	}
+	values, err := table.Floats(elements)
+	if err != nil {
+		return nil, err
+	}
+	out := table.NewLists(width, n, s)
+	for i := range n {
+		if start, end := lists.ValueOffsets(i); slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(i) }) {
+			out.Add(nil)
+		} else {
+			out.Add(values[start-first : end-first])
+		}
+	}
+	b.Columns = out.Append(b.Columns, elements.Kind, s)
+	return out, nil
+}
+
+func markNulls(c *column.Column, a arrow.Array) {
+	for i := 0; a.NullN() > 0 && i < c.Len(); i++ {
+		if c.Missing == nil {
+			c.Missing = make([]bool, c.Len())
+		}
+		c.Missing[i] = c.Missing[i] || a.IsNull(i)
+	}
+}
+
+var fixedKinds = map[arrow.Type]column.Kind{
+	arrow.INT8: column.Int8, arrow.INT16: column.Int16, arrow.INT32: column.Int32, arrow.INT64: column.Int64,
+	arrow.UINT8: column.Uint8, arrow.UINT16: column.Uint16, arrow.UINT32: column.Uint32, arrow.UINT64: column.Uint64,
+	arrow.FLOAT16: column.Uint16, arrow.FLOAT32: column.Float32, arrow.FLOAT64: column.Float64,
+	arrow.DATE32: column.Int32, arrow.DATE64: column.Int64, arrow.TIMESTAMP: column.Int64, arrow.DURATION: column.Int64,
+	arrow.DECIMAL32: column.Int32, arrow.DECIMAL64: column.Int64,
+}
+
+// raw returns the bytes of an array of values of one size.
+func raw(a arrow.Array, size int) []byte {
+	if a.Len() == 0 {
+		return nil
+	}
+	return slices.Clip(a.Data().Buffers()[1].Bytes())[a.Data().Offset()*size:][:a.Len()*size]
+}
+
+func each[T column.Element](a arrow.Array, at func(int) T) column.Column {
+	values := make([]T, a.Len())
+	for i := range values {
+		if a.IsValid(i) {
+			values[i] = at(i)
+		}
+	}
+	return column.Of(values)
+}
+
+func convertSlice(a arrow.Array, from, to int64, use table.Use) (column.Column, error) {
+	a = array.NewSlice(a, from, to)
+	defer a.Release()
+	return convert(a, use)
+}
+
+func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
+	if kind, ok := fixedKinds[a.DataType().ID()]; ok {
+		c = column.Over(kind, raw(a, kind.Width()))
+	}
+	switch t := a.DataType().(type) {
+	case *arrow.Float16Type:
+		c = table.Halves(column.As[uint16](c))
+	case *arrow.Date32Type:
+		c = table.Times(c, table.Day, use)
+	case *arrow.Date64Type:
+		millis := column.As[int64](c)
+		c = table.TimesOf(len(millis), true, use, func(i int) time.Time { return time.UnixMilli(millis[i]) })
+	case *arrow.TimestampType:
+		c = table.Times(c, t.Unit.Multiplier(), use)
+	case arrow.DecimalType:
+		if size := t.(arrow.FixedWidthDataType).Bytes(); c.Kind == column.None {
+			c = each(a, func(i int) string {
+				value := slices.Clone(raw(a, size)[i*size:][:size])
+				slices.Reverse(value)
+				return string(value)
+			})
+		}
+		c = table.Decimals(c, t.GetScale())
+	}
+	switch typed := a.(type) {
+	case *array.Null:
+		c = column.Of(make([]uint8, a.Len()))
+		c.Missing = slices.Repeat([]bool{true}, a.Len())
+	case *array.Boolean:
+		c = each(a, typed.Value)
+	case interface{ Value(int) string }:
+		c = each(a, typed.Value)
+	case interface{ Value(int) []byte }:
+		c = each(a, func(i int) string { return string(typed.Value(i)) })
+	case *array.Dictionary:
+		c, err = lookUp(typed, use)
+	}
+	if c.Kind == column.None && err == nil {
+		err = fmt.Errorf("type %v cannot be read", a.DataType())
+	}
+	markNulls(&c, a)
+	return c, err
+}
+
+// lookUp converts only the stretch of the dictionary that these rows use.
+func lookUp(d *array.Dictionary, use table.Use) (column.Column, error) {
+	rows, lo, hi := make([]uint32, d.Len()), d.Dictionary().Len(), 0
+	for i := range rows {
+		if d.IsValid(i) {
+			lo, hi = min(lo, d.GetValueIndex(i)), max(hi, d.GetValueIndex(i)+1)
+		}
+	}
+	if lo >= hi {
+		return column.Of(make([]uint8, d.Len())), nil
+	}
+	values, err := convertSlice(d.Dictionary(), int64(lo), int64(hi), use)
+	for i := range rows {
+		if d.IsValid(i) {
+			rows[i] = uint32(d.GetValueIndex(i) - lo)
+		}
+	}
+	return new(column.Scratch).Pick(values, rows), err
+}

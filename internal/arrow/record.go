@@ -1,0 +1,83 @@
+package arrow
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/table"
+)
+
+// A Record is rows that another library holds in memory.
+type Record struct {
+	Names []string
+	Len   int
+
+	batches []arrow.RecordBatch
+	paths   [][]int
+	joined  []arrow.RecordBatch
+}
+
+// NewRecord takes over some batches of one schema.
+func NewRecord(schema *arrow.Schema, batches ...arrow.RecordBatch) *Record {
+	r := &Record{batches: batches}
+	r.Names, r.paths = flatten(schema.Fields(), "", nil)
+	for _, b := range batches {
+		r.Len += int(b.NumRows())
+	}
+	return r
+}
+
+// Release gives the memory back, and ends the life of the columns.
+func (r *Record) Release() {
+	for _, b := range append(r.batches, r.joined...) {
+		b.Release()
+	}
+}
+
+// Columns returns the i-th of Names: one column, or for a list one for each element. first is the number of the first row.
+func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Column, err error) {
+	if r.Len == 0 {
+		return []column.Column{column.Of([]uint8{})}, nil
+	}
+	var b table.Block
+	var lists *table.Lists
+	err = table.Contain(func() error {
+		batch, path, err := r.whole(r.paths[i])
+		if err == nil {
+			lists, err = appendColumns(&b, batch, path, 0, int64(r.Len), max(listWidth(batch, path), 1), use, new(column.Scratch))
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("column %q: %w; cast it to numbers or text", r.Names[i], err)
+	case lists != nil && lists.Uneven >= 0:
+		return nil, &assay.InputError{Row: first + int64(lists.Uneven), Column: r.Names[i], Problem: lists.Problem}
+	}
+	return b.Columns, nil
+}
+
+// whole returns a batch that has all rows of one column, and the path to it there.
+func (r *Record) whole(path []int) (arrow.RecordBatch, []int, error) {
+	if len(r.batches) == 1 {
+		return r.batches[0], path, nil
+	}
+	var parts []arrow.Array
+	for _, b := range r.batches {
+		parts = append(parts, b.Column(path[0]))
+	}
+	all, err := array.Concatenate(parts, memory.DefaultAllocator)
+	if err != nil {
+		return nil, nil, errors.New("its chunks cannot be joined")
+	}
+	defer all.Release()
+	schema := arrow.NewSchema([]arrow.Field{{Type: all.DataType()}}, nil)
+	r.joined = append(r.joined, array.NewRecordBatch(schema, []arrow.Array{all}, int64(r.Len)))
+	return r.joined[len(r.joined)-1], append([]int{0}, path[1:]...), nil
+}

@@ -1,0 +1,59 @@
+package job
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"github.com/dustin/go-humanize"
+
+	"github.com/assay-eval/assay"
+)
+
+// Means says how much of the machine a job may use.
+type Means struct {
+	Threads int    `json:"threads"`
+	Memory  string `json:"memory"`
+	TempDir string `json:"temp_dir"`
+}
+
+// Config returns one with just Threads and Memory.
+func (m *Means) Config() (cfg assay.Config, err error) {
+	cfg.Memory, cfg.Threads = defaultMemory(), m.Threads
+	if m.Memory != "" || m.TempDir != "" {
+		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: m.TempDir}
+	}
+	if m.Memory != "" {
+		bytes, err := humanize.ParseBytes(m.Memory)
+		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
+			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", m.Memory)
+		}
+		cfg.Memory.Bytes = int64(bytes)
+	}
+	if m.TempDir != "" {
+		if info, err := os.Stat(m.TempDir); err != nil || !info.IsDir() {
+			return cfg, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", m.TempDir)
+		}
+	}
+	if m.Threads >= 0 && m.Threads <= assay.MaxThreads {
+		cfg.Threads = cfg.Memory.Threads(m.Threads)
+	}
+	return cfg, nil
+}
+
+// defaultMemory is shared by all of a process's jobs that ask for no cap of their own.
+var defaultMemory = sync.OnceValue(func() *assay.Memory {
+	allowed := uint64(math.MaxInt64)
+	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
+		if bytes, err := ask(); err == nil && bytes > 0 {
+			allowed = min(allowed, bytes)
+		}
+	}
+	return &assay.Memory{Bytes: int64(allowed / 2)}
+})
+
+// CollectorLimit returns what to tell the garbage collector of a cap. Its floor
+// keeps a tiny cap from making the collector run without pause.
+func CollectorLimit(bytes int64) int64 { return max(bytes/10*9, 48<<20) }

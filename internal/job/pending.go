@@ -1,0 +1,118 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/source"
+)
+
+// pending is a job whose evaluator waits for the first batch, which comes alone.
+// Only that shows how many scores a list column holds, and what labels there are.
+type pending struct {
+	config  assay.Config
+	request *Request
+	choose  bool // no metrics were asked for
+
+	ev     *assay.Evaluator
+	survey assay.Survey
+	labels string // what the survey took them to be
+}
+
+// shape is source.Options.Shape.
+func (p *pending) shape(labels, preds []int) { p.request.Shape(&p.config, labels, preds) }
+
+// Shape fits cfg to the widths of the columns that were read.
+func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
+	models := r.models()
+	cfg.LabelColumns, cfg.Models = sum(labels), nil
+	for _, m := range models {
+		columns := len(m.Columns)
+		if len(preds) > 0 {
+			columns, preds = sum(preds[:columns]), preds[columns:]
+		}
+		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
+	}
+	if cfg.Classes == nil {
+		cfg.Classes = defaultClasses(cfg, models[0].Columns)
+	}
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+func (p *pending) start(first *assay.Batch) (err error) {
+	if p.survey.Config = p.config; p.choose {
+		if first != nil {
+			err = p.survey.Add(*first)
+		}
+		p.config.Metrics, p.labels = p.survey.Metrics()
+	}
+	if err == nil {
+		p.ev, err = assay.New(p.config)
+	}
+	return Misused(err)
+}
+
+// defaultClasses returns the first model's column names, if they can name every model's classes.
+func defaultClasses(cfg *assay.Config, names []string) []string {
+	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) }) {
+		return nil
+	}
+	if lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ","); len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
+		return nil
+	}
+	return names
+}
+
+func (p *pending) Extend(b assay.Batch) error {
+	if p.ev == nil {
+		if err := p.start(&b); err != nil {
+			return err
+		}
+	}
+	return p.ev.Extend(b)
+}
+
+func (p *pending) EndStep() { p.ev.EndStep() }
+
+func (p *pending) Rows() int64 {
+	if p.ev == nil {
+		return 0
+	}
+	return p.ev.Rows()
+}
+
+func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
+	if p.ev == nil { // There were no rows.
+		p.shape([]int{p.config.LabelColumns}, nil)
+		if err := p.start(nil); err != nil {
+			return nil, err
+		}
+	}
+	report, err := p.ev.Report(ctx)
+	if err == nil && p.choose && p.labels != "binary" {
+		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
+	}
+	return report, err
+}
+
+// retry looks over all rows and starts again if a later one did not suit the
+// metrics chosen, so that the choice does not depend on which rows come first.
+func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, err error) error {
+	if !p.choose || p.ev == nil || !errors.As(err, new(*assay.InputError)) || rows.Read(ctx, columns, p.survey.Add) != nil {
+		return err
+	}
+	if guess := p.config.Metrics; p.start(nil) != nil || slices.Equal(guess, p.config.Metrics) {
+		return err
+	}
+	return rows.Read(ctx, columns, p.Extend)
+}

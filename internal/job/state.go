@@ -1,0 +1,68 @@
+package job
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/wire"
+	"github.com/assay-eval/assay/monitor"
+)
+
+// A State is what a state file holds: one of the two.
+type State struct {
+	Evaluator *assay.Evaluator
+	Monitors  *monitor.All
+}
+
+// Load reads all of r, with local's Threads and Memory. progress may be nil.
+func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(int64)) (s State, err error) {
+	in := bufio.NewReaderSize(watched{ctx, r, progress}, 1<<16)
+	if head, _ := in.Peek(16); wire.KindOf(head) == wire.Monitors { // Loading meets any error again.
+		s.Monitors, err = monitor.LoadAll(in, local)
+	} else {
+		s.Evaluator, err = assay.LoadWith(in, local)
+	}
+	if _, end := in.ReadByte(); err == nil && end == nil {
+		err = errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")
+	}
+	return s, err
+}
+
+type watched struct {
+	ctx      context.Context
+	r        io.Reader
+	progress func(int64)
+}
+
+func (w watched) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	if w.progress != nil {
+		w.progress(int64(n))
+	}
+	return n, cmp.Or(w.ctx.Err(), err)
+}
+
+var errUnlike = errors.New("cannot merge monitors with plain metrics")
+
+// Merge adds the rows of other.
+func (s State) Merge(other State) error {
+	switch {
+	case s.Evaluator != nil && other.Evaluator != nil:
+		return s.Evaluator.Merge(other.Evaluator)
+	case s.Monitors != nil && other.Monitors != nil:
+		return s.Monitors.Merge(other.Monitors)
+	}
+	return errUnlike
+}
+
+// WriteTo saves the state.
+func (s State) WriteTo(w io.Writer) (int64, error) {
+	if s.Monitors != nil {
+		return s.Monitors.WriteTo(w)
+	}
+	return s.Evaluator.WriteTo(w)
+}

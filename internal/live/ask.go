@@ -1,0 +1,67 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+)
+
+// Ask returns nil, bytes, an Object, or a value to write as JSON. o is nil for a question about no object.
+func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
+	switch {
+	case o != nil && q.Ask == "restore":
+		return Load(ctx, q, data, o.Local())
+	case o != nil:
+		return o.ask(ctx, q, data)
+	case q.Ask == "columns":
+		j, err := job.New(&q.Request)
+		if err != nil {
+			return nil, err
+		}
+		return slices.Concat(j.Columns.Columns, j.Columns.Numbers), nil
+	case q.Ask == "render":
+		var report assay.Report
+		var out bytes.Buffer
+		err := json.Unmarshal(data, &report)
+		if err == nil {
+			err = job.Render(&out, q.Format, &report)
+		}
+		return out.Bytes(), job.Misused(err)
+	}
+	return nil, errNoQuestion(q)
+}
+
+func errNoQuestion(q *Question) error {
+	return job.Misused(fmt.Errorf("this handle cannot be asked %q; assay.h lists what can", q.Ask))
+}
+
+type gathering struct {
+	mu  sync.Mutex
+	all assay.Gathering
+}
+
+func (g *gathering) Local() assay.Config { return g.all.Local }
+
+func (g *gathering) Report(ctx context.Context, _ *Question) (*assay.Report, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.all.Report(ctx)
+}
+
+func (g *gathering) ask(ctx context.Context, q *Question, data []byte) (any, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch q.Ask {
+	case "gather":
+		return nil, g.all.Add(ctx, data)
+	case "summary":
+		return g.all.Summary(ctx)
+	}
+	return nil, errNoQuestion(q)
+}

@@ -1,0 +1,273 @@
+package live
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/metric"
+	"github.com/assay-eval/assay/source"
+)
+
+// An evaluator does not know its models and label columns at first. While it has
+// no rows, it takes the shape of whatever it is given.
+type evaluator struct {
+	classes []string // as they were asked for
+	last    atomic.Pointer[reading]
+
+	mu sync.RWMutex // held alone to replace ev
+	ev *assay.Evaluator
+}
+
+// A reading is a request to add, kept because a training loop repeats it.
+type reading struct {
+	text    string
+	request *job.Request
+	columns source.Options
+}
+
+func newEvaluator(cfg assay.Config) (Object, error) {
+	specs, err := job.Specs(&cfg)
+	if err != nil && len(cfg.Metrics) > 0 {
+		return nil, job.Misused(err)
+	}
+	classes := len(cfg.Classes)
+	for _, s := range specs { // Until there are rows, any shape will do that the specs accept.
+		cfg.Models[0].Columns = max(cfg.Models[0].Columns, s.Int("column")+1, -s.Int("column"))
+		classes = max(classes, s.Int("class")+1)
+	}
+	if classes > 2 {
+		cfg.Models[0].Columns = max(cfg.Models[0].Columns, classes)
+	}
+	ev, err := assay.New(cfg)
+	return &evaluator{ev: ev, classes: cfg.Classes}, job.Misused(err)
+}
+
+func (e *evaluator) current() *assay.Evaluator {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	return e.ev
+}
+
+func (e *evaluator) Local() assay.Config { return e.current().Config() }
+
+func (e *evaluator) WriteTo(w io.Writer) (int64, error) { return e.current().WriteTo(w) }
+
+func (e *evaluator) reading(text string) (*reading, error) {
+	if last := e.last.Load(); last != nil && last.text == text {
+		return last, nil
+	}
+	r, err := Parse[job.Request](text)
+	if err != nil {
+		return nil, err
+	}
+	cfg := e.Local()
+	next := &reading{text, r, r.Columns(&cfg)}
+	if _, err := r.FitColumns(&cfg, &next.columns); err != nil {
+		return nil, job.Misused(err)
+	}
+	e.last.Store(next)
+	return next, nil
+}
+
+func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Request) job.Rows) error {
+	r, err := e.reading(text)
+	if err != nil {
+		return err
+	}
+	var shape assay.Config
+	rows, columns := rowsOf(r.request), r.columns
+	columns.Shape = func(labels, preds []int) {
+		shape = assay.Config{Classes: e.classes}
+		r.request.Shape(&shape, labels, preds)
+	}
+	if rows.Whole {
+		return rows.Read(ctx, columns, func(b assay.Batch) error {
+			return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Add(b) })
+		})
+	}
+	// Batches go to an evaluator of their own first, so that a bad one loses nothing.
+	cfg := e.Local()
+	if cfg.Window != nil {
+		return job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
+	}
+	part := &evaluator{classes: e.classes}
+	if part.ev, err = assay.New(cfg); err == nil {
+		err = rows.Read(ctx, columns, func(b assay.Batch) error {
+			return part.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Add(b) })
+		})
+	}
+	if err != nil || shape.Models == nil {
+		return err
+	}
+	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(part.current()) })
+}
+
+// fits reports whether rows of a shape can be added. A lone model keeps its first name.
+func fits(ev *assay.Evaluator, shape *assay.Config) bool {
+	own := ev.Config()
+	return max(own.LabelColumns, 1) == max(shape.LabelColumns, 1) && slices.EqualFunc(own.Models, shape.Models, func(a, b assay.Model) bool {
+		return a == b || a.Columns == b.Columns && len(own.Models) == 1 && ev.Rows() > 0
+	})
+}
+
+// withShape calls do with the evaluator, which it first replaces if that has no rows and another shape.
+func (e *evaluator) withShape(shape *assay.Config, do func(*assay.Evaluator) error) error {
+	if done, err := e.ifFits(shape, do); done {
+		return err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if fits(e.ev, shape) {
+		return do(e.ev)
+	}
+	if own := e.ev.Config(); e.ev.Rows() > 0 {
+		return job.Misused(fmt.Errorf("these rows have the models %+v and %d label column(s), and those before had %+v and %d; give all rows the same",
+			shape.Models, max(shape.LabelColumns, 1), own.Models, max(own.LabelColumns, 1)))
+	}
+	next, err := reshaped(e.ev, shape)
+	if err == nil {
+		err = do(next)
+	}
+	if err == nil {
+		e.ev = next
+	}
+	return err
+}
+
+func (e *evaluator) ifFits(shape *assay.Config, do func(*assay.Evaluator) error) (bool, error) {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	if !fits(e.ev, shape) {
+		return false, nil
+	}
+	return true, do(e.ev)
+}
+
+// reshaped returns an evaluator like one that has no rows, and as many steps old.
+func reshaped(empty *assay.Evaluator, shape *assay.Config) (*assay.Evaluator, error) {
+	cfg := empty.Config()
+	if cfg.Models, cfg.LabelColumns = shape.Models, shape.LabelColumns; cfg.Positive == "" {
+		cfg.Classes = shape.Classes
+	}
+	ev, err := assay.New(cfg)
+	for i := int64(0); err == nil && i < empty.Steps(); i++ {
+		ev.EndStep()
+	}
+	return ev, job.Misused(err)
+}
+
+func (e *evaluator) Merge(other Object) (err error) {
+	o, ok := other.(*evaluator)
+	if !ok {
+		return errUnlike
+	}
+	theirs := o.current()
+	shape := theirs.Config()
+	if own := e.Local(); theirs.Rows() == 0 && o != e && !fits(theirs, &own) {
+		shape = own
+		if theirs, err = reshaped(theirs, &shape); err != nil {
+			return err
+		}
+	}
+	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(theirs) })
+}
+
+func (e *evaluator) Report(ctx context.Context, q *Question) (*assay.Report, error) {
+	if q.Metrics != nil {
+		return e.current().ReportOn(ctx, q.Metrics...)
+	}
+	return e.current().Report(ctx)
+}
+
+func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, error) {
+	e.mu.RLock()
+	defer e.mu.RUnlock()
+	cfg := e.ev.Config()
+	switch q.Ask {
+	case "describe":
+		specs, err := job.Specs(&cfg)
+		return map[string]any{"kind": "evaluator", "metrics": describeSpecs(specs), "columns": job.NamedColumns(&cfg), "rows": e.ev.Rows(),
+			"by_score": e.ev.ScattersByScore()}, err
+	case "empty":
+		ev, err := assay.New(cfg)
+		return &evaluator{ev: ev, classes: e.classes}, err
+	case "end_step":
+		e.ev.EndStep()
+		return nil, nil
+	case "per_group":
+		return perGroup(ctx, e.ev)
+	case "scatter":
+		return scatter(ctx, e.ev, data, q.Home)
+	}
+	return nil, errNoQuestion(q)
+}
+
+// describeSpecs says what an adapter must know of each metric.
+func describeSpecs(specs []*metric.Spec) (all []map[string]any) {
+	for _, s := range specs {
+		reads := "probabilities"
+		_, outcomes := s.Read.(metric.OverOutcomes)
+		switch {
+		case outcomes && !s.Typed("threshold") && !s.Typed("t"):
+			reads = "classes"
+		case !outcomes && s.Score == metric.Ordered && !s.AllScores:
+			reads = "order"
+		}
+		keepsRows, smallSummary := true, false
+		switch f := s.Read.(type) {
+		case metric.OverRows:
+			keepsRows, smallSummary = false, true
+		case metric.OverBins, metric.OverOutcomes:
+			keepsRows = false
+		case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
+			smallSummary = true
+		case metric.OverGroups:
+			smallSummary = !f.Whole
+		}
+		all = append(all, map[string]any{"metric": s.Text, "better": s.Def.Better.String(), "reads": reads, "keeps_rows": keepsRows, "small_summary": smallSummary})
+	}
+	return all
+}
+
+// perGroup writes an undefined value as null.
+func perGroup(ctx context.Context, ev *assay.Evaluator) (any, error) {
+	groups, err := ev.PerGroup(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var columns []map[string]any
+	for _, c := range groups.Columns {
+		values := make([]*float64, len(c.Values))
+		for i, v := range c.Values {
+			if !math.IsNaN(v) {
+				values[i] = &c.Values[i]
+			}
+		}
+		columns = append(columns, map[string]any{"metric": c.Metric, "model": c.Model, "values": values})
+	}
+	return map[string]any{"ids": groups.IDs, "columns": columns}, nil
+}
+
+// scatter takes bounds as float64s, and returns where each piece starts and the last ends, as int64s, and then the pieces.
+func scatter(ctx context.Context, ev *assay.Evaluator, data []byte, home int) ([]byte, error) {
+	bounds := make([]float64, len(data)/8)
+	if _, err := binary.Decode(data, binary.NativeEndian, bounds); err != nil {
+		return nil, err
+	}
+	pieces, err := ev.Scatter(ctx, bounds, home)
+	offsets, end := make([]byte, 8), 0
+	for _, piece := range pieces {
+		end += len(piece)
+		offsets = binary.NativeEndian.AppendUint64(offsets, uint64(end))
+	}
+	return slices.Concat(append([][]byte{offsets}, pieces...)...), err
+}

@@ -1,0 +1,104 @@
+// Package live holds the objects behind the handles of the C interface.
+package live
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+)
+
+// An Object is an evaluator, a registry of monitors, or a gathering.
+type Object interface {
+	// Local returns its Threads and Memory.
+	Local() assay.Config
+	Report(ctx context.Context, q *Question) (*assay.Report, error)
+	// ask answers what only this kind of object can.
+	ask(ctx context.Context, q *Question, data []byte) (any, error)
+}
+
+// An Accumulator is an object that takes rows.
+type Accumulator interface {
+	Object
+	io.WriterTo
+	// Add takes all the rows or none. request is JSON that names their columns.
+	Add(ctx context.Context, request string, rows func(*job.Request) job.Rows) error
+	Merge(other Object) error
+}
+
+// A Question is a request to an object.
+type Question struct {
+	job.Request
+	Ask    string          `json:"ask"`
+	Kind   string          `json:"kind"`
+	File   string          `json:"file"`
+	Name   string          `json:"name"`
+	Reset  bool            `json:"reset"`
+	Format string          `json:"format"`
+	Home   int             `json:"home"`
+	Specs  json.RawMessage `json:"monitors"`
+}
+
+// Parse reads a request, and refuses keys that it does not know.
+func Parse[T any](text string) (*T, error) {
+	v := new(T)
+	if text == "" {
+		return v, nil
+	}
+	dec := json.NewDecoder(bytes.NewReader([]byte(text)))
+	dec.DisallowUnknownFields()
+	err := dec.Decode(v)
+	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
+		err = fmt.Errorf("%s cannot be a %s; give a value of type %v", wrong.Field, wrong.Value, wrong.Type)
+	}
+	return v, job.Misused(err)
+}
+
+// Open returns an object with no rows.
+func Open(q *Question) (Object, error) {
+	q.KeepOrder = true // as the command's saved states do, so that the two merge
+	cfg, err := q.Config()
+	if err != nil {
+		return nil, job.Misused(err)
+	}
+	switch q.Kind {
+	case "", "evaluator":
+		return newEvaluator(cfg)
+	case "monitors":
+		return newMonitors(cfg)
+	case "gathering":
+		return &gathering{all: assay.Gathering{Local: cfg}}, nil
+	}
+	return nil, job.Misused(fmt.Errorf("there is no kind %q; choose from evaluator, monitors and gathering", q.Kind))
+}
+
+// Load reads a saved state from q.File, or else from data.
+func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Object, error) {
+	var from io.Reader = bytes.NewReader(data)
+	if q.File != "" {
+		file, err := os.Open(q.File)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close() //nolint:errcheck // It is only read.
+		from = file
+	}
+	s, err := job.Load(ctx, from, local, nil)
+	switch {
+	case err != nil && q.File != "":
+		return nil, fmt.Errorf("%s: %w", q.File, err)
+	case err != nil:
+		return nil, err
+	case s.Monitors != nil:
+		return &monitors{s.Monitors.Registry()}, nil
+	}
+	return &evaluator{ev: s.Evaluator, classes: s.Evaluator.Config().Classes}, nil
+}
+
+var errUnlike = job.Misused(errors.New("cannot merge monitors with plain metrics; merge each with its own kind"))

@@ -1,0 +1,85 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/monitor"
+)
+
+type monitors struct{ registry *monitor.Registry }
+
+func newMonitors(cfg assay.Config) (Object, error) { return &monitors{monitor.New(cfg)}, nil }
+
+func (m *monitors) Local() assay.Config { return m.registry.Config() }
+
+func (m *monitors) WriteTo(w io.Writer) (int64, error) { return m.registry.WriteTo(w) }
+
+func (m *monitors) Add(ctx context.Context, text string, rowsOf func(*job.Request) job.Rows) error {
+	r, err := Parse[job.Request](text)
+	if err != nil {
+		return err
+	}
+	cfg, rows := m.Local(), rowsOf(r)
+	if !rows.Whole {
+		return job.Misused(errors.New("monitors take arrays or a table, not a file or a stream; read it first, or evaluate it with --config"))
+	}
+	columns := r.Columns(&cfg)
+	numbers, ids := m.registry.Columns(m.registry.Phase())
+	columns.Label, columns.Pred, columns.Numbers, columns.Columns = nil, nil, numbers, append(columns.Columns, ids...)
+	return rows.Read(ctx, columns, m.registry.Add)
+}
+
+func (m *monitors) Merge(other Object) error {
+	o, ok := other.(*monitors)
+	if !ok {
+		return errUnlike
+	}
+	return m.registry.Merge(o.registry)
+}
+
+func (m *monitors) Report(ctx context.Context, q *Question) (*assay.Report, error) {
+	if q.Reset {
+		return m.registry.ReadAndReset(ctx, q.Name)
+	}
+	return m.registry.Read(ctx, q.Name)
+}
+
+func (m *monitors) ask(_ context.Context, q *Question, _ []byte) (any, error) {
+	r := m.registry
+	switch q.Ask {
+	case "describe":
+		cfg := m.Local()
+		numbers, ids := r.Columns(r.Phase())
+		return map[string]any{"kind": "monitors", "columns": slices.Concat(job.NamedColumns(&cfg), numbers, ids),
+			"phase": map[monitor.Phase]string{monitor.Join: "join", monitor.Update: "update"}[r.Phase()],
+			"all":   r.Names(), "join": r.Names(monitor.Join), "update": r.Names(monitor.Update)}, nil
+	case "register":
+		return nil, m.register(q)
+	case "flip_phase":
+		r.FlipPhase()
+	case "end_step":
+		r.EndStep()
+	default:
+		return nil, errNoQuestion(q)
+	}
+	return nil, nil
+}
+
+func (m *monitors) register(q *Question) (err error) {
+	var specs []monitor.Spec
+	if q.Monitors != "" {
+		specs, err = job.ReadMonitors(q.Monitors)
+	} else { // JSON is YAML too.
+		specs, err = monitor.Load(bytes.NewReader(slices.Concat([]byte("monitors: "), q.Specs)))
+	}
+	if err != nil {
+		return err
+	}
+	return m.registry.Register(specs...)
+}

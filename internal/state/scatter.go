@@ -1,0 +1,209 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// What a distinct score holds. 0 ends a list of them.
+const (
+	oneNegative = 1 + iota
+	onePositive
+	someRows
+	someWeight
+)
+
+// Scatter writes each distinct score once, with its mass, to the part of its
+// range: part i has the scores from bounds[i-1] to below bounds[i]. Every part
+// also learns the mass above it and of all rows, so that it can be folded alone.
+func (s *Scores) Scatter(ctx context.Context, means Means, bounds []float64, parts []*wire.Writer) error {
+	c, err := newCurve(ctx, s.runs, means.alone()) // One worker gives the cuts in order.
+	if err != nil {
+		return err
+	}
+	wide := slices.ContainsFunc(s.runs, func(r *scoreRun) bool { return r.isWide })
+	part, last := len(parts), uint64(0)
+	descend := func(to int, above Mass) {
+		for part > to {
+			part, last = part-1, math.MaxUint64>>(32*kernel.Bit(!wide))
+			parts[part].Count(flagWide*kernel.Bit(wide) | flagWeighted*kernel.Bit(!c.whole))
+			above.Save(parts[part])
+			c.Total.Save(parts[part])
+		}
+	}
+	_, err = c.Walk(ctx, true, func(_ int, cuts []Cut) {
+		for i := range cuts {
+			cut := &cuts[i]
+			for part == len(parts) || part > 0 && cut.Score < bounds[part-1] {
+				descend(part-1, cut.Above)
+			}
+			key := kernel.Key64(cut.Score)
+			if !wide {
+				key = uint64(kernel.Key(float32(cut.Score)))
+			}
+			writeScore(parts[part], last-key, cut.At, c.whole)
+			last = key
+		}
+	})
+	descend(0, c.Total)
+	for _, w := range parts {
+		w.Count(0)
+	}
+	return err
+}
+
+func writeScore(w *wire.Writer, gap uint64, at Mass, whole bool) {
+	switch {
+	case !whole:
+		w.Count(someWeight)
+		at.Save(w)
+	case at.Total() == 1:
+		w.Count(oneNegative + int(at.Pos))
+	default:
+		w.Count(someRows)
+		w.Uint(uint64(at.Pos))
+		w.Uint(uint64(at.Neg))
+	}
+	w.Uint(gap)
+}
+
+// Save writes the mass.
+func (m Mass) Save(w *wire.Writer) {
+	w.Float(m.Pos)
+	w.Float(m.Neg)
+}
+
+// LoadMass reads what Save wrote.
+func LoadMass(r *wire.Reader) Mass { return Mass{r.Float(), r.Float()} }
+
+// A ScoreRange is one part of the scattered scores, from all who sent some.
+type ScoreRange struct {
+	single, heavy Scores // apart, so that single rows need no weights
+	above, total  [2]Exact
+	weighted      bool
+}
+
+// Load adds what Scatter wrote to one part.
+func (g *ScoreRange) Load(r *wire.Reader, w *Work) {
+	flags := r.Count(allFlags)
+	g.weighted = g.weighted || flags&flagWeighted != 0
+	for _, sum := range []*[2]Exact{&g.above, &g.total} {
+		m := LoadMass(r)
+		sum[0].Add(m.Pos)
+		sum[1].Add(m.Neg)
+	}
+	const block = 1 << 12
+	wide := flags&flagWide != 0
+	key := uint64(math.MaxUint64) >> (32 * kernel.Bit(!wide))
+	for form := -1; form != 0; {
+		w.Scratch.Reset()
+		single, heavy := newEntries(&w.Scratch, block), newEntries(&w.Scratch, 2*block)
+		for i := 0; i < block; i++ {
+			if form = r.Count(someWeight); form == 0 {
+				break
+			}
+			var at Mass
+			switch form {
+			case someRows:
+				at = Mass{float64(r.Uint()), float64(r.Uint())}
+			case someWeight:
+				at = LoadMass(r)
+			}
+			key -= r.Uint()
+			score := kernel.FromKey64(key)
+			if !wide {
+				score = float64(kernel.FromKey(uint32(key)))
+			}
+			if r.Require(!math.IsNaN(score), "a score is NaN"); form <= onePositive {
+				single.push(score, uint8(form-oneNegative), 1)
+			}
+			heavy.push(score, 1, at.Pos)
+			heavy.push(score, 0, at.Neg)
+		}
+		if single.weight = nil; r.Err() == nil {
+			single.addTo(&g.single, wide, w)
+			heavy.addTo(&g.heavy, wide, w)
+		}
+	}
+}
+
+type entries struct {
+	class         []uint8
+	score, weight []float64
+}
+
+func newEntries(s *column.Scratch, n int) entries {
+	return entries{column.Take[uint8](s, n)[:0], column.Take[float64](s, n)[:0], column.Take[float64](s, n)[:0]}
+}
+
+func (e *entries) push(score float64, class uint8, weight float64) {
+	if weight > 0 {
+		e.class, e.score, e.weight = append(e.class, class), append(e.score, score), append(e.weight, weight)
+	}
+}
+
+func (e *entries) addTo(s *Scores, wide bool, w *Work) {
+	scores := column.Of(e.score)
+	if !wide {
+		scores = w.Scratch.Column(column.Float32, len(e.score))
+		kernel.Narrow(column.As[float32](scores), e.score)
+	}
+	if len(e.class) > 0 {
+		s.add(classed{e.class, scores, e.weight}, w)
+	}
+}
+
+// Read returns the range's stretch of the curve of all rows.
+func (g *ScoreRange) Read(ctx context.Context, means Means, w *Work) (*Curve, error) {
+	g.single.flush(w)
+	g.heavy.flush(w)
+	c, err := newCurve(ctx, slices.Concat(g.single.runs, g.heavy.runs), means)
+	c.Total, c.whole = Mass{g.total[0].Value(), g.total[1].Value()}, !g.weighted
+	pos, neg := g.above[0].Value(), g.above[1].Value()
+	for i, own := range c.above {
+		c.above[i] = Mass{pos + own.Pos, neg + own.Neg}
+	}
+	return c, err
+}
+
+// Scatter is Save with each group written to one of some parts, the same in every process.
+func (g *Groups) Scatter(ctx context.Context, parts []*wire.Writer) error {
+	rows := make([]int, len(parts))
+	for _, run := range g.inOrder() {
+		clear(rows)
+		err := run.eachEntry(func(v cellView, entry int) {
+			rows[v.ids.part(entry, len(parts))] += v.firstRow(entry+1) - v.firstRow(entry)
+		})
+		for i, n := range rows {
+			if n > 0 {
+				run.saveHeader(parts[i], n)
+			}
+		}
+		err = cmp.Or(err, ctx.Err(), run.eachEntry(func(v cellView, entry int) { v.save(parts[v.ids.part(entry, len(parts))], entry) }))
+		if err != nil {
+			return err
+		}
+	}
+	for _, w := range parts {
+		w.Count(0)
+	}
+	return nil
+}
+
+// part cannot use the keys of text, nor Mix, whose seeds differ between processes.
+func (d *IDs) part(i, parts int) int {
+	key := d.Keys[i]
+	if tag := d.tag(i); len(tag) > 1 {
+		key = uint64(crc32.ChecksumIEEE(tag))
+	}
+	part, _ := bits.Mul64(kernel.Hash(key), uint64(parts))
+	return int(part)
+}

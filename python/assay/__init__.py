@@ -1,0 +1,33 @@
+"""Exact, fast metrics for click, ranking and classification models.
+
+>>> import assay
+>>> assay.auc([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+0.75
+
+``evaluate`` reports on a file or a table, and an ``Evaluator`` on batches as they come. The submodules ``sklearn``,
+``xgboost``, ``lightgbm``, ``torchmetrics``, ``paddle`` and ``spark`` import their library when first used.
+"""
+
+import importlib
+from types import ModuleType
+
+from . import show
+from ._errors import Error, InputError
+from ._evaluate import evaluate
+from ._evaluator import Evaluator
+from ._functions import accuracy, ap, auc, aucpr, brier, f1, gauc, ks, logloss, mae, mrr, ndcg, precision, r2, recall, rmse
+from ._monitors import Monitors
+from ._report import Report, Result
+
+__all__ = [
+    "Error", "Evaluator", "InputError", "Monitors", "Report", "Result", "accuracy", "ap", "auc", "aucpr", "brier", "evaluate",
+    "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
+]  # fmt: skip
+
+__version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in ("lightgbm", "paddle", "sklearn", "spark", "torchmetrics", "xgboost"):
+        raise AttributeError(f"module 'assay' has no attribute {name!r}")
+    return importlib.import_module(f"{__name__}.{name}")

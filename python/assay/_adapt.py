@@ -1,0 +1,39 @@
+"""What the adapters share."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ._errors import Error
+from ._evaluator import Evaluator
+from ._options import Metrics
+
+
+class Adapter:
+    """Some metrics, checked once. It holds nothing of the engine, so it pickles and copies freely."""
+
+    def __init__(self, metrics: Metrics, options: dict[str, Any]) -> None:
+        self.metrics, self.options = metrics, options
+        self.specs: list[dict[str, Any]] = self.evaluator()._settings["metrics"]
+
+    def evaluator(self, **more: Any) -> Evaluator:
+        return Evaluator(self.metrics, **(more | self.options))
+
+    def values(self, evaluator: Evaluator) -> list[float]:
+        """Return each metric's value, and NaN for one that is undefined, since no library takes None."""
+        report = evaluator.report()
+        return [math.nan if (value := report[spec["metric"]]) is None else value for spec in self.specs]
+
+    def higher_is_better(self, index: int) -> bool:
+        spec = self.specs[index]
+        if spec["better"] == "neither":
+            raise Error(
+                f"{spec['metric']} is best neither high nor low, so it cannot choose a model; ask for another, such as ece"
+            )
+        return bool(spec["better"] == "higher")
+
+
+def group_ids(sizes: Any, rank: int = 0) -> Any:
+    """Return an id for each row of groups with the given sizes. No other rank's groups have the same."""
+    return np.repeat(np.arange(len(sizes), dtype=np.int64) + (rank << 40), sizes)

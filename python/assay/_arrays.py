@@ -1,0 +1,183 @@
+"""Turns one array-like of any library into columns that the engine reads."""
+
+import math
+import numbers
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import Error
+
+# The types of assay.h.
+UNREAD, TEXT, TIME, ARROW_TABLE, ARROW_STREAM = 0, 12, 13, 14, 15
+TYPES = {
+    np.dtype(code): number for number, code in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"], 1)
+}
+
+Array = NDArray[Any]
+
+
+@dataclass(slots=True)
+class Column:
+    """An assay_column, with arrays in place of pointers."""
+
+    type: int
+    length: int
+    values: Array
+    missing: Array | None = None
+    starts: Array | None = None
+    ends: Array | None = None
+    unit: int = 0
+
+    def take(self, rows: Array) -> "Column":
+        def part(a: Array | None) -> Array | None:
+            return None if a is None else a[rows]
+
+        values = self.values if self.type == TEXT else self.values[rows]
+        return Column(self.type, len(rows), values, part(self.missing), part(self.starts), part(self.ends), self.unit)
+
+    def without(self, missing: Array) -> "Column":
+        if missing.any():
+            self.missing = np.ascontiguousarray(missing if self.missing is None else missing | self.missing, bool)
+        return self
+
+
+def library_of(value: object) -> str:
+    """Return the package whose class value has or inherits, without importing any."""
+    packages = (cls.__module__.partition(".")[0] for cls in type(value).__mro__)
+    return next((p for p in packages if p in ("numpy", "pandas", "polars", "pyarrow", "torch", "paddle", "pyspark")), "")
+
+
+def arrow_table(name: str, value: Any) -> Any:
+    """Return a table of one column if value lies in Arrow's layout, which the engine reads as it does a file. Else None."""
+    library = library_of(value)
+    if library == "polars" and hasattr(value, "to_frame") and value.dtype != sys.modules["polars"].Object:
+        return value.to_frame(name)
+    if library == "pandas" and getattr(getattr(value, "dtype", None), "storage", None) == "pyarrow":
+        value, library = sys.modules["pyarrow"].array(value), "pyarrow"
+    if library == "pyarrow" and hasattr(value, "type"):
+        return sys.modules["pyarrow"].table({name: value})
+    return None
+
+
+def columns_of(name: str, value: Any) -> list[Column]:
+    """Return one column, or one for each of a matrix's."""
+    if type(value) is not np.ndarray:
+        library = library_of(value)
+        if library == "pandas":
+            return _from_pandas(name, value)
+        if isinstance(value, np.ma.MaskedArray):
+            masks = np.ma.getmaskarray(value).T.reshape(math.prod(value.shape[1:]), len(value))
+            return [c.without(mask) for c, mask in zip(columns_of(name, np.asarray(value.data)), masks, strict=True)]
+        value = _to_numpy(value, library)
+    if value.ndim == 1:
+        return _from_objects(name, value.tolist()) if value.dtype.kind in "OUST" else [_from_numbers(name, value)]
+    if value.ndim != 2 or value.shape[1] == 0:
+        raise Error(
+            f"column {name!r} has shape {value.shape}; give a value for each row, or a matrix with a column for each class"
+        )
+    return [column for i in range(value.shape[1]) for column in columns_of(name, value[:, i])]
+
+
+def _to_numpy(value: Any, library: str) -> Array:
+    if library == "torch":
+        if value.is_floating_point() and value.element_size() < 4:
+            value = value.detach().float()
+        value = value.to_dense().numpy(force=True)
+    elif library == "paddle":  # Its numpy() gives bfloat16 as integers.
+        value = (value.astype("float32") if "bfloat16" in str(value.dtype).lower() else value).numpy()
+    elif isinstance(value, list | tuple) and value:
+        # NumPy would round large integers, and turn NaN beside text into text.
+        return np.fromiter(value, object, len(value))
+    return np.asarray(value)
+
+
+def _from_numbers(name: str, a: Array) -> Column:
+    if a.dtype not in TYPES:
+        if a.dtype.kind in "mM":
+            return _from_times(a)
+        a = _widened(name, a)
+    flags = a.flags
+    return Column(TYPES[a.dtype], len(a), a if flags.c_contiguous and flags.aligned else a.copy())
+
+
+def _widened(name: str, a: Array) -> Array:
+    if a.dtype.newbyteorder("=") in TYPES:
+        return a.astype(a.dtype.newbyteorder("="))
+    if np.can_cast(a.dtype, np.float32):  # float16, and the bfloat16 of JAX and TensorFlow
+        return a.astype(np.float32)
+    if a.dtype.kind == "f" and np.array_equal(wide := a.astype(np.float64), a, equal_nan=True):
+        return wide
+    raise Error(f"column {name!r} has type {a.dtype}, whose values a float64 does not hold; convert it with astype")
+
+
+def _from_times(a: Array) -> Column:
+    if a.dtype.kind == "m":
+        return Column(TYPES[np.dtype("i8")], len(a), a.astype(np.int64)).without(np.isnat(a))
+    unit = np.datetime_data(a.dtype)[0]
+    unit = "D" if unit in "YMWD" else unit if unit in ("ms", "us", "ns") else "s"
+    counts = a.astype(f"=M8[{unit}]").view(np.int64)
+    return Column(TIME, len(a), counts, unit=int(np.timedelta64(1, unit) // np.timedelta64(1, "ns"))).without(np.isnat(a))  # type: ignore[call-overload]
+
+
+def _from_pandas(name: str, value: Any) -> list[Column]:
+    if value.ndim == 2:
+        return [column for _, series in value.items() for column in _from_pandas(name, series)]
+    dtype, array = value.dtype, getattr(value, "array", value)
+    if hasattr(dtype, "categories") and len(dtype.categories):
+        codes = np.asarray(array.codes)
+        return [c.take(codes).without(codes < 0) for c in _from_pandas(name, dtype.categories)]
+    if getattr(dtype, "tz", None) is not None:
+        return [_from_times(array.tz_convert(None).to_numpy())]
+    if not isinstance(dtype, np.dtype) and hasattr(dtype, "numpy_dtype") and dtype.kind in "biuf":  # nullable
+        return [_from_numbers(name, array.to_numpy(dtype.numpy_dtype, na_value=0)).without(np.asarray(array.isna()))]
+    return columns_of(name, np.asarray(value))
+
+
+def _from_objects(name: str, items: list[Any]) -> list[Column]:
+    kinds = set(map(type, items))
+    if kinds == {str}:
+        return [_from_texts(items)]
+    if kinds <= {float, bool}:
+        return [_from_numbers(name, np.array(items, np.float64))]
+    if kinds == {int}:
+        return _from_present(name, items)
+    items = [item.tolist() if hasattr(item, "tolist") else item for item in items]
+    missing = np.fromiter(map(_is_missing, items), bool, len(items))
+    present = [item for item, gone in zip(items, missing.tolist(), strict=True) if not gone]
+    if not present:
+        return [_from_numbers(name, np.full(len(items), np.nan))]
+    rows = np.maximum(np.cumsum(~missing) - 1, 0)
+    return [column.take(rows).without(missing) for column in _from_present(name, present)]
+
+
+def _is_missing(item: object) -> bool:
+    return item is None or type(item).__name__ in ("NAType", "NaTType") or (isinstance(item, float) and math.isnan(item))
+
+
+def _from_present(name: str, items: list[Any]) -> list[Column]:
+    kinds = set(map(type, items))
+    if any(issubclass(kind, list | tuple) for kind in kinds):
+        if len({len(item) if isinstance(item, list | tuple) else 0 for item in items}) > 1 or not items[0]:
+            raise Error(f"column {name!r} has lists of several lengths, or empty ones; give each row one element for every class")
+        return [column for elements in zip(*items, strict=True) for column in _from_objects(name, list(elements))]
+    if kinds == {bool}:
+        return [_from_numbers(name, np.array(items))]
+    if all(issubclass(kind, numbers.Integral) for kind in kinds) and -(2**63) <= min(items) <= max(items) < 2**63:
+        return [_from_numbers(name, np.array(items, np.int64))]
+    if all(isinstance(item, float) or (isinstance(item, int) and abs(item) <= 2**53) for item in items):
+        return [_from_numbers(name, np.array(items, np.float64))]
+    # As text, large integers and decimals keep every digit.
+    return [_from_texts([item.decode(errors="surrogateescape") if isinstance(item, bytes) else str(item) for item in items])]
+
+
+def _from_texts(texts: list[str]) -> Column:
+    joined = "".join(texts)
+    data = joined.encode(errors="surrogateescape")
+    sizes = map(len, texts) if len(data) == len(joined) else (len(text.encode(errors="surrogateescape")) for text in texts)
+    ends = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(np.fromiter(sizes, np.int64, len(texts)), out=ends[1:])
+    return Column(TEXT, len(texts), np.frombuffer(data or b"\0", np.uint8), None, ends[:-1], ends[1:])

@@ -1,0 +1,90 @@
+"""Evaluation of rows that come in batches."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from . import _engine
+from ._options import LiveOptions, Metrics, keys_of
+from ._report import Key, Report
+from ._rows import rows_of
+from ._state import State
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+
+class Evaluator(State):
+    """Accumulates rows, and reports the same values however they were split. Many threads may add at once.
+
+    >>> ev = Evaluator(["auc"])
+    >>> ev.add(label=[0, 1], pred=[0.2, 0.6]).add(label=[0], pred=[0.7]).report()["auc"]
+    0.5
+
+    Args:
+        metrics: Specs, such as ``["auc", "ndcg@10"]``.
+        **options: As for ``evaluate``. With ``window=S`` each ``add`` is a step, and reports cover the last S of them.
+    """
+
+    _kind = "evaluator"
+
+    def __init__(self, metrics: Metrics, **options: Unpack[LiveOptions]) -> None:
+        keys = keys_of(options, LiveOptions, metrics)
+        self._start(_engine.call("open", _engine.request(**keys)), keys, 0)
+
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        return self._describe()
+
+    @property
+    def metrics(self) -> list[str]:
+        """The specs, with a set such as ``ctr`` spelled out."""
+        return [spec["metric"] for spec in self._settings["metrics"]]
+
+    def add(
+        self, data: Any = None, *, label: Any = None, pred: Any = None, group: Any = None, weight: Any = None, shows: Any = None
+    ) -> Self:
+        """Take some rows, given as to ``evaluate``: all of them, or none if one is refused. Returns self.
+
+        The columns that ``where`` and ``by`` name go in ``data``, which may be a dict of just those.
+        """
+        for handle in self._handles:
+            rows = rows_of(data, label, pred, group, weight, shows)
+            rows.bind(lambda: self._settings["columns"] or ())
+            if self._all is not None and not rows.repeatable:
+                return self.merge(self._empty().add(data, label=label, pred=pred, group=group, weight=weight, shows=shows))
+            self._size += rows.length
+            rows.call("add", handle, _engine.request(**rows.keys))
+        return self
+
+    def report(self, metrics: Metrics | None = None) -> Report:
+        """Compute the metrics over the rows so far, or others that the same states can answer. Adding may go on."""
+        request = None if metrics is None else _engine.request(**keys_of({}, LiveOptions, metrics))
+        return Report(json.loads(_engine.call("report", self._handles[0], request, quick=self._quick)))
+
+    def per_group(self) -> dict[Key, Sequence[str | float | None]]:
+        """Return the column "group" of ids, as text, and a column of each group's own values for each metric by group."""
+        table = json.loads(_engine.ask(self._handles[0], "per_group", quick=self._quick))
+        several = len({column["model"] for column in table["columns"]}) > 1
+        columns: dict[Key, Sequence[str | float | None]] = {"group": table["ids"] or []}
+        for c in table["columns"]:
+            columns[(c["metric"], c["model"]) if several else c["metric"]] = [v if v is None else float(v) for v in c["values"]]
+        return columns
+
+    def reset(self) -> None:
+        """Drop all rows."""
+        self._start(_engine.ask(self._own, "empty"), self._means, 0)
+
+    def _empty(self) -> Self:
+        return self._over(_engine.ask(self._own, "empty"), 0)
+
+    def _over(self, handle: _engine.Handle, size: float = float("inf")) -> Self:
+        other = type(self).__new__(type(self))
+        other._start(handle, self._means, size)
+        return other
+
+    def __repr__(self) -> str:
+        return f"<assay.Evaluator of {', '.join(self.metrics)}>"

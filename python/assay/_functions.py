@@ -1,0 +1,91 @@
+"""One metric of two arrays, in scikit-learn's order of arguments."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from ._arrays import columns_of
+from ._errors import Error
+from ._evaluate import evaluate
+from ._options import Options
+
+_ARGUMENTS = """
+
+    ``y_score`` holds scores, or a matrix with a score for each class. A keyword is an option of ``evaluate``, such as
+    ``positive``, or of the metric, such as ``bins``. The result is None if the metric is undefined.
+    """
+
+
+class Function(Protocol):
+    """A metric of all rows together."""
+
+    def __call__(self, y_true: Any, y_score: Any, *, sample_weight: Any = None, **options: Any) -> float | None: ...
+
+
+def _value(name: str, label: Any, pred: Any, group: Any, weight: Any, options: dict[str, Any]) -> float | None:
+    for key in [key for key in options if key not in Options.__annotations__]:
+        if (value := options.pop(key)) is not None:
+            name += f":{key.rstrip('_')}={value}"
+    (value,) = evaluate(None, name, label=label, pred=pred, group=group, weight=weight, **options).values()
+    return value
+
+
+def _function(name: str, summary: str) -> Function:
+    def function(y_true: Any, y_score: Any, *, sample_weight: Any = None, **options: Any) -> float | None:
+        return _value(name, y_true, y_score, None, sample_weight, options)
+
+    function.__name__, function.__qualname__, function.__doc__ = name, name, summary + _ARGUMENTS
+    return function
+
+
+auc = _function("auc", "Return the exact area under the ROC curve.")
+ap = _function("ap", "Return the average precision, as scikit-learn defines it.")
+aucpr = _function("aucpr", "Return the area under the precision-recall curve, interpolated as XGBoost does.")
+ks = _function("ks", "Return the largest gap between the score distributions of the two classes.")
+logloss = _function("logloss", "Return the cross-entropy of probabilities of the positive class, in nats.")
+brier = _function("brier", "Return the mean squared error of probabilities.")
+mae = _function("mae", "Return the mean absolute error.")
+rmse = _function("rmse", "Return the root of the mean squared error.")
+r2 = _function("r2", "Return the share of the labels' variance that the scores explain.")
+accuracy = _function("accuracy", "Return the share of rows whose best score, or whose side of ``threshold``, is their class.")
+precision = _function("precision", "Return the precision; ``average`` or ``class_`` chooses among classes.")
+recall = _function("recall", "Return the recall; ``average`` or ``class_`` chooses among classes.")
+f1 = _function("f1", "Return the harmonic mean of precision and recall; ``average`` or ``class_`` chooses among classes.")
+
+
+def gauc(y_true: Any, y_score: Any, group: Any, *, sample_weight: Any = None, **options: Any) -> float | None:
+    """Return the mean of each group's AUC, weighted by the group's rows. ``group`` holds each row's user or query id."""
+    return _value("gauc", y_true, y_score, group, sample_weight, options)
+
+
+def ndcg(
+    y_true: Any, y_score: Any, group: Any = None, *, k: int | None = None, sample_weight: Any = None, **options: Any
+) -> float | None:
+    """Return the mean NDCG of the top ``k`` over the groups.
+
+    Without ``group``, matrices hold a query in each row, as in scikit-learn; ``like="sklearn"`` takes its conventions too.
+    """
+    return _ranking("ndcg", y_true, y_score, group, k, sample_weight, options)
+
+
+def mrr(
+    y_true: Any, y_score: Any, group: Any = None, *, k: int | None = None, sample_weight: Any = None, **options: Any
+) -> float | None:
+    """Return the mean reciprocal rank of each group's first relevant row. The arguments are those of ``ndcg``."""
+    return _ranking("mrr", y_true, y_score, group, k, sample_weight, options)
+
+
+def _ranking(name: str, label: Any, pred: Any, group: Any, k: int | None, weight: Any, options: dict[str, Any]) -> float | None:
+    if group is None and len(shape := np.shape(pred)) == 2 and shape[1] > 1:
+        if np.shape(label) != shape:
+            raise Error(f"the labels have shape {np.shape(label)} and the scores {shape}; give both a row for each query")
+        label, pred, group = _flat("label", label), _flat("pred", pred), np.arange(shape[0]).repeat(shape[1])
+        weight = None if weight is None else _flat("weight", weight).repeat(shape[1])
+    return _value(name if k is None else f"{name}@{k}", label, pred, group, weight, options)
+
+
+def _flat(name: str, matrix: Any) -> Any:
+    columns = columns_of(name, matrix)
+    if any(c.starts is not None for c in columns):
+        raise Error(f"{name} holds text; give numbers")
+    return np.ma.column_stack([np.ma.masked_array(c.values, False if c.missing is None else c.missing) for c in columns]).ravel()

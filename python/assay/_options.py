@@ -1,0 +1,75 @@
+"""The keyword options, which are the command's flags."""
+
+import difflib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypedDict
+
+Path = str | os.PathLike[str]
+Metrics = str | Sequence[str]
+
+
+class Means(TypedDict, total=False):
+    """How much of the machine to use. ``memory`` is bytes, or a size such as "512MiB"."""
+
+    memory: str | int | None
+    threads: int | None
+    temp_dir: Path | None
+
+
+class Options(Means, total=False):
+    """How rows are read and chosen."""
+
+    like: str | None
+    ties: Literal["input", "average", "worst", "best"] | None
+    where: str | None
+    by: str | None
+    positive: object
+    classes: Iterable[object] | None
+    missing: Literal["error", "skip"]
+    logits: bool
+    negative_rate: float | None
+    relevant_from: float | None
+
+
+class LiveOptions(Options, total=False):
+    """What rows that come in batches may have too."""
+
+    window: int | None
+    adjacent_groups: bool
+
+
+class EvaluateOptions(LiveOptions, total=False):
+    """What a whole input may have too."""
+
+    step_rows: int | None
+    config: Path | None
+    phase: Literal["join", "update"] | None
+    input_format: str | None
+    no_header: bool
+    pred_file: Path | Sequence[Path] | None
+    group_file: Path | None
+    weight_file: Path | None
+    qrels: Path | None
+    doc: str | None
+    missing_queries: Literal["error", "zero", "skip"] | None
+
+
+def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = None) -> dict[str, Any]:
+    """Return options, which must be among the keys of the class ``allowed``, as the keys of a request."""
+    keys: dict[str, Any] = {} if metrics is None else {"metrics": [metrics] if isinstance(metrics, str) else list(metrics)}
+    for name, value in options.items():
+        if name not in allowed.__annotations__:
+            near = difflib.get_close_matches(name, allowed.__annotations__, 1)
+            cure = f"did you mean {near[0]}?" if near else f"choose from {', '.join(allowed.__annotations__)}"
+            raise TypeError(f"there is no option {name!r} here; {cure}")
+        if value is None:
+            continue
+        if name in ("memory", "positive"):
+            value = str(value)
+        elif name == "classes":
+            value = value.split(",") if isinstance(value, str) else [str(one) for one in value]
+        elif name == "pred_file" and isinstance(value, str | os.PathLike):
+            value = [value]
+        keys[name] = value
+    return keys

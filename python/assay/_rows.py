@@ -1,0 +1,204 @@
+"""Gathers the columns of one call, and the part of the request that names them."""
+
+import ctypes
+import os
+import struct
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from . import _arrays, _engine
+from ._errors import Error
+
+_pack = struct.Struct("PqqPPPPq").pack  # an assay_column
+_capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+    ("PyCapsule_GetPointer", ctypes.pythonapi)
+)
+
+
+def _address(a: _arrays.Array | None) -> int:
+    if a is None:
+        return 0
+    if a.flags.writeable and a.size:  # three times as quick
+        return ctypes.addressof(ctypes.c_char.from_buffer(a))  # type: ignore[arg-type, unused-ignore]
+    return a.ctypes.data
+
+
+def _c_text(text: str) -> tuple[object, int]:
+    buffer = ctypes.create_string_buffer(text.encode())
+    return buffer, ctypes.addressof(buffer)
+
+
+_role_text = cache(_c_text)
+
+
+def _is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str | int | np.integer)
+
+
+def _folded(name: object) -> str:
+    return str(name).strip().casefold()
+
+
+class Rows:
+    """Some data, and arrays beside it. ``keys`` goes into the request."""
+
+    __slots__ = ("_data", "_entries", "_given", "_keep", "_usual", "_wanted", "keys", "length", "repeatable")
+
+    def __init__(self, data: Any) -> None:
+        self.keys: dict[str, Any] = {}
+        self.length = 0.0  # infinite if not known
+        self.repeatable = True
+        self._data = data
+        self._given: dict[str, Any] = {}
+        self._wanted: list[str] = []
+        self._usual: list[str] = []  # read only if a metric needs them
+        self._entries: list[bytes] = []
+        self._keep: list[object] = []
+        if data is None:
+            return
+        if _is_path(data) or (isinstance(data, list | tuple) and data and all(map(_is_path, data))):
+            self.keys["files"] = [os.fspath(path) for path in ([data] if _is_path(data) else data)]
+            self.length, self.repeatable, self._data = np.inf, False, None
+
+    def column(self, role: str, value: Any) -> None:
+        """Take one column for a role, such as the weight: a name in the data, or an array."""
+        if value is not None:
+            self.keys[role] = self._name(role, value)
+
+    def columns(self, role: str, value: Any) -> list[str]:
+        """Take several, as "a,b" or a list of names, or one."""
+        if isinstance(value, str) and "," in value and value not in map(str, self._names() or ()):
+            value = value.split(",")
+        elif not self._lists_names(value):
+            value = [value]
+        return [self._name(role, one) for one in value]
+
+    def labels(self, label: Any) -> None:
+        if label is None:
+            self._usual.append("label")
+        else:
+            self.keys["label"] = self.columns("label", label)
+
+    def models(self, pred: Any) -> None:
+        """Take one model's scores, a list of models' names, or a dict of models."""
+        if pred is None:
+            self._usual.append("pred")
+            return
+        if type(pred) is np.ndarray or not (isinstance(pred, Mapping) or self._lists_names(pred)):
+            pred = {pred if _is_name(pred) else "pred": pred}
+        models = pred.items() if isinstance(pred, Mapping) else ((name, name) for name in pred)
+        self.keys["pred"] = [{"name": str(name), "columns": self.columns(str(name), scores)} for name, scores in models]
+
+    def _lists_names(self, value: object) -> bool:
+        has_names = self._data is not None or "files" in self.keys
+        return has_names and isinstance(value, list | tuple) and len(value) > 0 and all(self._has(name) for name in value)
+
+    def _has(self, name: object) -> bool:
+        """Tell a list of names from a list of text labels, which name no column."""
+        names = self._names() if isinstance(name, str) else ()
+        return names is None or ("," in str(name) and names != ()) or any(_folded(name) == _folded(own) for own in names)
+
+    def _name(self, role: str, value: Any) -> str:
+        if _is_name(value):
+            if self._data is None and "files" not in self.keys:
+                raise Error(f"{role}={value!r} names a column, and there is no data; pass the table first, or give an array")
+            self._wanted.append(str(value))
+            return str(value)
+        if "files" in self.keys:
+            raise Error(f"{role} is an array, and the data is a file; name one of the file's columns, or read the file first")
+        if role in self._given:
+            raise Error(f"two arrays are named {role!r}; give the model another name")
+        self._given[role] = value
+        return role
+
+    def _names(self) -> Iterable[Any] | None:
+        data = self._data
+        if isinstance(data, Mapping):
+            return list(data)
+        if isinstance(data, np.ndarray):
+            return list(data.dtype.names) if data.dtype.names else None
+        library = _arrays.library_of(data)
+        if library == "pyarrow" and hasattr(data, "select"):
+            return list(data.schema.names)
+        return list(data.columns) if library in ("pandas", "polars") and hasattr(data, "shape") and len(data.shape) == 2 else None
+
+    def bind(self, others: Callable[[], Iterable[str]], stream: bool = False) -> None:
+        """Convert what is wanted. ``others`` lists further columns; ``stream`` lets a table go a chunk at a time."""
+        for name, value in self._given.items():
+            if name in self._wanted:
+                raise Error(f"{name!r} is both an array and a column that is asked for; rename the column")
+            self._add(name, value)
+        data, names = self._data, None if self._data is None else self._names()
+        if data is None:
+            return
+        if names is None:
+            self._add_stream(data)
+            return
+        wanted = {_folded(name) for name in (*self._wanted, *self._usual, *others())}
+        wanted |= {name.partition(".")[0] for name in wanted}  # a struct, for a field of it
+        names = [name for name in names if str(name) not in self._given]
+        chosen = [name for name in dict.fromkeys(names) if _folded(name) in wanted]
+        if not chosen and names and not self._given:  # The rows must still be counted.
+            chosen = names[:1]
+        complete = all(_folded(name) in map(_folded, chosen) for name in self._wanted + self._usual)
+        if _arrays.library_of(data) == "pyarrow" and stream and complete and not self._given and len(set(names)) == len(names):
+            self._add_arrow(data.select(chosen), _arrays.ARROW_STREAM)
+            return
+        for name in names:
+            if name in chosen and names.count(name) == 1:
+                self._add(str(name), data[name])
+            else:
+                self._entries.append(_pack(self._text(str(name)), _arrays.UNREAD, 0, 0, 0, 0, 0, 0))
+
+    def _add_stream(self, data: Any) -> None:
+        if not hasattr(data, "__arrow_c_stream__") or _arrays.library_of(data) in ("pandas", "pyspark"):
+            cure = {"polars": "call collect() first", "pyspark": "use assay.spark.evaluate"}.get(_arrays.library_of(data))
+            cure = cure or "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream"
+            raise TypeError(f"data cannot be a {type(data).__name__}; {cure}, or pass arrays as label= and pred=")
+        self._add_arrow(data, _arrays.ARROW_TABLE if self._given else _arrays.ARROW_STREAM)
+        self.repeatable = False
+
+    def _add_arrow(self, table: Any, kind: int) -> None:
+        capsule = table.__arrow_c_stream__()
+        self._keep.append(capsule)
+        self._entries.append(_pack(0, kind, 0, _capsule_pointer(capsule, b"arrow_array_stream"), 0, 0, 0, 0))
+        self.length = max(self.length, table.shape[0] if hasattr(table, "num_rows") or hasattr(table, "height") else np.inf)
+
+    def _text(self, name: str) -> int:
+        buffer, address = (_role_text if name in ("label", "pred", "group", "weight") else _c_text)(name)
+        self._keep.append(buffer)
+        return address
+
+    def _add(self, name: str, value: Any) -> None:
+        if type(value) is not np.ndarray and (table := _arrays.arrow_table(name, value)) is not None:
+            self._add_arrow(table, _arrays.ARROW_TABLE)
+            return
+        text, columns = self._text(name), _arrays.columns_of(name, value)
+        self._keep.append(columns)
+        for c in columns:
+            pointers = _address(c.values), _address(c.missing), _address(c.starts), _address(c.ends)
+            self._entries.append(_pack(text, c.type, c.length, *pointers, c.unit))
+            text, self.length = 0, max(self.length, c.length * len(columns))
+
+    def call(self, function: str, *args: object, quick: bool = True) -> Any:
+        """Call a function whose last arguments are the columns."""
+        quick = quick and self.length <= _engine.QUICK_ROWS
+        return _engine.call(function, *args, b"".join(self._entries), len(self._entries), quick=quick, keep=self)
+
+
+def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: Any) -> Rows:
+    """Return the rows for the usual roles."""
+    rows = Rows(data)
+    rows.labels(label)
+    rows.models(pred)
+    rows.column("group", group)
+    rows.column("weight", weight)
+    rows.column("shows", shows)
+    return rows

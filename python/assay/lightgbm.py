@@ -1,0 +1,34 @@
+"""A ``feval`` for ``lightgbm.train`` and ``lightgbm.cv``."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ._adapt import Adapter, group_ids
+from ._options import Metrics
+
+__all__ = ["feval"]
+
+
+def feval(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **options: Any) -> "Feval":
+    """Return a metric for ``feval=``. An undefined value is NaN.
+
+    Args:
+        metrics: One spec or several. One that is best neither high nor low, such as copc, is marked as better low.
+        group: A function from a Dataset to each row's user id, if the Dataset has no query groups.
+        **options: As for ``Evaluator``. With a custom objective LightGBM passes margins: say ``logits=True``.
+    """
+    return Feval(metrics, group, options)
+
+
+class Feval(Adapter):
+    """What ``feval`` returns."""
+
+    def __init__(self, metrics: Metrics, group: Callable[[Any], Any] | None, options: dict[str, Any]) -> None:
+        super().__init__(metrics, options)
+        self.group = group
+
+    def __call__(self, preds: Any, data: Any) -> list[tuple[str, float, bool]]:
+        sizes = data.get_group()
+        group = self.group(data) if self.group else None if sizes is None else group_ids(sizes)
+        values = self.values(self.evaluator().add(label=data.get_label(), pred=preds, group=group, weight=data.get_weight()))
+        return [(spec["metric"], value, spec["better"] == "higher") for spec, value in zip(self.specs, values, strict=True)]

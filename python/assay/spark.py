@@ -1,0 +1,236 @@
+"""Evaluation of a Spark DataFrame. Every executor needs assay and PyArrow installed."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import functions as F
+
+from . import _engine
+from ._errors import Error, InputError
+from ._evaluate import evaluate as evaluate_here
+from ._evaluator import Evaluator
+from ._options import Means, Metrics, Options, keys_of
+from ._report import Report
+from ._rows import rows_of
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["evaluate"]
+
+_SCHEMA = "part long, place long, piece binary"
+_ARROW_SCHEMA = pa.schema([("part", pa.int64()), ("place", pa.int64()), ("piece", pa.binary())])
+_FLUSH_ROWS = 1 << 24  # A task scatters this many rows at a time, which bounds its memory and each piece's size.
+_FAN_IN = 16
+_SAMPLES_PER_PART = 32
+
+
+def evaluate(
+    df: Any,
+    metrics: Metrics | None = None,
+    *,
+    label: Any = None,
+    pred: Any = None,
+    group: str | None = None,
+    weight: str | None = None,
+    shows: str | None = None,
+    parts: int | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Compute what ``assay.evaluate`` would on the same rows, without bringing them to the driver.
+
+    The arguments are the same, with columns given by name. A DataFrame has no order, so ``ties`` is "average" by
+    default. ``memory`` and ``threads`` hold for each task. Without ``metrics``, the first 65,536 rows choose them.
+
+    Args:
+        parts: How many score ranges and sets of groups to shuffle into. The default is ``spark.sql.shuffle.partitions``.
+    """
+    roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
+    summaries, job = _summaries(df, metrics, roles, parts, dict(options))
+    if not summaries:
+        return job.evaluator().add(job.no_rows, **job.roles).report()
+    return Report(json.loads(_engine.call("report", job.gathering(iter(summaries)), None, quick=False)))
+
+
+def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[list[bytes], _Job]:
+    """Return all that the driver receives of the rows."""
+    keys_of(options, Options)
+    options = (
+        {"threads": int(df.sparkSession.conf.get("spark.task.cpus", "1"))} | options | {"ties": options.get("ties") or "average"}
+    )
+    parts = int(df.sparkSession.conf.get("spark.sql.shuffle.partitions")) if parts is None else parts
+    if parts < 1:
+        raise Error(f"parts cannot be {parts}; give 1 or more")
+    named = Evaluator("count", **options)._settings["columns"] or []
+    df, scores = _select(df, roles, named)
+    if metrics is None:
+        metrics = list(
+            dict.fromkeys(r.metric for r in evaluate_here(df.limit(1 << 16).toArrow(), None, **roles, **options).results)
+        )
+    job = _Job(metrics, roles, options, pa.table({name: pa.array([], pa.float64()) for name in df.columns}))
+    settings = job.evaluator()._settings
+    if not any(field.dataType.typeName() == "struct" for field in df.schema):
+        job.check_names()
+    bounds = _bounds(df, scores, parts) if settings["by_score"] else np.zeros(parts - 1)
+    level = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
+    # Totals are a few hundred bytes, so the driver can take many more of those than of whole states.
+    direct = _FAN_IN**2 if all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by") else _FAN_IN
+    while True:
+        level = level.repartition("part").sortWithinPartitions("part", "place").mapInArrow(job.gather, _SCHEMA)
+        if parts <= direct:
+            return [bytes(row.piece) for row in sorted(_collect(level))], job
+        parts = -(-parts // _FAN_IN)
+
+
+def _select(df: Any, roles: dict[str, Any], named: list[str]) -> tuple[Any, list[Any]]:
+    """Return just the columns that are read, since each must cross into Python, and the scores among them."""
+    keys = rows_of(dict.fromkeys(df.columns), **roles).keys
+    if not all(_is_names(value) for value in roles.values()):
+        raise Error(
+            "on Spark, label, pred, group, weight and shows are names of columns; add arrays or expressions with withColumn"
+        )
+    preds = [name for model in keys.get("pred", [{"columns": ["pred"]}]) for name in model["columns"]]
+    wanted = [
+        *keys.get("label", ["label"]),
+        *preds,
+        *named,
+        *(keys[role] for role in ("group", "weight", "shows") if role in keys),
+    ]
+    folded = {part.strip().casefold() for name in wanted for part in (name, name.partition(".")[0])}
+    fields = [field for field in df.schema if field.name.strip().casefold() in folded]
+    if len(fields) < len({name.partition(".")[0].strip().casefold() for name in wanted}):  # The message should list them all.
+        fields = list(df.schema)
+    columns, scores = [], []
+    for field in fields:
+        column = quoted = F.col("`" + field.name.replace("`", "``") + "`")
+        if field.dataType.simpleString() == "vector":  # MLlib's
+            from pyspark.ml.functions import vector_to_array
+
+            column = vector_to_array(column)
+        columns.append(column.alias(field.name))
+        kind = "array" if column is not quoted else field.dataType.typeName()
+        for name in preds:
+            if kind == "struct" and name.casefold().startswith(field.name.casefold() + "."):
+                scores.append(F.col(name))
+            elif name.strip().casefold() == field.name.strip().casefold():
+                scores.append(F.try_element_at(quoted, F.lit(-1)) if kind == "array" else quoted)
+    return df.select(*columns), scores
+
+
+def _is_names(value: object) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_names, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str)
+
+
+def _bounds(df: Any, scores: list[Any], parts: int) -> Any:
+    """Return the quantiles of a sample. They are fixed here, once, so that every task and every retry cuts alike."""
+    if parts == 1 or not scores:
+        return np.zeros(parts - 1)
+    sample = df.select(F.array(*(score.try_cast("double") for score in scores)).alias("s"), F.rand(0).alias("r"))
+    sample = sample.orderBy("r").limit(_SAMPLES_PER_PART * parts).select(F.explode("s").alias("s")).where(~F.isnan("s"))
+    quantiles = F.percentile_approx("s", F.lit([i / parts for i in range(1, parts)]), _SAMPLES_PER_PART * parts)
+    return np.sort(np.array(sample.agg(quantiles).first()[0] or [0] * (parts - 1), np.float64))
+
+
+def _collect(df: Any) -> list[Any]:
+    try:
+        return list(df.collect())
+    except Exception as error:
+        found = re.search(r"assay refuses (\[.*\])", str(error))
+        if found is None:
+            raise
+        message, row, column = json.loads(found[1])
+        raise (Error(message) if row is None else InputError(message, None, row, column)) from None
+
+
+@dataclass
+class _Job:
+    """What the tasks are told. Their results depend on their rows alone, so a retry replaces a lost task exactly."""
+
+    metrics: Metrics
+    roles: dict[str, Any]
+    options: Any
+    no_rows: Any
+
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.metrics, **self.options)
+
+    def check_names(self) -> None:
+        """Refuse a column that is absent before any task starts. The shape of a list is not known yet."""
+        try:
+            self.evaluator().add(self.no_rows, **self.roles)
+        except Error as error:
+            if "no column" in str(error) or "--group" in str(error):
+                raise
+
+    def scatter(self, batches: Iterator[Any], bounds: Any) -> Iterator[Any]:
+        return _telling_driver(lambda: self._scatter(batches, bounds))
+
+    def _scatter(self, batches: Iterator[Any], bounds: Any) -> Iterator[Any]:
+        partition = TaskContext.get().partitionId()
+        evaluator, flushes, before = self.evaluator(), 0, 0
+        for batch in batches:
+            try:
+                evaluator.add(batch, **self.roles)
+            except InputError as bad:
+                problem = re.sub(r"^row \d+|row \d+ is index \d+(, )?", "", str(bad)).removesuffix(" (in Python, )")
+                raise InputError(
+                    f"partition {partition}, row {before + bad.row}{problem}", None, before + bad.row, bad.column
+                ) from None
+            before += batch.num_rows
+            if evaluator._size >= _FLUSH_ROWS:
+                yield from _pieces(evaluator, bounds, partition, flushes)
+                evaluator, flushes = self.evaluator(), flushes + 1
+        if evaluator._size:
+            yield from _pieces(evaluator, bounds, partition, flushes)
+
+    def gathering(self, pieces: Iterator[bytes]) -> _engine.Handle:
+        means = {key: value for key, value in self.options.items() if key in Means.__annotations__}
+        handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys_of(means, Means)))
+        for piece in pieces:
+            _engine.ask(handle, "gather", piece)
+        return handle
+
+    def gather(self, batches: Iterator[Any]) -> Iterator[Any]:
+        return _telling_driver(lambda: self._gather(batches))
+
+    def _gather(self, batches: Iterator[Any]) -> Iterator[Any]:
+        parts: list[int] = []
+
+        def pieces() -> Iterator[bytes]:
+            for batch in batches:
+                parts.extend(batch["part"][:1].to_pylist())
+                yield from (piece.as_py() for piece in batch["piece"])
+
+        handle = self.gathering(pieces())
+        if parts:
+            yield pa.record_batch([[parts[0] // _FAN_IN], parts[:1], [_engine.ask(handle, "summary")]], schema=_ARROW_SCHEMA)
+
+
+def _pieces(evaluator: Evaluator, bounds: Any, partition: int, flush: int) -> Iterator[Any]:
+    parts = len(bounds) + 1
+    data = _engine.ask(evaluator._own, "scatter", bounds.tobytes(), home=partition % parts)
+    offsets, bodies = np.frombuffer(data, np.int64, parts + 1), pa.py_buffer(data)[8 * (parts + 1) :]
+    pieces = pa.Array.from_buffers(pa.large_binary(), parts, [None, pa.py_buffer(offsets), bodies])
+    sent = np.flatnonzero(np.diff(offsets))
+    for some in np.array_split(sent, min(1 + len(data) // (64 << 20), len(sent))):
+        columns = [some, np.full(len(some), partition << 24 | flush), pieces.take(some).cast(pa.binary())]
+        yield pa.record_batch(columns, schema=_ARROW_SCHEMA)
+
+
+def _telling_driver(task: Callable[[], Iterator[Any]]) -> Iterator[Any]:
+    """Put a refusal on one line, for the driver to find in the trace that Spark sends."""
+    try:
+        yield from task()
+    except Error as error:
+        facts = [str(error), getattr(error, "row", None), getattr(error, "column", "")]
+        raise RuntimeError("assay refuses " + json.dumps(facts)) from None

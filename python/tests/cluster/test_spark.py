@@ -1,0 +1,94 @@
+import os
+import signal
+import sys
+
+import numpy as np
+import pandas as pd
+import pyspark
+import pytest
+from pyspark.sql import SparkSession
+
+import assay
+from support import clicks, run_page
+
+FRAME = pd.DataFrame(clicks(20_000)).assign(
+    wide=np.random.default_rng(1).random(20_000), name=lambda f: "u" + f.user.astype(str), site=lambda f: f.user % 3
+)
+SPECS = ["auc", "aucpr", "ap", "ks", "logloss", "auc:bins=64", "f1", "gauc", "ndcg@3", "pnpair"]
+
+
+@pytest.fixture(scope="module")
+def spark():
+    os.environ.update(SPARK_HOME=pyspark.__path__[0], PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
+    session = SparkSession.builder.master("local-cluster[2,1,1024]").config("spark.ui.enabled", "false").getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="module")
+def df(spark):
+    return spark.createDataFrame(FRAME).cache()
+
+
+def assert_same(got, want):
+    got, want = got.to_dict(), want.to_dict()
+    for result in want["results"]:
+        if result["metric"] not in ("auc", "gauc", "ndcg@3"):
+            result["value"] = pytest.approx(result["value"], abs=1e-12)
+        result["details"] = pytest.approx(result["details"], abs=1e-12)
+    assert got == want
+
+
+@pytest.mark.parametrize("partitions", [1, 7, 200])
+def test_the_report_is_that_of_one_process(df, partitions):
+    keywords = {"pred": ["pred", "wide"], "group": "name", "by": "site", "where": "user > 2"}
+    got = assay.spark.evaluate(df.repartition(partitions), SPECS, parts=partitions, **keywords)
+    assert_same(got, assay.evaluate(FRAME, SPECS, ties="average", **keywords))
+
+
+def test_weights_whole_states_and_chosen_metrics(df):
+    specs = ["ap", "ams@0.1", "cindex", "ctr"]
+    assert_same(assay.spark.evaluate(df, specs, weight="weight"), assay.evaluate(FRAME, specs, weight="weight"))
+    assert_same(assay.spark.evaluate(df), assay.evaluate(FRAME))
+
+
+def test_lists_vectors_and_empty_partitions(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(y, [1 - p, p], Vectors.dense(1 - p, p)) for y, p in [(0, 0.2), (1, 0.4), (0, 0.5)]]
+    small = spark.createDataFrame(rows, ["label", "list", "probability"]).repartition(7)
+    assert list(assay.spark.evaluate(small, "auc", pred=["list", "probability"], parts=3).values()) == [0.5, 0.5]
+    assert assay.spark.evaluate(small.limit(0), "auc", pred="list")["auc"] is None
+
+
+def test_refusals_reach_the_driver(df):
+    with pytest.raises(assay.Error, match='did you mean "pred"'):
+        assay.spark.evaluate(df, "auc", pred="prd")
+    with pytest.raises(assay.InputError, match=r'^partition \d+, row \d+: column "site": label 2 is not'):
+        assay.spark.evaluate(df, "auc", label="site", parts=1)
+
+
+def test_a_killed_task_counts_once(df, tmp_path, monkeypatch):
+    def dying(name):
+        task, kill = getattr(assay.spark._Job, name), signal.SIGKILL
+
+        def run(job, *args):
+            for output in task(job, *args):
+                yield output
+                if pyspark.TaskContext.get().attemptNumber() == 0 and not (tmp_path / name).exists():
+                    (tmp_path / name).touch()
+                    os.kill(os.getpid(), kill)
+
+        return run
+
+    class Job(assay.spark._Job):
+        scatter, gather = dying("scatter"), dying("gather")
+
+    monkeypatch.setattr(assay.spark, "_Job", Job)
+    got = assay.spark.evaluate(df.repartition(3), SPECS, group="user", parts=4)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["gather", "scatter"]
+    assert_same(got, assay.evaluate(FRAME, SPECS, group="user", ties="average"))
+
+
+def test_page(spark, tmp_path):
+    run_page("docs/spark.md", tmp_path)

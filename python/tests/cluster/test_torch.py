@@ -1,0 +1,79 @@
+import pickle
+
+import pytest
+import torch
+import torchmetrics
+
+import assay
+from support import SPECS, assert_close, clicks, finish, free_port, python, run_page
+
+ROWS = clicks()
+TENSORS = {name: torch.from_numpy(column) for name, column in ROWS.items()}
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda t: t.bfloat16().requires_grad_(),
+        lambda t: t.half(),
+        lambda t: torch.nn.Parameter(t.double()) * 1,
+        lambda t: torch.stack([t, t], 1)[:, :1],
+        lambda t: t.to_sparse(),
+        list,
+    ],
+)
+def test_tensors(convert):
+    assert_close(
+        assay.evaluate(TENSORS | {"pred": convert(TENSORS["pred"])}, SPECS, group="user"),
+        assay.evaluate(ROWS, SPECS, group="user"),
+    )
+
+
+def test_forward_gives_the_batch_and_keeps_the_rest():
+    ours, theirs = assay.torchmetrics.Metric("auc"), torchmetrics.classification.BinaryAUROC()
+    for _ in range(2):
+        for pred, label in zip(TENSORS["pred"].split(1000), TENSORS["label"].split(1000), strict=True):
+            assert ours(pred, label).item() == pytest.approx(theirs(pred, label).item(), abs=1e-6)
+            assert ours.compute().item() == pytest.approx(theirs.compute().item(), abs=1e-6)
+        assert pickle.loads(pickle.dumps(ours)).compute() == ours.compute() == assay.auc(ROWS["label"], ROWS["pred"])
+        ours.reset()
+        theirs.reset()
+    assert ours.higher_is_better and ours(torch.ones(1), torch.ones(1)).isnan()
+
+
+def test_in_a_collection():
+    both = torchmetrics.MetricCollection(
+        {"a": assay.torchmetrics.Metric("gauc"), "b": assay.torchmetrics.Metric(["ap", "mae"])}
+    ).clone()
+    for rows in (slice(1000), slice(1000, None)):
+        both.update(TENSORS["pred"][rows], TENSORS["label"][rows], indexes=TENSORS["user"][rows])
+    want = assay.evaluate(ROWS, "gauc,ap,mae", group="user")
+    assert {name: value.item() for name, value in both.compute().items()} == {
+        "a": want["gauc"],
+        "ap": want["ap"],
+        "mae": pytest.approx(want["mae"]),
+    }
+
+
+def test_gloo():
+    code = """
+        import sys, torch, torch.distributed as dist, assay, support
+        rank = int(sys.argv[1])
+        dist.init_process_group("gloo", init_method=f"tcp://127.0.0.1:{sys.argv[2]}", rank=rank, world_size=3)
+        support.check_reduce(rank, dist)
+        pair = dist.new_group([0, 2])
+        if rank != 1:
+            assert assay.Evaluator("count").add(label=[1]).all_reduce(pair).report()["count"] == 2
+        metric = assay.torchmetrics.Metric("auc")
+        for rounds in range(2):  # Each rank has one class, and the second round follows a sync.
+            assert metric(torch.tensor([[0.3, 0.4, 0.5][rank] + rounds]), torch.tensor([rank % 2])).isnan()
+            assert metric.compute() == 0.5 and metric.evaluator.report().rows == rounds + 1
+        dist.destroy_process_group()
+    """
+    port = free_port()
+    for rank, output in enumerate(finish(*(python(code, rank, port) for rank in range(3)))):
+        assert f"reduced {rank}" in output
+
+
+def test_page(tmp_path):
+    run_page("docs/training.md", tmp_path, "PyTorch")

@@ -1,0 +1,62 @@
+"""The shared cases, with each file read into arrays first."""
+
+import argparse
+import csv
+import json
+import runpy
+
+import numpy as np
+import pytest
+
+import assay
+from support import ROOT
+
+SHARED = ROOT.parent / "shared"
+FILES = [SHARED / name for name in ("conformance/cases.jsonl", "reported/cases.jsonl", "reported/downsampling.jsonl")]
+CASES = [(file.parent, json.loads(line)) for file in FILES if file.exists() for line in file.read_text().splitlines()]
+
+
+def parse(args):
+    parser = argparse.ArgumentParser(argument_default=argparse.SUPPRESS, allow_abbrev=False)
+    parser.add_argument("files", nargs="+")
+    parser.add_argument("-m", dest="metrics", action="append")
+    parser.add_argument("--pred", action="append")
+    for name in ("label", "group", "weight", "shows", "where", "by", "positive", "missing", "like", "config", "phase", "memory"):
+        parser.add_argument(f"--{name}")
+    for name, kind in (("step-rows", int), ("window", int), ("threads", int), ("negative-rate", float)):
+        parser.add_argument(f"--{name}", type=kind)
+    return vars(parser.parse_intermixed_args(args))
+
+
+def array(cells):
+    """Numbers where all cells spell them plainly, and else text."""
+    for kind in (int, float):
+        try:
+            values = [kind(cell) for cell in cells]
+        except ValueError:
+            continue
+        plain = kind is float or all(str(v) == cell and abs(v) < 2**63 for v, cell in zip(values, cells, strict=True))
+        return np.array(values) if plain else cells
+    return [cell or None for cell in cells]
+
+
+def read(paths):
+    tables = [list(csv.reader(path.read_text().splitlines())) if path.exists() else [] for path in paths]
+    if not all(tables) or any(sorted(t[0]) != sorted(tables[0][0]) or len({len(row) for row in t}) > 1 for t in tables):
+        pytest.skip("the files are not one table")
+    return {name: array([row[t[0].index(name)] for t in tables for row in t[1:]]) for name in tables[0][0]}
+
+
+@pytest.mark.parametrize(("folder", "case"), CASES, ids=[case["id"] for _, case in CASES])
+def test_case(folder, case, monkeypatch):
+    monkeypatch.chdir(folder)
+    keywords = parse(case["args"])
+    data = read([folder / name for name in keywords.pop("files")])
+    if "want_error" in case:  # Its words are about files and lines.
+        with pytest.raises(assay.Error):
+            assay.evaluate(data, **keywords)
+    elif "want_lines" in case:
+        assert [line.rstrip() for line in assay.evaluate(data, **keywords).format("paddle").splitlines()] == case["want_lines"]
+    else:
+        check = runpy.run_path(str(SHARED / "conformance/run"))["check_json"]
+        assert not list(check(case, assay.evaluate(data, **keywords).to_dict()))
