@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -128,40 +127,9 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
 	return err
 }
 
-// takeLarge checks every chunk and then fills with every chunk, on all threads.
-func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill bool) error {
-	all := &own.chunk
-	verdicts := make([]plan.Verdict, (all.Len+plan.ChunkLen-1)/plan.ChunkLen)
-	shards := []*shard{own}
-	for len(shards) < min(e.threads, len(verdicts)) {
-		shards = append(shards, e.acquire())
-		defer e.release(shards[len(shards)-1])
-	}
-	check := func(worker, i int) plan.Verdict {
-		return shards[worker].worker.Check(all, i*plan.ChunkLen, min((i+1)*plan.ChunkLen, all.Len))
-	}
-	if err := parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
-		verdicts[i] = check(worker, i)
-		return nil
-	}); err != nil {
-		return err
-	}
-	first, err := e.admit(&b, all.Len, verdicts, fill)
-	if err != nil || !fill {
-		return err
-	}
-	return parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
-		check(worker, i) // Converting again costs less than keeping the copies.
-		place := first
-		place.Row += int64(i) * plan.ChunkLen
-		e.fill(shards[worker], place)
-		return nil
-	})
-}
-
 func (e *Evaluator) fill(s *shard, place state.Place) {
 	s.worker.Fill(s.set, place)
-	s.set = s.worker.Relieve(s.set, e.threads)
+	s.worker.Relieve(s.set, e.threads)
 }
 
 // Steps returns how many steps a window has had.
@@ -187,12 +155,13 @@ func (e *Evaluator) EndStep() {
 }
 
 func (e *Evaluator) endStep() {
-	e.window.Push(e.gather())
+	for _, s := range e.shards {
+		e.window.Extend(s.set)
+		s.set.Reset()
+	}
+	e.window.End()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	for _, s := range e.shards {
-		s.set = e.plan.NewSet()
-	}
 	e.ledger.endStep(e.config.Window.Steps > 0)
 }
 

@@ -336,3 +336,19 @@ func TestLookalikeSlicesStayApartWithANotice(t *testing.T) {
 		}
 	}
 }
+
+func TestWindowsAllocateNothingPerBatch(t *testing.T) {
+	for _, rows := range []int{256, 4096} {
+		cfg := config("auc,auc:thresholds=4095,ctr:bins=100000,f1")
+		cfg.Window = &assay.Window{Steps: 20}
+		ev, b := must(assay.New(cfg)), batch(assay.Col(make([]int8, rows)), assay.Col(make([]float32, rows)))
+		turns := func() { // Several whole turns, since the count is rounded down.
+			for range 100 {
+				must(0, ev.Add(b))
+			}
+		}
+		if n := testing.AllocsPerRun(1, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
+			t.Errorf("100 batches of %d rows allocate %v times", rows, n)
+		}
+	}
+}

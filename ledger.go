@@ -71,10 +71,7 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 				"this group also has rows elsewhere, so groups are not adjacent; sort the rows by group, or leave out --adjacent-groups")
 		}
 	}
-	place := l.next
-	if b.Position != (Position{}) {
-		place.File, place.Row = b.Position.Order, b.Position.Row
-	}
+	place := l.placeOf(b)
 	if end := place.Row + int64(rows); place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
 		after.next.File, after.next.Row = place.File, end
 	}
@@ -85,6 +82,14 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 		*l = after
 	}
 	return place, nil
+}
+
+func (l *ledger) placeOf(b *Batch) state.Place {
+	place := l.next
+	if b.Position != (Position{}) {
+		place.File, place.Row = b.Position.Order, b.Position.Row
+	}
+	return place
 }
 
 func withSlice(values map[string]bool, value string) map[string]bool {

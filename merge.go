@@ -29,6 +29,7 @@ func (e *Evaluator) Merge(other *Evaluator) error {
 		e.window.Merge(sets, epochs)
 	default:
 		s.worker.Merge(s.set, sets[0], epochs)
+		s.worker.Relieve(s.set, e.threads)
 	}
 	return nil
 }

@@ -113,7 +113,8 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	for i := int64(0); i < sets && in.Err() == nil; i++ {
 		set := s.worker.Load(in)
 		if e.window != nil {
-			e.window.Push(set)
+			e.window.Extend(set)
+			e.window.End()
 		} else {
 			s.set = set
 		}

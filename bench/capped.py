@@ -7,11 +7,13 @@ docs/performance.md, and fails if a value differs or a target is missed.
 """
 
 import argparse
+import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from files import time_assay
+from timing import best_of, peak_mib
 
 CAP_MIB = 512
 UNCAPPED = "1TiB"
@@ -26,7 +28,9 @@ def main() -> None:
     args = parser.parse_args()
 
     def run(*words: str, memory: str = f"{CAP_MIB}MiB") -> tuple[float, float, list[float]]:
-        seconds, peak, values = time_assay([args.binary, *words, "--format=json", f"--memory={memory}"], args.repeat)
+        command = [args.binary, *words, "--format=json", f"--memory={memory}"]
+        seconds, output = best_of(lambda: subprocess.check_output(command), args.repeat, patience=8)
+        peak, values = peak_mib(command), [result["value"] for result in json.loads(output)["results"]]
         name = " ".join(Path(word).name for word in words if word not in metrics)
         print(f"| {name} | {memory} | {seconds:.2f} s | {peak:.0f} MiB |", flush=True)
         return seconds, peak, values

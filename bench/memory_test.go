@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/metric"
+	"github.com/assay-eval/assay/monitor"
 )
 
 const rows = 10_000_000
@@ -114,5 +115,33 @@ func BenchmarkWindow(b *testing.B) {
 				b.Fatal(err)
 			}
 		})
+	}
+}
+
+// BenchmarkLoop is a training loop's batches, which must allocate nothing.
+func BenchmarkLoop(b *testing.B) {
+	d := clicks(-3.6)
+	monitors := monitor.New(assay.Config{})
+	err := monitors.Register(monitor.Spec{Name: "m", Method: monitor.AUC, Label: "y", Target: "p", Phase: monitor.Join})
+	window, windowErr := assay.New(assay.Config{Metrics: []string{"auc:thresholds=4095"}, Window: &assay.Window{Steps: 20}})
+	if err != nil || windowErr != nil {
+		b.Fatal(err, windowErr)
+	}
+	for _, n := range []int{256, 4096} {
+		var batches []assay.Batch
+		for from := 0; from < 1<<20; from += n {
+			y, p := assay.Col(d.label[from:from+n]).Named("y"), assay.Col(d.pred[from:from+n]).Named("p")
+			batches = append(batches, assay.Batch{Label: y, Pred: []assay.Column{p}, Columns: []assay.Column{y, p}})
+		}
+		for name, add := range map[string]func(assay.Batch) error{"ctr": monitors.Add, "window": window.Add} {
+			b.Run(fmt.Sprint(name, "/", n), func(b *testing.B) {
+				b.ReportAllocs()
+				for i := 0; i < len(batches) || b.Loop(); i++ { // The first round warms up.
+					if err := add(batches[i%len(batches)]); err != nil {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

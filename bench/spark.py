@@ -9,7 +9,6 @@ import os
 import sys
 import time
 import urllib.request
-from collections.abc import Callable
 from typing import Any
 
 import pyspark
@@ -17,15 +16,7 @@ from pyspark.ml.evaluation import BinaryClassificationEvaluator
 from pyspark.sql import SparkSession
 
 import assay.spark
-
-
-def best_of(job: Callable[[], Any], repeat: int) -> tuple[float, Any]:
-    runs = []
-    for _ in range(repeat):
-        start = time.perf_counter()
-        value = job()
-        runs.append((time.perf_counter() - start, value))
-    return min(runs)
+from timing import best_of
 
 
 def shuffled_bytes(spark: Any) -> int:
@@ -58,10 +49,8 @@ def main() -> None:
                 part, metrics, roles | {"group": "user" if metrics == "gauc" else None}, None, {}
             )
             moved, received = (shuffled_bytes(spark) - before) / rows, sum(map(len, summaries))
-            print(
-                f"{metrics}, {name}, {rows} rows: {moved:.2f} bytes a row shuffled, {received} to the driver from {len(summaries)} tasks"
-            )
-    ours, got = best_of(lambda: assay.spark.evaluate(narrow, "auc")["auc"], 3)
+            print(f"{metrics}, {name}, {rows} rows: {moved:.2f} bytes a row shuffled, {received} to the driver")
+    ours, got = best_of(lambda: assay.spark.evaluate(narrow, "auc")["auc"], patience=60)
     print(f"assay {ours:.1f} s", flush=True)
     mllib = BinaryClassificationEvaluator(rawPredictionCol="pred", numBins=0)
     theirs, want = best_of(lambda: mllib.evaluate(narrow.withColumn("pred", narrow.pred.cast("double"))), 1)  # It takes minutes.

@@ -79,6 +79,8 @@ type OverGroups struct {
 	// Streams says that Fold uses only the methods of a group, and not Compare. It
 	// then also works on one that is too large for the memory cap.
 	Streams bool
+	// ClassesOnly says that Fold uses only Len, Mass, Pairs and Cuts, on labels of 0 and 1. The group may then lack Label.
+	ClassesOnly bool
 	// Whole ignores group ids, so that all rows are one group.
 	Whole bool
 	// Score, if set, is a term that takes the place of each row's score.

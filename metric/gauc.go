@@ -75,8 +75,9 @@ const (
 // meanOverMixedGroups is the weighted mean of value over the groups that have both classes.
 func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) OverGroups {
 	return OverGroups{
-		Totals:  mixedTotals,
-		Streams: true,
+		Totals:      mixedTotals,
+		Streams:     true,
+		ClassesOnly: true,
 		Fold: func(g *Group, t []Total) {
 			if !g.Mass().Both() {
 				t[skippedGroups].Add(1)

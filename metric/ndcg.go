@@ -10,26 +10,28 @@ func init() {
 		Options: []Option{{Name: "gain", Choices: []string{"exponential", "linear"}, Default: "exponential",
 			Help: "A row's gain is 2^label - 1, or the label."}},
 	}, optionalK, "one", func(s *Spec) ranked {
-		gain := exponentialGain
-		if s.Option("gain") == "linear" {
-			gain = func(y, best float64) float64 { return y / best }
-		}
-		return func(l list) float64 { return ndcg(l, gain) }
+		linear := s.Option("gain") == "linear"
+		return func(l list) float64 { return ndcg(l, linear) }
 	})
 }
 
-// ndcg takes a gain that may be scaled by any function of the group's best
-// label, which cancels, so that no label overflows.
-func ndcg(l list, gain func(y, best float64) float64) float64 {
+func ndcg(l list, linear bool) float64 {
 	var dcg, most float64
 	ideal := l.Ideal()
-	best, _, ok := ideal.Next()
-	for i, y := 0, best; ok && i < l.k; i++ {
-		most += float64(gain(y, best) * discount(i))
-		y, _, ok = ideal.Next()
+	labels, _, _ := ideal.Next()
+	if len(labels) == 0 {
+		return math.NaN() // Reading a group from disk failed, which is reported.
 	}
-	for t := range l.tiers(func(y float64) float64 { return gain(y, best) }) {
-		if t.gain == 0 {
+	g := newGains(linear, labels[0])
+	for i := 0; len(labels) > 0 && i < l.k; labels, _, _ = ideal.Next() {
+		for _, y := range labels[:min(len(labels), l.k-i)] {
+			most += float64(g.of(y) * discount(i))
+			i++
+		}
+	}
+	for t := range l.tiers(&g) {
+		if t.size == 1 {
+			dcg += float64(t.gain * discount(t.start))
 			continue
 		}
 		discounts := 0.0
@@ -41,10 +43,40 @@ func ndcg(l list, gain func(y, best float64) float64) float64 {
 	return dcg / most
 }
 
-func exponentialGain(y, best float64) float64 {
+// gains may be scaled by any function of the group's best label, which cancels, so that no label overflows.
+type gains struct {
+	linear bool
+	best   float64
+	usual  []float64 // of the whole labels from 0
+}
+
+var powersOf2Less1 = []float64{0, 1, 3, 7, 15, 31, 63, 127}
+
+func newGains(linear bool, best float64) gains {
+	if linear || best > 62 {
+		return gains{linear: linear, best: best}
+	}
+	return gains{best: best, usual: powersOf2Less1}
+}
+
+func (g *gains) of(y float64) float64 {
+	if g == nil {
+		return 0
+	}
+	if i := int(y); uint(i) < uint(len(g.usual)) && float64(i) == y {
+		return g.usual[i]
+	}
+	return g.compute(y)
+}
+
+func (g *gains) compute(y float64) float64 {
 	switch {
-	case best > 62:
-		return math.Exp2(y-best) - math.Exp2(-best)
+	case y < 0: // not judged
+		return 0
+	case g.linear:
+		return y / g.best
+	case g.best > 62:
+		return math.Exp2(y-g.best) - math.Exp2(-g.best)
 	case y == float64(int64(y)):
 		return float64(int64(1)<<(uint(int64(y))&63) - 1)
 	}

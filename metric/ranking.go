@@ -143,26 +143,43 @@ type tier struct {
 	gain     float64 // the total of its rows'
 }
 
-// tiers yields those that start in the top k. gain, if not nil, gets each label above 0.
-func (l *list) tiers(gain func(label float64) float64) iter.Seq[tier] {
+// tiers yields those that start in the top k. gains may be nil.
+func (l *list) tiers(gains *gains) iter.Seq[tier] {
 	return func(yield func(tier) bool) {
+		var labels []float64
+		var tied, ends bool
 		for start := 0; start < l.k; {
-			// Not a tier's fields, which would not stay in registers.
-			size, relevant, judged, total := 0, 0, 0, 0.0
-			for last := false; !last; size++ {
-				y, ends, ok := l.top.Next()
-				if !ok {
+			if len(labels) == 0 {
+				if labels, tied, ends = l.top.Next(); len(labels) == 0 {
 					return
 				}
-				last, relevant, judged = ends, relevant+kernel.Bit(y >= l.least), judged+kernel.Bit(y >= 0)
-				if gain != nil && y > 0 {
-					total += gain(y)
-				}
 			}
-			if !yield(tier{start, size, min(size, l.k-start), relevant, judged, total}) {
+			// Not a tier's fields, which would not stay in registers.
+			y := labels[0]
+			size, relevant, judged, gain := 1, kernel.Bit(y >= l.least), kernel.Bit(y >= 0), gains.of(y)
+			if labels = labels[1:]; tied {
+				rest := l.restOfTier(labels, ends, gains, gain)
+				labels, size, relevant, judged, gain = nil, 1+rest.size, relevant+rest.relevant, judged+rest.judged, rest.gain
+			}
+			if !yield(tier{start, size, min(size, l.k-start), relevant, judged, gain}) {
 				return
 			}
 			start += size
+		}
+	}
+}
+
+func (l *list) restOfTier(labels []float64, ends bool, gains *gains, gain float64) tier {
+	t := tier{gain: gain}
+	for {
+		for _, y := range labels {
+			t.size, t.relevant, t.judged, t.gain = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0), t.gain+gains.of(y)
+		}
+		if ends {
+			return t
+		}
+		if labels, _, ends = l.top.Next(); len(labels) == 0 {
+			return t
 		}
 	}
 }

@@ -100,6 +100,11 @@ func (c Column) Bytes() []byte {
 	return unsafe.Slice((*byte)(c.data), c.n*c.Kind.Width())
 }
 
+// BytesOf returns the memory of some numbers.
+func BytesOf[T uint16 | uint32 | uint64 | float64](values []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(values[0])))
+}
+
 // Over returns a column of a numeric kind whose memory is b, suitably aligned.
 func Over(k Kind, b []byte) Column {
 	return Column{Kind: k, data: unsafe.Pointer(unsafe.SliceData(b)), n: len(b) / k.Width()}

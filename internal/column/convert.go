@@ -1,6 +1,7 @@
 package column
 
 import (
+	"encoding/binary"
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/kernel"
@@ -76,7 +77,11 @@ func (c Column) SmallInts(s *Scratch) (Column, bool) {
 
 func lowBytes[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
 	var all T
-	dst = dst[:len(x)]
+	for dst = dst[:len(x)]; len(x) >= 4 && len(dst) >= 4; dst, x = dst[4:], x[4:] {
+		a, b, c, d := x[0], x[1], x[2], x[3]
+		binary.LittleEndian.PutUint32(dst, uint32(a)|uint32(b)<<8|uint32(c)<<16|uint32(d)<<24)
+		all |= a | b | c | d
+	}
 	for i, v := range x {
 		dst[i], all = uint8(v), all|v
 	}

@@ -1,25 +1,32 @@
 package column
 
+import "github.com/assay-eval/assay/internal/kernel"
+
 // Gather sets row i of dst to row rows[i] of src, a column of the same kind.
 func Gather(dst, src Column, rows []uint32) {
 	switch {
 	case src.Kind == String:
-		gather(As[string](dst), As[string](src), rows)
+		kernel.Pick(As[string](dst), As[string](src), rows)
 	case src.Kind.Width() == 1:
-		gather(As[uint8](dst), As[uint8](src), rows)
+		kernel.Pick(As[uint8](dst), As[uint8](src), rows)
 	case src.Kind.Width() == 2:
-		gather(As[uint16](dst), As[uint16](src), rows)
+		kernel.Pick(As[uint16](dst), As[uint16](src), rows)
 	case src.Kind.Width() == 4:
-		gather(As[uint32](dst), As[uint32](src), rows)
+		kernel.Pick(As[uint32](dst), As[uint32](src), rows)
 	default:
-		gather(As[uint64](dst), As[uint64](src), rows)
+		kernel.Pick(As[uint64](dst), As[uint64](src), rows)
 	}
 }
 
-func gather[T any](dst, src []T, rows []uint32) {
-	dst = dst[:len(rows)]
-	for i, row := range rows {
-		dst[i] = src[row]
+// Scatter sets row places[i] of dst to row i of src, a column of the same kind and 1, 4 or 8 bytes wide.
+func Scatter(dst, src Column, places []uint32) {
+	switch src.Kind.Width() {
+	case 1:
+		kernel.Put(As[uint8](dst), As[uint8](src), places)
+	case 4:
+		kernel.Put(As[uint32](dst), As[uint32](src), places)
+	default:
+		kernel.Put(As[uint64](dst), As[uint64](src), places)
 	}
 }
 

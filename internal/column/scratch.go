@@ -3,6 +3,8 @@ package column
 import (
 	"iter"
 	"unsafe"
+
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // Scratch hands out short-lived slices from memory that it reuses, so that a
@@ -52,7 +54,7 @@ func (s *Scratch) Pick(c Column, rows []uint32) Column {
 	Gather(out, c, rows)
 	if c.Missing != nil {
 		out.Missing = Take[bool](s, len(rows))
-		gather(out.Missing, c.Missing, rows)
+		kernel.Pick(out.Missing, c.Missing, rows)
 	}
 	return out
 }
@@ -85,9 +87,7 @@ func (s *Scratch) Rewind(mark [2]int) {
 func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
 	next, rows := Take[uint32](s, n+1), Take[uint32](s, len(keys))
 	clear(next)
-	for _, key := range keys {
-		next[key+1]++
-	}
+	kernel.Count(next[1:], keys)
 	for key := range n {
 		next[key+1] += next[key]
 	}

@@ -34,10 +34,19 @@ func logAVX2(x []float64)
 func cellsAVX2(dst []uint32, p []float64, class []uint8, bins float64)
 
 //go:noescape
-func keysAVX2(dst []uint32, x []float32)
+func splitAVX2(cells []uint32, low []uint16, x []float32, class []uint8)
 
 //go:noescape
-func slotsAVX2(counts []uint64, set *KeySet, keys []uint16)
+func cells32AVX2(dst []uint32, p []float32, class []uint8, scale, last float32)
+
+//go:noescape
+func prefetchAVX2(b []byte)
+
+//go:noescape
+func decimalsAVX2(dst []float64, text []byte, bounds []uint32, stride int) int
+
+//go:noescape
+func slotsAVX2(dst []uint32, set *KeySet, keys []uint16)
 
 //go:noescape
 func aboveAVX2(dst []int64, x []float64)

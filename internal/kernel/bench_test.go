@@ -15,7 +15,20 @@ func BenchmarkKernels(b *testing.B) {
 	class := fill(n, func() uint8 { return uint8(rng.IntN(2)) })
 	keys := fill(n, func() uint16 { return uint16(rng.Uint32()) })
 	text := bytes.Repeat([]byte("0,0.03125001,123456789012,US\n"), n)[:n]
-	u32, i64, counts := make([]uint32, n), make([]int64, n), make([]uint64, n)
+	u32, i64, u16 := make([]uint32, n), make([]int64, n), make([]uint16, n)
+	bounds := Index(make([]uint32, n), text, ',', '\n', '"')[4:]
+	cold := bytes.Repeat([]byte{1}, 256<<20)
+	readStrips := func(prefetch bool) { // short ones, far apart
+		var strips [32][]byte
+		for i := range strips {
+			if strips[i] = cold[rng.IntN(len(cold)-512):][:512]; prefetch {
+				Prefetch(strips[i])
+			}
+		}
+		for _, strip := range strips {
+			class[0] = maxByteGo(strip) & 1
+		}
+	}
 	var set KeySet
 	set.Add(keys[:200])
 	set.Seal()
@@ -31,9 +44,12 @@ func BenchmarkKernels(b *testing.B) {
 		{"Narrow", func() { Narrow(y, x) }, func() { convertGo(y, x) }},
 		{"Total", func() { Total(x, x) }, func() { sumGo(new(lanes), x, x) }},
 		{"Log", func() { copy(out, x); Log(out) }, func() { copy(out, x); logGo(out) }},
-		{"Keys", func() { Keys(u32, y) }, func() { keysGo(u32, y) }},
+		{"Split", func() { Split(u32, u16, y, class) }, func() { splitGo(u32, u16, y, class) }},
+		{"Cells32", func() { Cells32(u32, y, class, 4096, 4095) }, func() { cells32Go(u32, y, class, 4096, 4095) }},
+		{"Decimals", func() { Decimals(out[:64], text, bounds, 4) }, func() { decimalsGo(out[:64], text, bounds, 4) }},
+		{"Prefetch", func() { readStrips(true) }, func() { readStrips(false) }},
 		{"Cells", func() { Cells(u32, x, class, 4096) }, func() { cellsGo(u32, x, class, 4096) }},
-		{"KeySet", func() { set.Count(counts, keys) }, func() { slotsGo(counts, &set, keys) }},
+		{"KeySet", func() { set.Slots(u32, keys) }, func() { slotsGo(u32, &set, keys) }},
 		{"Above", func() { Above(i64, x[:16]) }, func() { aboveGo(i64, x[:16]) }},
 		{"Pairs", func() { Pairs(x[:4], x[:64]) }, func() { g, e := pairsGo(x[:4], x[:64]); i64[0] = int64(g + e) }},
 		{"LaneMax", func() { LaneMax(out[:16], x[:96]) }, func() { laneMaxGo(out[:16], x[:96]) }},

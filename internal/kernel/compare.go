@@ -20,16 +20,18 @@ func aboveGo(dst []int64, x []float64) {
 	}
 }
 
-// Pairs counts the pairs with a[i] > b[j] and those with a[i] == b[j]. NaN is
-// in neither count, so it can pad b to a multiple of 4, which is quickest.
+// Pairs counts the pairs with a[i] > b[j] and those with a[i] == b[j]. It is quickest if a is the shorter.
 func Pairs(a, b []float64) (greater, equal int) {
-	n := bulk(len(b), 4)
-	if n > 0 && len(a) > 0 {
-		greater, equal = pairsAVX2(a, b[:n])
+	if !useAVX2 || len(a) == 0 || len(b) == 0 {
+		return pairsGo(a, b)
 	}
-	g, e := pairsGo(a, b[n:])
-	return greater + g, equal + e
+	return pairsAVX2(a, b)
 }
+
+// lastLanes holds, from index 3-n, a mask of n lanes.
+//
+//nolint:unused // The assembly reads it.
+var lastLanes = [7]int64{-1, -1, -1}
 
 func pairsGo(a, b []float64) (greater, equal int) {
 	for _, y := range b {

@@ -44,28 +44,44 @@ each:
 	RET
 
 // func pairsAVX2(a, b []float64) (greater, equal int)
-// a is not empty, and len(b) is a positive multiple of 4.
+// Neither is empty.
 TEXT ·pairsAVX2(SB), NOSPLIT, $0-64
 	MOVQ  a_base+0(FP), SI
 	MOVQ  a_len+8(FP), CX
 	MOVQ  b_base+24(FP), DI
+	MOVQ  b_len+32(FP), R8
 	VPXOR Y0, Y0, Y0
 	VPXOR Y1, Y1, Y1
 
+	// Y6 is the last len(b)%4 of b, filled up with NaN, which is in neither count.
+	MOVQ       R8, DX
+	ANDQ       $-4, R8
+	SUBQ       R8, DX
+	NEGQ       DX
+	LEAQ       ·lastLanes(SB), AX
+	VMOVDQU    24(AX)(DX*8), Y5
+	VMASKMOVPD (DI)(R8*8), Y5, Y6
+	VPCMPEQQ   Y0, Y5, Y5
+	VPOR       Y5, Y6, Y6
+
 eachA:
 	VBROADCASTSD -8(SI)(CX*8), Y2
-	MOVQ         b_len+32(FP), BX
+	VMOVAPD      Y6, Y3
+	MOVQ         R8, BX
+	JMP          compare
 
 eachB:
-	VMOVUPD -32(DI)(BX*8), Y3
-	VCMPPD  $0x11, Y2, Y3, Y4 // b < a
-	VCMPPD  $0, Y2, Y3, Y5    // b == a
-	VPSUBQ  Y4, Y0, Y0
-	VPSUBQ  Y5, Y1, Y1
-	SUBQ    $4, BX
-	JNZ     eachB
-	DECQ    CX
-	JNZ     eachA
+	VMOVUPD (DI)(BX*8), Y3
+
+compare:
+	VCMPPD $0x11, Y2, Y3, Y4 // b < a
+	VCMPPD $0, Y2, Y3, Y5    // b == a
+	VPSUBQ Y4, Y0, Y0
+	VPSUBQ Y5, Y1, Y1
+	SUBQ   $4, BX
+	JGE    eachB
+	DECQ   CX
+	JNZ    eachA
 
 	VPUNPCKLQDQ  Y1, Y0, Y2
 	VPUNPCKHQDQ  Y1, Y0, Y3

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"testing"
 )
 
@@ -44,7 +45,7 @@ func sameBits(a, b float64) bool {
 }
 
 // guarded returns n elements at an offset, and a check that their neighbours were left alone.
-func guarded[T uint32 | int64 | float32 | float64](n, offset int) ([]T, func() bool) {
+func guarded[T uint16 | uint32 | int64 | float32 | float64](n, offset int) ([]T, func() bool) {
 	all := slices.Repeat([]T{77}, offset+n+16)
 	return all[offset : offset+n : offset+n], func() bool {
 		return !slices.ContainsFunc(slices.Concat(all[:offset], all[offset+n:]), func(v T) bool { return v != 77 })
@@ -134,10 +135,15 @@ func TestKeys(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
 		wide := fill(n+offset, awkward(rng, false))
 		x := narrowed(wide)[offset:]
-		got, intact := guarded[uint32](n, offset)
-		want := make([]uint32, n)
-		Keys(got, x)
-		keysGo(want, x)
+		cells, intact := guarded[uint32](n, offset)
+		low, lowIntact := guarded[uint16](n, offset)
+		class, wantCells, wantLow := fill(n, func() uint8 { return uint8(rng.IntN(2)) }), make([]uint32, n), make([]uint16, n)
+		Split(cells, low, x, class)
+		splitGo(wantCells, wantLow, x, class)
+		got := make([]uint32, n)
+		for i := range got {
+			got[i] = (cells[i]-uint32(class[i]))<<15 | uint32(low[i])
+		}
 		for i := 1; i < n; i++ {
 			a, b := wide[i-1], wide[i]
 			if (x[i-1] < x[i]) != (got[i-1] < got[i]) || (x[i-1] == x[i]) != (got[i-1] == got[i]) || FromKey(got[i]) != x[i] ||
@@ -145,7 +151,7 @@ func TestKeys(t *testing.T) {
 				t.Fatalf("keys of %v and %v, or of %v and %v, are out of order", x[i-1], x[i], a, b)
 			}
 		}
-		return slices.Equal(got, want) && intact()
+		return slices.Equal(cells, wantCells) && slices.Equal(low, wantLow) && intact() && lowIntact()
 	})
 }
 
@@ -158,7 +164,10 @@ func TestCells(t *testing.T) {
 		want := make([]uint32, n)
 		Cells(got, p, class, bins)
 		cellsGo(want, p, class, float64(bins))
-		return slices.Equal(got, want) && intact()
+		same, last := slices.Equal(got, want), float32(min(bins, 1<<24)-1)
+		Cells32(got, narrowed(p), class, last+float32(n%2), last)
+		cells32Go(want, narrowed(p), class, last+float32(n%2), last)
+		return same && slices.Equal(got, want) && intact()
 	})
 }
 
@@ -173,14 +182,70 @@ func TestKeySet(t *testing.T) {
 		if set.Seal() != len(members) {
 			return false
 		}
-		got, twin, want := make([]uint64, 101), make([]uint64, 101), make([]uint64, 101)
-		set.Count(got, keys)
+		got, intact := guarded[uint32](n, offset)
+		twin, want := make([]uint32, n), make([]uint32, n)
+		set.Slots(got, keys)
 		slotsGo(twin, &set, keys)
-		for _, k := range keys {
-			i, found := slices.BinarySearch(members, k)
-			want[2*i+Bit(found)]++
+		for k, key := range keys {
+			i, found := slices.BinarySearch(members, key)
+			want[k] = uint32(2*i + Bit(found))
 		}
-		return slices.Equal(got, want) && slices.Equal(twin, want)
+		return slices.Equal(got, want) && slices.Equal(twin, want) && intact()
+	})
+}
+
+func TestPartitionIsAStableSort(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		values, cells := fill(n, rng.Float64), make([]uint32, n)
+		cellOf := func(v float64) uint32 { return uint32(v * float64(1+offset)) }
+		for i, v := range values {
+			cells[i] = cellOf(v)
+		}
+		var next [9]uint32
+		sums, total := make([]Sum, 8), make([]Sum, 8)
+		AddAt(sums, cells, values)
+		Count(next[1:], cells)
+		for i := range 8 {
+			next[i+1] += next[i]
+		}
+		Claim(next[:], cells)
+		got, intact := guarded[float64](n, offset)
+		back := make([]float64, n)
+		Put(got, values, cells)
+		Pick(back, got, cells)
+		for _, v := range values {
+			total[cellOf(v)].Add(v)
+		}
+		want := slices.SortedStableFunc(slices.Values(values), func(a, b float64) int { return int(cellOf(a)) - int(cellOf(b)) })
+		return slices.Equal(got, want) && slices.Equal(back, values) && slices.Equal(sums, total) && intact()
+	})
+}
+
+func TestDecimals(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		text, bounds := []byte("0123456789abcde,"), []uint32{}
+		var cells []string
+		for range n {
+			cell := fill(3+rng.IntN(14), func() byte { return byte('0' + rng.IntN(10)) })
+			cell[1] = '.'
+			if rng.IntN(60) == 0 {
+				cell[rng.IntN(len(cell))] = "/:.e-\xb0 "[rng.IntN(7)]
+			} else if rng.IntN(60) == 0 {
+				cell = []byte([]string{"", "\r", "1", "1.", "0.9007199254740992", "0.9007199254740993", "0.00000000000000001"}[rng.IntN(7)])
+			}
+			cells, bounds = append(cells, string(cell)), append(bounds, uint32(len(text)-1))
+			text = append(append(text, cell...), "\r,"[rng.IntN(2):]...)
+			bounds = append(bounds, slices.Repeat([]uint32{uint32(len(text) - 1)}, 1+offset)...)
+		}
+		got, intact := guarded[float64](n, offset)
+		twin := make([]float64, n)
+		read := Decimals(got, text, bounds, 2+offset)
+		for i, cell := range cells[:read] {
+			if want, err := strconv.ParseFloat(cell, 64); err != nil || got[i] != want {
+				t.Fatalf("%q is read as %v", cell, got[i])
+			}
+		}
+		return read == decimalsGo(twin, text, bounds, 2+offset) && slices.Equal(got[:read], twin[:read]) && intact() && (n < 199 || offset > 0 || read > 0)
 	})
 }
 

@@ -2,37 +2,38 @@ package kernel
 
 import "math"
 
-// Keys sets dst[i] to an integer that orders as x[i] does. -0 and +0 get one key.
-func Keys(dst []uint32, x []float32) {
+// Split sets cells[i] to twice the leading 16 bits of Key(x[i]) plus class[i], and low[i] to its other bits.
+func Split(cells []uint32, low []uint16, x []float32, class []uint8) {
 	n := bulk(len(x), 8)
 	if n > 0 {
-		keysAVX2(dst[:n], x[:n])
+		splitAVX2(cells[:n], low[:n], x[:n], class[:n])
 	}
-	keysGo(dst[n:], x[n:])
+	splitGo(cells[n:], low[n:], x[n:], class[n:])
 }
 
-func keysGo(dst []uint32, x []float32) {
-	dst = dst[:len(x)]
+func splitGo(cells []uint32, low []uint16, x []float32, class []uint8) {
+	cells, low, class = cells[:len(x)], low[:len(x)], class[:len(x)]
 	for i, v := range x {
-		dst[i] = Key(v)
+		key := Key(v)
+		cells[i], low[i] = key>>16<<1+uint32(class[i]), uint16(key)
 	}
 }
 
-// Key is Keys for one float32.
+// Key returns an integer that orders as x does. -0 and +0 get one key.
 func Key(x float32) uint32 {
 	b := math.Float32bits(x)
 	sign := uint32(int32(b) >> 31)
 	return (b&(1<<31-1) ^ sign - sign) ^ 1<<31
 }
 
-// FromKey is the inverse of Keys.
+// FromKey is the inverse of Key.
 func FromKey(key uint32) float32 {
 	v := key ^ 1<<31
 	sign := uint32(int32(v) >> 31)
 	return math.Float32frombits((v ^ sign - sign) | sign<<31)
 }
 
-// Key64 is Keys for one float64.
+// Key64 is Key for a float64.
 func Key64(x float64) uint64 {
 	b := math.Float64bits(x)
 	sign := uint64(int64(b) >> 63)
@@ -61,5 +62,21 @@ func cellsGo(dst []uint32, p []float64, class []uint8, bins float64) {
 	last := int32(bins) - 1
 	for i, v := range p {
 		dst[i] = 2*uint32(min(int32(v*bins), last)) + uint32(class[i])
+	}
+}
+
+// Cells32 is Cells with the bin min(floor(p[i]·scale), last), the product rounded to float32.
+func Cells32(dst []uint32, p []float32, class []uint8, scale, last float32) {
+	n := bulk(len(p), 8)
+	if n > 0 {
+		cells32AVX2(dst[:n], p[:n], class[:n], scale, last)
+	}
+	cells32Go(dst[n:], p[n:], class[n:], scale, last)
+}
+
+func cells32Go(dst []uint32, p []float32, class []uint8, scale, last float32) {
+	dst, class = dst[:len(p)], class[:len(p)]
+	for i, v := range p {
+		dst[i] = 2*uint32(min(int32(float32(v*scale)), int32(last))) + uint32(class[i])
 	}
 }

@@ -14,7 +14,7 @@ func (s *KeySet) Add(keys []uint16) {
 	}
 }
 
-// Seal readies the set for Slot and Count, and returns its size.
+// Seal readies the set for Slot and Slots, and returns its size.
 func (s *KeySet) Seal() int {
 	n := 0
 	for i, w := range s {
@@ -31,17 +31,18 @@ func (s *KeySet) Slot(k uint16) uint32 {
 	return 2*(uint32(w>>32)+uint32(bits.OnesCount32(upTo))) - upTo>>31
 }
 
-// Count adds 1 to counts[s.Slot(k)] for each of keys.
-func (s *KeySet) Count(counts []uint64, keys []uint16) {
+// Slots sets dst[i] to s.Slot(keys[i]).
+func (s *KeySet) Slots(dst []uint32, keys []uint16) {
 	if !useAVX2 || len(keys) == 0 {
-		slotsGo(counts, s, keys)
+		slotsGo(dst, s, keys)
 		return
 	}
-	slotsAVX2(counts[:s.Slot(1<<16-1)+1], s, keys)
+	slotsAVX2(dst[:len(keys)], s, keys)
 }
 
-func slotsGo(counts []uint64, s *KeySet, keys []uint16) {
-	for _, k := range keys {
-		counts[s.Slot(k)]++
+func slotsGo(dst []uint32, s *KeySet, keys []uint16) {
+	dst = dst[:len(keys)]
+	for i, k := range keys {
+		dst[i] = s.Slot(k)
 	}
 }

@@ -47,7 +47,8 @@ func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state
 	if len(f.formulas) == 0 {
 		return nil, nil
 	}
-	return totals, g.Walk(ctx, means, state.Visit{Depth: f.depth, Whole: n.inMemory, Group: func(worker, score int, group *state.Group) {
+	classesOnly := !slices.ContainsFunc(f.formulas, func(f metric.OverGroups) bool { return !f.ClassesOnly })
+	return totals, g.Walk(ctx, means, state.Visit{Depth: f.depth, ClassesOnly: classesOnly, Whole: n.inMemory, Group: func(worker, score int, group *state.Group) {
 		if totals[worker] == nil {
 			totals[worker] = make([]state.Exact, f.starts[len(f.formulas)])
 		}

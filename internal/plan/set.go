@@ -13,6 +13,11 @@ type Set struct {
 	states  []state.State
 	slices  map[string]*Set
 	folds   []*fold // in place of the states that were scattered, if any were
+
+	// What a window's merges overwrote.
+	marks      []int64 // Rows
+	oldExtents []extent
+	journal    state.Journal
 }
 
 // NewSet returns empty states.
@@ -24,51 +29,78 @@ func (p *Plan) NewSet() *Set {
 	return s
 }
 
+// Reset empties the set, and keeps its memory.
+func (s *Set) Reset() {
+	s.Rows, s.slices, s.marks, s.oldExtents = 0, nil, s.marks[:0], s.oldExtents[:0]
+	for i := range s.extents {
+		s.extents[i] = noExtent
+	}
+	for _, st := range s.states {
+		st.Reset()
+	}
+	s.journal.Reset()
+}
+
+// Which states a merge takes. The counts go with the totals.
+const (
+	totalsOnly = 1 << iota
+	rowsOnly
+)
+
 // Merge adds other's rows to s, as if they had come epochs merges later.
-func (w *Worker) Merge(s, other *Set, epochs int64) {
-	s.Rows += other.Rows
-	for i, e := range other.extents {
-		s.extents[i].merge(e)
+func (w *Worker) Merge(s, other *Set, epochs int64) { w.merge(s, other, epochs, totalsOnly|rowsOnly) }
+
+func (w *Worker) merge(s, other *Set, epochs int64, which int) {
+	if which&totalsOnly != 0 {
+		s.Rows += other.Rows
+		for i, e := range other.extents {
+			s.extents[i].merge(e)
+		}
 	}
 	for i, st := range s.states {
-		w.work.Scratch.Reset()
-		st.Merge(other.states[i], epochs, &w.work)
+		if _, keeps := st.(state.Keeper); keeps && which&rowsOnly != 0 || !keeps && which&totalsOnly != 0 {
+			w.work.Scratch.Reset()
+			st.Merge(other.states[i], epochs, &w.work)
+		}
 	}
 	for value, slice := range other.slices {
-		w.Merge(w.plan.slice(s, value), slice, epochs)
+		w.merge(w.plan.slice(s, value), slice, epochs, which)
 	}
 }
 
-// mark returns a function that undoes the merge of next that follows.
-func (s *Set) mark(next *Set) func() {
-	rows, extents := s.Rows, slices.Clone(s.extents)
-	undos := make([]func(), len(s.states), len(s.states)+len(next.slices))
-	for i, st := range s.states {
-		undos[i] = st.Mark(next.states[i])
-	}
-	for value, slice := range next.slices {
-		if own, ok := s.slices[value]; ok {
-			undos = append(undos, own.mark(slice))
-		} else {
-			undos = append(undos, func() { delete(s.slices, value) })
-		}
-	}
-	return func() {
-		s.Rows, s.extents = rows, extents
-		for _, undo := range undos {
-			undo()
-		}
+func (s *Set) keepsRows() bool {
+	return slices.ContainsFunc(s.states, func(st state.State) bool { _, keeps := st.(state.Keeper); return keeps })
+}
+
+// Slices returns how many values of Config.By have rows.
+func (s *Set) Slices() int { return len(s.slices) }
+
+// Relieve empties the buffers of s if too many rows wait in them. Many slices
+// would otherwise hold rows that the budget cannot see.
+func (w *Worker) Relieve(s *Set, threads int) {
+	if w.work.Waiting > max(w.plan.Store.Work(threads)/2, 16<<20) {
+		w.settle(s)
+		w.work.Waiting = 0
 	}
 }
 
-// Relieve returns s, or if too many rows wait in its buffers, its rows in a set
-// that has none. Many slices would otherwise hold rows that the budget cannot see.
-func (w *Worker) Relieve(s *Set, threads int) *Set {
-	if w.work.Waiting <= max(w.plan.Store.Work(threads)/2, 16<<20) {
-		return s
+func (w *Worker) settle(s *Set) {
+	for _, st := range s.states {
+		if keeper, ok := st.(state.Keeper); ok {
+			w.work.Scratch.Reset()
+			keeper.Settle(&w.work)
+		}
 	}
-	relieved := w.plan.NewSet()
-	w.Merge(relieved, s, 0)
-	w.work.Waiting = 0
-	return relieved
+	for _, slice := range s.slices {
+		w.settle(slice)
+	}
+}
+
+// Adopt is Merge of a set that is of no further use. It also does now, in the caller's thread, what reading s would do.
+func (w *Worker) Adopt(s, other *Set) {
+	*s, *other = *other, *s // s is likely empty
+	w.Merge(s, other, 0)
+	if len(s.slices) < 256 { // More would be too short for runs.
+		w.settle(s)
+	}
 }

@@ -1,18 +1,22 @@
 package plan
 
-import "slices"
+import (
+	"github.com/assay-eval/assay/internal/state"
+)
 
 // A Window keeps the last few steps, at a cost per step that does not grow with
-// their number, and without ever subtracting, so that nothing drifts.
+// their number, and so that nothing drifts. Once full it reuses its memory.
 //
-// The newer steps are merged into back as they come. The older ones are in front,
-// merged newest first, so that the oldest expires by undoing the last merge. When
-// front runs out, it is built again from all the steps.
+// The totals of the newer steps are merged into back as they come. Those of the
+// older ones are in front, merged newest first, so that the oldest expires by
+// undoing the last merge. When front runs out, it is built again from all the
+// steps. States that keep rows stay in their steps until they are read.
 type Window struct {
 	size        int    // 0 keeps everything, in back
-	steps       []*Set // oldest first; they never change
+	steps       []*Set // a ring
+	oldest      int
+	spare       *Set
 	front, back *Set
-	undo        []func()
 	worker      *Worker
 }
 
@@ -21,30 +25,63 @@ func (p *Plan) NewWindow(size int) *Window {
 	return &Window{size: size, front: p.NewSet(), back: p.NewSet(), worker: p.NewWorker()}
 }
 
-// Push adds a step, made by merging alone, and expires the oldest if the window is full.
-func (w *Window) Push(step *Set) {
-	if w.size == 0 {
-		w.worker.Merge(w.back, step, 0)
+// Extend adds rows to the step that End will end.
+func (w *Window) Extend(rows *Set) {
+	switch {
+	case w.size == 0:
+		w.worker.Merge(w.back, rows, 0)
+		w.worker.Relieve(w.back, 1)
 		return
+	case w.spare == nil:
+		w.spare = w.worker.plan.NewSet()
 	}
-	if w.steps = append(w.steps, step); len(w.steps) > w.size {
-		w.steps[0], w.steps = nil, w.steps[1:]
-		if len(w.undo) == 0 {
-			w.rebuild()
-			return
-		}
-		last := len(w.undo) - 1
-		w.undo[last]()
-		w.undo[last], w.undo = nil, w.undo[:last]
-	}
-	w.worker.Merge(w.back, step, 0)
+	w.worker.Merge(w.spare, rows, 0)
 }
 
+// End adds the step, and expires the oldest if the window is full.
+func (w *Window) End() {
+	if w.size == 0 {
+		return
+	}
+	step := w.spare
+	if w.spare = nil; step == nil {
+		step = w.worker.plan.NewSet()
+	}
+	w.bound(step)
+	if len(w.steps) < w.size {
+		w.steps = append(w.steps, step)
+		w.worker.merge(w.back, step, 0, totalsOnly)
+		return
+	}
+	old := w.steps[w.oldest]
+	if w.steps[w.oldest], w.oldest = step, (w.oldest+1)%w.size; len(w.front.marks) == 0 {
+		w.rebuild()
+	} else {
+		w.front.undo(old)
+		w.worker.merge(w.back, step, 0, totalsOnly)
+	}
+	old.Reset()
+	w.spare = old
+}
+
+// bound moves a step's waiting rows into runs if a window of such steps would hold too many that the budget cannot see.
+func (w *Window) bound(step *Set) {
+	const waitingRowBytes = 64
+	p := w.worker.plan
+	if step.Rows*waitingRowBytes*int64(len(p.nodes)+p.ScoreColumns()) > p.Store.Work(1)/int64(w.size) {
+		w.worker.settle(step)
+	}
+}
+
+// step returns the i-th from the oldest.
+func (w *Window) step(i int) *Set { return w.steps[(w.oldest+i)%len(w.steps)] }
+
 func (w *Window) rebuild() {
-	w.front, w.back, w.undo = w.worker.plan.NewSet(), w.worker.plan.NewSet(), nil
-	for _, step := range slices.Backward(w.steps) {
-		w.undo = append(w.undo, w.front.mark(step))
-		w.worker.Merge(w.front, step, 0)
+	w.front.Reset()
+	w.back.Reset()
+	for i := len(w.steps) - 1; i >= 0; i-- {
+		w.worker.plan.mark(w.front, w.step(i))
+		w.worker.merge(w.front, w.step(i), 0, totalsOnly)
 	}
 }
 
@@ -53,15 +90,22 @@ func (w *Window) Total() *Set {
 	total := w.worker.plan.NewSet()
 	w.worker.Merge(total, w.front, 0)
 	w.worker.Merge(total, w.back, 0)
+	for i := 0; i < len(w.steps) && total.keepsRows(); i++ {
+		w.worker.merge(total, w.step(i), 0, rowsOnly)
+	}
 	return total
 }
 
-// Steps returns what Merge takes. Later changes to w leave it alone.
-func (w *Window) Steps() []*Set {
+// Steps returns what Merge takes, in new sets.
+func (w *Window) Steps() (steps []*Set) {
 	if w.size == 0 {
 		return []*Set{w.Total()}
 	}
-	return slices.Clone(w.steps)
+	for i := range w.steps {
+		steps = append(steps, w.worker.plan.NewSet())
+		w.worker.Merge(steps[i], w.step(i), 0)
+	}
+	return steps
 }
 
 // Merge adds, step by step, the Steps of a window of the same size and age.
@@ -71,10 +115,38 @@ func (w *Window) Merge(steps []*Set, epochs int64) {
 		return
 	}
 	for i, theirs := range steps {
-		both := w.worker.plan.NewSet()
-		w.worker.Merge(both, w.steps[i], 0)
-		w.worker.Merge(both, theirs, epochs)
-		w.steps[i] = both
+		w.worker.Merge(w.step(i), theirs, epochs)
+		w.bound(w.step(i))
 	}
 	w.rebuild()
+}
+
+// mark notes what the merge of next's totals that follows will overwrite.
+func (p *Plan) mark(s, next *Set) {
+	s.marks, s.oldExtents = append(s.marks, s.Rows), append(s.oldExtents, s.extents...)
+	for i, st := range s.states {
+		if totals, ok := st.(state.Totals); ok {
+			totals.Mark(next.states[i], &s.journal)
+		}
+	}
+	for value, slice := range next.slices {
+		p.mark(p.slice(s, value), slice)
+	}
+}
+
+// undo takes back the last merge that was marked, which was of next.
+func (s *Set) undo(next *Set) {
+	s.Rows = state.Pop(&s.marks, 1)[0]
+	copy(s.extents, state.Pop(&s.oldExtents, len(s.extents)))
+	for i := len(s.states) - 1; i >= 0; i-- {
+		if totals, ok := s.states[i].(state.Totals); ok {
+			totals.Undo(next.states[i], &s.journal)
+		}
+	}
+	for value, slice := range next.slices {
+		own := s.slices[value]
+		if own.undo(slice); len(own.marks) == 0 {
+			delete(s.slices, value)
+		}
+	}
 }

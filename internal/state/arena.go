@@ -1,6 +1,9 @@
 package state
 
 import (
+	"strings"
+	"unsafe"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/spill"
 )
@@ -55,4 +58,13 @@ func (a *arena) column(k column.Kind, n int) column.Column {
 	c := column.Over(k, a.free[:size])
 	a.free = a.free[size:]
 	return c.Slice(0, n)
+}
+
+// uncleared returns bytes of any content. Every run overwrites its memory, so clearing it is a pass wasted,
+// and a Builder is the one way that the standard library has to allocate without.
+func uncleared(size int) []byte {
+	var b strings.Builder
+	b.Grow(size)
+	b.WriteByte(0)
+	return unsafe.Slice(unsafe.StringData(b.String()), size)
 }

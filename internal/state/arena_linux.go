@@ -7,7 +7,7 @@ import (
 )
 
 func hugeSlab(size int) []byte {
-	slab := make([]byte, size+hugePage)
+	slab := uncleared(size + hugePage)
 	skip := -uintptr(unsafe.Pointer(unsafe.SliceData(slab))) % hugePage
 	slab = slab[skip:][:size]
 	_ = unix.Madvise(slab, unix.MADV_HUGEPAGE) // Only a hint: small pages work too.

@@ -2,4 +2,4 @@
 
 package state
 
-func hugeSlab(size int) []byte { return make([]byte, size) }
+func hugeSlab(size int) []byte { return uncleared(size) }

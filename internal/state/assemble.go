@@ -7,133 +7,194 @@ import (
 	"github.com/assay-eval/assay/internal/kernel"
 )
 
+// maxAssembled is the most rows, and bytes of ids, that 32 bits can place.
+const maxAssembled = 1<<31 - 1
+
 // An assembler brings the rows of each group in some cells together.
 type assembler struct {
 	views []cellView
 
 	table       idTable
-	place       []int                  // for each entry, its group and then its first row in the columns below
-	ends        []int                  // of each group's rows
+	place       []uint32               // for each entry, its group and then its first row in the columns below
+	ends        []uint32               // of each group's rows; by class, of its negatives and then its positives
 	largest     int                    // group
 	present     [firstScoreColumn]bool // in some run
 	smallLabels bool
+	byClass     bool // no label is gathered, and each group's rows are parted by class
 
 	columns [firstScoreColumn][]float64
+	labels  []uint8 // if they are small
 	score   []float64
+	narrow  []float32
 	wide    []float64
 	group   Group
 }
 
 // identify numbers the groups and finds each entry's place. It gives up once there are more than most.
-func (a *assembler) identify(most int64) bool {
+// classesOnly says that formulas read no more of a group than the scores of each class.
+func (a *assembler) identify(most int64, classesOnly bool) bool {
 	entries := 0
-	a.present, a.smallLabels = [firstScoreColumn]bool{}, true
+	a.present, a.smallLabels, a.byClass = [firstScoreColumn]bool{}, true, classesOnly
 	for _, v := range a.views {
 		entries += v.to - v.from
 		for i := range a.present {
 			a.present[i] = a.present[i] || v.columns[i].Kind != column.None
 		}
-		a.smallLabels = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8
+		a.smallLabels, a.byClass = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8, a.byClass && v.ends == nil
 	}
+	a.byClass = a.byClass && a.smallLabels && a.present == [firstScoreColumn]bool{labelColumn: true}
 	a.table.reset()
 	a.place = column.Resize(a.place, entries)
-	place := a.place
-	for _, v := range a.views {
-		if a.table.find(place[:v.to-v.from], &v.ids, v.from); int64(len(a.table.keys)) > most {
+	next := 0
+	for v, groups := range a.entries {
+		if next++; next+1 < len(a.views) {
+			ahead := &a.views[next+1]
+			kernel.Prefetch(column.BytesOf(ahead.ids.Keys[ahead.from:ahead.to]))
+			ahead.prefetch(labelColumn)
+		}
+		if a.table.find(groups, &v.ids, v.from); int64(a.table.len()) > most {
 			return false
 		}
-		place = place[v.to-v.from:]
+		if a.byClass {
+			for i, y := range v.columns[labelColumn].Bytes()[v.from:][:len(groups)] {
+				groups[i] = 2*groups[i] + uint32(y&1)
+			}
+		}
 	}
-	a.ends = column.Zeroed(a.ends, len(a.table.keys))
+	a.ends = column.Zeroed(a.ends, a.table.len()<<kernel.Bit(a.byClass))
 	a.advance(false)
-	a.largest = slices.Max(a.ends)
+	a.largest = int(slices.Max(a.ends)) << kernel.Bit(a.byClass)
 	startsFromCounts(a.ends)
 	a.advance(true)
 	return true
 }
 
+// entries yields each view with its part of a.place.
+func (a *assembler) entries(yield func(*cellView, []uint32) bool) {
+	place := a.place
+	for i := range a.views {
+		v := &a.views[i]
+		if !yield(v, place[:v.to-v.from]) {
+			return
+		}
+		place = place[v.to-v.from:]
+	}
+}
+
 // advance moves each group's end past each of its entries, and if record is
 // set, notes where the entry starts.
 func (a *assembler) advance(record bool) {
-	place, ends := a.place, a.ends
-	for _, v := range a.views {
-		groups := place[:v.to-v.from]
-		place = place[len(groups):]
+	for v, groups := range a.entries {
 		switch {
 		case v.ends != nil:
 			for i, group := range groups {
 				if record {
-					groups[i] = ends[group]
+					groups[i] = a.ends[group]
 				}
-				ends[group] += v.firstRow(v.from+i+1) - v.firstRow(v.from+i)
+				a.ends[group] += uint32(v.firstRow(v.from+i+1) - v.firstRow(v.from+i))
 			}
 		case record:
-			for i, group := range groups {
-				groups[i] = claim(&ends[group])
-			}
+			kernel.Claim(a.ends, groups)
 		default:
-			for _, group := range groups {
-				ends[group]++
-			}
+			kernel.Count(a.ends, groups)
 		}
 	}
 }
 
-// gather returns one column with each group's rows adjacent, reusing dst.
+// gather sets dst to one column with each group's rows adjacent. Values are moved
+// before they are widened, if every run has them in one kind.
 func (a *assembler) gather(index int, dst []float64) []float64 {
-	dst = column.Resize(dst, a.ends[len(a.ends)-1])
-	place := a.place
-	for _, v := range a.views {
+	rows, kind := int(a.ends[len(a.ends)-1]), a.views[0].columns[index].Kind
+	if slices.ContainsFunc(a.views, func(v cellView) bool { return v.columns[index].Kind != kind }) {
+		kind = column.Float64
+	}
+	dst = column.Resize(dst, rows)
+	out := column.Of(dst)
+	switch kind {
+	case column.Uint8:
+		a.labels = column.Resize(a.labels, rows)
+		out = column.Of(a.labels)
+	case column.Float32:
+		a.narrow = column.Resize(a.narrow, rows)
+		out = column.Of(a.narrow)
+	}
+	width, next := kind.Width(), 0
+	for v, places := range a.entries {
+		if next++; next+1 < len(a.views) {
+			a.views[next+1].prefetch(index)
+		}
 		first, end := v.firstRow(v.from), v.firstRow(v.to)
-		a.wide = column.Resize(a.wide, end-first)
-		values := a.wide
-		if c := v.columns[index]; c.Kind != column.None {
-			values = c.Slice(first, end).Float64s(values)
-		} else {
-			for i := range values {
-				values[i] = float64(kernel.Bit(index != marksColumn))
-			}
+		values := v.columns[index].Slice(first, end)
+		if values.Kind != kind {
+			values = a.widen(values, end-first, index)
 		}
 		if v.ends == nil {
-			for i, at := range place[:len(values)] {
-				dst[at] = values[i]
-			}
-		} else {
-			for i, at := range place[:v.to-v.from] {
-				copy(dst[at:], values[v.firstRow(v.from+i)-first:v.firstRow(v.from+i+1)-first])
-			}
+			column.Scatter(out, values, places)
+			continue
 		}
-		place = place[v.to-v.from:]
+		to, from := out.Bytes(), values.Bytes()
+		for i, at := range places {
+			size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
+			from = from[copy(to[int(at)*width:], from[:size]):]
+		}
+	}
+	if kind != column.Float64 {
+		out.Widen(dst)
 	}
 	return dst
 }
 
+// widen also stands in for a column that a run lacks.
+func (a *assembler) widen(c column.Column, rows, index int) column.Column {
+	if a.wide = column.Resize(a.wide, rows); c.Kind != column.None {
+		c.Widen(a.wide)
+		return column.Of(a.wide)
+	}
+	for i := range a.wide {
+		a.wide[i] = float64(kernel.Bit(index != marksColumn))
+	}
+	return column.Of(a.wide)
+}
+
 // each gives visit every group, for each score column from first on that has a depth.
 func (a *assembler) each(first int, depth []int, visit func(score int, group *Group)) {
-	for i := range firstScoreColumn {
-		if a.present[i] {
+	for i := firstScoreColumn - 1; i >= 0; i-- { // Labels come last, so that a.labels is theirs.
+		if a.present[i] && !a.byClass {
 			a.columns[i] = a.gather(i, a.columns[i])
 		}
 	}
+	group := &a.group
+	group.smallLabels, group.table = a.smallLabels, &a.table
 	for score := first; score < len(depth); score++ {
 		a.score = a.gather(firstScoreColumn+score, a.score)
-		from := 0
-		for id, to := range a.ends {
-			part := func(i int) []float64 {
-				if !a.present[i] {
-					return nil
-				}
-				return a.columns[i][from:to]
-			}
-			group := &a.group
-			group.reset(part(labelColumn), a.score[from:to], depth[score])
-			group.Weight, group.Shows = part(weightColumn), part(showsColumn)
-			group.smallLabels, group.table, group.id = a.smallLabels, &a.table, id
-			if a.present[marksColumn] {
-				group.applyMarks(part(marksColumn))
+		from := uint32(0)
+		for id := range a.table.len() {
+			if group.id = id; a.byClass {
+				middle, to := a.ends[2*id], a.ends[2*id+1]
+				group.resetByClass(a.score[from:to], int(middle-from))
+				from = to
+			} else {
+				a.setGroup(from, a.ends[id], depth[score])
+				from = a.ends[id]
 			}
 			visit(score, group)
-			from = to
 		}
+	}
+}
+
+func (a *assembler) setGroup(from, to uint32, depth int) {
+	part := func(i int) []float64 {
+		if !a.present[i] {
+			return nil
+		}
+		return a.columns[i][from:to]
+	}
+	group := &a.group
+	group.reset(part(labelColumn), a.score[from:to], depth)
+	group.Weight, group.Shows = part(weightColumn), part(showsColumn)
+	if a.present[marksColumn] {
+		group.applyMarks(part(marksColumn))
+	} else if a.smallLabels {
+		group.grades = a.labels[from:to]
 	}
 }

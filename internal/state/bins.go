@@ -40,7 +40,7 @@ func (e binEntries) collect() []Bin {
 	var score kernel.Sum
 	for i, it := range items {
 		mass[e.cells[it.row]&1].Add(weightAt(e.weight, it.row))
-		if e.score != nil {
+		if len(e.score) > 0 {
 			score.Add(e.score[it.row])
 		}
 		if i+1 == len(items) || items[i+1].key != it.key {
@@ -52,7 +52,7 @@ func (e binEntries) collect() []Bin {
 }
 
 func weightAt(weight []float64, i int) float64 {
-	if weight == nil {
+	if len(weight) == 0 {
 		return 1
 	}
 	return weight[i]
@@ -76,13 +76,13 @@ func (b *Bins) walk(down bool) iter.Seq[Bin] {
 			if !h.dense {
 				bin = b.listed[i]
 			}
-			if h.counts != nil {
+			if len(h.counts) > 0 {
 				bin.Mass = Mass{float64(int64(h.counts[2*i+1])), float64(int64(h.counts[2*i]))}
 			}
-			if h.weights != nil {
+			if len(h.weights) > 0 {
 				bin.Mass = Mass{bin.Pos + h.weights[2*i+1].Value(), bin.Neg + h.weights[2*i].Value()}
 			}
-			if h.scores != nil {
+			if len(h.scores) > 0 {
 				bin.ScoreSum = h.scores[i].Value()
 			}
 			if bin.Total() != 0 && !yield(bin) {
@@ -94,7 +94,7 @@ func (b *Bins) walk(down bool) iter.Seq[Bin] {
 
 // Pairs counts the pairs, with the rows of one bin tied.
 func (b *Bins) Pairs() Pairs {
-	counter := newPairCounter(b.Total, b.h.weights == nil && b.h.list.weight == nil)
+	counter := newPairCounter(b.Total, len(b.h.weights)+len(b.h.list.weight) == 0)
 	var above kernel.Sum
 	for bin := range b.walk(true) {
 		counter.add([]Cut{{Above: Mass{Neg: above.Value()}, At: bin.Mass}})

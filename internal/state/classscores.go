@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -80,11 +79,18 @@ func (s *ClassScores) Merge(other State, epochs int64, w *Work) {
 	}
 }
 
-// Mark implements State.
-func (s *ClassScores) Mark(State) func() {
-	undo := restore(s)
-	s.parts = slices.Clone(s.parts)
-	return undo
+// Reset implements State.
+func (s *ClassScores) Reset() {
+	for i := range s.parts {
+		s.parts[i].Reset()
+	}
+}
+
+// Settle implements Keeper.
+func (s *ClassScores) Settle(w *Work) {
+	for i := range s.parts {
+		s.parts[i].Settle(w)
+	}
 }
 
 // ClassPairs is the pairs of one class against another, or against the rest, by the first one's score.
@@ -98,15 +104,15 @@ type ClassPairs struct {
 func (s *ClassScores) Read(ctx context.Context, means Means) ([]ClassPairs, error) {
 	var all []ClassPairs
 	n := len(s.columns)
-	for i, part := range s.parts {
-		p, runs := ClassPairs{Class: i, Against: -1}, part.runs
+	for i := range s.parts {
+		p, parts := ClassPairs{Class: i, Against: -1}, []*Scores{&s.parts[i]}
 		if s.paired {
 			if p.Class, p.Against = i/n, i%n; p.Class == p.Against {
 				continue
 			}
-			runs = slices.Concat(runs, s.parts[p.Class*n+p.Class].runs)
+			parts = append(parts, &s.parts[p.Class*n+p.Class])
 		}
-		curve, err := newCurve(ctx, runs, means)
+		curve, err := readScores(ctx, means, parts...)
 		if p.Mass = curve.Total; err == nil && p.Both() {
 			var counter PairCounter
 			counter, err = curve.Walk(ctx, false, func(int, []Cut) {})

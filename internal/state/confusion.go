@@ -130,11 +130,11 @@ func (c *Confusion) Merge(other State, _ int64, _ *Work) {
 	mergeSums(&c.matrix, o.matrix)
 }
 
-// Mark implements State.
-func (c *Confusion) Mark(State) func() {
-	undo := restore(c)
-	c.cells, c.matrix = slices.Clone(c.cells), slices.Clone(c.matrix)
-	return undo
+// Reset implements State.
+func (c *Confusion) Reset() {
+	c.weight = kernel.Sum{}
+	clear(c.cells)
+	clear(c.matrix)
 }
 
 // An Outcome is the weight of one class's true and false positives and negatives.

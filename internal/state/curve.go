@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -34,6 +35,7 @@ type Curve struct {
 	Rows  int64 // a row with a soft label counts once in each class
 
 	runs      []*scoreRun
+	few       *[2][]strip // in place of runs, the one range of a few scores
 	ranges    []partition
 	above     []Mass
 	rowsAbove []int64
@@ -46,7 +48,7 @@ const rowsPerThread = 1 << 14
 
 // Read returns the curve of the rows.
 func (s *Scores) Read(ctx context.Context, means Means) (*Curve, error) {
-	return newCurve(ctx, s.runs, means)
+	return readScores(ctx, means, s)
 }
 
 func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error) {
@@ -62,14 +64,17 @@ func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error
 	mass, loaders := make([][2]kernel.Sum, len(c.ranges)), make([]loader, c.means.Threads)
 	c.rowsAbove = make([]int64, len(c.ranges))
 	err := parallel.For(ctx, len(loaders), len(c.ranges), func(worker, i int) error {
+		var rows [2]int64
 		for _, p := range c.ranges[i].pieces {
-			class, s := c.strip(p)
-			if s.weighted {
-				s = loaders[worker].load(s)
+			if c.rowsAbove[i] += int64(p.to - p.from); !c.runs[p.run].weighted {
+				rows[p.cell&1] += int64(p.to - p.from)
+				continue
 			}
-			mass[i][class].Merge(totalWeight(s.weight, s.n))
-			c.rowsAbove[i] += int64(s.n)
+			class, s := c.strip(p)
+			mass[i][class].Merge(kernel.Total(loaders[worker].load(s).weight, nil))
 		}
+		mass[i][0].Add(float64(rows[0]))
+		mass[i][1].Add(float64(rows[1]))
 		return loaders[worker].err
 	})
 	c.Rows = startsFromCounts(c.rowsAbove)
@@ -85,16 +90,18 @@ func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error
 }
 
 func (c *Curve) strip(p piece) (class uint32, s strip) {
-	run := c.runs[p.run]
-	return run.dir[p.i].cell & 1, run.slice(run.dir.bounds(int(p.i)))
+	return p.cell & 1, c.runs[p.run].slice(int(p.from), int(p.to))
 }
 
 // strips sets dst to those of range i, by class.
 func (c *Curve) strips(i int, dst *[2][]strip) {
 	dst[0], dst[1] = dst[0][:0], dst[1][:0]
 	for _, p := range c.ranges[i].pieces {
-		class, s := c.strip(p)
-		dst[class] = append(dst[class], s)
+		own := append(dst[p.cell&1], strip{})
+		s := &own[len(own)-1]
+		s.setSlice(&c.runs[p.run].strip, int(p.from), int(p.to))
+		s.prefetch()
+		dst[p.cell&1] = own
 	}
 }
 
@@ -119,13 +126,14 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 	})
 	for i := range counters {
 		counter.Merge(&counters[i])
+		walkers[i].release()
 	}
 	return counter, err
 }
 
 // A walker finds the cuts of ranges, within a share of the memory budget.
 type walker struct {
-	cutter
+	*cutter
 	visit  func([]Cut)
 	store  *spill.Store
 	most   int64 // float64 scores that it can order at once
@@ -136,20 +144,35 @@ type walker struct {
 // orderedScoreBytes is the most memory that a cutter needs for a float64 score that it orders.
 const orderedScoreBytes = 200
 
+// cutters keeps the buffers that a short curve would otherwise spend most of its time making.
+var cutters = sync.Pool{New: func() any { return new(cutter) }}
+
 func newWalker(means Means, every bool, visit func([]Cut)) *walker {
-	return &walker{cutter: cutter{every: every}, visit: visit, store: means.Store,
-		most: means.work() / orderedScoreBytes, work: Work{Store: means.Store}}
+	c := cutters.Get().(*cutter)
+	c.every, c.err, c.cuts = every, nil, c.cuts[:0]
+	return &walker{cutter: c, visit: visit, store: means.Store, most: means.work() / orderedScoreBytes, work: Work{Store: means.Store}}
+}
+
+func (w *walker) release() {
+	if cap(w.scores) <= 1<<17 {
+		cutters.Put(w.cutter)
+	}
 }
 
 // walk emits range i of c, which is all below the given mass and count of rows.
 func (w *walker) walk(ctx context.Context, c *Curve, i int, above Mass, rows int64) error {
 	above, rows = Mass{above.Pos + c.above[i].Pos, above.Neg + c.above[i].Neg}, rows+c.rowsAbove[i]
+	if c.few != nil {
+		w.tally(c.few, 0)
+		w.emit(above, rows, w.visit)
+		return nil
+	}
 	c.strips(i, &w.strips)
 	lead, ordered, wide := c.ranges[i].id, int64(0), false
 	for class, strips := range w.strips {
-		for _, s := range strips {
-			if wide = wide || s.isWide; class == 1 || w.every {
-				ordered += int64(s.n)
+		for i := range strips {
+			if wide = wide || strips[i].isWide; class == 1 || w.every {
+				ordered += int64(strips[i].n)
 			}
 		}
 	}
@@ -188,12 +211,10 @@ func (w *walker) walkParts(ctx context.Context, lead uint32, lo, hi uint64, abov
 	for class, strips := range w.strips {
 		for _, s := range strips {
 			s = w.load(s)
-			w.work.Scratch.Reset()
 			scores := w.widen(s, lead)
-			e := classed{column.Take[uint8](&w.work.Scratch, s.n), column.Of(scores), s.weight}
-			keys := parts.extend(e.of(uint8(class)), 0, 1<<(16+partBits)-1, &w.work)
+			cells, _ := parts.extend(classed{score: column.Of(scores), weight: s.weight}, s.n, 0, 2<<partBits-1, &w.work)
 			for i, v := range scores {
-				keys[i] = uint32((min(max(kernel.Key64(v), lo), hi)-lo)>>shift) << 16
+				cells[i] = uint32((min(max(kernel.Key64(v), lo), hi)-lo)>>shift)<<1 | uint32(class)
 			}
 			if err := cmp.Or(w.err, w.store.Err(), ctx.Err()); err != nil {
 				return err

@@ -34,7 +34,7 @@ type cutter struct {
 	sorter sorter
 	items  []item
 	keys   []uint64 // of scores
-	index  []uint32 // for each leading digit, the first of keys that has it or a higher one
+	index  []uint32 // for each leading digit, the slot below the first of keys that has it or a higher one
 	slots  []uint32
 	wide   []float64
 	cuts   []Cut
@@ -48,8 +48,8 @@ func (c *cutter) tally(strips *[2][]strip, lead uint32) {
 	narrow, n := true, 0
 	c.whole = true
 	for _, class := range strips {
-		for _, s := range class {
-			narrow, c.whole, n = narrow && !s.isWide, c.whole && !s.weighted, n+s.n
+		for i := range class {
+			narrow, c.whole, n = narrow && !class[i].isWide, c.whole && !class[i].weighted, n+class[i].n
 		}
 	}
 	if narrow && n >= keySetLimit {
@@ -80,31 +80,34 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 	set := c.set
 	clear(set[:])
 	for _, class := range c.ordered(strips) {
-		for _, s := range class {
-			set.Add(c.load(s).low)
-		}
+		c.blocks(class, func(s *strip) { set.Add(s.low) })
 	}
-	c.scores = column.Resize(c.scores, set.Seal())[:0]
-	for i, word := range set {
-		for members := uint32(word); members != 0; members &= members - 1 {
-			key := lead<<16 | uint32(32*i+bits.TrailingZeros32(members))
-			c.scores = append(c.scores, float64(kernel.FromKey(key)))
-		}
-	}
+	c.scores = column.Resize(c.scores, set.Seal())
 	c.clearTallies()
 	for class := range strips {
-		for _, s := range strips[class] {
-			if s = c.load(s); c.whole || c.every {
-				set.Count(c.counts[class], s.low)
+		c.blocks(strips[class], func(s *strip) {
+			c.slots = column.Resize(c.slots, s.n)
+			set.Slots(c.slots, s.low)
+			if c.tallySlots(class, s.weight); class == 1 || c.every {
+				scores, low := c.scores, s.low[:len(c.slots)]
+				for i, slot := range c.slots {
+					scores[slot>>1] = float64(kernel.FromKey(lead<<16 | uint32(low[i])))
+				}
 			}
-			if c.whole {
-				continue
-			}
-			weights := c.weights[class]
-			for i, key := range s.low {
-				weights[set.Slot(key)].Add(weightAt(s.weight, i))
-			}
-		}
+		})
+	}
+}
+
+// tallySlots adds the entries that have c.slots.
+func (c *cutter) tallySlots(class int, weight []float64) {
+	if c.whole || c.every {
+		kernel.Count(c.counts[class], c.slots)
+	}
+	if weight != nil {
+		kernel.AddAt(c.weights[class], c.slots, weight)
+	}
+	for i := 0; i < len(c.slots) && weight == nil && !c.whole; i++ {
+		c.weights[class][c.slots[i]].Add(1)
 	}
 }
 
@@ -149,24 +152,11 @@ func (c *cutter) tallyKeys(strips *[2][]strip, lead uint32) {
 	c.clearTallies()
 	shift := c.buildIndex()
 	for class := range strips {
-		for _, s := range strips[class] {
-			s = c.load(s)
+		c.blocks(strips[class], func(s *strip) {
 			c.slots = column.Resize(c.slots, s.n)
-			c.findSlots(c.widen(s, lead), shift)
-			if c.whole || c.every {
-				counts := c.counts[class]
-				for _, slot := range c.slots {
-					counts[slot]++
-				}
-			}
-			if c.whole {
-				continue
-			}
-			weights := c.weights[class]
-			for i, slot := range c.slots {
-				weights[slot].Add(weightAt(s.weight, i))
-			}
-		}
+			c.findSlots(c.widen(*s, lead), shift)
+			c.tallySlots(class, s.weight)
+		})
 	}
 }
 
@@ -177,31 +167,57 @@ func (c *cutter) buildIndex() (shift uint) {
 	}
 	first, span := c.keys[0], c.keys[len(c.keys)-1]-c.keys[0]
 	shift = uint(max(bits.Len64(span)-bits.Len(uint(len(c.keys)))-3, 0))
-	c.index = column.Zeroed(c.index, int(span>>shift)+2)
+	c.index = column.Zeroed(c.index, int(span>>shift)+1)
 	for _, key := range c.keys {
 		c.index[(key-first)>>shift]++
 	}
-	startsFromCounts(c.index)
+	slot := uint32(0)
+	for digit, n := range c.index {
+		c.index[digit], slot = slot|crowded*uint32(kernel.Bit(n > 1)), slot+2*n
+	}
 	return shift
 }
 
 func (c *cutter) findSlots(scores []float64, shift uint) {
-	keys, index, slots := c.keys, c.index, c.slots[:len(scores)]
+	keys, slots := c.keys, c.slots[:len(scores)]
 	if len(keys) == 0 {
 		clear(slots)
 		return
 	}
-	first, last := keys[0], keys[len(keys)-1]
+	// Crowded digits are left to a loop of their own, so that this one keeps its values in registers.
+	if !nearSlots(slots, scores, keys, c.index, shift) {
+		return
+	}
+	for i, slot := range slots {
+		if slot&crowded != 0 {
+			key, at := kernel.Key64(scores[i]), int(slot&^crowded>>1)
+			end := at + 2
+			for step := 2; end < len(keys) && keys[end-1] < key; step *= 2 {
+				at, end = end, end+step
+			}
+			below, found := slices.BinarySearch(keys[at:min(end, len(keys))], key)
+			slots[i] = uint32(2*(at+below) + kernel.Bit(found))
+		}
+	}
+}
+
+// crowded marks a slot that is only known to be no lower than it says.
+const crowded = 1 << 31
+
+// nearSlots compares each score with the first key of its digit, and reports whether any slot is crowded.
+//
+//go:noinline
+func nearSlots(slots []uint32, scores []float64, keys []uint64, index []uint32, shift uint) bool {
+	first, last, all := keys[0], keys[len(keys)-1], uint32(0)
+	slots = slots[:len(scores)]
 	for i, v := range scores {
 		key := kernel.Key64(v)
-		digit := (min(max(key, first), last) - first) >> (shift & 63)
-		at, end := int(index[digit]), int(index[digit+1])
-		if end-at > 1 {
-			below, _ := slices.BinarySearch(keys[at:end-1], key)
-			at += below
-		}
-		slots[i] = uint32(2*at + kernel.Bit(key >= keys[at]) + kernel.Bit(key > keys[at]))
+		entry := index[(min(max(key, first), last)-first)>>(shift&63)]
+		near := keys[entry&^crowded>>1]
+		slots[i] = entry + uint32(kernel.Bit(key >= near)+kernel.Bit(key > near))
+		all |= entry
 	}
+	return all&crowded != 0
 }
 
 // cutBlock cuts fit the first-level cache.
@@ -211,6 +227,10 @@ const cutBlock = 512
 // a short last block until flush. So the blocks are the same however a range was
 // split to fit in memory. above and rows sum up all higher scores.
 func (c *cutter) emit(above Mass, rows int64, visit func([]Cut)) {
+	if c.whole && !c.every {
+		c.emitCounts(above, visit)
+		return
+	}
 	var pos, neg kernel.Sum
 	pos.Add(above.Pos)
 	neg.Add(above.Neg)
@@ -239,6 +259,26 @@ func (c *cutter) emit(above Mass, rows int64, visit func([]Cut)) {
 		}
 	}
 	c.cuts = cuts
+}
+
+// emitCounts is emit for the usual case, which has no branches.
+func (c *cutter) emitCounts(above Mass, visit func([]Cut)) {
+	for left := len(c.scores); left > 0; {
+		n := min(left, cutBlock-len(c.cuts))
+		left -= n
+		c.cuts = slices.Grow(c.cuts, n)[:len(c.cuts)+n]
+		cuts, neg, pos, scores := c.cuts[len(c.cuts)-n:], c.counts[0][2*left:], c.counts[1][2*left:], c.scores[left:]
+		for k := range cuts {
+			i, cut := n-1-k, &cuts[k]
+			at := Mass{float64(int64(pos[2*i+1])), float64(int64(neg[2*i+1]))}
+			above.Neg += float64(int64(neg[2*i+2]))
+			cut.Score, cut.Above, cut.At = scores[i], above, at
+			above = Mass{above.Pos + at.Pos, above.Neg + at.Neg}
+		}
+		if len(c.cuts) == cutBlock {
+			c.flush(visit)
+		}
+	}
 }
 
 func (c *cutter) flush(visit func([]Cut)) {

@@ -35,7 +35,7 @@ func listCells(counts []uint32, first uint32) directory {
 }
 
 // A piece is the i-th listed cell of one run.
-type piece struct{ run, i uint32 }
+type piece struct{ run, i, cell, from, to uint32 }
 
 // A partition is the pieces of all runs whose cells agree but for their last bits, in run order.
 type partition struct {
@@ -61,8 +61,9 @@ func partitions(runs int, dir func(run int) directory, shift uint) []partition {
 	}
 	pieces := make([]piece, startsFromCounts(next))
 	for r := range runs {
+		from := uint32(0)
 		for i, c := range dir(r) {
-			pieces[claim(&next[c.cell>>shift-lo])] = piece{uint32(r), uint32(i)}
+			pieces[claim(&next[c.cell>>shift-lo])], from = piece{uint32(r), uint32(i), c.cell, from, c.end}, c.end
 		}
 	}
 	var parts []partition

@@ -9,6 +9,7 @@ import (
 // any order. It is a fixed-point number that spans all of float64.
 type Exact struct {
 	limbs   [66]int64 // limb i counts units of 2^(32i-1074)
+	whole   int64     // small integers, which most terms are, wait here for the next carry
 	pending int       // additions since the carries were last moved up
 	terms   int       // up to 2; with fewer, the sum is last
 	last    float64
@@ -18,6 +19,17 @@ type Exact struct {
 // Add adds x.
 func (e *Exact) Add(x float64) {
 	e.terms, e.last = min(e.terms+1, 2), x
+	if n := int32(x); float64(n) == x {
+		e.whole += int64(n)
+	} else {
+		e.addBits(x)
+	}
+	if e.pending++; e.pending == 1<<20 {
+		e.carry()
+	}
+}
+
+func (e *Exact) addBits(x float64) {
 	b := math.Float64bits(x)
 	exp, m := uint(b>>52&0x7ff), b&(1<<52-1)
 	if exp == 0x7ff {
@@ -33,12 +45,15 @@ func (e *Exact) Add(x float64) {
 	e.limbs[i] += sign * int64(uint32(m<<shift))
 	e.limbs[i+1] += sign * int64(uint32(upper))
 	e.limbs[i+2] += sign * int64(upper>>32)
-	if e.pending++; e.pending == 1<<29 {
-		e.carry()
-	}
+}
+
+func (e *Exact) spill() {
+	e.addBits(float64(e.whole))
+	e.whole = 0
 }
 
 func (e *Exact) carry() {
+	e.spill()
 	for i := range len(e.limbs) - 1 {
 		e.limbs[i+1] += e.limbs[i] >> 32
 		e.limbs[i] &= 1<<32 - 1
@@ -51,6 +66,7 @@ func (e *Exact) Merge(o *Exact) {
 	for i, v := range o.limbs {
 		e.limbs[i] += v
 	}
+	e.whole += o.whole
 	e.special, e.terms, e.last = e.special+o.special, min(e.terms+o.terms, 2), e.last+o.last
 	e.carry()
 }
@@ -63,6 +79,7 @@ func (e *Exact) Value() float64 {
 	if e.special != 0 {
 		return e.special
 	}
+	e.spill()
 	low := 0
 	for low < len(e.limbs) && e.limbs[low] == 0 {
 		low++

@@ -132,9 +132,11 @@ func (b *giant) order(ties Ties) *records {
 
 func (b *giant) top(ties Ties) Ranking {
 	next := withEnds(b.order(ties).read())
-	return Ranking{stream: func() (float64, bool, bool) {
+	var label [1]float64
+	return Ranking{stream: func() ([]float64, bool, bool) {
 		rec, last, ok := next()
-		return rec.label, last || ties != EveryOrder, ok
+		label[0] = rec.label
+		return label[:kernel.Bit(ok)], ties == EveryOrder, last
 	}}
 }
 

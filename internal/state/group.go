@@ -20,7 +20,8 @@ type Group struct {
 	giant       *giant
 	table       *idTable
 	id          int
-	smallLabels bool // all are whole and below 256
+	smallLabels bool    // all are whole and below 256
+	grades      []uint8 // graded, if they are and there are no marks
 	depth       int
 	known       primitive
 
@@ -46,7 +47,15 @@ const (
 
 func (g *Group) reset(label, score []float64, depth int) {
 	g.Label, g.Score, g.Weight, g.Shows, g.depth, g.known = label, score, nil, nil, depth, 0
-	g.graded, g.ranked, g.docs, g.marks = label, label, nil, nil
+	g.graded, g.ranked, g.docs, g.marks, g.grades = label, label, nil, nil, nil
+}
+
+// resetByClass makes a group with no labels, of scores whose first are the negatives.
+func (g *Group) resetByClass(score []float64, negatives int) {
+	if g.Label != nil {
+		g.reset(nil, nil, 0)
+	}
+	g.Score, g.known, g.mass = score, knownMass, Mass{float64(len(score) - negatives), float64(negatives)}
 }
 
 // first reports whether p has yet to be worked out, and marks it as known.
@@ -123,14 +132,19 @@ func (g *Group) Mass() Mass {
 // isOne returns a label of 0 or 1 as an integer, from a bit of its exponent.
 func isOne(y float64) uint64 { return math.Float64bits(y) >> 52 & 1 }
 
-// splitByClass fills g.split, with room for three more scores.
+// splitByClass fills g.split.
 func (g *Group) splitByClass() {
 	if !g.first(knownSplit) {
 		return
 	}
+	if g.Label == nil {
+		neg, pos := g.Score[:int(g.mass.Neg)], g.Score[int(g.mass.Neg):]
+		g.split = [2][]strip{append(g.split[0][:0], wideStrip(neg, nil)), append(g.split[1][:0], wideStrip(pos, nil))}
+		return
+	}
 	rows := len(g.Label)
 	for i := range g.buffer {
-		g.buffer[i] = column.Resize(g.buffer[i], rows+3)
+		g.buffer[i] = column.Resize(g.buffer[i], rows+1)
 	}
 	neg, pos := strip{wide: g.buffer[0]}, strip{wide: g.buffer[1]}
 	var m, n int
@@ -163,7 +177,9 @@ func (g *Group) Pairs() Pairs {
 		return g.pairs
 	}
 	var neg, pos []float64
-	if g.counted() {
+	if g.counted() && g.Label == nil {
+		neg, pos = g.Score[:int(g.mass.Neg)], g.Score[int(g.mass.Neg):]
+	} else if g.counted() {
 		g.splitByClass()
 		neg, pos = g.split[0][0].wide, g.split[1][0].wide
 	}
@@ -173,9 +189,8 @@ func (g *Group) Pairs() Pairs {
 		g.pairs = counter.Pairs()
 		return g.pairs
 	}
-	n, nan := len(neg), math.NaN()
-	right, tied := kernel.Pairs(pos, append(neg, nan, nan, nan)[:(n+3)&^3])
-	g.pairs = Pairs{float64(right), float64(tied), float64(n * len(pos))}
+	right, tied := kernel.Pairs(pos, neg)
+	g.pairs = Pairs{float64(right), float64(tied), float64(len(neg) * len(pos))}
 	return g.pairs
 }
 

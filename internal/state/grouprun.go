@@ -2,6 +2,7 @@ package state
 
 import (
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -72,6 +73,10 @@ func (r *groupRun) spill(a *arena, store *spill.Store) {
 type cellView struct {
 	*groupRun
 	from, to int
+}
+
+func (v *cellView) prefetch(index int) {
+	kernel.Prefetch(v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to)).Bytes())
 }
 
 // load returns the i-th listed cell. One from disk is made in into and s.

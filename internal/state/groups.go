@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -155,13 +156,20 @@ func (r *groupRows) store(level uint64, w *Work) *groupRun {
 
 func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
 	run := &groupRun{columns: make([]column.Column, len(r.columns))}
-	var order []uint32
-	run.dir, order = orderByCell(r.ids.cellKeys(level, &w.Scratch), level, &w.Scratch)
-	run.ids = r.ids.pick(order, w.arena.column)
+	var places []uint32
+	run.dir, places = placeByCell(r.ids.cellKeys(level, &w.Scratch), level, &w.Scratch)
+	put := func(c column.Column) column.Column {
+		out := w.arena.column(c.Kind, r.n)
+		column.Clear(out) // Brings the memory into cache in order, which scattered writes would not.
+		column.Scatter(out, c, places)
+		return out
+	}
+	if run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys))); r.ids.ends != nil {
+		r.ids.putTags(&run.ids, places, w)
+	}
 	for i, c := range r.columns {
 		if c.Kind != column.None {
-			run.columns[i] = w.arena.column(c.Kind, r.n)
-			column.Gather(run.columns[i], c, order)
+			run.columns[i] = put(c)
 		}
 	}
 	return run
@@ -170,8 +178,12 @@ func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
 func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Work) *groupRun {
 	s := &w.Scratch
 	run := &groupRun{columns: make([]column.Column, len(r.columns)), ends: column.As[uint32](w.arena.column(column.Uint32, len(starts)))}
-	var order []uint32
-	run.dir, order = orderByCell(column.As[uint64](s.Pick(column.Of(ids.cellKeys(level, s)), starts)), level, s)
+	dir, places := placeByCell(column.As[uint64](s.Pick(column.Of(ids.cellKeys(level, s)), starts)), level, s)
+	order := column.Take[uint32](s, len(places))
+	for i, at := range places {
+		order[at] = uint32(i)
+	}
+	run.dir = dir
 	from := column.As[uint32](s.Pick(column.Of(starts), order))
 	run.ids = ids.pick(from, w.arena.column)
 	starts = append(starts, uint32(r.n))
@@ -193,21 +205,17 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 	return run
 }
 
-// orderByCell returns the indexes of keys, stably sorted by cell, and their directory.
-func orderByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
+// placeByCell returns where each key goes when they are stably sorted by cell, and their directory.
+func placeByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
 	var next [1 << groupCellBits]uint32
-	salt := Mix(level) * level
-	cells, order := column.Take[uint8](s, len(keys)), column.Take[uint32](s, len(keys))
-	for i, key := range keys {
-		cell := uint8(Mix(key^salt) >> (64 - groupCellBits))
-		cells[i] = cell
-		next[cell]++
+	salt, places := Mix(level)*level^keySeed, column.Take[uint32](s, len(keys))
+	for i, key := range keys[:len(places)] {
+		places[i] = uint32(mix(key^salt) >> (64 - groupCellBits))
 	}
+	kernel.Count(next[:], places)
 	dir := listCells(next[:], 0)
-	for i, cell := range cells {
-		order[claim(&next[cell])] = uint32(i)
-	}
-	return dir, order
+	kernel.Claim(next[:], places)
+	return dir, places
 }
 
 // Merge implements State.
@@ -219,4 +227,16 @@ func (g *Groups) Merge(other State, epochs int64, w *Work) {
 		run.place.Epoch += epochs
 		g.runs = append(g.runs, run)
 	}
+}
+
+// Reset implements State.
+func (g *Groups) Reset() {
+	clear(g.Sealed)
+	g.runs, g.waiting = nil, groupRows{}
+}
+
+// Settle implements Keeper.
+func (g *Groups) Settle(w *Work) {
+	g.flush(w)
+	g.memory, g.waiting = nil, groupRows{}
 }

@@ -16,6 +16,8 @@ import (
 type Visit struct {
 	// Depth holds, for each score column, the most ranks that any formula asks for.
 	Depth []int
+	// ClassesOnly says that they read no more than the scores of each class.
+	ClassesOnly bool
 	// Whole names a formula that needs each group in memory, if there is one.
 	Whole string
 	// Group gets each group once for each score column. Workers call it at once, in no set order.
@@ -82,16 +84,19 @@ func (w *groupWalker) load(g *Groups, pieces []piece) error {
 }
 
 func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error {
-	var rows, loading int64
+	var rows, loading, text int64
 	for _, p := range pieces {
 		n, bytes := g.runs[p.run].size(int(p.i))
-		rows, loading = rows+int64(n), loading+int64(bytes)
+		if rows, loading, text = rows+int64(n), loading+int64(bytes), text+int64(bytes); g.runs[p.run].ids.ends != nil {
+			ends := g.runs[p.run].ids.ends
+			text += int64(ends[p.to-1]-ends[p.from]) + int64(len(g.runs[p.run].ids.tag(int(p.from))))
+		}
 	}
-	if room := w.means.work() - loading - rows*rowBytes; room > 0 {
+	if room := w.means.work() - loading - rows*rowBytes; room > 0 && rows <= maxAssembled && text <= maxAssembled {
 		if err := w.load(g, pieces); err != nil {
 			return err
 		}
-		if w.identify(room/groupBytes) && int64(len(w.ends))*groupBytes+int64(w.largest)*groupRowBytes <= room {
+		if w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly) && int64(w.table.len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
 			w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
 			return nil
 		}
@@ -101,11 +106,13 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error
 		return err
 	case !one:
 		return w.walkParts(ctx, g, pieces)
+	case w.Whole != "" && rows > maxAssembled:
+		return fmt.Errorf("%s takes groups of up to %d rows, and one has %d; leave that metric out", w.Whole, maxAssembled, rows)
 	case w.Whole != "" && rows*(rowBytes+groupRowBytes) <= w.means.work(): // Only its many pieces made it look large.
 		if err := w.load(g, pieces); err != nil {
 			return err
 		}
-		w.identify(1)
+		w.identify(1, false)
 		w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
 		return nil
 	case w.Whole != "":
@@ -151,8 +158,7 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []piece) 
 		w.work.Scratch.Reset()
 		parts.add(w.views[0].rows(&w.work.Scratch, nil), Place{}, 0, &w.work)
 	}
-	parts.flush(&w.work)
-	parts.memory, parts.waiting = nil, groupRows{}
+	parts.Settle(&w.work)
 	for _, part := range parts.partitions() {
 		if err := cmp.Or(ctx.Err(), w.walk(ctx, parts, part.pieces)); err != nil {
 			return err
@@ -166,7 +172,7 @@ func (w *groupWalker) walkGiant(ctx context.Context, g *Groups, pieces []piece) 
 		big := &giant{ctx: ctx, means: w.means, work: &w.work, depth: max(depth, 1)}
 		big.parts = func(visit func(*Group)) {
 			for i := 0; i < len(pieces) && big.fail(cmp.Or(w.load(g, pieces[i:i+1]), ctx.Err(), w.means.Store.Err())); i++ {
-				w.identify(1)
+				w.identify(1, false)
 				w.each(score, w.Depth[:score+1], func(_ int, part *Group) { visit(part) })
 			}
 		}

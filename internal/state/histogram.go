@@ -1,8 +1,6 @@
 package state
 
 import (
-	"slices"
-
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -42,8 +40,8 @@ type Histogram struct {
 
 type binEntries struct {
 	cells  []uint32
-	weight []float64 // nil means 1
-	score  []float64 // weighted; nil unless asked for
+	weight []float64 // empty means 1
+	score  []float64 // weighted; empty unless asked for
 }
 
 // NewHistogram returns a state over one score column.
@@ -60,13 +58,14 @@ func (h *Histogram) Add(in *Input, w *Work) {
 	wide, weighted := column.Take[float64](&w.Scratch, size), column.Take[float64](&w.Scratch, size)
 	for from := 0; from < len(all.class); from += size {
 		to := min(from+size, len(all.class))
-		p, e := all.score.Slice(from, to).Float64s(wide), binEntries{cells: cells[:to-from]}
-		h.binning.cells(e.cells, p, all.class[from:to])
+		p, e := all.score.Slice(from, to), binEntries{cells: cells[:to-from]}
+		h.binning.cells(e.cells, p, all.class[from:to], wide)
 		if all.weight != nil {
 			e.weight = all.weight[from:to]
 		}
 		if h.scoreSums {
-			e.score = weighted[:copy(weighted, p)]
+			e.score = weighted[:to-from]
+			p.Widen(e.score)
 			for i, weight := range e.weight {
 				e.score[i] *= weight
 			}
@@ -75,14 +74,21 @@ func (h *Histogram) Add(in *Input, w *Work) {
 	}
 }
 
-func (b Binning) cells(dst []uint32, p []float64, class []uint8) {
-	if !b.Thresholds {
-		kernel.Cells(dst, p, class, b.Bins)
-		return
-	}
+// cells uses buf, which is as long as dst.
+func (b Binning) cells(dst []uint32, p column.Column, class []uint8, buf []float64) {
 	last := float32(b.Bins - 1)
-	for i, v := range p {
-		dst[i] = 2*uint32(int32(float32(v)*last)) + uint32(class[i])
+	switch {
+	case b.Thresholds:
+		if p.Kind == column.Float64 {
+			wide := column.As[float64](p)
+			p = column.Over(column.Float32, column.BytesOf(buf)).Slice(0, len(dst))
+			kernel.Narrow(column.As[float32](p), wide)
+		}
+		kernel.Cells32(dst, column.As[float32](p), class, last, last)
+	case p.Kind == column.Float32 && b.Bins&(b.Bins-1) == 0 && b.Bins <= 1<<24: // The product is exact in float32 too.
+		kernel.Cells32(dst, column.As[float32](p), class, float32(b.Bins), last)
+	default:
+		kernel.Cells(dst, p.Float64s(buf), class, b.Bins)
 	}
 }
 
@@ -95,17 +101,11 @@ func (h *Histogram) add(e binEntries) {
 		h.list.cells, h.list.score = append(h.list.cells, e.cells...), append(h.list.score, e.score...)
 		return
 	}
-	if e.weight == nil && len(e.cells) > 0 {
-		counts := table(&h.counts, 2*h.binning.Bins)
-		for _, cell := range e.cells {
-			counts[cell]++
-		}
+	if len(e.weight) == 0 && len(e.cells) > 0 {
+		kernel.Count(table(&h.counts, 2*h.binning.Bins), e.cells)
 	}
 	if len(e.weight) > 0 {
-		weights := table(&h.weights, 2*h.binning.Bins)
-		for i, cell := range e.cells {
-			weights[cell].Add(e.weight[i])
-		}
+		kernel.AddAt(table(&h.weights, 2*h.binning.Bins), e.cells, e.weight)
 	}
 	if len(e.score) > 0 {
 		scores := table(&h.scores, h.binning.Bins)
@@ -115,10 +115,10 @@ func (h *Histogram) add(e binEntries) {
 	}
 }
 
-// appendWeights joins the weights of n rows and of m more, where nil means 1.
+// appendWeights joins the weights of n rows and of m more, where none means 1.
 func appendWeights(a []float64, n int, b []float64, m int) []float64 {
-	if a == nil && b == nil {
-		return nil
+	if len(a)+len(b) == 0 {
+		return a
 	}
 	for len(a) < n {
 		a = append(a, 1)
@@ -130,16 +130,19 @@ func appendWeights(a []float64, n int, b []float64, m int) []float64 {
 	return a
 }
 
+// table returns *t, which if it is empty it first makes n zeros.
 func table[T any](t *[]T, n int) []T {
-	if *t == nil {
+	if cap(*t) < n {
 		*t = make([]T, n)
+	} else if len(*t) == 0 {
+		*t = column.Zeroed(*t, n)
 	}
 	return *t
 }
 
 func (h *Histogram) makeDense() {
 	list := h.list
-	h.dense, h.list = true, binEntries{}
+	h.dense, h.list = true, list.emptied()
 	h.add(list)
 }
 
@@ -151,7 +154,7 @@ func (h *Histogram) Merge(other State, _ int64, _ *Work) {
 		return
 	}
 	h.makeDense()
-	if o.counts != nil {
+	if len(o.counts) > 0 {
 		counts := table(&h.counts, len(o.counts))
 		for i, n := range o.counts {
 			if n != 0 { // Pages that are never written cost no memory.
@@ -171,36 +174,9 @@ func mergeSums(dst *[]kernel.Sum, src []kernel.Sum) {
 	}
 }
 
-// Mark implements State. It saves only the cells that next will change.
-func (h *Histogram) Mark(next State) func() {
-	saved, o := *h, next.(*Histogram)
-	switch {
-	case !h.dense:
-		return restore(h)
-	case o.dense:
-		saved.counts, saved.weights, saved.scores = slices.Clone(h.counts), slices.Clone(h.weights), slices.Clone(h.scores)
-		return func() { *h = saved }
-	}
-	counts, weights, scores := saveCells(h.counts, o.list.cells, 0), saveCells(h.weights, o.list.cells, 0), saveCells(h.scores, o.list.cells, 1)
-	return func() {
-		counts(h.counts)
-		weights(h.weights)
-		scores(h.scores)
-	}
+// Reset implements State.
+func (h *Histogram) Reset() {
+	h.dense, h.list, h.counts, h.weights, h.scores = false, h.list.emptied(), h.counts[:0], h.weights[:0], h.scores[:0]
 }
 
-// saveCells returns a function that puts back the present values of some cells.
-func saveCells[T any](table []T, cells []uint32, shift uint) func(table []T) {
-	old := make([]T, len(cells)*min(len(table), 1))
-	for i := range old {
-		old[i] = table[cells[i]>>shift]
-	}
-	return func(table []T) {
-		if len(old) == 0 && len(cells) > 0 {
-			clear(table) // It did not exist.
-		}
-		for i, v := range old {
-			table[cells[i]>>shift] = v
-		}
-	}
-}
+func (e binEntries) emptied() binEntries { return binEntries{e.cells[:0], e.weight[:0], e.score[:0]} }

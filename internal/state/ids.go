@@ -34,8 +34,10 @@ const (
 var textSeed, keySeed = maphash.MakeSeed(), rand.Uint64()
 
 // Mix hashes a key. Its high bits are the best.
-func Mix(key uint64) uint64 {
-	hi, lo := bits.Mul64(key^keySeed, 0x9e3779b97f4a7c15)
+func Mix(key uint64) uint64 { return mix(key ^ keySeed) }
+
+func mix(seeded uint64) uint64 {
+	hi, lo := bits.Mul64(seeded, 0x9e3779b97f4a7c15)
 	return (hi ^ lo) * 0xd6e8feb86659fd93
 }
 
@@ -117,24 +119,25 @@ func (d *IDs) cellKeys(level uint64, s *column.Scratch) []uint64 {
 
 // stretches returns the first row of each stretch of equal ids among some rows, or nil if there are more than most.
 func (d *IDs) stretches(rows, most int, s *column.Scratch) []uint32 {
-	keys, starts := d.Keys[:min(rows, len(d.Keys))], column.Take[uint32](s, most+1)
-	starts[0] = 0
-	n := 1
-	if d.ends == nil {
-		for i := 1; i < len(keys) && n <= most; i++ {
-			starts[n] = uint32(i)
-			n += kernel.Bit(keys[i] != keys[i-1])
+	keys, starts := d.Keys[:min(rows, len(d.Keys))], append(column.Take[uint32](s, most+1)[:0], 0)
+	for i := 1; i < len(keys); i++ {
+		for last := keys[i-1]; d.ends == nil && i+8 < len(keys); i += 8 {
+			if k := keys[i : i+8]; (k[0]^last)|(k[1]^last)|(k[2]^last)|(k[3]^last)|(k[4]^last)|(k[5]^last)|(k[6]^last)|(k[7]^last) != 0 {
+				for keys[i] == last {
+					i++
+				}
+				break
+			}
 		}
-	} else {
-		for i := 1; i < len(keys) && n <= most; i++ {
-			starts[n] = uint32(i)
-			n += kernel.Bit(!d.same(i, i-1))
+		if keys[i] == keys[i-1] && (d.ends == nil || d.same(i, i-1)) {
+			continue
+		}
+		// Rows that start out far too scattered are not looked at further.
+		if starts = append(starts, uint32(i)); len(starts) > most || most < rows && len(starts) == 1024 && i < 1280 {
+			return nil
 		}
 	}
-	if n > most {
-		return nil
-	}
-	return starts[:n]
+	return starts
 }
 
 func (d IDs) trimmed(tagBytes int) IDs {
@@ -190,6 +193,26 @@ func (d *IDs) pick(rows []uint32, take func(column.Kind, int) column.Column) IDs
 		out.tags = append(out.tags, d.tag(int(row))...)
 	}
 	return out
+}
+
+// putTags gives out the tags, each at its place.
+func (d *IDs) putTags(out *IDs, places []uint32, w *Work) {
+	out.ends, out.tags = column.As[uint32](w.arena.column(column.Uint32, len(places))), w.arena.column(column.Uint8, len(d.tags)).Bytes()
+	sizes, from := column.Take[uint32](&w.Scratch, len(places)), uint32(0)
+	for i, to := range d.ends {
+		sizes[i], from = to-from, to
+	}
+	clear(out.tags)
+	kernel.Put(out.ends, sizes, places)
+	startsFromCounts(out.ends)
+	starts := sizes
+	kernel.Pick(starts, out.ends, places)
+	from = 0
+	for i, to := range d.ends {
+		copy(out.tags[starts[i]:], d.tags[from:to])
+		from = to
+	}
+	out.ends[copy(out.ends, out.ends[1:])] = uint32(len(d.tags))
 }
 
 func idText(key uint64, tag []byte) string {

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"math/bits"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -9,72 +8,90 @@ import (
 
 // An idTable numbers ids from 0 in the order first seen.
 type idTable struct {
-	slots  []idSlot // open addressing, at most a quarter full so that probes seldom repeat
-	keys   []uint64
-	tags   [][]byte // as long as keys if tagged
+	// slots hold a number plus 1, or 0 if free. They are at most an eighth full, so that nearly every id is in its first.
+	slots []uint32
+	shift uint
+	ids   IDs
+	// tagged says that ids has a tag for each key.
 	tagged bool
 }
 
-type idSlot struct {
-	key    uint64
-	number int // plus 1; 0 marks a free slot
+func (t *idTable) reset() {
+	t.resize(1 << bits.Len(uint(8*len(t.ids.Keys)+15))) // Partitions are alike, so the last one's count is the best guess.
+	t.ids, t.tagged = IDs{t.ids.Keys[:0], t.ids.ends[:0], t.ids.tags[:0]}, false
 }
 
-func (t *idTable) reset() {
-	// Partitions are alike, so the last one's count is the best guess.
-	t.slots = column.Zeroed(t.slots, 1<<bits.Len(uint(4*len(t.keys)+15)))
-	t.keys, t.tags, t.tagged = t.keys[:0], t.tags[:0], false
+func (t *idTable) resize(slots int) {
+	t.slots, t.shift = column.Zeroed(t.slots, slots), uint(65-bits.Len(uint(slots)))
 }
+
+func (t *idTable) len() int { return len(t.ids.Keys) }
 
 // slotOf uses the bits below those that chose the partition.
-func slotOf(key uint64, slots int) int {
-	slot, _ := bits.Mul64(Mix(key)<<groupCellBits, uint64(slots))
-	return int(slot)
-}
+func slotOf(key uint64, shift uint) uint64 { return Mix(key) << groupCellBits >> (shift & 63) }
 
 // find sets dst[i] to the number of the id at from+i.
-func (t *idTable) find(dst []int, ids *IDs, from int) {
+func (t *idTable) find(dst []uint32, ids *IDs, from int) {
 	if ids.ends != nil && !t.tagged {
-		t.tagged, t.tags = true, column.Zeroed(t.tags, len(t.keys))
+		t.tagged, t.ids.ends = true, column.Zeroed(t.ids.ends, t.len())
 	}
-	slots, tagged := t.slots, t.tagged
-	for i, key := range ids.Keys[from:][:len(dst)] {
-		at := slotOf(key, len(slots))
-		s := slots[at]
-		for s.number != 0 && (s.key != key || tagged && !bytes.Equal(t.tags[s.number-1], ids.tag(from+i))) {
-			at = (at + 1) & (len(slots) - 1)
-			s = slots[at]
+	keys := ids.Keys[from:][:len(dst)]
+	for i := 0; i < len(dst); i++ {
+		if !t.tagged {
+			i += findKnown(dst[i:], keys[i:], t.slots, t.ids.Keys, t.shift)
 		}
-		if s.number == 0 {
-			s.number = t.insert(at, key, ids.tag(from+i))
-			slots = t.slots
+		if i < len(dst) {
+			dst[i] = t.probe(keys[i], ids.tag(from+i))
 		}
-		dst[i] = s.number - 1
 	}
 }
 
-func (t *idTable) insert(at int, key uint64, tag []byte) int {
-	t.keys = append(t.keys, key)
-	if t.tagged {
-		t.tags = append(t.tags, tag)
+// findKnown is find for as long as each key is in its first slot, and returns how long that is.
+//
+//go:noinline
+func findKnown(dst []uint32, keys []uint64, slots []uint32, known []uint64, shift uint) int {
+	dst = dst[:len(keys)]
+	for i, key := range keys {
+		number := slots[slotOf(key, shift)] - 1
+		if uint(number) >= uint(len(known)) || known[number] != key {
+			return i
+		}
+		dst[i] = number
 	}
-	t.slots[at] = idSlot{key, len(t.keys)}
-	if 4*len(t.keys) > len(t.slots) {
-		t.slots = column.Zeroed(t.slots, 2*len(t.slots))
-		for i, key := range t.keys {
-			at := slotOf(key, len(t.slots))
-			for t.slots[at].number != 0 {
-				at = (at + 1) & (len(t.slots) - 1)
-			}
-			t.slots[at] = idSlot{key, i + 1}
+	return len(keys)
+}
+
+func (t *idTable) probe(key uint64, tag []byte) uint32 {
+	at, mask := slotOf(key, t.shift), uint64(len(t.slots)-1)
+	for ; t.slots[at] != 0; at = (at + 1) & mask {
+		if number := t.slots[at] - 1; t.ids.Keys[number] == key && (!t.tagged || string(t.ids.tag(int(number))) == string(tag)) {
+			return number
 		}
 	}
-	return len(t.keys)
+	if t.ids.Keys = append(t.ids.Keys, key); t.tagged {
+		t.ids.tags = append(t.ids.tags, tag...)
+		t.ids.ends = append(t.ids.ends, uint32(len(t.ids.tags)))
+	}
+	if t.slots[at] = uint32(t.len()); 8*t.len() > len(t.slots) {
+		t.grow()
+	}
+	return uint32(t.len() - 1)
+}
+
+func (t *idTable) grow() {
+	t.resize(2 * len(t.slots))
+	for i, key := range t.ids.Keys {
+		at := slotOf(key, t.shift)
+		for t.slots[at] != 0 {
+			at = (at + 1) & uint64(len(t.slots)-1)
+		}
+		t.slots[at] = uint32(i + 1)
+	}
 }
 
 func (t *idTable) text(number int) string {
 	if t.tagged {
-		return idText(t.keys[number], t.tags[number])
+		return idText(t.ids.Keys[number], t.ids.tag(number))
 	}
-	return idText(t.keys[number], nil)
+	return idText(t.ids.Keys[number], nil)
 }

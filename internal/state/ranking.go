@@ -1,6 +1,7 @@
 package state
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -26,20 +27,23 @@ type Ranking struct {
 	labels []float64
 	ends   []int // of each tier; nil if every row has a rank of its own
 	read   int
-	stream func() (label float64, last, ok bool)
+	stream func() (labels []float64, tied, ends bool)
 }
 
-// Next returns the next label, if there is one, and whether it is the last of its
-// tier. The rows of a tier are in no order: a formula takes its mean over all their orders.
-func (r *Ranking) Next() (label float64, last, ok bool) {
-	if i := r.read; i < len(r.labels) {
-		r.read++
-		return r.labels[i], r.ends == nil || r.ends[i] == r.read, true
+// Next returns some further labels, or none after the last. If tied is set they are
+// of one tier, which goes on unless ends is set too; otherwise each has a rank of its
+// own. The rows of a tier are in no order: a formula takes its mean over all their orders.
+func (r *Ranking) Next() (labels []float64, tied, ends bool) {
+	switch from := r.read; {
+	case r.stream != nil:
+		return r.stream()
+	case r.ends == nil || from == len(r.labels):
+		r.read = len(r.labels)
+		return r.labels[from:], false, true
+	default:
+		r.read = r.ends[from]
+		return r.labels[from:r.read], true, true
 	}
-	if r.stream == nil {
-		return 0, true, false
-	}
-	return r.stream()
 }
 
 // ranker is the part of a Group that ranks it.
@@ -52,7 +56,7 @@ type ranker struct {
 	sorted     [2][]float64 // top with ties worst first and best first, once asked for
 	ideal      []float64
 	relevant   int
-	grades     [256]int // all 0 between uses
+	tally      [256]int // all 0 between uses
 
 	lanes, picked []float64
 	rows          []uint32
@@ -113,15 +117,16 @@ func (g *Group) rank() {
 	rows := g.contenders()
 	g.topRows = column.Resize(g.topRows, len(rows))
 	g.top, g.tierEnds = column.Resize(g.top, len(rows)), column.Resize(g.tierEnds, len(rows))
+	tied := true
 	if len(rows) <= directRankLimit {
-		g.rankByCounting(rows)
+		tied = g.rankByCounting(rows)
 	} else {
 		g.rankBySorting(rows)
 	}
 	g.top = g.top[:g.tierEnds[min(max(g.depth, 1), len(rows))-1]]
 	g.sorted = [2][]float64{g.sorted[0][:0], g.sorted[1][:0]}
 	g.tiedFrom = len(g.top)
-	for from := 0; from < len(g.top); from = g.tierEnds[from] {
+	for from := 0; tied && from < len(g.top); from = g.tierEnds[from] {
 		for _, y := range g.top[from+1 : g.tierEnds[from]] {
 			if y != g.top[from] {
 				g.tiedFrom = from
@@ -157,12 +162,24 @@ func (g *Group) contenders() []uint32 {
 	return kernel.AtLeast(g.rows, g.Score, floor)
 }
 
-func (g *Group) rankByCounting(rows []uint32) {
+// rankByCounting reports whether any rows tie.
+func (g *Group) rankByCounting(rows []uint32) bool {
 	g.picked, g.above = column.Resize(g.picked, len(rows)), column.Resize(g.above, len(rows))
+	picked, above, top, ends := g.picked[:len(rows)], g.above[:len(rows)], g.top[:len(rows)], g.tierEnds[:len(rows)]
 	for i, row := range rows {
-		g.picked[i] = g.Score[row]
+		picked[i] = g.Score[row]
 	}
-	kernel.Above(g.above, g.picked)
+	kernel.Above(above, picked)
+	pairs := int64(0)
+	for i, row := range rows {
+		picked[i], ends[i], pairs = g.ranked[row], i+1, pairs+above[i]
+	}
+	if pairs == int64(len(rows)*(len(rows)-1)/2) {
+		for i, at := range above {
+			top[at] = picked[i]
+		}
+		return false
+	}
 	// Tied rows have the same count above them, and take the next places in turn.
 	var taken [directRankLimit]uint8
 	for i, row := range rows {
@@ -176,6 +193,7 @@ func (g *Group) rankByCounting(rows []uint32) {
 		end += int(taken[i])
 		g.tierEnds[i] = end
 	}
+	return true
 }
 
 func (g *Group) rankBySorting(rows []uint32) {
@@ -239,17 +257,52 @@ func (g *Group) idealLabels() []float64 {
 }
 
 func (g *Group) idealByCounting() {
-	var seen uint8
-	for _, y := range g.graded {
-		grade := uint8(int64(y))
-		g.grades[grade]++
-		seen |= grade
-	}
-	g.relevant, g.grades[0] = len(g.graded)-g.grades[0], 0
-	for grade := seen; grade > 0; grade-- {
-		for range min(g.grades[grade], max(g.depth, 1)-len(g.ideal)) {
-			g.ideal = append(g.ideal, float64(grade))
+	seen := uint8(7)
+	if !countLowGrades((*[8]int)(g.tally[:]), g.grades) {
+		for _, y := range g.graded {
+			grade := uint8(int64(y))
+			g.tally[grade]++
+			seen |= grade
 		}
-		g.grades[grade] = 0
+	}
+	g.relevant, g.tally[0] = len(g.graded)-g.tally[0], 0
+	// Each grade is marked where it starts and then carried on, which takes no branch that depends on the counts.
+	n, at := min(g.relevant, max(g.depth, 1)), 0
+	g.ideal, g.rows = column.Resize(g.ideal, n), column.Zeroed(g.rows, n+1)
+	for grade := seen; grade > 0; grade-- {
+		at, g.tally[grade] = min(at+g.tally[grade], n), 0
+		g.rows[at]++
+	}
+	grade := uint32(seen)
+	for i, passed := range g.rows[:len(g.ideal)] {
+		grade -= passed
+		g.ideal[i] = float64(grade)
 	}
 }
+
+// countLowGrades adds up a byte for each grade in one word. It does nothing unless there are some, and all are below 8.
+func countLowGrades(tally *[8]int, grades []uint8) bool {
+	if len(grades) == 0 {
+		return false
+	}
+	for part := range slices.Chunk(grades, 248) {
+		var counts, all uint64
+		for ; len(part) >= 4; part = part[4:] {
+			counts += gradeBytes[part[0]] + gradeBytes[part[1]] + gradeBytes[part[2]] + gradeBytes[part[3]]
+			all |= uint64(binary.LittleEndian.Uint32(part))
+		}
+		for _, grade := range part {
+			counts, all = counts+gradeBytes[grade], all|uint64(grade)
+		}
+		if all&0xf8f8f8f8 != 0 {
+			clear(tally[:])
+			return false
+		}
+		for grade := range tally {
+			tally[grade] += int(uint8(counts >> (8 * grade)))
+		}
+	}
+	return true
+}
+
+var gradeBytes = [256]uint64{1, 1 << 8, 1 << 16, 1 << 24, 1 << 32, 1 << 40, 1 << 48, 1 << 56}

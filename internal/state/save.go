@@ -106,10 +106,10 @@ func (h *Histogram) Save(w *wire.Writer) {
 		saveTable(w, h.scores)
 		return
 	}
-	w.Count(listForm + kernel.Bit(h.list.weight != nil))
+	w.Count(listForm + kernel.Bit(len(h.list.weight) > 0))
 	w.Count(len(h.list.cells))
 	for i, cell := range h.list.cells {
-		if w.Count(int(cell)); h.list.weight != nil {
+		if w.Count(int(cell)); len(h.list.weight) > 0 {
 			w.Float(h.list.weight[i])
 		}
 		if h.scoreSums {

@@ -31,6 +31,7 @@ type scoreBlock struct {
 
 // Save implements State.
 func (s *Scores) Save(w *wire.Writer) {
+	s.Settle(new(Work))
 	var blocks [allFlags + 1]scoreBlock
 	var reader loader
 	var order sorter
@@ -106,8 +107,7 @@ func (s *Scores) Load(r *wire.Reader, w *Work) {
 			r.Fail(w.Store.Err())
 		}
 	}
-	s.flush(w)
-	*s = Scores{column: s.column, runs: s.runs}
+	s.Settle(w)
 }
 
 // savedKinds lists the types of a saved column by their numbers.
@@ -216,8 +216,7 @@ func (g *Groups) Load(r *wire.Reader, w *Work) {
 			r.Fail(w.Store.Err())
 		}
 	}
-	g.flush(w)
-	g.memory, g.waiting = nil, groupRows{}
+	g.Settle(w)
 }
 
 func (r *groupRun) loadEntries(in *wire.Reader, n int, s *column.Scratch) {

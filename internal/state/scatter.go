@@ -25,6 +25,7 @@ const (
 // range: part i has the scores from bounds[i-1] to below bounds[i]. Every part
 // also learns the mass above it and of all rows, so that it can be folded alone.
 func (s *Scores) Scatter(ctx context.Context, means Means, bounds []float64, parts []*wire.Writer) error {
+	s.flush(&Work{Store: means.Store})
 	c, err := newCurve(ctx, s.runs, means.alone()) // One worker gives the cuts in order.
 	if err != nil {
 		return err

@@ -1,6 +1,8 @@
 package state
 
 import (
+	"sync"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/spill"
@@ -17,9 +19,9 @@ type Scores struct {
 	runs   []*scoreRun
 
 	// Entries that wait for a run.
-	keys   []uint32
-	lo, hi uint32 // the bounds of keys
-	class  []uint8
+	cells  []uint32
+	lo, hi uint32 // the bounds of cells
+	low    []uint16
 	wide   []float64 // if they are float64
 	weight []float64 // if they have weights
 }
@@ -49,31 +51,34 @@ func (s *Scores) add(e classed, w *Work) {
 		narrow = column.As[float32](e.score)
 	}
 	lo, hi, _ := kernel.Bounds32(narrow)
-	kernel.Keys(s.extend(e, kernel.Key(lo), kernel.Key(hi), w), narrow)
+	cells, low := s.extend(e, len(narrow), kernel.Key(lo)>>16<<1, kernel.Key(hi)>>16<<1|1, w)
+	kernel.Split(cells, low, narrow, e.class)
 }
 
-// extend makes entries wait for a run. The caller fills in their keys, from lo to hi.
-func (s *Scores) extend(e classed, lo, hi uint32, w *Work) (keys []uint32) {
+// extend makes n entries wait for a run. The caller fills in their cells, from lo to hi, and their low bits.
+func (s *Scores) extend(e classed, n int, lo, hi uint32, w *Work) (cells []uint32, low []uint16) {
 	wide := e.score.Kind == column.Float64
-	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.keys)+len(e.class) > scoreRunLen {
+	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > scoreRunLen {
 		s.flush(w)
 	}
-	n, before := len(s.keys), 5*cap(s.keys)+8*(cap(s.wide)+cap(s.weight))
-	if n == 0 {
+	from, before := len(s.cells), s.waitingBytes()
+	if from == 0 {
 		s.lo, s.hi = lo, hi
 	}
 	if s.lo, s.hi = min(s.lo, lo), max(s.hi, hi); wide {
 		s.wide = appendPending(s.wide, column.As[float64](e.score))
 	}
-	s.keys, s.class, s.weight = extendPending(s.keys, len(e.class)), appendPending(s.class, e.class), appendPending(s.weight, e.weight)
-	w.Waiting += int64(5*cap(s.keys) + 8*(cap(s.wide)+cap(s.weight)) - before)
-	return s.keys[n:]
+	s.cells, s.low, s.weight = extendPending(s.cells, n), extendPending(s.low, n), appendPending(s.weight, e.weight)
+	w.Waiting += s.waitingBytes() - before
+	return s.cells[from:], s.low[from:]
 }
+
+func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.wide)+cap(s.weight))) }
 
 // extendPending lengthens s by n. It grows fourfold, to waste few fresh pages on the way to a full run.
 func extendPending[T any](s []T, n int) []T {
 	if n += len(s); n > cap(s) {
-		s = append(make([]T, 0, max(n, min(4*n, scoreRunLen))), s...)
+		s = append(make([]T, 0, max(n, min(4*cap(s), scoreRunLen))), s...)
 	}
 	return s[:n]
 }
@@ -86,74 +91,71 @@ func appendPending[T any](s, more []T) []T {
 
 const scoreCells = 1 << 17
 
-func cellOf(key uint32, class uint8) uint32 { return key>>16<<1 | uint32(class&1) }
+// cellTables are all 0 between uses.
+var cellTables = sync.Pool{New: func() any { return new([scoreCells]uint32) }}
 
 // flush sorts the waiting entries into a run.
 func (s *Scores) flush(w *Work) {
-	if len(s.keys) == 0 {
+	if len(s.cells) == 0 {
 		return
 	}
-	next := (*[scoreCells]uint32)(table(&w.cells, scoreCells))
-	countCells(next, s.keys, s.class)
-	first := cellOf(s.lo, 0)
-	run := &scoreRun{dir: listCells(next[first:cellOf(s.hi, 1)+1], first)}
-	run.strip = strip{n: len(s.keys), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
+	next := cellTables.Get().(*[scoreCells]uint32)
+	kernel.Count(next[:], s.cells)
+	run := &scoreRun{dir: listCells(next[s.lo:s.hi+1], s.lo)}
+	run.strip = strip{n: len(s.cells), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
 	w.arena.begin(w.Store, run.n*run.scoreSize()+8*len(s.weight)+8*len(run.dir))
+	kernel.Claim(next[:], s.cells)
 	if !run.isWide {
-		run.low = place[uint16](s, s.keys, run.dir, next, w)
+		run.low = place(s.low, s.cells, w)
 	}
-	run.wide, run.weight = place[float64](s, s.wide, run.dir, next, w), place[float64](s, s.weight, run.dir, next, w)
+	run.wide, run.weight = place(s.wide, s.cells, w), place(s.weight, s.cells, w)
 	for _, c := range run.dir {
 		next[c.cell] = 0
 	}
-	if w.arena.spilling {
+	if cellTables.Put(next); w.arena.spilling {
 		run.spill(&w.arena, w.Store)
 	} else {
 		spill.ReleaseWith(w.Store, run, w.arena.reserved)
 	}
 	s.runs = append(s.runs, run)
-	s.keys, s.class, s.wide, s.weight = s.keys[:0], s.class[:0], s.wide[:0], s.weight[:0]
+	s.emptyWaiting()
 }
 
-//go:noinline
-func countCells(counts *[scoreCells]uint32, keys []uint32, class []uint8) {
-	class = class[:len(keys)]
-	for i, key := range keys {
-		counts[cellOf(key, class[i])]++
-	}
+func (s *Scores) emptyWaiting() {
+	s.cells, s.low, s.wide, s.weight = s.cells[:0], s.low[:0], s.wide[:0], s.weight[:0]
 }
 
-// place returns a value of each waiting entry in the run's order, or nil if they have none.
-func place[To uint16 | float64, From uint32 | float64](s *Scores, values []From, dir directory, next *[scoreCells]uint32, w *Work) []To {
+// place returns values in a run's memory and order, or nil if there are none.
+func place[T uint16 | float64](values []T, places []uint32, w *Work) []T {
 	if len(values) == 0 {
 		return nil
 	}
-	for i, c := range dir {
-		from, _ := dir.bounds(i)
-		next[c.cell] = uint32(from)
-	}
-	out := column.As[To](w.arena.column(column.Of([]To(nil)).Kind, len(values)))
+	out := column.As[T](w.arena.column(column.Of(values).Kind, len(values)))
 	clear(out) // Brings the memory into cache in order, which scattered writes would not.
-	scatter(out, values, next, s.keys, s.class)
+	kernel.Put(out, values, places)
 	return out
 }
 
-// scatter is kept out of line so that its loop has the registers to itself.
-//
-//go:noinline
-func scatter[To uint16 | float64, From uint32 | float64](out []To, values []From, next *[scoreCells]uint32, keys []uint32, class []uint8) {
-	keys, class = keys[:len(values)], class[:len(values)]
-	for i, v := range values {
-		out[claim(&next[cellOf(keys[i], class[i])])] = To(v)
-	}
-}
-
-// Merge implements State.
+// Merge implements State. A few waiting entries are copied, since a short run is slow to make and to read.
 func (s *Scores) Merge(other State, _ int64, w *Work) {
 	o := other.(*Scores)
-	o.flush(w)
+	if len(o.cells) > 2*fewScores {
+		o.flush(w)
+	} else if len(o.cells) > 0 {
+		s.takeWaiting(o, w)
+	}
 	s.runs = append(s.runs, o.runs...)
 }
 
-// Mark implements State.
-func (s *Scores) Mark(State) func() { return restore(s) }
+// Reset implements State.
+func (s *Scores) Reset() {
+	clear(s.runs)
+	s.runs = s.runs[:0]
+	s.emptyWaiting()
+}
+
+// Settle implements Keeper.
+func (s *Scores) Settle(w *Work) {
+	s.flush(w)
+	*s = Scores{column: s.column, runs: s.runs}
+}

@@ -2,7 +2,6 @@ package state
 
 import (
 	"math"
-	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 )
@@ -24,7 +23,7 @@ func (g *Groups) AddAdjacent(in *Input, w *Work, depth []int, visit func(score i
 	run := groupRun{ids: in.IDs.pick(starts, s.Column), ends: starts[1:], columns: rows.columns}
 	a := &w.assembler
 	a.views = append(a.views[:0], cellView{&run, 1, len(starts) - 1})
-	a.identify(math.MaxInt64)
+	a.identify(math.MaxInt64, false)
 	a.each(0, depth, visit)
 	clear(a.views)
 
@@ -44,11 +43,4 @@ func (g *Groups) mergeSealed(o *Groups) {
 	for i := range o.Sealed {
 		g.Sealed[i].Merge(&o.Sealed[i])
 	}
-}
-
-// Mark implements State.
-func (g *Groups) Mark(State) func() {
-	undo := restore(g)
-	g.Sealed = slices.Clone(g.Sealed)
-	return undo
 }

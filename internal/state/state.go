@@ -1,7 +1,7 @@
 // Package state holds what metrics are computed from. A state takes checked
 // rows, merges with another of its kind, and offers a few primitives to formulas.
-// States are not safe for concurrent use: each worker fills its own. Rows may wait
-// in a state until it is merged from, so only a state made by merging is read.
+// States are not safe for concurrent use: each worker fills its own. Reading may
+// change a state's layout, so only one that was made for it by merging is read.
 package state
 
 import (
@@ -19,19 +19,19 @@ type State interface {
 	// Merge adds the rows of other, a state made the same way, and moves their
 	// places later by epochs. other keeps its value, though not its layout.
 	Merge(other State, epochs int64, w *Work)
-	// Mark returns a function that undoes a Merge of next that follows, once any
-	// later merges are undone. Windows expire steps with it, without subtracting.
-	Mark(next State) (undo func())
+	// Reset empties the state, and keeps its memory.
+	Reset()
 	// Save writes a state that was made by merging.
 	Save(w *wire.Writer)
 	// Load fills an empty state with what Save wrote.
 	Load(r *wire.Reader, w *Work)
 }
 
-// restore is Mark for a state whose Merge only appends or replaces its fields.
-func restore[T any](s *T) func() {
-	saved := *s
-	return func() { *s = saved }
+// A Keeper is a state that keeps its rows.
+type Keeper interface {
+	State
+	// Settle moves the rows that wait into a run, which the budget counts, and frees their buffers.
+	Settle(w *Work)
 }
 
 // An Input is a stretch of rows that passed the checks.
@@ -71,7 +71,6 @@ type Work struct {
 	assembler assembler
 	rows      Rows
 	columns   []column.Column
-	cells     []uint32 // all 0 between uses
 }
 
 // A Mass is the weight of each class. Without weights it counts rows.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -31,21 +32,32 @@ func (s *strip) scoreSize() int {
 	return 2
 }
 
-func (s *strip) slice(from, to int) strip {
-	out := strip{n: to - from, isWide: s.isWide, weighted: s.weighted, disk: s.disk}
+func (s *strip) slice(from, to int) (out strip) {
+	out.setSlice(s, from, to)
+	return out
+}
+
+// setSlice makes s, which is zero, a part of another strip.
+func (s *strip) setSlice(of *strip, from, to int) {
+	s.n, s.isWide, s.weighted = to-from, of.isWide, of.weighted
 	switch {
-	case s.disk != nil:
-		out.scoreAt, out.weightAt = s.scoreAt+from*s.scoreSize(), s.weightAt+8*from
-		return out
+	case of.disk != nil:
+		s.disk, s.scoreAt, s.weightAt = of.disk, of.scoreAt+from*s.scoreSize(), of.weightAt+8*from
+		return
 	case s.isWide:
-		out.wide = s.wide[from:to]
+		s.wide = of.wide[from:to]
 	default:
-		out.low = s.low[from:to]
+		s.low = of.low[from:to]
 	}
 	if s.weighted {
-		out.weight = s.weight[from:to]
+		s.weight = of.weight[from:to]
 	}
-	return out
+}
+
+func (s *strip) prefetch() {
+	kernel.Prefetch(column.BytesOf(s.low))
+	kernel.Prefetch(column.BytesOf(s.wide))
+	kernel.Prefetch(column.BytesOf(s.weight))
 }
 
 // spill moves a strip that was made in a's temporary memory to disk.
@@ -60,8 +72,9 @@ func (s *strip) spill(a *arena, store *spill.Store) {
 
 // A loader reads strips back, one at a time. It keeps its first error.
 type loader struct {
-	memory column.Scratch
-	err    error
+	memory         column.Scratch
+	loaded, joined strip
+	err            error
 }
 
 func (l *loader) load(s strip) strip {
@@ -86,4 +99,35 @@ func (l *loader) load(s strip) strip {
 		s.weight = column.As[float64](read(column.Float64, s.weightAt))
 	}
 	return s
+}
+
+// blockLen entries, with their slots, stay in the first-level cache.
+const blockLen = 2048
+
+// blocks gives visit the entries of some strips, in order. Short narrow strips
+// are joined, since a loop that ends at random costs more than the copy.
+func (l *loader) blocks(strips []strip, visit func(s *strip)) {
+	joined := &l.joined
+	flush := func() {
+		if joined.n = len(joined.low); joined.n > 0 {
+			visit(joined)
+		}
+		joined.low = joined.low[:0]
+	}
+	for i := range strips {
+		s := &strips[i]
+		if s.disk != nil {
+			l.loaded = l.load(*s)
+			s = &l.loaded
+		}
+		if s.isWide || s.weighted || s.n >= blockLen {
+			flush()
+			visit(s)
+			continue
+		}
+		if joined.low = append(joined.low, s.low...); len(joined.low) >= blockLen {
+			flush()
+		}
+	}
+	flush()
 }

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"slices"
-
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -50,7 +48,7 @@ func (s *Sums) Add(in *Input, w *Work) {
 }
 
 func totalWeight(weight []float64, rows int) (sum kernel.Sum) {
-	if weight != nil {
+	if len(weight) > 0 {
 		return kernel.Total(weight, nil)
 	}
 	sum.Add(float64(rows))
@@ -67,13 +65,12 @@ func (s *Sums) Merge(other State, _ int64, _ *Work) {
 	}
 }
 
-// Mark implements State.
-func (s *Sums) Mark(State) func() {
-	undo := restore(s)
-	if s.totals = slices.Clone(s.totals); s.spread != nil {
-		s.spread = new(*s.spread)
+// Reset implements State.
+func (s *Sums) Reset() {
+	clear(s.totals)
+	if s.weight = (kernel.Sum{}); s.spread != nil {
+		*s.spread = spread{}
 	}
-	return undo
 }
 
 // Weight returns the total weight of the rows.

@@ -76,7 +76,8 @@ def test_xgboost_collective():
             own = [np.flatnonzero(y == 0), np.arange(0), np.flatnonzero(y == 1)][rank]
             data, log = xgb.DMatrix(X[own], y[own]), {}
             params = {"objective": "binary:logistic", "disable_default_eval_metric": 1, "base_score": 0.5}
-            model = xgb.train(params, data, 2, evals=[(data, "d")], custom_metric=assay.xgboost.custom_metric("auc"), evals_result=log)
+            metric = assay.xgboost.custom_metric("auc")
+            model = xgb.train(params, data, 2, evals=[(data, "d")], custom_metric=metric, evals_result=log)
         assert abs(log["d"]["auc"][-1] - assay.auc(y, model.inplace_predict(X))) < 1e-6
     """
     tracker = RabitTracker(3, "127.0.0.1")

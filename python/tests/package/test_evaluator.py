@@ -1,4 +1,5 @@
 import copy
+import itertools
 import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +25,7 @@ def part(start, stop):
 def test_any_split_gives_the_value_of_one_pass(seed):
     rng = np.random.default_rng(seed)
     cuts, total = [0, *sorted(rng.integers(0, 3001, 5)), 3000], assay.Evaluator(SPECS)
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in itertools.pairwise(cuts):
         own = assay.Evaluator(SPECS, memory="1KiB").add(part(start, stop), group="user", weight="weight")
         total.merge([own, pickle.loads(pickle.dumps(own)), copy.deepcopy(own)][rng.integers(3)]).merge(assay.Evaluator(SPECS))
     assert_close(total.report(), assay.evaluate(ROWS, SPECS, group="user", weight="weight"))

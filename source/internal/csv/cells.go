@@ -4,6 +4,7 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -15,7 +16,7 @@ type cells struct {
 	bounds []uint32
 	stride int
 	n      int
-	padded bool // some cell may have spaces around it, or the \r of \r\n
+	padded bool // a cell may have spaces around it, or the \r of \r\n
 }
 
 func isPadding(b byte) bool { return b == ' ' || b == '\t' || b == '\r' }
@@ -85,7 +86,14 @@ func (c *cells) digits(dst []uint8) bool {
 // numbers leaves padding to number.Cell, but for the \r, which is too common for its slow path.
 func (c *cells) numbers(dst []float64) bool {
 	text, bounds, stride := c.text, c.bounds, c.stride
-	for i := range dst {
+	for i, misses := 0, 0; i < len(dst); i++ {
+		// The kernel is not asked again and again about a column that is written another way.
+		if misses < 8+i/4 && bounds[i*stride]+1 >= 16 {
+			if i += kernel.Decimals(dst[i:], text, bounds[i*stride:], stride); i == len(dst) {
+				break
+			}
+			misses++
+		}
 		from, to := bounds[i*stride]+1, bounds[i*stride+1]
 		if c.padded && to > from && text[to-1] == '\r' {
 			to--

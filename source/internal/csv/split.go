@@ -21,7 +21,6 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 
 	var err error
 	rows, plain := lines, bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
-	padded := plain && (bytes.IndexByte(text, ' ') >= 0 || bytes.IndexByte(text, '\r') >= 0 || r.sep != '\t' && bytes.IndexByte(text, '\t') >= 0)
 	if !plain {
 		err = r.split(mem, text, index[1:], line)
 		rows = len(mem.lines)
@@ -37,7 +36,7 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 		for i, field := range r.columns {
 			c := cells{text: text, n: b.Len}
 			if plain {
-				c.bounds, c.stride, c.padded = index[from*len(r.names)+field:], len(r.names), padded
+				c.bounds, c.stride, c.padded = index[from*len(r.names)+field:], len(r.names), true
 			} else {
 				c.bounds, c.stride = mem.bounds[2*(from*len(r.columns)+i):], 2*len(r.columns)
 			}

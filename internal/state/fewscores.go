@@ -1,0 +1,92 @@
+package state
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// fewScores is the most that form one range. Cells would hold one or two each, and cost more than ordering them.
+const fewScores = 1 << 13
+
+// readScores returns the curve of the rows of some states together.
+func readScores(ctx context.Context, means Means, parts ...*Scores) (*Curve, error) {
+	rows, weighted := 0, false
+	var runs []*scoreRun
+	for _, s := range parts {
+		rows, weighted = rows+len(s.cells), weighted || len(s.weight) > 0
+		for _, run := range s.runs {
+			rows, weighted = rows+run.n, weighted || run.weighted
+		}
+	}
+	if rows > 0 && rows <= fewScores {
+		return oneRange(parts, rows, weighted)
+	}
+	for _, s := range parts {
+		s.flush(&Work{Store: means.Store})
+		runs = slices.Concat(runs, s.runs)
+	}
+	return newCurve(ctx, runs, means)
+}
+
+// A sides holds scores with the negatives at its start and the positives at its end.
+type sides struct {
+	score, weight []float64
+	next          [2]int
+}
+
+func (s *sides) put(class uint8, score, weight float64) {
+	at := s.next[class&1]
+	s.next[class&1] += 1 - 2*int(class&1)
+	if s.score[at] = score; s.weight != nil {
+		s.weight[at] = weight
+	}
+}
+
+func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
+	all := sides{score: make([]float64, rows), next: [2]int{0, rows - 1}}
+	if weighted {
+		all.weight = make([]float64, rows)
+	}
+	var c cutter
+	for _, s := range parts {
+		for i, cell := range s.cells {
+			if len(s.wide) > 0 {
+				all.put(uint8(cell), s.wide[i], weightAt(s.weight, i))
+			} else {
+				all.put(uint8(cell), float64(kernel.FromKey(cell>>1<<16|uint32(s.low[i]))), weightAt(s.weight, i))
+			}
+		}
+		for _, run := range s.runs {
+			whole := c.load(run.strip)
+			whole.disk = nil
+			for i, cell := range run.dir {
+				one := whole.slice(run.dir.bounds(i))
+				for k, score := range c.widen(one, cell.cell>>1) {
+					all.put(uint8(cell.cell), score, weightAt(one.weight, k))
+				}
+			}
+		}
+	}
+	both := wideStrip(all.score, all.weight)
+	neg, pos := both.slice(0, all.next[0]), both.slice(all.next[0], rows)
+	return &Curve{Total: Mass{totalWeight(pos.weight, pos.n).Value(), totalWeight(neg.weight, neg.n).Value()}, Rows: int64(rows),
+		few: &[2][]strip{{neg}, {pos}}, ranges: make([]partition, 1), above: make([]Mass, 1), rowsAbove: make([]int64, 1),
+		whole: !weighted, means: Means{Threads: 1}}, c.err
+}
+
+// takeWaiting copies the entries that wait in o.
+func (s *Scores) takeWaiting(o *Scores, w *Work) {
+	var e classed
+	if len(o.wide) > 0 {
+		e.score = column.Of(o.wide)
+	}
+	if len(o.weight) > 0 {
+		e.weight = o.weight
+	}
+	cells, low := s.extend(e, len(o.cells), o.lo, o.hi, w)
+	copy(cells, o.cells)
+	copy(low, o.low)
+}
