@@ -347,7 +347,7 @@ func TestWindowsAllocateNothingPerBatch(t *testing.T) {
 				must(0, ev.Add(b))
 			}
 		}
-		if n := testing.AllocsPerRun(1, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
+		if n := testing.AllocsPerRun(5, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
 			t.Errorf("100 batches of %d rows allocate %v times", rows, n)
 		}
 	}

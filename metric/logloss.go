@@ -95,14 +95,12 @@ var negativeTerm = Term{Name: "1 - label", Of: func(r *Rows, out []float64) []fl
 func logLoss(eps float64) Term {
 	return Term{Name: fmt.Sprint("log loss ", eps), Of: func(r *Rows, out []float64) []float64 {
 		label, score := r.Label[:len(out)], r.Score[:len(out)]
-		soft := 0.0
 		for i, y := range label {
 			// For a hard label this is p or 1-p, so one logarithm serves.
 			out[i] = math.Abs(score[i] - (1 - y))
-			soft += float64(y * (1 - y))
 		}
 		negativeLog(out, eps)
-		if soft != 0 {
+		if !r.WholeLabels {
 			for i, y := range label {
 				if p := score[i]; y > 0 && y < 1 {
 					out[i] = -float64(y*math.Log(max(p, eps))) - float64((1-y)*math.Log(max(1-p, eps)))
@@ -134,10 +132,7 @@ func negativeLog(p []float64, eps float64) {
 			p[i] = max(v, eps)
 		}
 	}
-	kernel.Log(p)
-	for i, v := range p {
-		p[i] = -v
-	}
+	kernel.NegativeLog(p)
 }
 
 func normalisedEntropy(weight float64, totals []float64) Value {

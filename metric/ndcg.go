@@ -25,7 +25,11 @@ func ndcg(l list, linear bool) float64 {
 	g := newGains(linear, labels[0])
 	for i := 0; len(labels) > 0 && i < l.k; labels, _, _ = ideal.Next() {
 		for _, y := range labels[:min(len(labels), l.k-i)] {
-			most += float64(g.of(y) * discount(i))
+			gain, ok := g.quick(y)
+			if !ok {
+				gain = g.of(y)
+			}
+			most += float64(gain * discount(i))
 			i++
 		}
 	}
@@ -59,19 +63,17 @@ func newGains(linear bool, best float64) gains {
 	return gains{best: best, usual: powersOf2Less1}
 }
 
-func (g *gains) of(y float64) float64 {
-	if g == nil {
-		return 0
-	}
+// quick returns the gain of a usual label, without a call.
+func (g *gains) quick(y float64) (float64, bool) {
 	if i := int(y); uint(i) < uint(len(g.usual)) && float64(i) == y {
-		return g.usual[i]
+		return g.usual[i], true
 	}
-	return g.compute(y)
+	return 0, false
 }
 
-func (g *gains) compute(y float64) float64 {
+func (g *gains) of(y float64) float64 {
 	switch {
-	case y < 0: // not judged
+	case g == nil || y < 0: // not judged
 		return 0
 	case g.linear:
 		return y / g.best

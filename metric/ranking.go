@@ -156,7 +156,12 @@ func (l *list) tiers(gains *gains) iter.Seq[tier] {
 			}
 			// Not a tier's fields, which would not stay in registers.
 			y := labels[0]
-			size, relevant, judged, gain := 1, kernel.Bit(y >= l.least), kernel.Bit(y >= 0), gains.of(y)
+			size, relevant, judged, gain := 1, kernel.Bit(y >= l.least), kernel.Bit(y >= 0), 0.0
+			if ok := false; gains != nil {
+				if gain, ok = gains.quick(y); !ok {
+					gain = gains.of(y)
+				}
+			}
 			if labels = labels[1:]; tied {
 				rest := l.restOfTier(labels, ends, gains, gain)
 				labels, size, relevant, judged, gain = nil, 1+rest.size, relevant+rest.relevant, judged+rest.judged, rest.gain

@@ -12,6 +12,7 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"runtime"
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/job"
@@ -34,7 +35,11 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 			return nil, err
 		}
 		defer holdCap(j.Config.Memory)()
-		return j.Run(ctx, in.rows(r))
+		report, err := j.Run(ctx, in.rows(r))
+		if err == nil && report.Rows >= 1<<20 {
+			go runtime.GC() // Nothing else would start one, and the next call can then reuse these pages.
+		}
+		return report, err
 	})
 }
 

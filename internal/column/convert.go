@@ -1,7 +1,6 @@
 package column
 
 import (
-	"encoding/binary"
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/kernel"
@@ -68,24 +67,11 @@ func (c Column) SmallInts(s *Scratch) (Column, bool) {
 	dst := Take[uint8](s, c.n)
 	switch c.Kind.Width() {
 	case 2:
-		return Of(dst), lowBytes(dst, As[uint16](c))
+		return Of(dst), kernel.LowBytes(dst, As[uint16](c))
 	case 4:
-		return Of(dst), lowBytes(dst, As[uint32](c))
+		return Of(dst), kernel.LowBytes(dst, As[uint32](c))
 	}
-	return Of(dst), lowBytes(dst, As[uint64](c))
-}
-
-func lowBytes[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
-	var all T
-	for dst = dst[:len(x)]; len(x) >= 4 && len(dst) >= 4; dst, x = dst[4:], x[4:] {
-		a, b, c, d := x[0], x[1], x[2], x[3]
-		binary.LittleEndian.PutUint32(dst, uint32(a)|uint32(b)<<8|uint32(c)<<16|uint32(d)<<24)
-		all |= a | b | c | d
-	}
-	for i, v := range x {
-		dst[i], all = uint8(v), all|v
-	}
-	return all < 128
+	return Of(dst), kernel.LowBytes(dst, As[uint64](c))
 }
 
 // Bounds returns the least and greatest value, NaN aside, of a column of kind

@@ -2,7 +2,11 @@
 
 package kernel
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
@@ -62,3 +66,6 @@ func atLeastAVX2(dst []uint32, x []float64, t float64) int
 
 //go:noescape
 func indexAVX2(dst []uint32, text []byte, a, b, c byte) int
+
+//go:noescape
+func lowBytesAVX2(dst []uint8, x unsafe.Pointer, width int) bool

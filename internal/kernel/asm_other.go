@@ -2,6 +2,8 @@
 
 package kernel
 
+import "unsafe"
+
 // With useAVX2 false the compiler drops every call to the routines below; they
 // only have to exist.
 const useAVX2 = false
@@ -18,3 +20,4 @@ var (
 func atLeastAVX2(dst []uint32, x []float64, t float64) int  { return atLeastGo(dst, x, t, 0) }
 func indexAVX2(dst []uint32, text []byte, a, b, c byte) int { return indexGo(dst, text, a, b, c, 0) }
 func prefetchAVX2([]byte)                                   {}
+func lowBytesAVX2([]uint8, unsafe.Pointer, int) bool        { return false }

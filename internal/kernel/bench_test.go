@@ -17,6 +17,7 @@ func BenchmarkKernels(b *testing.B) {
 	text := bytes.Repeat([]byte("0,0.03125001,123456789012,US\n"), n)[:n]
 	u32, i64, u16 := make([]uint32, n), make([]int64, n), make([]uint16, n)
 	bounds := Index(make([]uint32, n), text, ',', '\n', '"')[4:]
+	low := make([]uint8, n)
 	cold := bytes.Repeat([]byte{1}, 256<<20)
 	readStrips := func(prefetch bool) { // short ones, far apart
 		var strips [32][]byte
@@ -42,8 +43,9 @@ func BenchmarkKernels(b *testing.B) {
 		{"Widen32", func() { Widen32(out, y) }, func() { convertGo(out, y) }},
 		{"Widen8", func() { Widen8(out, class) }, func() { convertGo(out, class) }},
 		{"Narrow", func() { Narrow(y, x) }, func() { convertGo(y, x) }},
+		{"LowBytes", func() { LowBytes(low, u32) }, func() { lowBytesGo(low, u32) }},
 		{"Total", func() { Total(x, x) }, func() { sumGo(new(lanes), x, x) }},
-		{"Log", func() { copy(out, x); Log(out) }, func() { copy(out, x); logGo(out) }},
+		{"Log", func() { copy(out, x); NegativeLog(out) }, func() { copy(out, x); logGo(out) }},
 		{"Split", func() { Split(u32, u16, y, class) }, func() { splitGo(u32, u16, y, class) }},
 		{"Cells32", func() { Cells32(u32, y, class, 4096, 4095) }, func() { cells32Go(u32, y, class, 4096, 4095) }},
 		{"Decimals", func() { Decimals(out[:64], text, bounds, 4) }, func() { decimalsGo(out[:64], text, bounds, 4) }},

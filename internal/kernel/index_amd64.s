@@ -4,7 +4,7 @@
 
 // MATCH sets a bit of MASK for each of 32 bytes that is wanted.
 #define MATCH(OFFSET, MASK) \
-	VMOVDQU   OFFSET(SI)(AX*1), Y3; \
+	VMOVDQU   OFFSET(SI)(R11*1), Y3;\
 	VPCMPEQB  Y0, Y3, Y4;           \
 	VPCMPEQB  Y1, Y3, Y5;           \
 	VPCMPEQB  Y2, Y3, Y3;           \
@@ -31,12 +31,22 @@ TEXT ·indexAVX2(SB), NOSPLIT, $0-64
 	VMOVD        AX, X2
 	VPBROADCASTB X2, Y2
 	XORQ         AX, AX
+	XORQ         R11, R11
+	MATCH(0, R10)
+	MATCH(32, DX)
+	SHLQ $32, DX
+	ORQ  DX, R10
 
 block:
-	MATCH(0, BX)
+	// The next block, or the last again, is read before this one's stores, which a load might have to wait for.
+	MOVQ    R10, BX
+	LEAQ    64(AX), R11
+	CMPQ    R11, CX
+	CMOVQCC AX, R11
+	MATCH(0, R10)
 	MATCH(32, DX)
 	SHLQ    $32, DX
-	ORQ     DX, BX
+	ORQ     DX, R10
 	POPCNTQ BX, R8
 	MOVQ    DI, R9
 	LEAQ    (DI)(R8*4), DI

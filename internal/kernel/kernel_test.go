@@ -45,7 +45,7 @@ func sameBits(a, b float64) bool {
 }
 
 // guarded returns n elements at an offset, and a check that their neighbours were left alone.
-func guarded[T uint16 | uint32 | int64 | float32 | float64](n, offset int) ([]T, func() bool) {
+func guarded[T uint8 | uint16 | uint32 | int64 | float32 | float64](n, offset int) ([]T, func() bool) {
 	all := slices.Repeat([]T{77}, offset+n+16)
 	return all[offset : offset+n : offset+n], func() bool {
 		return !slices.ContainsFunc(slices.Concat(all[:offset], all[offset+n:]), func(v T) bool { return v != 77 })
@@ -89,6 +89,23 @@ func TestConvert(t *testing.T) {
 	})
 }
 
+func TestLowBytes(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		return lowBytesAgree[uint32](rng, n, offset) && lowBytesAgree[uint64](rng, n, offset)
+	})
+}
+
+func lowBytesAgree[T uint32 | uint64](rng *rand.Rand, n, offset int) bool {
+	x := fill(n+offset, func() T { return T(rng.IntN(128)) })[offset:]
+	if n > 0 && offset%2 == 1 {
+		x[rng.IntN(n)] |= 128 << rng.IntN(57)
+	}
+	got, intact := guarded[uint8](n, offset)
+	want := make([]uint8, n)
+	small := LowBytes(got, x)
+	return small == lowBytesGo(want, x) && (!small || slices.Equal(got, want)) && intact()
+}
+
 func TestTotal(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
 		x := fill(n+offset, rng.NormFloat64)[offset:]
@@ -120,10 +137,10 @@ func TestLog(t *testing.T) {
 			x[i] = []float64{1, 1 - rng.Float64(), 1 - rng.Float64()*1e-9, math.Exp(-690 * rng.Float64())}[rng.IntN(4)]
 		}
 		in, twin := slices.Clone(x), slices.Clone(x)
-		Log(x)
+		NegativeLog(x)
 		logGo(twin)
 		for i, v := range in {
-			if want := math.Log(v); math.Abs(x[i]-want) > 1e-15*math.Abs(want) {
+			if want := -math.Log(v); math.Abs(x[i]-want) > 1e-15*math.Abs(want) {
 				t.Fatalf("Log(%v) = %v, want %v", v, x[i], want)
 			}
 		}

@@ -2,9 +2,9 @@ package kernel
 
 import "math"
 
-// Log replaces each x[i] by its natural logarithm, to within 1e-15 of its
+// NegativeLog replaces each x[i] by minus its natural logarithm, to within 1e-15 of its
 // value. Every x[i] must be positive, finite and not subnormal.
-func Log(x []float64) {
+func NegativeLog(x []float64) {
 	n := bulk(len(x), 4)
 	if n > 0 {
 		logAVX2(x[:n])
@@ -33,6 +33,6 @@ func logGo(x []float64) {
 		even, odd = float64(even*zz)+c[4], float64(odd*zz)+c[5]
 		even, odd = float64(even*zz)+c[2], float64(odd*zz)+c[3]
 		even, odd = float64(even*zz)+c[0], float64(odd*zz)+c[1]
-		x[i] = float64(e*math.Ln2) + float64(s*(even+float64(odd*z)))
+		x[i] = float64(e*-math.Ln2) - float64(s*(even+float64(odd*z)))
 	}
 }

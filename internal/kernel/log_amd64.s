@@ -24,7 +24,7 @@ TEXT ·logAVX2(SB), NOSPLIT, $0-24
 	SPLAT(0x000fffffffffffff, X10, Y10)
 	SPLAT(0x4330000000000000, X11, Y11) // 2^52, whose last bits count in ones
 	SPLAT(0x43300000000003ff, X12, Y12) // 2^52 + 1023
-	SPLAT(0x3fe62e42fefa39ef, X13, Y13) // ln 2
+	SPLAT(0xbfe62e42fefa39ef, X13, Y13) // -ln 2
 	VPSUBQ Y8, Y9, Y14
 
 loop:
@@ -49,7 +49,7 @@ loop:
 	VADDPD       Y5, Y4, Y4
 	VMULPD       Y4, Y0, Y0
 	VMULPD       Y13, Y1, Y1
-	VADDPD       Y0, Y1, Y0
+	VSUBPD       Y0, Y1, Y0
 	VMOVUPD      Y0, (SI)
 	ADDQ         $32, SI
 	SUBQ         $4, CX

@@ -195,7 +195,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 	switch q.Ask {
 	case "describe":
 		specs, err := job.Specs(&cfg)
-		return map[string]any{"kind": "evaluator", "metrics": describeSpecs(specs), "columns": job.NamedColumns(&cfg), "rows": e.ev.Rows(),
+		return map[string]any{"kind": "evaluator", "metrics": describeSpecs(specs), "columns": job.NamedColumns(&cfg), "window": cfg.Window != nil,
 			"by_score": e.ev.ScattersByScore()}, err
 	case "empty":
 		ev, err := assay.New(cfg)

@@ -43,7 +43,7 @@ func (a *assembler) identify(most int64, classesOnly bool) bool {
 		a.smallLabels, a.byClass = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8, a.byClass && v.ends == nil
 	}
 	a.byClass = a.byClass && a.smallLabels && a.present == [firstScoreColumn]bool{labelColumn: true}
-	a.table.reset()
+	a.table.reset(entries)
 	a.place = column.Resize(a.place, entries)
 	next := 0
 	for v, groups := range a.entries {

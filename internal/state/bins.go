@@ -20,6 +20,14 @@ func (h *Histogram) Read() *Bins {
 	if !h.dense {
 		b.listed = h.list.collect()
 	}
+	if b.counted() {
+		var pos, neg uint64
+		for c := h.counts; len(c) >= 2; c = c[2:] {
+			neg, pos = neg+c[0], pos+c[1]
+		}
+		b.Total = Mass{float64(pos), float64(neg)}
+		return b
+	}
 	var pos, neg kernel.Sum
 	for bin := range b.Up() {
 		pos.Add(bin.Pos)
@@ -29,13 +37,16 @@ func (h *Histogram) Read() *Bins {
 	return b
 }
 
+// counted reports whether the counts alone hold every row.
+func (b *Bins) counted() bool { return b.h.dense && len(b.h.weights) == 0 }
+
 func (e binEntries) collect() []Bin {
 	items := make([]item, len(e.cells))
 	for i, cell := range e.cells {
 		items[i] = item{uint64(cell / 2), i}
 	}
 	new(sorter).sort(items)
-	var bins []Bin
+	bins := make([]Bin, 0, len(items))
 	var mass [2]kernel.Sum
 	var score kernel.Sum
 	for i, it := range items {
@@ -95,6 +106,10 @@ func (b *Bins) walk(down bool) iter.Seq[Bin] {
 // Pairs counts the pairs, with the rows of one bin tied.
 func (b *Bins) Pairs() Pairs {
 	counter := newPairCounter(b.Total, len(b.h.weights)+len(b.h.list.weight) == 0)
+	if b.counted() {
+		counter.addCounts(b.h.counts)
+		return counter.Pairs()
+	}
 	var above kernel.Sum
 	for bin := range b.walk(true) {
 		counter.add([]Cut{{Above: Mass{Neg: above.Value()}, At: bin.Mass}})

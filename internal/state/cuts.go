@@ -208,11 +208,15 @@ const crowded = 1 << 31
 //
 //go:noinline
 func nearSlots(slots []uint32, scores []float64, keys []uint64, index []uint32, shift uint) bool {
-	first, last, all := keys[0], keys[len(keys)-1], uint32(0)
+	first, span, all := keys[0], keys[len(keys)-1]-keys[0], uint32(0)
 	slots = slots[:len(scores)]
 	for i, v := range scores {
 		key := kernel.Key64(v)
-		entry := index[(min(max(key, first), last)-first)>>(shift&63)]
+		// Not min and max, which the compiler turns into branches when they feed a load.
+		offset, below := bits.Sub64(key, first, 0)
+		offset &= below - 1
+		over, within := bits.Sub64(offset, span, 0)
+		entry := index[(offset-over&(within-1))>>(shift&63)]
 		near := keys[entry&^crowded>>1]
 		slots[i] = entry + uint32(kernel.Bit(key >= near)+kernel.Bit(key > near))
 		all |= entry

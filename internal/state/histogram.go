@@ -93,7 +93,7 @@ func (b Binning) cells(dst []uint32, p column.Column, class []uint8, buf []float
 }
 
 func (h *Histogram) add(e binEntries) {
-	if !h.dense && len(h.list.cells)+len(e.cells) > h.binning.Bins/2 {
+	if !h.dense && len(h.list.cells)+len(e.cells) > h.binning.Bins {
 		h.makeDense()
 	}
 	if !h.dense {
@@ -155,9 +155,9 @@ func (h *Histogram) Merge(other State, _ int64, _ *Work) {
 	}
 	h.makeDense()
 	if len(o.counts) > 0 {
-		counts := table(&h.counts, len(o.counts))
+		counts, large := table(&h.counts, len(o.counts))[:len(o.counts)], len(o.counts) > 1<<17
 		for i, n := range o.counts {
-			if n != 0 { // Pages that are never written cost no memory.
+			if !large || n != 0 { // Pages that are never written cost no memory.
 				counts[i] += n
 			}
 		}

@@ -16,8 +16,10 @@ type idTable struct {
 	tagged bool
 }
 
-func (t *idTable) reset() {
-	t.resize(1 << bits.Len(uint(8*len(t.ids.Keys)+15))) // Partitions are alike, so the last one's count is the best guess.
+// reset readies the table for some lookups. Partitions are alike, so the last one's
+// count of ids is the best guess; many lookups repay a table that is emptier still.
+func (t *idTable) reset(lookups int) {
+	t.resize(1 << bits.Len(uint(max(8*t.len(), min(lookups/2, 1<<14))+15)))
 	t.ids, t.tagged = IDs{t.ids.Keys[:0], t.ids.ends[:0], t.ids.tags[:0]}, false
 }
 

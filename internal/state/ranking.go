@@ -285,16 +285,21 @@ func countLowGrades(tally *[8]int, grades []uint8) bool {
 	if len(grades) == 0 {
 		return false
 	}
-	for part := range slices.Chunk(grades, 248) {
+	for len(grades) > 0 {
 		var counts, all uint64
-		for ; len(part) >= 4; part = part[4:] {
-			counts += gradeBytes[part[0]] + gradeBytes[part[1]] + gradeBytes[part[2]] + gradeBytes[part[3]]
-			all |= uint64(binary.LittleEndian.Uint32(part))
+		part := grades[:min(len(grades), 248)]
+		grades = grades[len(part):]
+		for ; len(part) >= 8; part = part[8:] {
+			// Each grade becomes the shift to its byte.
+			w := binary.LittleEndian.Uint64(part)
+			s := w << 3
+			counts += 1<<(s&63) + 1<<(s>>8&63) + 1<<(s>>16&63) + 1<<(s>>24&63) + 1<<(s>>32&63) + 1<<(s>>40&63) + 1<<(s>>48&63) + 1<<(s>>56&63)
+			all |= w
 		}
 		for _, grade := range part {
-			counts, all = counts+gradeBytes[grade], all|uint64(grade)
+			counts, all = counts+1<<(8*grade&63), all|uint64(grade)
 		}
-		if all&0xf8f8f8f8 != 0 {
+		if all&0xf8f8f8f8f8f8f8f8 != 0 {
 			clear(tally[:])
 			return false
 		}
@@ -304,5 +309,3 @@ func countLowGrades(tally *[8]int, grades []uint8) bool {
 	}
 	return true
 }
-
-var gradeBytes = [256]uint64{1, 1 << 8, 1 << 16, 1 << 24, 1 << 32, 1 << 40, 1 << 48, 1 << 56}

@@ -5,7 +5,9 @@ import "github.com/assay-eval/assay/internal/column"
 // Rows is a block of rows as a Term sees it. The slices are read-only.
 type Rows struct {
 	Label []float64 // nil if the metric reads no label
-	Score []float64 // the column that a metric of one score reads
+	// WholeLabels, if set, says that none has a fraction.
+	WholeLabels bool
+	Score       []float64 // the column that a metric of one score reads
 	// Scores holds each column of the model, for a metric that reads them all.
 	Scores [][]float64
 	// Labels holds each column of a multi-label target, and is empty for any other.
@@ -50,7 +52,7 @@ func (b *blocks) next() bool {
 	}
 	b.out = buf[:b.to-b.from]
 	if b.in.Label.Kind != column.None {
-		r.Label = widen(b.in.Label)
+		r.Label, r.WholeLabels = widen(b.in.Label), b.in.Label.Kind == column.Uint8
 	}
 	for i, c := range b.in.Labels {
 		r.Labels[i] = widen(c)

@@ -4,6 +4,7 @@ import math
 import numbers
 import sys
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,12 @@ class Column:
 
 def library_of(value: object) -> str:
     """Return the package whose class value has or inherits, without importing any."""
-    packages = (cls.__module__.partition(".")[0] for cls in type(value).__mro__)
+    return _library_of_class(type(value))  # type: ignore[arg-type, unused-ignore]
+
+
+@lru_cache(256)
+def _library_of_class(cls: type) -> str:
+    packages = (base.__module__.partition(".")[0] for base in cls.__mro__)
     return next((p for p in packages if p in ("numpy", "pandas", "polars", "pyarrow", "torch", "paddle", "pyspark")), "")
 
 
@@ -82,11 +88,24 @@ def columns_of(name: str, value: Any) -> list[Column]:
     return [column for i in range(value.shape[1]) for column in columns_of(name, value[:, i])]
 
 
+def plain_array(value: Any) -> Array | None:
+    """Return a vector that the engine can read in place, if value plainly is one. A training loop passes little else."""
+    if type(value) is not np.ndarray:
+        if library_of(value) != "torch":
+            return None
+        if value.ndim != 1 or not value.is_cpu:
+            return None
+        value = _to_numpy(value, "torch")
+    return value if value.ndim == 1 and value.dtype in TYPES and value.flags.carray and value.size else None
+
+
 def _to_numpy(value: Any, library: str) -> Array:
     if library == "torch":
-        if value.is_floating_point() and value.element_size() < 4:
-            value = value.detach().float()
-        value = value.to_dense().numpy(force=True)
+        try:
+            value = value.numpy(force=True)
+        except TypeError:  # sparse, or of a type that NumPy lacks, such as bfloat16
+            value = value.detach().to_dense()
+            value = (value.float() if value.is_floating_point() and value.element_size() < 4 else value).numpy(force=True)
     elif library == "paddle":  # Its numpy() gives bfloat16 as integers.
         value = (value.astype("float32") if "bfloat16" in str(value.dtype).lower() else value).numpy()
     elif isinstance(value, list | tuple) and value:

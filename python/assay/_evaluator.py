@@ -56,14 +56,16 @@ class Evaluator(State):
             rows.bind(lambda: self._settings["columns"] or ())
             if self._all is not None and not rows.repeatable:
                 return self.merge(self._empty().add(data, label=label, pred=pred, group=group, weight=weight, shows=shows))
-            self._size += rows.length
-            rows.call("add", handle, _engine.request(**rows.keys))
+            self._take(handle, rows)
         return self
 
     def report(self, metrics: Metrics | None = None) -> Report:
         """Compute the metrics over the rows so far, or others that the same states can answer. Adding may go on."""
         request = None if metrics is None else _engine.request(**keys_of({}, LiveOptions, metrics))
-        return Report(json.loads(_engine.call("report", self._handles[0], request, quick=self._quick)))
+        report = Report(json.loads(_engine.call("report", self._handles[0], request, quick=self._quick)))
+        if self._settings["window"]:  # It holds far fewer rows than it has taken.
+            self._size = report.rows
+        return report
 
     def per_group(self) -> dict[Key, Sequence[str | float | None]]:
         """Return the column "group" of ids, as text, and a column of each group's own values for each metric by group."""

@@ -72,8 +72,7 @@ class Monitors(State):
             rows = Rows(data)
             rows.column("weight", weight)
             rows.bind(lambda: self._settings["columns"] or ())
-            self._size += rows.length
-            rows.call("add", handle, _engine.request(**rows.keys))
+            self._take(handle, rows)
         return self
 
     def read(self, name: str) -> Report:

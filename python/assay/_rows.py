@@ -4,7 +4,7 @@ import ctypes
 import os
 import struct
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,34 +12,33 @@ import numpy as np
 from . import _arrays, _engine
 from ._errors import Error
 
+_PATHS, _NAMES, _LISTS = (str, os.PathLike), (str, int, np.integer), (list, tuple)
 _pack = struct.Struct("PqqPPPPq").pack  # an assay_column
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
 
+_addressof = ctypes.addressof
+_bytes_of: Any = ctypes.c_char.from_buffer  # Together, three times as quick as _address, but only for a writable array.
+
+
 def _address(a: _arrays.Array | None) -> int:
-    if a is None:
-        return 0
-    if a.flags.writeable and a.size:  # three times as quick
-        return ctypes.addressof(ctypes.c_char.from_buffer(a))  # type: ignore[arg-type, unused-ignore]
-    return a.ctypes.data
+    return 0 if a is None else a.ctypes.data
 
 
+@lru_cache(256)
 def _c_text(text: str) -> tuple[object, int]:
     buffer = ctypes.create_string_buffer(text.encode())
     return buffer, ctypes.addressof(buffer)
 
 
-_role_text = cache(_c_text)
-
-
 def _is_path(data: object) -> bool:
-    return isinstance(data, str | os.PathLike)
+    return type(data) is not dict and isinstance(data, _PATHS)
 
 
 def _is_name(value: object) -> bool:
-    return isinstance(value, str | int | np.integer)
+    return isinstance(value, _NAMES)
 
 
 def _folded(name: object) -> str:
@@ -63,7 +62,7 @@ class Rows:
         self._keep: list[object] = []
         if data is None:
             return
-        if _is_path(data) or (isinstance(data, list | tuple) and data and all(map(_is_path, data))):
+        if _is_path(data) or (isinstance(data, _LISTS) and data and all(map(_is_path, data))):
             self.keys["files"] = [os.fspath(path) for path in ([data] if _is_path(data) else data)]
             self.length, self.repeatable, self._data = np.inf, False, None
 
@@ -74,6 +73,8 @@ class Rows:
 
     def columns(self, role: str, value: Any) -> list[str]:
         """Take several, as "a,b" or a list of names, or one."""
+        if hasattr(value, "shape"):
+            return [self._name(role, value)]
         if isinstance(value, str) and "," in value and value not in map(str, self._names() or ()):
             value = value.split(",")
         elif not self._lists_names(value):
@@ -91,14 +92,17 @@ class Rows:
         if pred is None:
             self._usual.append("pred")
             return
-        if type(pred) is np.ndarray or not (isinstance(pred, Mapping) or self._lists_names(pred)):
+        if hasattr(pred, "shape"):
+            self.keys["pred"] = [{"name": "pred", "columns": [self._name("pred", pred)]}]
+            return
+        if not (isinstance(pred, Mapping) or self._lists_names(pred)):
             pred = {pred if _is_name(pred) else "pred": pred}
         models = pred.items() if isinstance(pred, Mapping) else ((name, name) for name in pred)
         self.keys["pred"] = [{"name": str(name), "columns": self.columns(str(name), scores)} for name, scores in models]
 
     def _lists_names(self, value: object) -> bool:
         has_names = self._data is not None or "files" in self.keys
-        return has_names and isinstance(value, list | tuple) and len(value) > 0 and all(self._has(name) for name in value)
+        return has_names and isinstance(value, _LISTS) and len(value) > 0 and all(self._has(name) for name in value)
 
     def _has(self, name: object) -> bool:
         """Tell a list of names from a list of text labels, which name no column."""
@@ -135,13 +139,17 @@ class Rows:
             if name in self._wanted:
                 raise Error(f"{name!r} is both an array and a column that is asked for; rename the column")
             self._add(name, value)
-        data, names = self._data, None if self._data is None else self._names()
-        if data is None:
+        if (data := self._data) is None:
             return
-        if names is None:
+        asked = dict.fromkeys((*self._wanted, *self._usual, *others()))
+        if type(data) is dict and asked and asked.keys() <= data.keys() and asked.keys().isdisjoint(self._given):
+            for name in asked:  # the usual case, in short
+                self._add(name, data[name])
+            return
+        if (names := self._names()) is None:
             self._add_stream(data)
             return
-        wanted = {_folded(name) for name in (*self._wanted, *self._usual, *others())}
+        wanted = {_folded(name) for name in asked}
         wanted |= {name.partition(".")[0] for name in wanted}  # a struct, for a field of it
         names = [name for name in names if str(name) not in self._given]
         chosen = [name for name in dict.fromkeys(names) if _folded(name) in wanted]
@@ -172,11 +180,17 @@ class Rows:
         self.length = max(self.length, table.shape[0] if hasattr(table, "num_rows") or hasattr(table, "height") else np.inf)
 
     def _text(self, name: str) -> int:
-        buffer, address = (_role_text if name in ("label", "pred", "group", "weight") else _c_text)(name)
+        buffer, address = _c_text(name)
         self._keep.append(buffer)
         return address
 
     def _add(self, name: str, value: Any) -> None:
+        if (a := _arrays.plain_array(value)) is not None:
+            text = _c_text(name)
+            self._keep += a, text
+            self._entries.append(_pack(text[1], _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0))
+            self.length = max(self.length, len(a))
+            return
         if type(value) is not np.ndarray and (table := _arrays.arrow_table(name, value)) is not None:
             self._add_arrow(table, _arrays.ARROW_TABLE)
             return

@@ -11,6 +11,7 @@ from . import _engine
 from ._collective import gatherer
 from ._errors import Error
 from ._options import Means, Path, keys_of
+from ._rows import Rows
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -28,6 +29,7 @@ class State:
     def _start(self, own: _engine.Handle, keys: dict[str, Any], size: float) -> None:
         self._own, self._size = own, size  # At least the rows, to tell if a call may be slow.
         self._all: _engine.Handle | None = None
+        self._last: tuple[dict[str, Any], bytes] = {}, b"{}"
         self._means = {key: keys[key] for key in Means.__annotations__ if key in keys}
 
     @property
@@ -37,6 +39,13 @@ class State:
     @property
     def _quick(self) -> bool:
         return self._size <= _engine.QUICK_ROWS
+
+    def _take(self, handle: _engine.Handle, rows: Rows) -> None:
+        keys, request = self._last
+        if keys != rows.keys:  # A loop repeats its request, and writing JSON takes longer than a small batch.
+            keys, request = self._last = rows.keys, _engine.request(**rows.keys)
+        self._size += rows.length
+        rows.call("add", handle, request)
 
     def _describe(self) -> dict[str, Any]:
         return dict(json.loads(_engine.ask(self._own, "describe")))

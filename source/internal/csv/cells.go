@@ -70,15 +70,15 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 	return table.Texts(texts, s), unclear
 }
 
+//go:noinline
 func (c *cells) digits(dst []uint8) bool {
 	text, bounds, stride := c.text, c.bounds, c.stride
-	for i := range dst {
-		from, to := bounds[i*stride]+1, bounds[i*stride+1]
+	for i, at := 0, 0; i < len(dst); i, at = i+1, at+stride {
+		from, to := bounds[at]+1, bounds[at+1]
 		digit := text[from] - '0'
-		if to-from != 1 && (to-from != 2 || !c.padded || !isPadding(text[from+1])) || digit > 9 {
+		if dst[i] = digit; digit > 9 || to-from != 1 && (to-from != 2 || !isPadding(text[from+1])) {
 			return false
 		}
-		dst[i] = digit
 	}
 	return true
 }

@@ -68,13 +68,26 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 	if len(index) != 1+lines*width {
 		return false
 	}
-	for i := width; i < len(index); i += width {
-		start, end := index[i-width]+1, index[i]
-		if first := text[start]; text[end] != l.eol || (first <= ' ' || first == l.sep) && l.isBlank(text[start:end]) {
+	for at := 0; ; at += width {
+		if at = skipPlainRows(text, index, at, width, l.sep, l.eol); at+width >= len(index) {
+			return true
+		}
+		if start, end := index[at]+1, index[at+width]; text[end] != l.eol || l.isBlank(text[start:end]) {
 			return false
 		}
 	}
-	return true
+}
+
+// skipPlainRows passes the rows that end where they should and plainly are not blank. With no call in it, its loop stays in registers.
+//
+//go:noinline
+func skipPlainRows(text []byte, index []uint32, at, width int, sep, eol byte) int {
+	for ; at+width < len(index); at += width {
+		if first := text[index[at]+1]; text[index[at+width]] != eol || first <= ' ' || first == sep {
+			break
+		}
+	}
+	return at
 }
 
 func (l *layout) isBlank(row []byte) bool {

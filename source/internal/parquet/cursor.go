@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"math/bits"
@@ -211,15 +212,62 @@ func (c *cursor) readValues(dst column.Column) error {
 		c.values = c.values.Slice(n, c.values.Len())
 		return nil
 	}
-	for at := 0; at < n; at += stretchLen {
-		stretch := c.stretch[:min(n-at, stretchLen)]
-		if err := c.indexes.read(stretch); err != nil {
-			return err
+	// An index past the dictionary panics here, which the task reports as damage.
+	switch {
+	case n == 0:
+		return nil
+	case dst.Kind == column.String:
+		return lookUp[string](c, dst)
+	case dst.Kind.Width() == 1:
+		return lookUp[uint8](c, dst)
+	case dst.Kind.Width() == 4:
+		return lookUp[uint32](c, dst)
+	}
+	return lookUp[uint64](c, dst)
+}
+
+// lookUp fills a repeated run with its value, and decodes indexes only where they are packed.
+func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) error {
+	h, dst, dictionary := &c.indexes, column.As[T](out), column.As[T](c.dictionary)
+	for len(dst) > 0 {
+		n := min(h.spares+8*min(h.groups, stretchLen), len(dst), stretchLen)
+		switch {
+		case h.width-1 < 8 && h.spares == 0 && h.groups > 0 && h.groups <= 4 && len(dst) >= 8 && len(h.data) >= 8:
+			// Rare labels alternate between runs and a group or two, too few to repay the general way.
+			word, width, mask := binary.LittleEndian.Uint64(h.data), h.width&63, uint64(1)<<h.width-1
+			for i := range dst[:8] {
+				dst[i], word = dictionary[word&mask], word>>width
+			}
+			n, h.groups, h.data = 8, h.groups-1, h.data[width:]
+		case n > 0:
+			if err := h.read(c.stretch[:n]); err != nil {
+				return err
+			}
+			kernel.Pick(dst, dictionary, c.stretch[:n])
+		case h.repeats > 0:
+			n = min(h.repeats, len(dst))
+			h.repeats -= n
+			fill(dst, n, dictionary[h.value])
+		default:
+			if err := h.nextRun(); err != nil {
+				return err
+			}
 		}
-		// An index past the dictionary panics here, which the task reports as damage.
-		column.Gather(dst.Slice(at, at+len(stretch)), c.dictionary, stretch)
+		dst = dst[n:]
 	}
 	return nil
+}
+
+// fill sets the first n of dst, and may set a few more.
+func fill[T any](dst []T, n int, v T) {
+	i := 0
+	for ; i < n && i+16 <= len(dst); i += 16 {
+		d := dst[i : i+16]
+		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], d[8], d[9], d[10], d[11], d[12], d[13], d[14], d[15] = v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v
+	}
+	for ; i < n; i++ {
+		dst[i] = v
+	}
 }
 
 // spread moves the values at the start of c to the rows that are not missing, and zeroes the others.

@@ -38,13 +38,15 @@ func (h *hybrid) nextRun() error {
 		h.groups = int(header >> 1)
 		return nil
 	}
-	var value [4]byte
-	size := bitpack.ByteCount(h.width)
+	size := int(h.width+7) / 8
 	if size > len(h.data) {
 		return errShortRuns
 	}
-	copy(value[:], h.data[:size])
-	h.repeats, h.value, h.data = int(header>>1), binary.LittleEndian.Uint32(value[:]), h.data[size:]
+	h.repeats, h.value = int(header>>1), 0
+	for i, b := range h.data[:size] {
+		h.value |= uint32(b) << (8 * i & 31)
+	}
+	h.data = h.data[size:]
 	return nil
 }
 
