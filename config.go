@@ -51,6 +51,11 @@ type Config struct {
 	// in this evaluator alone. A group that lies within one batch is then sealed:
 	// its rows are dropped, and only its totals stay.
 	AdjacentGroups bool
+	// GuessAdjacent is for one report on input that can be read again. Groups are sealed
+	// if the first rows look adjacent, and every id is checked. If the guess was wrong, Add
+	// returns ErrNotAdjacent, and the caller must start again without it. After any
+	// error the evaluator is of no use, and it cannot be checked, merged or saved.
+	GuessAdjacent bool
 	// KeepOrder keeps each group's rows in input order even if no metric needs
 	// that, so that ReportOn can answer one that does.
 	KeepOrder bool
@@ -121,6 +126,9 @@ func (c Config) plan() (*plan.Plan, error) {
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
 		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By,
 		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
+	if c.GuessAdjacent && !c.AdjacentGroups {
+		pc.AdjacentGroups, pc.Guess = true, plan.NewGuess(pc.Store.Limit()/10)
+	}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}

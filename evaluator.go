@@ -11,6 +11,7 @@ package assay
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -59,16 +60,25 @@ func New(cfg Config) (*Evaluator, error) {
 	return e, nil
 }
 
+// ErrNotAdjacent says that Config.GuessAdjacent was wrong.
+var ErrNotAdjacent = errors.New("the groups are not adjacent, as was guessed; evaluate the rows again without GuessAdjacent")
+
+var errGuessing = errors.New("an evaluator with GuessAdjacent only takes rows and reports; make one without it")
+
 // Evaluate reports on one batch.
 func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
-	e, err := New(cfg)
-	if err != nil {
-		return nil, err
+	for cfg.GuessAdjacent = b.Len() > plan.ChunkLen; ; cfg.GuessAdjacent = false {
+		e, err := New(cfg)
+		if err == nil {
+			err = e.add(ctx, &b)
+		}
+		if err == nil {
+			return e.Report(ctx)
+		}
+		if !errors.Is(err, ErrNotAdjacent) {
+			return nil, err
+		}
 	}
-	if err := e.add(ctx, &b); err != nil {
-		return nil, err
-	}
-	return e.Report(ctx)
 }
 
 // Add takes a batch, and keeps no reference to its memory. It checks all rows
@@ -111,6 +121,9 @@ func (e *Evaluator) share(ctx context.Context, b *Batch, fill bool) error {
 
 // take checks a batch and, if fill is set, adds it. The caller holds the gate.
 func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
+	if !fill && e.plan.Guess != nil {
+		return errGuessing
+	}
 	s := e.acquire()
 	defer e.release(s)
 	// Rows that the disk refused stay in memory, so it is the next batch that is refused.
@@ -140,6 +153,9 @@ func (e *Evaluator) Steps() int64 {
 }
 
 func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
+	if e.plan.Guess.Wrong() {
+		return state.Place{}, ErrNotAdjacent
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return e.ledger.admit(e.plan, b, rows, verdicts, record)

@@ -20,32 +20,37 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 		defer e.release(shards[len(shards)-1])
 	}
 	// pass checks every chunk, and fills the set that a worker has, if it has one.
+	again := false
 	pass := func(sets []*plan.Set, first state.Place) error {
 		return parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
 			w, set, place := shards[worker].worker, sets[worker], first
+			w.Again = again
 			verdicts[i] = w.Check(all, i*plan.ChunkLen, min((i+1)*plan.ChunkLen, all.Len))
 			if place.Row += int64(i) * plan.ChunkLen; set != nil && verdicts[i].Fault == nil && set.Slices() <= plan.MaxSlices {
 				w.Fill(set, place)
 				w.Relieve(set, e.threads)
+			}
+			if e.plan.Guess.Wrong() {
+				return ErrNotAdjacent
 			}
 			return nil
 		})
 	}
 	sets := make([]*plan.Set, len(shards))
 	e.mu.Lock()
-	guess, early := e.ledger.placeOf(&b), fill && e.ledger.rows == 0
+	expected, early := e.ledger.placeOf(&b), fill && e.ledger.rows == 0
 	e.mu.Unlock()
 	for i := 0; i < len(sets) && early; i++ {
 		sets[i] = e.plan.NewSet()
 	}
-	if err := pass(sets, guess); err != nil {
+	if err := pass(sets, expected); err != nil {
 		return err
 	}
 	first, err := e.admit(&b, all.Len, verdicts, fill)
 	if err != nil || !fill {
 		return err
 	}
-	if early && first == guess { // Otherwise another batch came in meanwhile.
+	if early && first == expected { // Otherwise another batch came in meanwhile.
 		return parallel.For(context.WithoutCancel(ctx), len(shards), len(shards), func(_, i int) error {
 			shards[i].worker.Adopt(shards[i].set, sets[i])
 			return nil
@@ -54,5 +59,6 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 	for i, s := range shards {
 		sets[i] = s.set
 	}
+	again = true
 	return pass(sets, first)
 }

@@ -2,6 +2,7 @@ package assay_test
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -312,5 +313,31 @@ func TestSealLaw(t *testing.T) {
 			cfg.AdjacentGroups = true
 			compareReports(t, spec, must(perhapsReloaded(rng, fillPart(t, rng, cfg, rows, 0, rows.Len())).Report(t.Context())), want, rows)
 		}
+	}
+}
+
+// A guess that groups are adjacent changes no value, whether it is right or not.
+func TestGuessLaw(t *testing.T) {
+	const n = 150_000
+	rng := rand.New(rand.NewPCG(1, 1))
+	label, score, query := make([]int8, n), make([]float32, n), make([]int, n)
+	for i := range n {
+		label[i], score[i], query[i] = int8(rng.IntN(2)), float32(rng.IntN(50)), i/30*7919%10007
+	}
+	b := assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}, Group: assay.Col(query)}
+	cfg := assay.Config{Metrics: []string{"ndcg@5,gauc,pnpair"}}
+	for _, stray := range []int{-1, n - 1, 70_000, 100} { // the row that joins an earlier group
+		own := query[max(stray, 0)]
+		if stray >= 0 {
+			query[stray] = query[45]
+		}
+		plain := must(assay.New(cfg))
+		must(0, plain.Add(b))
+		compareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
+		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, GuessAdjacent: true}))
+		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, assay.ErrNotAdjacent) != (stray >= 0) {
+			t.Errorf("stray row %d: %v", stray, err)
+		}
+		query[max(stray, 0)] = own
 	}
 }

@@ -38,6 +38,9 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	if other == nil || other == e {
 		return errors.New("cannot merge an evaluator with nil or with itself; pass another evaluator")
 	}
+	if e.plan.Guess != nil || other.plan.Guess != nil {
+		return errGuessing
+	}
 	if diff := differences(e, other); diff != "" {
 		return fmt.Errorf("cannot merge evaluators with different configs: %s", diff)
 	}

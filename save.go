@@ -48,6 +48,9 @@ type savedModel struct {
 // WriteTo saves the evaluator's states and its Config, for Load. It streams, and
 // Add may go on meanwhile. A window must be between steps.
 func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
+	if e.plan.Guess != nil {
+		return 0, errGuessing
+	}
 	sets, l := e.snapshot(true)
 	if e.window != nil && l.open {
 		return 0, errOpenStep

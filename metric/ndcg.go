@@ -23,28 +23,42 @@ func ndcg(l list, linear bool) float64 {
 		return math.NaN() // Reading a group from disk failed, which is reported.
 	}
 	g := newGains(linear, labels[0])
-	for i := 0; len(labels) > 0 && i < l.k; labels, _, _ = ideal.Next() {
-		for _, y := range labels[:min(len(labels), l.k-i)] {
-			gain, ok := g.quick(y)
-			if !ok {
-				gain = g.of(y)
-			}
-			most += float64(gain * discount(i))
-			i++
-		}
+	for at := 0; len(labels) > 0 && at < l.k; labels, _, _ = ideal.Next() {
+		most, at = g.addDiscounted(most, labels[:min(len(labels), l.k-at)], at), at+len(labels)
 	}
-	for t := range l.tiers(&g) {
-		if t.size == 1 {
-			dcg += float64(t.gain * discount(t.start))
-			continue
+	for at := 0; at < l.k; {
+		labels, tied, ends := l.top.Next()
+		switch {
+		case len(labels) == 0:
+			at = l.k
+		case !tied:
+			dcg, at = g.addDiscounted(dcg, labels[:min(len(labels), l.k-at)], at), at+len(labels)
+		default: // Each of the tier's positions has its mean gain.
+			t, discounts := l.readTier(labels, ends, g.of), 0.0
+			for i := range min(t.size, l.k-at) {
+				discounts += discount(at + i)
+			}
+			dcg, at = dcg+float64(t.gain/float64(t.size)*discounts), at+t.size
 		}
-		discounts := 0.0
-		for i := range t.shown {
-			discounts += discount(t.start + i)
-		}
-		dcg += float64(t.gain / float64(t.size) * discounts)
 	}
 	return dcg / most
+}
+
+// addDiscounted adds to sum the gains of some labels, the first of which is at a position.
+func (g *gains) addDiscounted(sum float64, labels []float64, at int) float64 {
+	for i := 0; i < len(labels); i++ {
+		for usual := g.usual; i < len(labels) && uint(at+i) < uint(len(discounts)); i++ { // With no call, this loop stays in registers.
+			grade := int(labels[i])
+			if uint(grade) >= uint(len(usual)) || float64(grade) != labels[i] {
+				break
+			}
+			sum += float64(usual[grade] * discounts[at+i])
+		}
+		if i < len(labels) {
+			sum += float64(g.of(labels[i]) * discount(at+i))
+		}
+	}
+	return sum
 }
 
 // gains may be scaled by any function of the group's best label, which cancels, so that no label overflows.
@@ -63,17 +77,9 @@ func newGains(linear bool, best float64) gains {
 	return gains{best: best, usual: powersOf2Less1}
 }
 
-// quick returns the gain of a usual label, without a call.
-func (g *gains) quick(y float64) (float64, bool) {
-	if i := int(y); uint(i) < uint(len(g.usual)) && float64(i) == y {
-		return g.usual[i], true
-	}
-	return 0, false
-}
-
 func (g *gains) of(y float64) float64 {
 	switch {
-	case g == nil || y < 0: // not judged
+	case y < 0: // not judged
 		return 0
 	case g.linear:
 		return y / g.best

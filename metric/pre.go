@@ -39,7 +39,7 @@ func init() {
 // hits returns the expected number of relevant rows in the top k.
 func hits(l list) float64 {
 	sum := 0.0
-	for t := range l.tiers(nil) {
+	for t := range l.tiers() {
 		sum += float64(t.relevant) * float64(t.shown) / float64(t.size)
 	}
 	return sum

@@ -140,11 +140,11 @@ type tier struct {
 	shown    int // how many of its positions are in the top k
 	relevant int
 	judged   int
-	gain     float64 // the total of its rows'
+	gain     float64 // the total of its rows', if readTier was asked
 }
 
-// tiers yields those that start in the top k. gains may be nil.
-func (l *list) tiers(gains *gains) iter.Seq[tier] {
+// tiers yields those that start in the top k.
+func (l *list) tiers() iter.Seq[tier] {
 	return func(yield func(tier) bool) {
 		var labels []float64
 		var tied, ends bool
@@ -155,18 +155,12 @@ func (l *list) tiers(gains *gains) iter.Seq[tier] {
 				}
 			}
 			// Not a tier's fields, which would not stay in registers.
-			y := labels[0]
-			size, relevant, judged, gain := 1, kernel.Bit(y >= l.least), kernel.Bit(y >= 0), 0.0
-			if ok := false; gains != nil {
-				if gain, ok = gains.quick(y); !ok {
-					gain = gains.of(y)
-				}
+			size, relevant, judged := 1, kernel.Bit(labels[0] >= l.least), kernel.Bit(labels[0] >= 0)
+			if tied {
+				t := l.readTier(labels, ends, nil)
+				labels, size, relevant, judged = labels[:1], t.size, t.relevant, t.judged
 			}
-			if labels = labels[1:]; tied {
-				rest := l.restOfTier(labels, ends, gains, gain)
-				labels, size, relevant, judged, gain = nil, 1+rest.size, relevant+rest.relevant, judged+rest.judged, rest.gain
-			}
-			if !yield(tier{start, size, min(size, l.k-start), relevant, judged, gain}) {
+			if labels = labels[1:]; !yield(tier{start: start, size: size, shown: min(size, l.k-start), relevant: relevant, judged: judged}) {
 				return
 			}
 			start += size
@@ -174,17 +168,17 @@ func (l *list) tiers(gains *gains) iter.Seq[tier] {
 	}
 }
 
-func (l *list) restOfTier(labels []float64, ends bool, gains *gains, gain float64) tier {
-	t := tier{gain: gain}
-	for {
+// readTier counts the tier that starts with some labels. gain may be nil.
+func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64) (t tier) {
+	for ; len(labels) > 0; labels, _, ends = l.top.Next() {
 		for _, y := range labels {
-			t.size, t.relevant, t.judged, t.gain = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0), t.gain+gains.of(y)
+			if t.size, t.relevant, t.judged = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0); gain != nil {
+				t.gain += gain(y)
+			}
 		}
 		if ends {
-			return t
-		}
-		if labels, _, ends = l.top.Next(); len(labels) == 0 {
-			return t
+			break
 		}
 	}
+	return t
 }

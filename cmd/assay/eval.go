@@ -117,6 +117,7 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
 	} else {
 		j.Columns.Progress, stop = startProgress(f.Inputs())
 	}
+	j.KeepsState = f.save != "" || f.perGroup != ""
 	report, err := j.Run(ctx, f.FileRows())
 	if err == nil {
 		err = f.writeFiles(ctx, j.State(), cmp.Or(f.Group, map[bool]string{true: "query", false: "group"}[f.Qrels != ""]))

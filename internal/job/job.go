@@ -50,6 +50,8 @@ type Job struct {
 	Columns source.Options
 	// ByGroup says that some metric may be computed by group.
 	ByGroup bool
+	// KeepsState says that State will be asked for more than the report.
+	KeepsState bool
 	// EachStep, if set, gets each step's report, which Run then does not keep.
 	EachStep func(*assay.Report) error
 
@@ -171,11 +173,7 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 	if j.stepRows != nil {
 		report, err = j.readSteps(ctx, rows)
 	} else {
-		err = rows.Read(ctx, j.Columns, j.target.Extend)
-		if p, ok := j.target.(*pending); ok && err != nil && rows.Again() {
-			err = p.retry(ctx, rows, j.Columns, err)
-		}
-		if err == nil {
+		if err = j.read(ctx, rows); err == nil {
 			report, err = j.target.Report(ctx)
 		}
 	}
@@ -183,6 +181,17 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 		report.Notices = slices.Insert(report.Notices, 0, notices...)
 	}
 	return report, err
+}
+
+func (j *Job) read(ctx context.Context, rows Rows) error {
+	p, ok := j.target.(*pending)
+	if !ok {
+		return rows.Read(ctx, j.Columns, j.target.Extend)
+	}
+	// Files that are each in order often share groups, and then half the work or so would be lost.
+	one := len(p.request.Inputs()) <= 1 && j.Columns.Doc == ""
+	p.config.GuessAdjacent = j.ByGroup && j.Columns.Group != "" && !j.KeepsState && one && rows.Again()
+	return p.read(ctx, rows, j.Columns)
 }
 
 func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {

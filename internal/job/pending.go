@@ -105,6 +105,19 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 	return report, err
 }
 
+// read starts again if a guess about the groups, or about the metrics, was wrong.
+func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) error {
+	err := rows.Read(ctx, columns, p.Extend)
+	if p.config.GuessAdjacent = false; errors.Is(err, assay.ErrNotAdjacent) {
+		p.ev = nil
+		err = rows.Read(ctx, columns, p.Extend)
+	}
+	if err != nil && rows.Again() {
+		return p.retry(ctx, rows, columns, err)
+	}
+	return err
+}
+
 // retry looks over all rows and starts again if a later one did not suit the
 // metrics chosen, so that the choice does not depend on which rows come first.
 func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, err error) error {

@@ -69,3 +69,9 @@ func indexAVX2(dst []uint32, text []byte, a, b, c byte) int
 
 //go:noescape
 func lowBytesAVX2(dst []uint8, x unsafe.Pointer, width int) bool
+
+//go:noescape
+func pickFewAVX2(dst []uint32, table *[8]uint32, places []uint32) (highest uint32)
+
+//go:noescape
+func countFewAVX2(counts *[8]int, x []uint8)

@@ -11,6 +11,7 @@ const useAVX2 = false
 var (
 	bounds32AVX2, bounds64AVX2, maxByteAVX2 = boundsGo[float32], boundsGo[float64], maxByteGo
 	widen32AVX2, widen8AVX2, narrowAVX2     = convertGo[float64, float32], convertGo[float64, uint8], convertGo[float32, float64]
+	pickFewAVX2, countFewAVX2               = pickFewGo, countFewGo
 	sumAVX2, logAVX2                        = sumGo, logGo
 	cellsAVX2, cells32AVX2, splitAVX2       = cellsGo, cells32Go, splitGo
 	slotsAVX2, aboveAVX2, pairsAVX2         = slotsGo, aboveGo, pairsGo

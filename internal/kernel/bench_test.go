@@ -18,6 +18,8 @@ func BenchmarkKernels(b *testing.B) {
 	u32, i64, u16 := make([]uint32, n), make([]int64, n), make([]uint16, n)
 	bounds := Index(make([]uint32, n), text, ',', '\n', '"')[4:]
 	low := make([]uint8, n)
+	var table [8]uint32
+	var counts [8]int
 	cold := bytes.Repeat([]byte{1}, 256<<20)
 	readStrips := func(prefetch bool) { // short ones, far apart
 		var strips [32][]byte
@@ -44,6 +46,8 @@ func BenchmarkKernels(b *testing.B) {
 		{"Widen8", func() { Widen8(out, class) }, func() { convertGo(out, class) }},
 		{"Narrow", func() { Narrow(y, x) }, func() { convertGo(y, x) }},
 		{"LowBytes", func() { LowBytes(low, u32) }, func() { lowBytesGo(low, u32) }},
+		{"PickFew", func() { PickFew(u32, table[:], u32) }, func() { pickFewGo(u32, &table, u32) }},
+		{"CountFew", func() { CountFew(&counts, class[:100]) }, func() { countFewGo(&counts, class[:100]) }},
 		{"Total", func() { Total(x, x) }, func() { sumGo(new(lanes), x, x) }},
 		{"Log", func() { copy(out, x); NegativeLog(out) }, func() { copy(out, x); logGo(out) }},
 		{"Split", func() { Split(u32, u16, y, class) }, func() { splitGo(u32, u16, y, class) }},

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -314,5 +315,24 @@ func TestIndex(t *testing.T) {
 		got, intact := guarded[uint32](n, offset)
 		want := make([]uint32, n)
 		return slices.Equal(Index(got, text, ',', '\n', '"'), want[:indexGo(want, text, ',', '\n', '"', 0)]) && intact()
+	})
+}
+
+func TestFew(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		values, places := fill(1+offset, rng.Uint32), fill(n+offset, func() uint32 { return rng.Uint32N(uint32(1 + offset)) })[offset:]
+		got, intact := guarded[uint32](n, offset)
+		want := make([]uint32, n)
+		Pick(want, values, places)
+		ok := PickFew(got, values, places) && slices.Equal(got, want)
+		if n > 0 {
+			places[rng.IntN(n)] = uint32(len(values)) << rng.IntN(28)
+			ok = ok && !PickFew(got, values, places)
+		}
+		x := fill(n+offset+32, func() uint8 { return uint8(rng.IntN(4 << offset)) })[offset:][:n]
+		var counts, twin [8]int
+		CountFew(&counts, x)
+		countFewGo(&twin, x)
+		return ok && intact() && counts == twin && twin[3] == bytes.Count(x, []byte{3})
 	})
 }

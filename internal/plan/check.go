@@ -14,6 +14,7 @@ import (
 // to c's memory until Release.
 func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.work.Scratch.Reset()
+	w.ids = state.IDs{}
 	w.extent, w.kept, w.missing, w.verdict = to-from, nil, nil, Verdict{}
 	w.rows.setSlice(&c.Table, from, to)
 	if c.Keep != nil || w.plan.Where != nil {
@@ -35,10 +36,7 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.apply([]rule{showsRule}, columns[Shows], false)
 	w.checkIDs()
 	if w.plan.AdjacentGroups && w.plan.ReadsGroups && w.verdict.Fault == nil && columns[Group].Len() > 0 {
-		ids := state.NewIDs(columns[Group], &w.work.Scratch)
-		for _, row := range ids.Stretches(w.rows.Len, &w.work.Scratch) {
-			w.verdict.Stretches = append(w.verdict.Stretches, Stretch{ids.Fingerprint(int(row)), w.given(int(row))})
-		}
+		w.findStretches()
 	}
 	if w.plan.By != "" {
 		w.sliceKeys, w.sliceTexts = w.distinct(columns[By])
@@ -53,6 +51,22 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 		w.verdict.Rows = len(w.retrievedRows(&w.rows))
 	}
 	return w.verdict
+}
+
+// findStretches keeps them with the ids, where sealing will look.
+func (w *Worker) findStretches() {
+	guess, s := w.plan.Guess, &w.work.Scratch
+	w.ids = state.NewIDs(w.rows.Columns[Group], s)
+	if w.seals = guess == nil || guess.seals(&w.ids, w.rows.Len, w); !w.seals {
+		return
+	}
+	starts := w.ids.Stretches(w.rows.Len, s)
+	for i := 0; i < len(starts) && guess == nil; i++ {
+		w.verdict.Stretches = append(w.verdict.Stretches, Stretch{w.ids.Fingerprint(int(starts[i])), w.given(int(starts[i]))})
+	}
+	if guess != nil && !w.Again {
+		guess.note(&w.ids, starts, s)
+	}
 }
 
 func (t *Table) setSlice(of *Table, from, to int) {

@@ -64,7 +64,7 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			if n.kind == groups {
 				in = w.groupInput(n, seen)
 			}
-			if g, ok := s.states[i].(*state.Groups); ok && n.sealed && in.IDs.Keys != nil {
+			if g, ok := s.states[i].(*state.Groups); ok && n.sealed && w.seals && in.IDs.Keys != nil {
 				f := w.folder(n)
 				g.AddAdjacent(in, &w.work, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
 			} else {
@@ -133,7 +133,9 @@ func (w *Worker) groupInput(n *node, t *Table) *state.Input {
 	}
 	w.grouped = w.input
 	w.grouped.Scores = scores
-	if !n.whole {
+	if !n.whole && t == &w.rows && w.ids.Keys != nil {
+		w.grouped.IDs = w.ids
+	} else if !n.whole {
 		w.grouped.IDs = state.NewIDs(t.Columns[Group], &w.work.Scratch)
 	}
 	if n.shows {

@@ -50,6 +50,7 @@ type Config struct {
 	Logits                    bool
 	NegativeRate              float64 // 0 if negatives were not sampled
 	KeepOrder, AdjacentGroups bool
+	Guess                     *Guess // if not nil, AdjacentGroups is only that
 	Store                     *spill.Store
 }
 

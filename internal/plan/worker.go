@@ -79,6 +79,9 @@ type Stretch struct {
 
 // A Worker checks a chunk and then fills states with it. Its memory is reused.
 type Worker struct {
+	// Again says, until Release, that the chunks have been checked before.
+	Again bool
+
 	plan    *Plan
 	work    state.Work
 	folders map[*node]*folder
@@ -88,6 +91,8 @@ type Worker struct {
 	kept        []uint32 // each row's index in the chunk as given; nil if none was dropped
 	missing     []bool   // nil until a missing value is seen
 	verdict     Verdict
+	seals       bool
+	ids         state.IDs // of rows, if they have been read
 	sliceKeys   []uint32
 	sliceTexts  []string
 
@@ -106,9 +111,10 @@ func (w *Worker) Release() {
 	w.rows.Clear()
 	w.where.Clear()
 	clear(w.scaled)
+	w.ids = state.IDs{}
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
 	w.input, w.grouped = state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
-	w.verdict, w.sliceTexts = Verdict{}, nil
+	w.verdict, w.sliceTexts, w.Again = Verdict{}, nil, false
 	w.work.Scratch.Reset()
 }
 

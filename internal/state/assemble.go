@@ -109,11 +109,19 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 		kind = column.Float64
 	}
 	dst = column.Resize(dst, rows)
+	if v := &a.views[0]; len(a.views) == 1 && a.table.len() == len(a.place) && !a.byClass { // They are in place already.
+		values := v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to))
+		if values.Widen(dst); kind == column.Uint8 {
+			a.labels = column.Resize(a.labels, rows+32)
+			copy(a.labels, values.Bytes())
+		}
+		return dst
+	}
 	out := column.Of(dst)
 	switch kind {
 	case column.Uint8:
-		a.labels = column.Resize(a.labels, rows)
-		out = column.Of(a.labels)
+		a.labels = column.Resize(a.labels, rows+32) // for kernel.CountFew
+		out = column.Of(a.labels[:rows])
 	case column.Float32:
 		a.narrow = column.Resize(a.narrow, rows)
 		out = column.Of(a.narrow)

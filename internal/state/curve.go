@@ -58,12 +58,15 @@ func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error
 		c.whole, rows = c.whole && !run.weighted, rows+run.n
 	}
 	c.means.Threads = min(means.Threads, 1+rows/rowsPerThread)
-	c.ranges = partitions(len(c.runs), func(run int) directory { return c.runs[run].dir }, 1)
+	var err error
+	if c.ranges, err = scoreRanges(ctx, c.means.Threads, runs); err != nil {
+		return c, err
+	}
 	slices.Reverse(c.ranges)
 
 	mass, loaders := make([][2]kernel.Sum, len(c.ranges)), make([]loader, c.means.Threads)
 	c.rowsAbove = make([]int64, len(c.ranges))
-	err := parallel.For(ctx, len(loaders), len(c.ranges), func(worker, i int) error {
+	err = parallel.For(ctx, len(loaders), len(c.ranges), func(worker, i int) error {
 		var rows [2]int64
 		for _, p := range c.ranges[i].pieces {
 			if c.rowsAbove[i] += int64(p.to - p.from); !c.runs[p.run].weighted {
@@ -87,6 +90,14 @@ func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error
 		c.Total = Mass{pos.Value(), neg.Value()}
 	}
 	return c, err
+}
+
+func scoreRanges(ctx context.Context, threads int, runs []*scoreRun) ([]partition, error) {
+	dirs := make([]directory, len(runs))
+	for i, run := range runs {
+		dirs[i] = run.dir
+	}
+	return partitions(ctx, threads, dirs, 1)
 }
 
 func (c *Curve) strip(p piece) (class uint32, s strip) {

@@ -1,6 +1,13 @@
 package state
 
-import "math"
+import (
+	"context"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/assay-eval/assay/internal/parallel"
+)
 
 // A directory says where each cell lies in a run whose entries are sorted by cell.
 // Empty cells are not listed.
@@ -43,36 +50,56 @@ type partition struct {
 	pieces []piece
 }
 
-// partitions gathers the runs' cells by cell>>shift, in rising order.
-func partitions(runs int, dir func(run int) directory, shift uint) []partition {
-	lo, hi := uint32(math.MaxUint32), uint32(0)
-	for r := range runs {
-		d := dir(r)
-		lo, hi = min(lo, d[0].cell>>shift), max(hi, d[len(d)-1].cell>>shift)
+// partitions gathers the runs' cells by cell>>shift, in rising order. Threads each take a span of the ids.
+func partitions(ctx context.Context, threads int, dirs []directory, shift uint) ([]partition, error) {
+	if len(dirs) == 0 {
+		return nil, nil
 	}
-	if runs == 0 {
+	longest := slices.MaxFunc(dirs, func(a, b directory) int { return len(a) - len(b) })
+	spans := make([][]partition, min(4*threads, 1+len(dirs)*len(longest)/4096))
+	start := func(span int) uint32 {
+		if span == len(spans) {
+			return math.MaxUint32
+		}
+		return longest[span*len(longest)/len(spans)].cell >> shift * uint32(min(span, 1))
+	}
+	err := parallel.For(ctx, threads, len(spans), func(_, span int) error {
+		spans[span] = partitionSpan(dirs, shift, start(span), start(span+1))
 		return nil
+	})
+	return slices.Concat(spans...), err
+}
+
+// partitionSpan takes the ids from one up to another.
+func partitionSpan(dirs []directory, shift uint, from, to uint32) (parts []partition) {
+	lo, hi, bounds := to, from, make([][2]int, len(dirs))
+	for r, d := range dirs {
+		for side, id := range []uint32{from, to} {
+			bounds[r][side] = sort.Search(len(d), func(i int) bool { return d[i].cell>>shift >= id })
+		}
+		if own := d[bounds[r][0]:bounds[r][1]]; len(own) > 0 {
+			lo, hi = min(lo, own[0].cell>>shift), max(hi, own[len(own)-1].cell>>shift+1)
+		}
 	}
-	next := make([]int, hi-lo+1)
-	for r := range runs {
-		for _, c := range dir(r) {
+	next := make([]int, hi-min(lo, hi))
+	for r, d := range dirs {
+		for _, c := range d[bounds[r][0]:bounds[r][1]] {
 			next[c.cell>>shift-lo]++
 		}
 	}
 	pieces := make([]piece, startsFromCounts(next))
-	for r := range runs {
-		from := uint32(0)
-		for i, c := range dir(r) {
-			pieces[claim(&next[c.cell>>shift-lo])], from = piece{uint32(r), uint32(i), c.cell, from, c.end}, c.end
+	for r, d := range dirs {
+		for i := bounds[r][0]; i < bounds[r][1]; i++ {
+			first, end := d.bounds(i)
+			pieces[claim(&next[d[i].cell>>shift-lo])] = piece{uint32(r), uint32(i), d[i].cell, uint32(first), uint32(end)}
 		}
 	}
-	var parts []partition
-	from := 0
-	for i, to := range next {
-		if to > from {
-			parts = append(parts, partition{lo + uint32(i), pieces[from:to]})
+	first := 0
+	for i, end := range next {
+		if end > first {
+			parts = append(parts, partition{lo + uint32(i), pieces[first:end]})
 		}
-		from = to
+		first = end
 	}
 	return parts
 }

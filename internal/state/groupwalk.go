@@ -41,8 +41,11 @@ func (g *Groups) Walk(ctx context.Context, means Means, v Visit) error {
 			entries += rows
 		}
 	}
-	parts := g.partitions()
-	means.Threads = min(means.Threads, 1+entries/rowsPerThread, max(len(parts), 1))
+	means.Threads = min(means.Threads, 1+entries/rowsPerThread)
+	parts, err := g.partitions(ctx, means.Threads)
+	if means.Threads = min(means.Threads, max(len(parts), 1)); err != nil {
+		return err
+	}
 	walkers := make([]groupWalker, means.Threads)
 	return parallel.For(ctx, len(walkers), len(parts), func(id, i int) error {
 		w := &walkers[id]
@@ -51,8 +54,12 @@ func (g *Groups) Walk(ctx context.Context, means Means, v Visit) error {
 	})
 }
 
-func (g *Groups) partitions() []partition {
-	return partitions(len(g.runs), func(run int) directory { return g.runs[run].dir }, 0)
+func (g *Groups) partitions(ctx context.Context, threads int) ([]partition, error) {
+	dirs := make([]directory, len(g.runs))
+	for i, run := range g.runs {
+		dirs[i] = run.dir
+	}
+	return partitions(ctx, threads, dirs, 0)
 }
 
 // A groupWalker visits the groups of partitions, within a share of the memory budget.
@@ -159,12 +166,11 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []piece) 
 		parts.add(w.views[0].rows(&w.work.Scratch, nil), Place{}, 0, &w.work)
 	}
 	parts.Settle(&w.work)
-	for _, part := range parts.partitions() {
-		if err := cmp.Or(ctx.Err(), w.walk(ctx, parts, part.pieces)); err != nil {
-			return err
-		}
+	all, err := parts.partitions(ctx, 1)
+	for i := 0; err == nil && i < len(all); i++ {
+		err = cmp.Or(ctx.Err(), w.walk(ctx, parts, all[i].pieces))
 	}
-	return nil
+	return err
 }
 
 func (w *groupWalker) walkGiant(ctx context.Context, g *Groups, pieces []piece) error {

@@ -19,6 +19,9 @@ type IDs struct {
 
 	ends []uint32 // of each tag in tags; nil if all are empty
 	tags []byte
+
+	starts []uint32 // what Stretches last gave, for this many
+	rows   int
 }
 
 // MaxIDBytes keeps the tags of a run addressable in 32 bits.
@@ -52,7 +55,7 @@ func NewIDs(c column.Column, s *column.Scratch) IDs {
 	case column.String:
 		return textIDs(column.As[string](c), s)
 	case column.Uint64:
-		ids := IDs{column.As[uint64](c), column.Take[uint32](s, c.Len()), column.Take[byte](s, c.Len())}
+		ids := IDs{Keys: column.As[uint64](c), ends: column.Take[uint32](s, c.Len()), tags: column.Take[byte](s, c.Len())}
 		end := uint32(0)
 		for i, key := range ids.Keys {
 			ids.tags[end] = tagLarge
@@ -71,7 +74,7 @@ func textIDs(texts []string, s *column.Scratch) IDs {
 	for _, text := range texts {
 		size += len(text)
 	}
-	ids := IDs{column.Take[uint64](s, len(texts))[:0], column.Take[uint32](s, len(texts))[:0], column.Take[byte](s, size)[:0]}
+	ids := IDs{Keys: column.Take[uint64](s, len(texts))[:0], ends: column.Take[uint32](s, len(texts))[:0], tags: column.Take[byte](s, size)[:0]}
 	for _, text := range texts {
 		ids.pushText(text)
 	}

@@ -20,7 +20,7 @@ type idTable struct {
 // count of ids is the best guess; many lookups repay a table that is emptier still.
 func (t *idTable) reset(lookups int) {
 	t.resize(1 << bits.Len(uint(max(8*t.len(), min(lookups/2, 1<<14))+15)))
-	t.ids, t.tagged = IDs{t.ids.Keys[:0], t.ids.ends[:0], t.ids.tags[:0]}, false
+	t.ids, t.tagged = IDs{Keys: t.ids.Keys[:0], ends: t.ids.ends[:0], tags: t.ids.tags[:0]}, false
 }
 
 func (t *idTable) resize(slots int) {

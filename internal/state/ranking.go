@@ -1,7 +1,6 @@
 package state
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -257,8 +256,9 @@ func (g *Group) idealLabels() []float64 {
 }
 
 func (g *Group) idealByCounting() {
-	seen := uint8(7)
-	if !countLowGrades((*[8]int)(g.tally[:]), g.grades) {
+	seen, low := uint8(7), (*[8]int)(g.tally[:])
+	if kernel.CountFew(low, g.grades); low[0]+low[1]+low[2]+low[3]+low[4]+low[5]+low[6]+low[7] < len(g.graded) {
+		clear(low[:])
 		for _, y := range g.graded {
 			grade := uint8(int64(y))
 			g.tally[grade]++
@@ -278,34 +278,4 @@ func (g *Group) idealByCounting() {
 		grade -= passed
 		g.ideal[i] = float64(grade)
 	}
-}
-
-// countLowGrades adds up a byte for each grade in one word. It does nothing unless there are some, and all are below 8.
-func countLowGrades(tally *[8]int, grades []uint8) bool {
-	if len(grades) == 0 {
-		return false
-	}
-	for len(grades) > 0 {
-		var counts, all uint64
-		part := grades[:min(len(grades), 248)]
-		grades = grades[len(part):]
-		for ; len(part) >= 8; part = part[8:] {
-			// Each grade becomes the shift to its byte.
-			w := binary.LittleEndian.Uint64(part)
-			s := w << 3
-			counts += 1<<(s&63) + 1<<(s>>8&63) + 1<<(s>>16&63) + 1<<(s>>24&63) + 1<<(s>>32&63) + 1<<(s>>40&63) + 1<<(s>>48&63) + 1<<(s>>56&63)
-			all |= w
-		}
-		for _, grade := range part {
-			counts, all = counts+1<<(8*grade&63), all|uint64(grade)
-		}
-		if all&0xf8f8f8f8f8f8f8f8 != 0 {
-			clear(tally[:])
-			return false
-		}
-		for grade := range tally {
-			tally[grade] += int(uint8(counts >> (8 * grade)))
-		}
-	}
-	return true
 }

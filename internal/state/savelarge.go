@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -53,7 +54,9 @@ func (s *Scores) Save(w *wire.Writer) {
 		b.items, b.weight = b.items[:0], b.weight[:0]
 	}
 	c := Curve{runs: s.runs}
-	for _, part := range partitions(len(s.runs), func(run int) directory { return s.runs[run].dir }, 1) {
+	ranges, err := scoreRanges(context.Background(), 1, s.runs)
+	w.Fail(err)
+	for _, part := range ranges {
 		for _, p := range part.pieces {
 			class, one := c.strip(p)
 			if one = reader.load(one); w.Err() != nil {

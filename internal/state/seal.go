@@ -2,12 +2,20 @@ package state
 
 import (
 	"math"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 )
 
 // Stretches returns the first row of each stretch of equal ids among n rows.
-func (d *IDs) Stretches(n int, s *column.Scratch) []uint32 { return d.stretches(n, n, s) }
+func (d *IDs) Stretches(n int, s *column.Scratch) []uint32 {
+	if d.starts == nil || d.rows != n {
+		d.starts, d.rows = d.stretches(n, n, s), n
+	}
+	return d.starts
+}
+
+const sealedRows = 1 << 12
 
 // AddAdjacent is Add for rows whose groups are adjacent. A group that starts and
 // ends within them is given to visit and dropped. Only the first and the last are
@@ -22,9 +30,13 @@ func (g *Groups) AddAdjacent(in *Input, w *Work, depth []int, visit func(score i
 	}
 	run := groupRun{ids: in.IDs.pick(starts, s.Column), ends: starts[1:], columns: rows.columns}
 	a := &w.assembler
-	a.views = append(a.views[:0], cellView{&run, 1, len(starts) - 1})
-	a.identify(math.MaxInt64, false)
-	a.each(0, depth, visit)
+	for from := 1; from < len(starts)-1; { // a few thousand rows at a time, so that their copies stay in cache
+		more, _ := slices.BinarySearch(starts[from:len(starts)-1], starts[from]+sealedRows)
+		a.views = append(a.views[:0], cellView{&run, from, from + more})
+		a.identify(math.MaxInt64, false)
+		a.each(0, depth, visit)
+		from += more
+	}
 	clear(a.views)
 
 	edges := column.Take[uint32](s, in.Len)[:0]

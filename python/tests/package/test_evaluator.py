@@ -206,3 +206,12 @@ def test_printers(tmp_path):
         ),
     ]:
         assert got and got == command("show", *args.split(), path, cwd=tmp_path)
+
+
+def test_groups_that_only_start_out_adjacent(tmp_path):
+    rows = clicks(100_000) | {"user": np.arange(100_000) // 50 % 1500}
+    pd.DataFrame(rows).to_csv(tmp_path / "f.csv", index=False)
+    want = assay.Evaluator(SPECS).add(rows, group="user").report()
+    assert want.result("ndcg@3").details["groups"] == 1500
+    for data in (rows, tmp_path / "f.csv"):
+        assert_close(assay.evaluate(data, SPECS, group="user"), want)

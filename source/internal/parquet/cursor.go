@@ -243,7 +243,11 @@ func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) er
 			if err := h.read(c.stretch[:n]); err != nil {
 				return err
 			}
-			kernel.Pick(dst, dictionary, c.stretch[:n])
+			if out.Kind.Width() != 4 || len(dictionary) > 8 {
+				kernel.Pick(dst, dictionary, c.stretch[:n])
+			} else if !kernel.PickFew(column.As[uint32](out)[out.Len()-len(dst):], column.As[uint32](c.dictionary), c.stretch[:n]) {
+				return errors.New("an index is past the dictionary")
+			}
 		case h.repeats > 0:
 			n = min(h.repeats, len(dst))
 			h.repeats -= n

@@ -1,0 +1,114 @@
+package plan
+
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// A Guess is that each group's rows are adjacent, so that groups can be sealed as
+// they pass. It is made if the first chunk looks so, and checked on every id.
+type Guess struct {
+	once  sync.Once
+	made  bool
+	wrong atomic.Bool
+	room  atomic.Int64 // ids
+
+	shards [16]struct { // so that workers seldom wait
+		sync.Mutex
+		IDMarks
+	}
+}
+
+// NewGuess returns one that gives up when its ids would take more than some bytes.
+func NewGuess(bytes int64) *Guess {
+	g := new(Guess)
+	g.room.Store(bytes / 72)
+	return g
+}
+
+// Wrong reports whether a sealed group has come again, or may have. g may be nil.
+func (g *Guess) Wrong() bool { return g != nil && g.wrong.Load() }
+
+// seals reports whether groups are sealed, and decides that at the first chunk.
+func (g *Guess) seals(ids *state.IDs, rows int, w *Worker) bool {
+	const leastRows, leastLength = 4096, 8 // Less would not repay the check.
+	g.once.Do(func() {
+		g.made = rows >= leastRows && len(ids.Stretches(leastRows, &w.work.Scratch)) <= leastRows/leastLength
+	})
+	return g.made
+}
+
+func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) {
+	wrong, shards := g.room.Add(-int64(len(starts))) < 0, column.Take[uint32](s, len(starts))
+	for i, row := range starts {
+		shards[i] = uint32(state.Mix(ids.Fingerprint(int(row)))>>32) % uint32(len(g.shards))
+	}
+	for shard, stretches := range s.RowsByKey(shards, len(g.shards)) {
+		t := &g.shards[shard]
+		t.Lock()
+		for 2*(t.N+len(stretches)) > len(t.IDs) {
+			t.grow()
+		}
+		for _, i := range stretches {
+			id, now := ids.Fingerprint(int(starts[i])), MarkOf(int(i), len(starts))
+			if slot := t.Find(id); t.Marks[slot] == 0 {
+				t.IDs[slot], t.Marks[slot], t.N = id, now, t.N+1
+			} else {
+				wrong = wrong || Reopens(t.Marks[slot], now)
+			}
+		}
+		t.Unlock()
+	}
+	if wrong {
+		g.wrong.Store(true)
+	}
+}
+
+// IDMarks is a hash table of group ids, with linear probing. A map took most of the time when groups were short.
+type IDMarks struct {
+	IDs   []uint64
+	Marks []uint8 // 0 in an empty slot
+	N     int
+}
+
+const (
+	markOpen = 1 + iota
+	markSealed
+)
+
+// MarkOf returns the mark of the i-th of a chunk's stretches. The first and the last may go on in other chunks.
+func MarkOf(i, stretches int) uint8 {
+	if i > 0 && i < stretches-1 {
+		return markSealed
+	}
+	return markOpen
+}
+
+// Reopens reports whether a group has a sealed stretch and another.
+func Reopens(before, now uint8) bool { return before != 0 && max(before, now) == markSealed }
+
+// Find returns the slot that has id, or the empty one where it belongs.
+func (t *IDMarks) Find(id uint64) int {
+	slot, _ := bits.Mul64(state.Mix(id), uint64(len(t.IDs)))
+	for t.Marks[slot] != 0 && t.IDs[slot] != id {
+		if slot++; slot == uint64(len(t.IDs)) {
+			slot = 0
+		}
+	}
+	return int(slot)
+}
+
+func (t *IDMarks) grow() {
+	old, size := *t, max(4*len(t.IDs), 256)
+	t.IDs, t.Marks = make([]uint64, size), make([]uint8, size)
+	for i, mark := range old.Marks {
+		if mark != 0 {
+			slot := t.Find(old.IDs[i])
+			t.IDs[slot], t.Marks[slot] = old.IDs[i], mark
+		}
+	}
+}
