@@ -162,18 +162,19 @@ func (b *Batch) checkRoles(p *plan.Plan) error {
 func absent(c Column) bool { return !c.present() }
 
 // toChunk checks the batch's shape, and sets c, which is clear, to its columns.
-func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) (err error) {
+func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
 	if err := b.checkRoles(p); err != nil {
 		return err
 	}
-	var by Column
-	if p.By != "" {
-		if by, err = b.Column(p.By); err != nil {
+	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"),
+		optional(b.Judgements, "judgements"), optional(b.DocOrder, "document order"))
+	for _, name := range p.ByColumns {
+		by, err := b.Column(name)
+		if err != nil {
 			return err
 		}
+		c.Columns = append(c.Columns, by.raw(""))
 	}
-	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"), by.raw(""),
-		optional(b.Judgements, "judgements"), optional(b.DocOrder, "document order"))
 	for i := range p.LabelColumns {
 		label := b.Label
 		if len(b.Labels) > 0 {

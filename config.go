@@ -1,6 +1,7 @@
 package assay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -43,8 +44,13 @@ type Config struct {
 	RelevantFrom float64
 	// Where, if set, keeps only some rows. Package filter makes one from an expression.
 	Where Filter
-	// By names one of Batch.Columns. Each of its values gets results of its own.
-	By string
+	// By lists ways to slice the rows, by Batch.Columns; each slice gets results of its own.
+	// "a" is a column, "a,b" crosses two, and "ts:hour", "ts:day" and "price:buckets=0/10/100" bucket one.
+	By []string
+	// MinRows leaves slices with fewer rows out of reports. Like Threads, it is not saved and need not match in a merge.
+	MinRows int64
+	// KeepRows keeps every row in memory, for ReportWithUncertainty. Such an evaluator cannot be saved.
+	KeepRows bool
 	// Window, if set, makes each Add a step, and limits reports to the last steps.
 	Window *Window
 	// AdjacentGroups is the caller's word that each group's rows are adjacent, and
@@ -90,11 +96,14 @@ const MaxThreads = 1024
 
 func (c Config) clone() Config {
 	c.Metrics, c.Models, c.Classes, c.Custom = slices.Clone(c.Metrics), slices.Clone(c.Models), slices.Clone(c.Classes), slices.Clone(c.Custom)
-	if c.Window != nil {
+	if c.By = slices.Clone(c.By); c.Window != nil {
 		c.Window = new(*c.Window)
 	}
 	return c
 }
+
+// Specs returns the metrics, with a set such as ctr spelled out.
+func (c Config) Specs() ([]*metric.Spec, error) { return c.parse(c.Metrics) }
 
 func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
 	return metric.Dialect{Like: c.Like, Ties: c.Ties, Logits: c.Logits, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(metrics, ","))
@@ -119,14 +128,21 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.NegativeRate != 0 && !(c.NegativeRate >= 1e-100 && c.NegativeRate <= 1) {
 		return nil, fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", c.NegativeRate)
 	}
-	specs, err := c.parse(c.Metrics)
-	if err != nil {
+	if c.MinRows < 0 {
+		return nil, fmt.Errorf("--min-rows cannot be %d; give 0 or more", c.MinRows)
+	}
+	if c.KeepRows && (c.Window != nil || c.AdjacentGroups) {
+		return nil, errors.New("intervals keep every row, which windows and --adjacent-groups drop; leave out one or the other")
+	}
+	specs, err := c.Specs()
+	by, byErr := plan.ParseSlicings(c.By)
+	if err = cmp.Or(err, byErr); err != nil {
 		return nil, err
 	}
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: c.By,
+		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: by, MinRows: c.MinRows, KeepRows: c.KeepRows,
 		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
-	if c.GuessAdjacent && !c.AdjacentGroups {
+	if c.GuessAdjacent && !c.AdjacentGroups && !c.KeepRows {
 		pc.AdjacentGroups, pc.Guess = true, plan.NewGuess(pc.Store.Limit()/10)
 	}
 	if len(c.Models) == 0 {
@@ -161,9 +177,9 @@ func differences(a, b *Evaluator) string {
 		quote := func(v any) string { return fmt.Sprintf("%q", v) }
 		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
 			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
-			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(p.By)}, {"Window", window},
+			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(e.config.By)}, {"Window", window},
 			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
-			{"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
+			{"KeepRows", fmt.Sprint(p.KeepRows)}, {"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
 	}
 	var found []string
 	theirs := describe(b)

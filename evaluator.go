@@ -127,7 +127,7 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
 	s := e.acquire()
 	defer e.release(s)
 	// Rows that the disk refused stay in memory, so it is the next batch that is refused.
-	if err := cmp.Or(b.toChunk(e.plan, &s.chunk), e.plan.Store.Err()); err != nil {
+	if err := cmp.Or(b.toChunk(e.plan, &s.chunk), e.checkRoom(s.chunk.Len), e.plan.Store.Err()); err != nil {
 		return err
 	}
 	if s.chunk.Len > plan.ChunkLen {
@@ -239,7 +239,11 @@ func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l l
 	if err != nil {
 		return nil, err
 	}
-	return newReport(p, parts, l), nil
+	r := newReport(p, parts, l)
+	if hidden := set.Slices() - (len(parts) - 1); hidden > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", hidden, set.Slices(), p.MinRows))
+	}
+	return r, nil
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the

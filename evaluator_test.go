@@ -324,13 +324,13 @@ func TestTooManySlicesAreRefused(t *testing.T) {
 	for i := range ids {
 		ids[i] = i
 	}
-	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: "id"}, assay.Batch{Columns: []assay.Column{assay.Col(ids).Named("id")}})
+	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: []string{"id"}}, assay.Batch{Columns: []assay.Column{assay.Col(ids).Named("id")}})
 	wantError(t, err, `row 100001: column "id": the column to slice by has more than the limit`)
 }
 
 func TestLookalikeSlicesStayApartWithANotice(t *testing.T) {
 	for _, other := range []string{"É", "e\u0301", " é", "é."} {
-		r := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: "x"}, assay.Batch{Columns: []assay.Column{texts("é", other).Named("x")}}))
+		r := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: []string{"x"}}, assay.Batch{Columns: []assay.Column{texts("é", other).Named("x")}}))
 		if len(r.Results) != 3 || len(r.Notices) != 1 || !strings.Contains(r.Notices[0], "look alike") {
 			t.Errorf("%q: got %+v", other, r)
 		}

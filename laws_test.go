@@ -112,6 +112,8 @@ func builtFromCounts(spec *metric.Spec, rows testrows.Rows) bool {
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
 		return spec.Score == metric.NoScore && spec.Label != metric.Real
+	case metric.CollectCuts:
+		return false
 	case metric.OverBins:
 		return !f.ScoreSums
 	}

@@ -18,14 +18,14 @@ type ledger struct {
 	ungrouped    bool            // some have none
 	noDocs       bool            // some have no DocOrder
 	recent       *recentGroups   // with Config.AdjacentGroups
-	slices       map[string]bool // the values of Config.By
+	slices       map[string]bool // their keys
 
 	rows, dropped, undecided int64
 	open                     bool        // the window's step has begun
 	next                     state.Place // after all rows so far
 }
 
-var errManySlices = fmt.Errorf("the column to slice by has more than the limit of %d values; slice by a coarser one", plan.MaxSlices)
+var errManySlices = fmt.Errorf("slicing gives more than the limit of %d values; slice by a coarser column, or by buckets", plan.MaxSlices)
 
 var errOpenStep = errors.New("a window is within a step; call EndStep first")
 
@@ -60,7 +60,7 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 				continue
 			}
 			if fresh = withSlice(fresh, seen.Value); len(l.slices)+len(fresh) > plan.MaxSlices {
-				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, p.By, errManySlices.Error())
+				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, strings.Join(p.ByColumns, ","), errManySlices.Error())
 			}
 		}
 		after.rows, after.dropped, after.undecided = after.rows+int64(v.Rows), after.dropped+int64(v.Dropped), after.undecided+int64(v.Undecided)

@@ -22,6 +22,12 @@ type Report struct {
 	Results []Result `json:"results"`
 	// Notices say what a reader of the values should know.
 	Notices []string `json:"notices"`
+	// Level is that of the intervals, if package compare has added some.
+	Level float64 `json:"level,omitempty"`
+	// Failures lists the gates that were not met, if package compare has checked some.
+	Failures []string `json:"failures,omitempty"`
+	// Curves are results of package curve, over all rows, for an HTML report to draw.
+	Curves []Result `json:"curves,omitempty"`
 }
 
 // A Result is one metric for one model.
@@ -102,7 +108,7 @@ func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 				res.Step = new(l.next.Step - 1)
 			}
 			if n > 0 {
-				res.Slice[p.By] = part.Slice
+				res.Slice = maps.Clone(part.Slice)
 				inSlices += min(len(v.Notices), 1)
 			} else {
 				r.repeatNotices(res, len(p.Models) > 1)
@@ -110,7 +116,7 @@ func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 			r.Results = append(r.Results, res)
 		}
 	}
-	r.noteLookalikes(p.By, parts[1:])
+	r.noteLookalikes(p.ByColumns, parts[1:])
 	if inSlices > 0 {
 		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices have notices of their own, which the JSON shows", inSlices))
 	}
@@ -128,14 +134,18 @@ func (r *Report) repeatNotices(res Result, nameModel bool) {
 }
 
 // noteLookalikes points out two slices that may be one value typed in two ways. Only the user can tell.
-func (r *Report) noteLookalikes(by string, slices []plan.Part) {
-	seen := map[string]string{}
-	for _, s := range slices {
-		look := strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(s.Slice)), "."))
-		if other, ok := seen[look]; ok {
-			r.Notices = append(r.Notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, s.Slice))
-			return
+func (r *Report) noteLookalikes(columns []string, slices []plan.Part) {
+	for _, by := range columns {
+		seen := map[string]string{}
+		for _, s := range slices {
+			value, ok := s.Slice[by]
+			look := strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(value)), "."))
+			if other, met := seen[look]; ok && met && other != value {
+				r.Notices = append(r.Notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, value))
+				break
+			} else if ok {
+				seen[look] = value
+			}
 		}
-		seen[look] = s.Slice
 	}
 }

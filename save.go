@@ -25,7 +25,8 @@ type description struct {
 	NegativeRate   float64      `json:"negative_rate,omitempty"`
 	RelevantFrom   float64      `json:"relevant_from,omitempty"`
 	Where          string       `json:"where,omitempty"`
-	By             string       `json:"by,omitempty"`
+	By             string       `json:"by,omitempty"` // the first, and then
+	AlsoBy         []string     `json:"also_by,omitempty"`
 	Window         *int         `json:"window,omitempty"`
 	KeepOrder      bool         `json:"keep_order,omitempty"`
 	AdjacentGroups bool         `json:"adjacent_groups,omitempty"`
@@ -62,10 +63,13 @@ func (e *Evaluator) describe(l ledger) description {
 	c, p := e.config, e.plan
 	d := description{Metrics: c.Metrics, LabelColumns: p.LabelColumns, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
 		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
-		RelevantFrom: c.RelevantFrom, By: c.By, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
+		RelevantFrom: c.RelevantFrom, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
 		Rows: l.rows, Dropped: l.dropped, Undecided: l.undecided, Steps: l.next.Step, Grouped: l.grouped, Ungrouped: l.ungrouped, NoDocs: l.noDocs}
 	for _, m := range p.Models {
 		d.Models = append(d.Models, savedModel(m))
+	}
+	if len(c.By) > 0 {
+		d.By, d.AlsoBy = c.By[0], c.By[1:]
 	}
 	if c.Where != nil {
 		d.Where = c.Where.String()
@@ -77,6 +81,9 @@ func (e *Evaluator) describe(l ledger) description {
 }
 
 func (e *Evaluator) write(w io.Writer, sets []*plan.Set, l ledger) (int64, error) {
+	if e.plan.KeepRows {
+		return 0, errKeptRows
+	}
 	out := wire.NewWriter(w, wire.Evaluator)
 	out.JSON(e.describe(l))
 	out.Bytes([]byte(l.negative))
@@ -90,8 +97,8 @@ func (e *Evaluator) write(w io.Writer, sets []*plan.Set, l ledger) (int64, error
 // that is damaged, cut short or of a newer format.
 func Load(r io.Reader) (*Evaluator, error) { return LoadWith(r, Config{}) }
 
-// LoadWith is Load with what a saved state does not hold: local's Threads, Memory
-// and Custom. To add rows under a saved Where, the program must import package filter.
+// LoadWith is Load with what a saved state does not hold: local's Threads, Memory,
+// MinRows and Custom. To add rows under a saved Where, the program must import package filter.
 func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	in := wire.NewReader(r, wire.Evaluator)
 	var d description
@@ -136,10 +143,13 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 func (d *description) evaluator(local Config) (e *Evaluator, err error) {
 	cfg := Config{Metrics: d.Metrics, LabelColumns: d.LabelColumns, Classes: d.Classes, Positive: d.Positive, SkipMissing: d.SkipMissing,
 		Like: d.Like, Ties: d.Ties, Logits: d.Logits, NegativeRate: d.NegativeRate,
-		RelevantFrom: d.RelevantFrom, By: d.By, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
+		RelevantFrom: d.RelevantFrom, MinRows: local.MinRows, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
 		Threads: local.Threads, Memory: local.Memory, Custom: local.Custom}
 	for _, m := range d.Models {
 		cfg.Models = append(cfg.Models, Model(m))
+	}
+	if d.By != "" {
+		cfg.By = append([]string{d.By}, d.AlsoBy...)
 	}
 	if d.Window != nil {
 		cfg.Window = &Window{Steps: *d.Window}

@@ -196,7 +196,7 @@ func FuzzLoad(f *testing.F) {
 	weighted := small
 	weighted.Weight, weighted.Pred = floats(1, 2, 0, .5), []assay.Column{assay.Col([]float32{.1, .2, .3, .3})}
 	for _, cfg := range []assay.Config{config("auc,ams@0,r2"), config("ndcg@2,pnpair,gauc"), config("ece:bins=2,auc:bins=99,confusion"),
-		{Metrics: []string{"count,mrr"}, By: "site", Window: &assay.Window{Steps: 2}, AdjacentGroups: true}} {
+		{Metrics: []string{"count,mrr"}, By: []string{"site"}, Window: &assay.Window{Steps: 2}, AdjacentGroups: true}} {
 		file := saved(filled(cfg, small, weighted)).Bytes()
 		f.Add(file[20 : len(file)-12])
 	}

@@ -82,7 +82,7 @@ func clickWorker(seed uint64, n int) *assay.Evaluator {
 		score[i], user[i], site[i] = rng.Float32(), fmt.Sprint("u", rng.IntN(500)), rng.IntN(2+int(seed))
 		label[i] = rng.Float32() < score[i]
 	}
-	ev := must(assay.New(assay.Config{Metrics: []string{"auc,ks,gauc,ndcg@3,logloss"}, By: "site"}))
+	ev := must(assay.New(assay.Config{Metrics: []string{"auc,ks,gauc,ndcg@3,logloss"}, By: []string{"site"}}))
 	must(0, ev.Add(assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}, Group: assay.Col(user), Columns: []assay.Column{assay.Col(site).Named("site")}}))
 	return ev
 }

@@ -27,7 +27,7 @@ func kept(t *testing.T, expr string) (rows, notice string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	report, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, Where: where, By: "row"}, assay.Batch{Columns: columns})
+	report, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, Where: where, By: []string{"row"}}, assay.Batch{Columns: columns})
 	if err != nil {
 		return "", "", err
 	}

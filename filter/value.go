@@ -3,7 +3,6 @@ package filter
 import (
 	"math"
 	"strings"
-	"time"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
@@ -115,28 +114,12 @@ func missing(c column.Column, i int) bool {
 	return c.IsMissing(i) || (c.Kind == column.Float32 || c.Kind == column.Float64) && math.IsNaN(c.Float(i))
 }
 
-var timeLayouts = []string{time.DateOnly, time.DateTime, time.DateTime + "Z07:00", "2006-01-02 15:04"}
-
-// parseTime reads an ISO 8601 date or time, in UTC unless it says otherwise.
-func parseTime(text string) (time.Time, bool) {
-	if len(text) < len(time.DateOnly) || text[4] != '-' {
-		return time.Time{}, false
-	}
-	text = strings.Replace(text, "T", " ", 1)
-	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, text); err == nil {
-			return t, true
-		}
-	}
-	return time.Time{}, false
-}
-
 // textComparer compares texts with a literal: as times if both are, since one time has many spellings, and else by bytes.
 func textComparer(literal string) func(text string) int {
-	at, isTime := parseTime(literal)
+	at, isTime := number.Time(literal)
 	return func(text string) int {
 		if isTime {
-			if t, ok := parseTime(text); ok {
+			if t, ok := number.Time(text); ok {
 				return t.Compare(at)
 			}
 		}

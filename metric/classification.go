@@ -66,9 +66,10 @@ func init() {
 		Needs: Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, Group: true},
 		Bind: func(s *Spec) error {
 			d := Decision{Threshold: s.Float("threshold")}
-			s.Read = OverGroups{Totals: 3, Streams: true, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence, Value: func(t []float64) Value {
-				return ratio(t[0], t[1]*min(t[2], 1), noWeight)
-			}}
+			s.Read = OverGroups{Totals: 3, Streams: true, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence,
+				Mean: func(t []float64) (_, _ float64) { return t[0], t[1] }, Value: func(t []float64) Value {
+					return ratio(t[0], t[1]*min(t[2], 1), noWeight)
+				}}
 			return nil
 		},
 	})

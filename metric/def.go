@@ -14,6 +14,8 @@ type Def struct {
 	Summary string // one sentence
 	Help    string // the definition in full
 	Better  Direction
+	// Biased says that noise alone moves the value one way, so that an interval around it misleads.
+	Biased bool
 
 	At      *Option // the parameter after "@", if there is one
 	Options []Option

@@ -9,7 +9,7 @@ import (
 
 // A Formula says which state a metric reads and how. It is one of [OverRows],
 // [OverBins], [OverOutcomes], [OverPairs], [SumOverCuts], [MaxOverCuts], [AtBestCut],
-// [OverClassPairs] and [OverGroups]. Its functions are called from many goroutines at once.
+// [CollectCuts], [OverClassPairs] and [OverGroups]. Its functions are called from many goroutines at once.
 type Formula interface{ formula() }
 
 // OverRows reads weighted totals of per-row terms. Memory is constant.
@@ -57,6 +57,14 @@ type AtBestCut struct {
 	For func(total Mass, rows int64) (merit Merit, value func(best *Cut) Value)
 }
 
+// CollectCuts keeps something of each block of cuts, in which every distinct score is one.
+type CollectCuts struct {
+	// Collect appends to dst some of the cuts, or sums of adjacent ones with the RowsAbove of the first.
+	Collect func(dst, cuts []Cut, total Mass) []Cut
+	// Value gets all that was collected, from the highest score down.
+	Value func(collected []Cut, total Mass) Value
+}
+
 // A Merit rates a cut, or rules it out.
 type Merit func(c *Cut) (merit float64, ok bool)
 
@@ -87,6 +95,9 @@ type OverGroups struct {
 	Score Term
 	Fold  func(g *Group, totals []Total)
 	Value func(totals []float64) Value
+	// Mean is set if the value is a weighted mean over groups. From one group's totals it
+	// returns the weight times the group's value, and the weight, for a paired test.
+	Mean func(totals []float64) (sum, weight float64)
 }
 
 func (OverRows) formula()       {}
@@ -97,6 +108,7 @@ func (MaxOverCuts) formula()    {}
 func (OverOutcomes) formula()   {}
 func (AtBestCut) formula()      {}
 func (OverClassPairs) formula() {}
+func (CollectCuts) formula()    {}
 func (OverGroups) formula()     {}
 
 type (

@@ -44,6 +44,7 @@ func init() {
 		Bind: func(s *Spec) error {
 			f := meanOverMixedGroups(groupAUC, plainMean)
 			if mean := f.Value; s.Option("empty") == "zero" {
+				f.Mean = func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] + t[skippedGroups] }
 				f.Value = func(t []float64) Value {
 					if t[anyWeight]+t[usedGroups] > 0 {
 						t[weightSum] += t[skippedGroups]
@@ -90,6 +91,7 @@ func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) 
 			t[usedGroups].Add(1)
 			t[usedRows].Add(float64(g.Len()))
 		},
+		Mean: func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] },
 		Value: func(t []float64) Value {
 			v := ratio(t[valueSum], t[weightSum], "no group has weight in both classes")
 			v.Details = map[string]any{"groups": int64(t[usedGroups]), "rows": int64(t[usedRows]), "skipped_groups": int64(t[skippedGroups])}

@@ -62,7 +62,7 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 			r.k = s.Int("k")
 		}
 		s.Read = OverGroups{Totals: rankingTotals, Streams: true, Depth: r.k, InputOrder: r.ties == state.InputOrder || r.ties == state.DocumentOrder,
-			DocumentOrder: r.ties == state.DocumentOrder, Fold: r.fold, Value: r.value}
+			DocumentOrder: r.ties == state.DocumentOrder, Fold: r.fold, Value: r.value, Mean: r.mean}
 		return nil
 	}
 	register(d)
@@ -108,16 +108,23 @@ func (r ranking) fold(g *Group, t []Total) {
 	}
 }
 
+func (r ranking) mean(t []float64) (sum, weight float64) {
+	switch r.empty {
+	case "skip":
+		return t[scoreSum], t[scoredWeight]
+	case "one":
+		return t[scoreSum] + t[emptyWeight], t[scoredWeight] + t[emptyWeight]
+	}
+	return t[scoreSum], t[scoredWeight] + t[emptyWeight]
+}
+
 func (r ranking) value(t []float64) Value {
-	sum, weight, groups := t[scoreSum], t[scoredWeight], t[scoredGroups]
-	reason := noWeight
+	sum, weight := r.mean(t)
+	groups, reason := t[scoredGroups], noWeight
 	if r.empty != "skip" {
-		weight, groups = weight+t[emptyWeight], groups+t[emptyGroups]
+		groups += t[emptyGroups]
 	} else if t[emptyWeight] > 0 {
 		reason = "no group with weight has a relevant row, and empty=skip leaves such groups out"
-	}
-	if r.empty == "one" {
-		sum += t[emptyWeight]
 	}
 	v := ratio(sum, weight, reason)
 	v.Details = map[string]any{"groups": int64(groups), "empty_groups": int64(t[emptyGroups])}

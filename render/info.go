@@ -21,8 +21,11 @@ type Info struct {
 	SkipMissing    bool     `json:"skip_missing,omitempty"`
 	Like           string   `json:"like,omitempty"`
 	RelevantFrom   float64  `json:"relevant_from,omitempty"`
+	Ties           string   `json:"ties,omitempty"`
+	Logits         bool     `json:"logits,omitempty"`
+	NegativeRate   float64  `json:"negative_rate,omitempty"`
 	Where          string   `json:"where,omitempty"`
-	By             string   `json:"by,omitempty"`
+	By             []string `json:"by,omitempty"`
 	Window         *int     `json:"window,omitempty"`
 	Steps          int64    `json:"steps,omitempty"`
 	AdjacentGroups bool     `json:"adjacent_groups,omitempty"`
@@ -33,7 +36,8 @@ type Info struct {
 func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	c := ev.Config()
 	info := Info{Monitor: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		Like: c.Like, RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: ev.States()}
+		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
+		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: ev.States()}
 	for _, m := range c.Models {
 		info.Models = append(info.Models, m.Name)
 	}

@@ -45,18 +45,75 @@ func grid(r *assay.Report, lastTitle string) [][]string {
 		}
 		return number(res.Value)
 	})
-	add(lastTitle, false, func(res assay.Result) string { return cmp.Or(res.Reason, pairs(res.Details)) })
+	add("interval", false, func(res assay.Result) string { return interval(res, "ci", number) })
+	add("delta", false, func(res assay.Result) string { return figure(res, "delta", signed) })
+	add("of delta", false, func(res assay.Result) string { return interval(res, "delta_ci", signed) })
+	add("p", false, func(res assay.Result) string { return figure(res, "p_value", chance) })
+	add(lastTitle, false, func(res assay.Result) string { return cmp.Or(res.Reason, pairs(otherDetails(res))) })
 	return lines
+}
+
+// detail returns a number among a result's details. Read from JSON, a whole one is an integer.
+func detail(res assay.Result, key string) (float64, bool) {
+	if n, ok := res.Details[key].(int64); ok {
+		return float64(n), true
+	}
+	v, ok := res.Details[key].(float64)
+	return v, ok
+}
+
+func figure(res assay.Result, key string, format func(float64) string) string {
+	if v, ok := detail(res, key); ok {
+		return format(v)
+	}
+	return ""
+}
+
+func interval(res assay.Result, prefix string, format func(float64) string) string {
+	if low := figure(res, prefix+"_low", format); low != "" {
+		return low + " to " + figure(res, prefix+"_high", format)
+	}
+	return ""
+}
+
+func signed(v float64) string {
+	if math.Abs(v) >= 1e-5 && math.Abs(v) < 1e15 {
+		return fmt.Sprintf("%+.6f", v)
+	}
+	if v == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%+.2g", v)
+}
+
+func chance(p float64) string { return strconv.FormatFloat(p, 'g', 2, 64) }
+
+// otherDetails leaves out those of intervals, which have columns of their own or are for programs.
+func otherDetails(res assay.Result) map[string]any {
+	details := maps.Clone(res.Details)
+	for _, key := range []string{"ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value", "p_value_unadjusted", "variance", "z"} {
+		if _, compared := details["method"]; compared {
+			delete(details, key)
+		}
+	}
+	return details
 }
 
 // Table writes the report for a terminal: a line for each result, then the notices.
 func Table(w io.Writer, r *assay.Report) error {
-	text := align(grid(r, "")) + fmt.Sprintf("\n%d rows\n", r.Rows)
+	text := align(grid(r, "")) + "\n" + footer(r) + "\n"
 	for _, notice := range r.Notices {
 		text += "notice: " + escape.Terminal(notice) + "\n"
 	}
 	_, err := io.WriteString(w, text)
 	return err
+}
+
+func footer(r *assay.Report) string {
+	if r.Level == 0 {
+		return fmt.Sprint(r.Rows, " rows")
+	}
+	return fmt.Sprintf("%d rows; %.6g%% intervals", r.Rows, 100*r.Level)
 }
 
 // Markdown writes what Table does, as a Markdown table and list.
@@ -70,7 +127,7 @@ func Markdown(w io.Writer, r *assay.Report) error {
 			out.WriteString(strings.Repeat("|---", len(line)) + "|\n")
 		}
 	}
-	fmt.Fprintf(&out, "\n%d rows\n", r.Rows)
+	out.WriteString("\n" + footer(r) + "\n")
 	for i, notice := range r.Notices {
 		out.WriteString("\n"[min(i, 1):] + "- notice: " + escape.Markdown(notice) + "\n")
 	}

@@ -17,13 +17,17 @@ type evalFlags struct {
 	job.Request
 	columnFlags
 	outputFlags
-	stepRows     int64
-	window       int
-	negativeRate float64
+	stepRows                       int64
+	window                         int
+	negativeRate, level, tolerance float64
+	replicates, bins               int
+	seed                           uint64
 }
 
 const (
 	labelUsage    = "the `COLUMN` of labels, or several as y0,y1,y2 for a multi-label target"
+	minRowsUsage  = "hide the slices that have fewer than `N` rows"
+	requireUsage  = "exit with 3 unless `TEST`, such as 'auc>=0.75', holds on the whole and on each slice; repeatable"
 	weightUsage   = "the `COLUMN` of row weights"
 	positiveUsage = "the `VALUE` of the positive class, if labels are not 0/1 or -1/+1"
 	classesUsage  = "the `NAMES` of the score columns' classes, as a,b,c (default those columns' names)"
@@ -47,15 +51,40 @@ func newEval() *cobra.Command {
 		Args: needFiles,
 		RunE: f.run,
 	}
+	f.addMetricFlags(cmd)
+	f.addRowFlags(cmd)
+	flags := cmd.Flags()
+	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
+	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
+	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
+	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
+	flags.BoolVar(&f.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
+	flags.BoolVar(&f.CI, "ci", false, "give each value an interval")
+	f.addJudgingFlags(cmd)
+	f.add(cmd, true)
+	addMeans(cmd, &f.Means)
+	return cmd
+}
+
+func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.Metrics, "metric", "m", nil, "a `SPEC`, or several separated by commas; repeatable")
 	addChoice(cmd, &f.Like, "like", "take this tool's metric names and option defaults", metric.Tools()...)
+	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
+	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
+	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
+	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
+	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
+	addChoice(cmd, &f.MissingQueries, "missing-queries", "what becomes of a judged query that the run lacks (default error)", "error", "zero", "skip")
+	flags.Float64Var(&f.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
+}
+
+func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
 	flags.StringVar(&f.label, "label", "label", labelUsage)
 	flags.StringArrayVar(&f.preds, "pred", nil, "the `COLUMN` of a model's scores, or one per class as p0,p1,p2; repeat for more models (default pred)")
-	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
 	flags.StringVar(&f.Weight, "weight", "", weightUsage)
-	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
 	flags.StringVar(&f.Positive, "positive", "", positiveUsage)
 	flags.StringVar(&f.classes, "classes", "", classesUsage)
 	flags.BoolVar(&f.Logits, "logits", false, "the scores are logits; metrics that need probabilities get their sigmoid or softmax")
@@ -64,27 +93,29 @@ func newEval() *cobra.Command {
 	addChoice(cmd, &f.InputFormat, "input-format", "the files' format (default by their names and first bytes)", source.Formats()...)
 	flags.BoolVar(&f.NoHeader, "no-header", false, "the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
 	flags.StringArrayVar(&f.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models (default pred)")
-	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
 	flags.StringVar(&f.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
-	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
-	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
-	addChoice(cmd, &f.MissingQueries, "missing-queries", "what becomes of a judged query that the run lacks (default error)", "error", "zero", "skip")
-	flags.Float64Var(&f.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
+	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`")
 	flags.Var(once{&f.Where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
-	flags.Var(once{&f.By, "slice by one column at a time"}, "by", "also give results for each value of `COLUMN`")
-	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
-	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
-	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
-	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
-	flags.BoolVar(&f.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
-	f.add(cmd)
-	addMeans(cmd, &f.Means)
-	return cmd
+	flags.StringArrayVar(&f.By, "by", nil, "also give results for each value of `COLUMN`, of a,b crossed, of ts:hour or ts:day, or of x:buckets=0/10; repeatable")
+	flags.Int64Var(&f.MinRows, "min-rows", 0, minRowsUsage)
+}
+
+func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.Float64Var(&f.level, "level", 0.95, "the `SHARE` of samples on which an interval holds the true value")
+	flags.IntVar(&f.replicates, "replicates", 200, "draw `N` bootstrap samples")
+	flags.Uint64Var(&f.seed, "seed", 0, "seed the bootstrap with this `NUMBER`")
+	flags.StringArrayVar(&f.Require, "require", nil, requireUsage)
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	f.Files, f.KeepOrder = paths, f.save != ""
 	f.StepRows, f.Window, f.NegativeRate = ifChanged(cmd, "step-rows", &f.stepRows), ifChanged(cmd, "window", &f.window), ifChanged(cmd, "negative-rate", &f.negativeRate)
+	f.Level, f.Replicates, f.Seed = ifChanged(cmd, "level", &f.level), ifChanged(cmd, "replicates", &f.replicates), ifChanged(cmd, "seed", &f.seed)
+	f.Error, f.Bins, f.Charts = ifChanged(cmd, "error", &f.tolerance), ifChanged(cmd, "bins", &f.bins), f.formatName() == "html"
+	if f.Curve != "" && f.formatName() != "json" {
+		f.format, f.Charts = "points", false
+	}
 	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.Inputs(), f.Monitors), f.out, f.perGroup, f.save),
 		settleMeans(&f.Means, new(assay.Config)), f.settle(cmd, &f.Request)); err != nil {
 		return err
@@ -107,12 +138,12 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 	case f.Monitors == "" && f.format == "paddle" && (len(f.preds) > 1 || !slices.Equal(f.Metrics, []string{"ctr"})):
 		return errors.New("--format paddle prints monitors; name their file with --config, or ask for -m ctr of one model")
 	}
-	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group")
+	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group", "ci save")
 }
 
 func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
 	ctx, format, stop := cmd.Context(), f.formatName(), func() {}
-	if f.StepRows != nil && f.out == "" && (format == "jsonl" || format == "paddle") {
+	if f.StepRows != nil && f.out == "" && f.Require == nil && (format == "jsonl" || format == "paddle") {
 		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
 	} else {
 		j.Columns.Progress, stop = startProgress(f.Inputs())

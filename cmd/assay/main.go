@@ -21,14 +21,20 @@ import (
 const (
 	exitFailure     = 1
 	exitUsage       = 2
+	exitUnmet       = 3
 	exitInterrupted = 130 // as a shell reports it
 )
 
 // A failure is an error in the input or the machine. Any other error is one of usage.
 type failure struct{ error }
 
+// An unmet is the failures of --require.
+type unmet []string
+
+func (u unmet) Error() string { return "a requirement is not met" }
+
 func failed(err error) error {
-	if err == nil || errors.As(err, &job.Misuse{}) {
+	if err == nil || errors.As(err, new(unmet)) || errors.As(err, &job.Misuse{}) {
 		return err
 	}
 	return failure{err}
@@ -60,6 +66,12 @@ func run() int {
 	case err == nil:
 		return 0
 	}
+	if failures := unmet(nil); errors.As(err, &failures) {
+		for _, failure := range failures {
+			fmt.Fprintln(os.Stderr, "assay: failed:", escape.Terminal(failure))
+		}
+		return exitUnmet
+	}
 	fmt.Fprintln(os.Stderr, "assay:", escape.Terminal(err.Error()))
 	if errors.As(err, &failure{}) {
 		return exitFailure
@@ -72,13 +84,13 @@ func newRoot() *cobra.Command {
 		Use:   "assay",
 		Short: "Exact, fast metrics for click, ranking and classification models",
 		Long: "Exact, fast metrics for click, ranking and classification models.\n\n" +
-			"Exit status: 0 done, 1 bad input or failure, 2 bad usage, 130 interrupted.",
+			"Exit status: 0 done, 1 bad input or failure, 2 bad usage, 3 a --require not met, 130 interrupted.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
-	root.AddCommand(newEval(), newMerge(), newInfo(), newMetrics(), newShow(), newVersion())
+	root.AddCommand(newEval(), newCompare(), newCurve(), newMerge(), newInfo(), newMetrics(), newShow(), newVersion())
 	requireSubcommand(root)
 	root.SetFlagErrorFunc(flagError)
 	return root

@@ -31,6 +31,8 @@ func load(ctx context.Context, path string, local assay.Config, progress func(in
 
 type mergeFlags struct {
 	metrics []string
+	minRows int64
+	judging job.Judging
 	outputFlags
 	means job.Means
 }
@@ -51,7 +53,9 @@ func newMerge() *cobra.Command {
 	}
 	cmd.Flags().SortFlags = false
 	cmd.Flags().StringArrayVarP(&f.metrics, "metric", "m", nil, "report this `SPEC` instead of the saved ones, if the states can answer it; repeatable")
-	f.add(cmd)
+	cmd.Flags().Int64Var(&f.minRows, "min-rows", 0, minRowsUsage)
+	cmd.Flags().StringArrayVar(&f.judging.Require, "require", nil, requireUsage)
+	f.add(cmd, true)
 	addMeans(cmd, &f.means)
 	return cmd
 }
@@ -74,9 +78,14 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := cmp.Or(checkFlags(cmd), checkOutputs(paths, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save), settleMeans(&f.means, &local)); err != nil {
 		return err
 	}
+	judge, err := f.judging.Judge()
+	if local.MinRows = f.minRows; err != nil {
+		return err
+	}
 	progress, stop := startProgress(paths)
 	all, report, err := f.combine(cmd.Context(), paths, local, progress)
 	if err == nil {
+		judge.Check(report)
 		err = f.writeFiles(cmd.Context(), all, "group")
 	}
 	if stop(); err != nil {
@@ -123,6 +132,6 @@ func (f *mergeFlags) checkMetrics(s job.State) error {
 	}
 	cfg := s.Evaluator.Config()
 	cfg.Metrics = f.metrics
-	_, err := job.Specs(&cfg)
+	_, err := cfg.Specs()
 	return job.Misused(err)
 }

@@ -20,18 +20,20 @@ import (
 	"github.com/assay-eval/assay/source"
 )
 
-var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown"}
+var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html"}
 
 // outputFlags say where results go.
 type outputFlags struct {
 	format, out, perGroup, save string
 }
 
-func (f *outputFlags) add(cmd *cobra.Command) {
-	addChoice(cmd, &f.format, "format", "how to print the report (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "paddle")
+func (f *outputFlags) add(cmd *cobra.Command, saves bool) {
+	addChoice(cmd, &f.format, "format", "how to print the report (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "html", "paddle")
 	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
-	cmd.Flags().StringVar(&f.save, "save", "", "write the states to this `FILE`, for assay merge")
+	if saves {
+		cmd.Flags().StringVar(&f.save, "save", "", "write the states to this `FILE`, for assay merge")
+	}
 }
 
 func (f *outputFlags) formatName() string {
@@ -54,17 +56,28 @@ func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string
 	})
 }
 
-func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
-	format := f.formatName()
-	for _, notice := range report.Notices {
-		if format == "jsonl" || format == "paddle" || format == "csv" { // These have no place for them.
+// write prints the report, and then returns its failures, if it has any.
+func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) (err error) {
+	format, notices := f.formatName(), slices.Clone(report.Notices)
+	for _, res := range report.Results {
+		if format == "points" && res.Reason != "" {
+			notices = append(notices, fmt.Sprintf("there is no curve for %s: %s", strings.TrimSuffix(res.Model+" "+strings.TrimPrefix(fmt.Sprint(res.Slice), "map"), " []"), res.Reason))
+		}
+	}
+	for _, notice := range notices {
+		if slices.Contains([]string{"jsonl", "paddle", "csv", "points"}, format) { // These have no place for them.
 			cmd.PrintErrln("notice:", escape.Terminal(notice))
 		}
 	}
 	if f.out != "" {
-		return replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
+		err = replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
+	} else {
+		err = job.Render(cmd.OutOrStdout(), format, report)
 	}
-	return job.Render(cmd.OutOrStdout(), format, report)
+	if err == nil && report.Failures != nil {
+		return unmet(report.Failures)
+	}
+	return err
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/metric"
@@ -28,6 +27,9 @@ type Rows struct {
 func (r *Request) FileRows() Rows {
 	return Rows{
 		Read: func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error {
+			if r.Key != "" {
+				return r.readKeyed(ctx, columns, add)
+			}
 			return source.Read(ctx, r.Files, columns, add)
 		},
 		Again: func() bool { return source.Size(r.Inputs()) > 0 },
@@ -57,6 +59,7 @@ type Job struct {
 
 	stepRows *int64
 	target   target
+	judge    *Judge
 }
 
 // A target takes the rows: an evaluator, or some monitors.
@@ -74,16 +77,23 @@ func New(r *Request) (*Job, error) {
 	if err != nil {
 		return nil, Misused(err)
 	}
+	judge, err := r.Judge()
+	if err == nil {
+		err = judge.fit(&cfg, r.Monitors != "")
+	}
+	if err != nil {
+		return nil, Misused(err)
+	}
 	probe := cfg
 	probe.Metrics, probe.Classes = []string{"count"}, nil
 	if _, err := assay.New(probe); err != nil {
 		return nil, Misused(err)
 	}
-	j := &Job{Config: cfg, Columns: r.Columns(&cfg), ByGroup: len(cfg.Metrics) == 0, stepRows: r.StepRows}
+	j := &Job{Config: cfg, Columns: r.Columns(&cfg), ByGroup: len(cfg.Metrics) == 0, stepRows: r.StepRows, judge: judge}
 	if r.Monitors != "" {
 		return j, j.useMonitors(r.Monitors, r.Phase)
 	}
-	p := &pending{config: cfg, request: r, choose: len(cfg.Metrics) == 0}
+	p := &pending{config: cfg, request: r, judge: judge, choose: len(cfg.Metrics) == 0}
 	if j.target, j.Columns.Shape = p, p.shape; p.choose {
 		return j, nil
 	}
@@ -91,16 +101,11 @@ func New(r *Request) (*Job, error) {
 	return j, Misused(err)
 }
 
-// Specs parses the metrics of cfg.
-func Specs(cfg *assay.Config) ([]*metric.Spec, error) {
-	return metric.Dialect{Like: cfg.Like, Ties: cfg.Ties}.Parse(strings.Join(cfg.Metrics, ","))
-}
-
 // FitColumns checks the specs, and drops the default columns that none needs. A
 // column that was named is read and checked, so that the metrics asked for never
 // change which rows count.
 func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool, err error) {
-	specs, err := Specs(cfg)
+	specs, err := cfg.Specs()
 	label, pred := r.Label != nil || cfg.NegativeRate != 0, r.Pred != nil
 	for _, s := range specs {
 		label, pred = label || s.Label != metric.NoLabel || s.Option("labels") == "sign", pred || s.Score != metric.NoScore
@@ -177,8 +182,13 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 			report, err = j.target.Report(ctx)
 		}
 	}
-	if err == nil {
-		report.Notices = slices.Insert(report.Notices, 0, notices...)
+	if err != nil {
+		return nil, err
+	}
+	report.Notices = slices.Insert(report.Notices, 0, notices...)
+	j.judge.Check(report)
+	if p, ok := j.target.(*pending); ok {
+		err = addCharts(ctx, report, p.charts)
 	}
 	return report, err
 }

@@ -16,9 +16,11 @@ import (
 type pending struct {
 	config  assay.Config
 	request *Request
+	judge   *Judge
 	choose  bool // no metrics were asked for
 
 	ev     *assay.Evaluator
+	charts []*chart
 	survey assay.Survey
 	labels string // what the survey took them to be
 }
@@ -59,6 +61,9 @@ func (p *pending) start(first *assay.Batch) (err error) {
 	if err == nil {
 		p.ev, err = assay.New(p.config)
 	}
+	if p.request.Charts {
+		p.charts = newCharts(p.config)
+	}
 	return Misused(err)
 }
 
@@ -79,7 +84,11 @@ func (p *pending) Extend(b assay.Batch) error {
 			return err
 		}
 	}
-	return p.ev.Extend(b)
+	err := p.ev.Extend(b)
+	for i := 0; i < len(p.charts) && err == nil; i++ {
+		p.charts[i].extend(b)
+	}
+	return err
 }
 
 func (p *pending) EndStep() { p.ev.EndStep() }
@@ -98,7 +107,7 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 			return nil, err
 		}
 	}
-	report, err := p.ev.Report(ctx)
+	report, err := p.judge.report(ctx, p.ev)
 	if err == nil && p.choose && p.labels != "binary" {
 		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
 	}

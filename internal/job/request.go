@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/curve"
 	"github.com/assay-eval/assay/filter"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -39,19 +41,28 @@ type Request struct {
 	PredFiles      []string `json:"pred_file"`
 	GroupFile      string   `json:"group_file"`
 	WeightFile     string   `json:"weight_file"`
+	Key            string   `json:"key"`
 	Qrels          string   `json:"qrels"`
 	Doc            string   `json:"doc"`
 	MissingQueries string   `json:"missing_queries"`
 
-	Where          string `json:"where"`
-	By             string `json:"by"`
-	StepRows       *int64 `json:"step_rows"`
-	Window         *int   `json:"window"`
-	Monitors       string `json:"config"`
-	Phase          string `json:"phase"`
-	AdjacentGroups bool   `json:"adjacent_groups"`
-	KeepOrder      bool   `json:"-"`
+	Where          string   `json:"where"`
+	By             []string `json:"by"`
+	MinRows        int64    `json:"min_rows"`
+	StepRows       *int64   `json:"step_rows"`
+	Window         *int     `json:"window"`
+	Monitors       string   `json:"config"`
+	Phase          string   `json:"phase"`
+	AdjacentGroups bool     `json:"adjacent_groups"`
+	KeepOrder      bool     `json:"-"`
 
+	// Curve asks for one in place of metrics, and Charts for those of an HTML report beside them.
+	Curve  string   `json:"curve"`
+	Error  *float64 `json:"error"`
+	Bins   *int     `json:"bins"`
+	Charts bool     `json:"charts"`
+
+	Judging
 	Means
 }
 
@@ -94,11 +105,13 @@ func (r *Request) check() error {
 	given := map[string]bool{"config": r.Monitors != "", "metric": r.Metrics != nil, "label": r.Label != nil, "pred": r.Pred != nil,
 		"group": r.Group != "", "weight": r.Weight != "", "shows": r.Shows != "", "classes": r.Classes != nil, "like": r.Like != "",
 		"positive": r.Positive != "", "relevant-from": r.RelevantFrom != 0, "pred-file": r.PredFiles != nil, "group-file": r.GroupFile != "",
-		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups}
+		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups,
+		"key": r.Key != "", "ci": r.CI || r.Compare}
 	if err := Exclusive(func(flag string) bool { return given[flag] },
 		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from",
 		"qrels pred-file group-file weight-file shows step-rows positive classes",
-		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels"); err != nil {
+		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels",
+		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups"); err != nil {
 		return err
 	}
 	switch {
@@ -111,7 +124,7 @@ func (r *Request) check() error {
 	case r.Phase != "" && r.Monitors == "":
 		return errors.New("--phase chooses among monitors; name their file with --config")
 	}
-	return errors.Join(oneOf("missing", r.Missing, "error", "skip"), oneOf("phase", r.Phase, "join", "update"),
+	return errors.Join(r.checkKey(), oneOf("missing", r.Missing, "error", "skip"), oneOf("phase", r.Phase, "join", "update"),
 		oneOf("missing-queries", r.MissingQueries, "error", "zero", "skip"))
 }
 
@@ -124,6 +137,10 @@ func oneOf(flag, value string, choices ...string) error {
 
 // models returns Pred or its default, once for each file of scores.
 func (r *Request) models() []Model {
+	if r.Key != "" {
+		_, models := r.keyedModels()
+		return models
+	}
 	models := r.Pred
 	if len(models) == 0 {
 		models = []Model{{"pred", []string{"pred"}}}
@@ -154,6 +171,12 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	cfg.Metrics, cfg.Like, cfg.Ties, cfg.RelevantFrom = r.Metrics, r.Like, r.Ties, r.RelevantFrom
 	cfg.LabelColumns, cfg.Positive, cfg.Classes, cfg.SkipMissing = len(r.Label), r.Positive, r.Classes, r.Missing == "skip"
 	cfg.By, cfg.AdjacentGroups, cfg.KeepOrder, cfg.Logits = r.By, r.AdjacentGroups, r.KeepOrder, r.Logits
+	if cfg.MinRows = r.MinRows; r.Curve != "" {
+		spec, err := r.curveSpec()
+		if cfg.Metrics, cfg.Custom = []string{spec}, curve.Defs(); err != nil {
+			return cfg, err
+		}
+	}
 	for _, m := range r.models() {
 		if len(m.Columns) == 0 {
 			return cfg, fmt.Errorf("model %q has no columns; name at least one", m.Name)
@@ -195,8 +218,11 @@ func NamedColumns(cfg *assay.Config) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
-	if cfg.By != "" && !slices.Contains(names, cfg.By) {
-		names = append(names, cfg.By)
+	by, _ := plan.ParseSlicings(cfg.By) // An evaluator refuses them if they are wrong.
+	for _, name := range plan.Columns(by) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
 	return names
 }

@@ -35,7 +35,7 @@ type reading struct {
 }
 
 func newEvaluator(cfg assay.Config) (Object, error) {
-	specs, err := job.Specs(&cfg)
+	specs, err := cfg.Specs()
 	if err != nil && len(cfg.Metrics) > 0 {
 		return nil, job.Misused(err)
 	}
@@ -194,7 +194,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 	cfg := e.ev.Config()
 	switch q.Ask {
 	case "describe":
-		specs, err := job.Specs(&cfg)
+		specs, err := cfg.Specs()
 		return map[string]any{"kind": "evaluator", "metrics": describeSpecs(specs), "columns": job.NamedColumns(&cfg), "window": cfg.Window != nil,
 			"by_score": e.ev.ScattersByScore()}, err
 	case "empty":

@@ -64,6 +64,9 @@ func Parse[T any](text string) (*T, error) {
 func Open(q *Question) (Object, error) {
 	q.KeepOrder = true // as the command's saved states do, so that the two merge
 	cfg, err := q.Config()
+	if q.CI || q.Compare || q.Require != nil || q.Charts {
+		err = errors.New("intervals, gates and charts are of a whole input; ask assay_evaluate for them")
+	}
 	if err != nil {
 		return nil, job.Misused(err)
 	}
@@ -80,6 +83,7 @@ func Open(q *Question) (Object, error) {
 
 // Load reads a saved state from q.File, or else from data.
 func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Object, error) {
+	local.MinRows = max(local.MinRows, q.MinRows)
 	var from io.Reader = bytes.NewReader(data)
 	if q.File != "" {
 		file, err := os.Open(q.File)

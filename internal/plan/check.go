@@ -38,14 +38,8 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	if w.plan.AdjacentGroups && w.plan.ReadsGroups && w.verdict.Fault == nil && columns[Group].Len() > 0 {
 		w.findStretches()
 	}
-	if w.plan.By != "" {
-		w.sliceKeys, w.sliceTexts = w.distinct(columns[By])
-		for row, key := range w.sliceKeys {
-			if int(key) == len(w.verdict.Slices) {
-				w.verdict.Slices = append(w.verdict.Slices, Sighting{w.sliceTexts[key], w.given(row)})
-			}
-		}
-	}
+	w.slices = w.slices[:0]
+	w.findSlices()
 	if w.verdict.Rows = w.rows.Len; columns[Judgements].Kind != column.None {
 		w.apply([]rule{judgementRule}, columns[Judgements], false)
 		w.verdict.Rows = len(w.retrievedRows(&w.rows))

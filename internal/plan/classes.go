@@ -46,7 +46,8 @@ func (w *Worker) classNumbers(c column.Column) column.Column {
 	if c.Kind != column.String && !names.numeric {
 		return w.numbers(c, "label")
 	}
-	keys, texts := w.distinct(c)
+	all := w.distinct(c, c.Text)
+	keys, texts := all.keys, all.texts
 	of := column.Take[float64](&w.work.Scratch, len(texts))
 	for key, text := range texts {
 		class, named := names.index[canonical(text)]

@@ -1,8 +1,10 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
@@ -10,10 +12,11 @@ import (
 
 // A cutFold is one worker's running result of one formula over cuts.
 type cutFold struct {
-	sum   state.Exact
-	best  float64 // the greatest result or merit
-	cut   state.Cut
-	found bool
+	sum       state.Exact
+	best      float64 // the greatest result or merit
+	cut       state.Cut
+	found     bool
+	collected []state.Cut
 }
 
 func (f *cutFold) offer(merit float64, cut *state.Cut) {
@@ -40,6 +43,8 @@ func (r *cutReader) fold(f *cutFold, cuts []state.Cut, total state.Mass) {
 		} else {
 			f.offer(v, &cuts[0])
 		}
+	case metric.CollectCuts:
+		f.collected = formula.Collect(f.collected, cuts, total)
 	case metric.AtBestCut:
 		for i := range cuts {
 			if merit, ok := r.merit(&cuts[i]); ok {
@@ -52,6 +57,7 @@ func (r *cutReader) fold(f *cutFold, cuts []state.Cut, total state.Mass) {
 // merged joins the workers' results.
 func (r *cutReader) merged() (all cutFold) {
 	for i := range r.folds {
+		all.collected = append(all.collected, r.folds[i].collected...)
 		if all.sum.Merge(&r.folds[i].sum); r.folds[i].found {
 			all.offer(r.folds[i].best, &r.folds[i].cut)
 		}
@@ -66,6 +72,11 @@ func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 			return r.value(nil)
 		}
 		return r.value(&all.cut)
+	case metric.CollectCuts:
+		slices.SortFunc(all.collected, func(a, b state.Cut) int {
+			return cmp.Or(cmp.Compare(a.RowsAbove, b.RowsAbove), cmp.Compare(b.Score, a.Score))
+		})
+		return formula.Value(all.collected, total)
 	case metric.OverClassPairs:
 		return formula.Value([]state.ClassPairs{{Class: 1, Against: -1, Mass: total, Pairs: pairs}})
 	}
@@ -91,6 +102,9 @@ func (n *node) readScores(ctx context.Context, s *state.Scores, means state.Mean
 		if f, ok := r.formula.(metric.AtBestCut); ok {
 			r.merit, r.value = f.For(curve.Total, curve.Rows)
 			every, walk = f.Every, r.merit != nil
+		}
+		if _, ok := r.formula.(metric.CollectCuts); ok {
+			every, walk = true, curve.Total.Total() > 0
 		}
 		if walk {
 			walks[every] = append(walks[every], r)

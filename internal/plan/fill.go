@@ -10,20 +10,22 @@ import (
 func (w *Worker) Fill(s *Set, place state.Place) {
 	w.noteExtents(s, &w.rows)
 	w.fill(s, &w.rows, place)
-	if w.plan.By == "" {
-		return
-	}
 	scratch := &w.work.Scratch
-	for key, rows := range scratch.RowsByKey(w.sliceKeys, len(w.sliceTexts)) {
-		used := scratch.Used()
-		w.sliced.pick(&w.rows, rows, scratch)
-		w.fill(w.plan.slice(s, w.sliceTexts[key]), &w.sliced, place)
-		scratch.Rewind(used)
+	for _, slices := range w.slices {
+		for key, rows := range scratch.RowsByKey(slices.keys, len(slices.texts)) {
+			used := scratch.Used()
+			w.sliced.pick(&w.rows, rows, scratch)
+			w.fill(w.plan.slice(s, slices.texts[key]), &w.sliced, place)
+			scratch.Rewind(used)
+		}
 	}
 }
 
 // fill gives unretrieved rows only to the states of groups, which know what to do with them.
 func (w *Worker) fill(s *Set, rows *Table, place state.Place) {
+	if w.plan.KeepRows {
+		w.keepRows(s, rows, place)
+	}
 	if rows.Columns[Judgements].Kind == column.None {
 		s.Rows += int64(rows.Len)
 		w.fillSome(s, rows, place, func(*node) bool { return true })

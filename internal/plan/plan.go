@@ -46,7 +46,9 @@ type Config struct {
 	Classes                   []string
 	SkipMissing               bool
 	Where                     Filter
-	By                        string
+	By                        []Slicing
+	MinRows                   int64 // of a slice that is reported
+	KeepRows                  bool
 	Logits                    bool
 	NegativeRate              float64 // 0 if negatives were not sampled
 	KeepOrder, AdjacentGroups bool
@@ -58,6 +60,7 @@ type Config struct {
 // change once made, so workers share it.
 type Plan struct {
 	Config
+	ByColumns              []string
 	NeedsLabel, NeedsScore bool
 	GroupUser              string // a spec that needs group ids, if any does
 	DocUser                string // a spec that needs the documents' order, if any does
@@ -75,7 +78,7 @@ type Plan struct {
 
 // New plans for cfg. Results are numbered by spec, then by model.
 func New(cfg Config) (p *Plan, err error) {
-	p = &Plan{Config: cfg}
+	p = &Plan{Config: cfg, ByColumns: Columns(cfg.By)}
 	for _, m := range cfg.Models {
 		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
 	}

@@ -3,7 +3,6 @@ package plan
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ const overflow = "a total is beyond the range of float64; scale the weights or v
 
 // A Part is the values of all rows or of one slice, by spec and then by model.
 type Part struct {
-	Slice  string
+	Slice  map[string]string // by column; nil for all rows
 	Rows   int64
 	Values []metric.Value
 }
@@ -28,7 +27,7 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 	if err != nil || len(s.slices) == 0 {
 		return []Part{all}, err
 	}
-	values := inOrder(maps.Keys(s.slices))
+	values := p.shown(s)
 	parts := append([]Part{all}, make([]Part, len(values))...)
 	across := 1 // Many slices keep the threads busier than the work within each.
 	means := p.means(threads)
@@ -36,8 +35,11 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 		across, means = threads, state.Means{Threads: 1, Sharing: threads, Store: p.Store}
 	}
 	return parts, parallel.For(ctx, across, len(values), func(_, i int) (err error) {
-		parts[1+i], err = p.report(ctx, s.slices[values[i]], means)
-		parts[1+i].Slice = values[i]
+		parts[1+i], err = p.report(ctx, s.slices[values[i].key], means)
+		parts[1+i].Slice = map[string]string{}
+		for k, f := range p.By[values[i].slicing] {
+			parts[1+i].Slice[f.Column] = values[i].values[k]
+		}
 		return err
 	})
 }

@@ -44,7 +44,7 @@ func (r rule) allows(e extent, minusOne bool) bool {
 // Reuse returns a plan that answers other specs from p's states, which s holds.
 // minusOne says that the negative class is written as -1.
 func (p *Plan) Reuse(specs []*metric.Spec, s *Set, minusOne bool) (*Plan, error) {
-	q := &Plan{Config: p.Config}
+	q := &Plan{Config: p.Config, ByColumns: p.ByColumns}
 	q.Specs = specs
 	for _, n := range p.nodes {
 		own := *n

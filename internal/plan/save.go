@@ -72,7 +72,7 @@ func (s *Set) Save(w *wire.Writer) {
 }
 
 // Load reads what Save wrote.
-func (w *Worker) Load(r *wire.Reader) *Set { return w.load(r, w.plan.By != "") }
+func (w *Worker) Load(r *wire.Reader) *Set { return w.load(r, len(w.plan.By) > 0) }
 
 func (w *Worker) load(r *wire.Reader, sliced bool) *Set {
 	s := w.plan.NewSet()
@@ -85,7 +85,8 @@ func (w *Worker) load(r *wire.Reader, sliced bool) *Set {
 	}
 	for n := r.Count(math.MaxInt * kernel.Bit(sliced)); n > 0 && r.Err() == nil; n-- {
 		value := string(r.Bytes(1 << 30))
-		if r.Require(s.slices[value] == nil, "a slice comes twice"); s.slices == nil {
+		_, named := w.plan.parseKey(value)
+		if r.Require(named && s.slices[value] == nil, "a slice comes twice, or has no proper name"); s.slices == nil {
 			s.slices = map[string]*Set{}
 		}
 		s.slices[value] = w.load(r, false)

@@ -87,7 +87,7 @@ func (w *Worker) weighSampled() {
 	given := w.rows.Columns[Weight]
 	weights, more := column.Take[float64](&w.work.Scratch, w.rows.Len), 1/w.plan.NegativeRate
 	own := w.optional(given)
-	for i, y := range w.widen(w.rows.Columns[FirstLabel]) {
+	for i, y := range w.widen(w.rows.labels(w.plan)[0]) {
 		if weights[i] = 1; own != nil {
 			weights[i] = own[i]
 		}

@@ -17,7 +17,8 @@ import (
 func (n *node) scatters() bool {
 	return n.kind == groups && !n.whole || n.kind == scores && !slices.ContainsFunc(n.readers, func(r reader) bool {
 		_, best := r.formula.(metric.AtBestCut)
-		return best
+		_, collects := r.formula.(metric.CollectCuts)
+		return best || collects
 	})
 }
 

@@ -12,6 +12,7 @@ type Set struct {
 	extents []extent // of the labels, and then of each score column
 	states  []state.State
 	slices  map[string]*Set
+	kept    []kept  // with Config.KeepRows
 	folds   []*fold // in place of the states that were scattered, if any were
 
 	// What a window's merges overwrote.
@@ -31,7 +32,7 @@ func (p *Plan) NewSet() *Set {
 
 // Reset empties the set, and keeps its memory.
 func (s *Set) Reset() {
-	s.Rows, s.slices, s.marks, s.oldExtents = 0, nil, s.marks[:0], s.oldExtents[:0]
+	s.Rows, s.slices, s.kept, s.marks, s.oldExtents = 0, nil, nil, s.marks[:0], s.oldExtents[:0]
 	for i := range s.extents {
 		s.extents[i] = noExtent
 	}
@@ -62,6 +63,10 @@ func (w *Worker) merge(s, other *Set, epochs int64, which int) {
 			w.work.Scratch.Reset()
 			st.Merge(other.states[i], epochs, &w.work)
 		}
+	}
+	for _, k := range other.kept {
+		k.place.Epoch += epochs
+		s.kept = append(s.kept, k)
 	}
 	for value, slice := range other.slices {
 		w.merge(w.plan.slice(s, value), slice, epochs, which)

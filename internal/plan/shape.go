@@ -61,7 +61,7 @@ func checkNeeds(spec *metric.Spec) error {
 		ok, needs = classes && (!f.OneVsOne || !spec.MultiLabel), "a Class label and all scores"
 	case metric.AtBestCut:
 		ok, needs = oneScore && spec.Label == metric.Binary, "a Binary label and one score"
-	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts, metric.CollectCuts:
 		ok, needs = oneScore && twoClasses, "a Binary or Soft label and one score"
 	default:
 		return fmt.Errorf("%T is not a formula; pass the value, not a pointer", f)

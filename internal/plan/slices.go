@@ -5,65 +5,192 @@ import (
 	"iter"
 	"math"
 	"slices"
+	"sort"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
 )
 
-// MaxSlices is the most values that Config.By may have.
-const MaxSlices = 100_000
+// A numbering gives each row the number of its text, from 0 in the order first seen.
+type numbering struct {
+	keys  []uint32
+	texts []string
+}
 
-// distinct numbers the values of c from 0, and returns each row's number and each
-// number's text, which is "" for a missing value. The texts may lie in c's memory.
-func (w *Worker) distinct(c column.Column) (keys []uint32, texts []string) {
-	keys = column.Take[uint32](&w.work.Scratch, c.Len())
+// findSlices numbers each row's slice under each slicing. The columns are then of no more use.
+func (w *Worker) findSlices() {
+	p, columns := w.plan, w.rows.Columns[FirstBy:][:len(w.plan.ByColumns)]
+	for i, slicing := range p.By {
+		var all numbering
+		var values [][]string // of each of all's numbers
+		for k, f := range slicing {
+			own := w.facet(f, columns[slices.Index(p.ByColumns, f.Column)])
+			if k == 0 {
+				all, values = own, slices.Collect(slices.Chunk(own.texts, 1))
+				continue
+			}
+			pairs, before := column.Take[uint64](&w.work.Scratch, len(own.keys)), values
+			for row, key := range own.keys {
+				pairs[row] = uint64(all.keys[row])<<32 | uint64(key)
+			}
+			values = nil
+			numberWords(all.keys, pairs, func(row int) uint32 {
+				values = append(values, append(slices.Clip(before[pairs[row]>>32]), own.texts[uint32(pairs[row])]))
+				return uint32(len(values) - 1)
+			})
+		}
+		all.texts = make([]string, 0, len(values))
+		for row := 0; len(all.texts) < len(values); row++ {
+			if key := int(all.keys[row]); key == len(all.texts) {
+				all.texts = append(all.texts, p.sliceKey(i, values[key]))
+				w.verdict.Slices = append(w.verdict.Slices, Sighting{all.texts[key], w.given(row)})
+			}
+		}
+		w.slices = append(w.slices, all)
+	}
+	clear(columns)
+}
+
+func (w *Worker) facet(f Facet, c column.Column) numbering {
+	if f.seconds == 0 && f.bounds == nil {
+		return w.distinct(c, c.Text)
+	}
+	buckets := column.Take[float64](&w.work.Scratch, c.Len())
+	if c.Kind != column.String {
+		c.Widen(buckets)
+	}
+	bounds := f.bounds
+	if c.Kind == column.Float32 { // so that a value typed as a bound is on it
+		bounds = slices.Clone(bounds)
+		for i, v := range bounds {
+			bounds[i] = float64(float32(v))
+		}
+	}
+	for i, v := range buckets {
+		ok := true
+		if c.IsMissing(i) {
+			v = math.NaN()
+		} else if c.Kind == column.String {
+			v, ok = f.read(c.Text(i))
+		}
+		switch buckets[i] = math.NaN(); {
+		case !ok && f.seconds == 0:
+			w.refuse(c, i, "%s is not a number, which buckets need; correct it, or slice by the column as it is", suggest.Quote(c.Text(i)))
+		case !ok || f.seconds > 0 && math.Abs(v) >= 1e11:
+			w.refuse(c, i, "%s is not a time; write it as in 2026-01-31 09:30:00, or as seconds since 1970 and not a finer unit", suggest.Quote(c.Text(i)))
+		case math.IsNaN(v):
+		case f.seconds > 0:
+			buckets[i] = math.Floor(v / float64(f.seconds))
+		default:
+			buckets[i] = float64(sort.Search(len(bounds), func(k int) bool { return v < bounds[k] }))
+		}
+	}
+	return w.distinct(column.Of(buckets), func(row int) string {
+		if f.seconds == 0 {
+			return f.names[int(buckets[row])]
+		}
+		return time.Unix(int64(buckets[row])*f.seconds, 0).UTC().Format(map[bool]string{true: time.DateOnly, false: "2006-01-02 15:04"}[f.seconds == 86400])
+	})
+}
+
+func (f *Facet) read(text string) (float64, bool) {
+	if t, ok := number.Time(strings.TrimSpace(text)); ok && f.seconds > 0 {
+		return float64(t.Unix()), true
+	}
+	return number.Cell(text)
+}
+
+// distinct numbers the values of c. A missing one has the text "". The texts may lie in c's memory.
+func (w *Worker) distinct(c column.Column, textOf func(row int) string) (n numbering) {
+	n.keys = column.Take[uint32](&w.work.Scratch, c.Len())
 	byText := map[string]uint32{}
 	keyOf := func(text string) uint32 {
 		key, ok := byText[text]
 		if !ok {
-			key, texts = uint32(len(texts)), append(texts, text)
+			key, n.texts = uint32(len(n.texts)), append(n.texts, text)
 			byText[text] = key
 		}
 		return key
 	}
-	if c.Kind == column.String {
-		for i, text := range column.As[string](c) {
-			if c.IsMissing(i) {
-				text = ""
+	switch {
+	case c.Missing != nil:
+		for i := range n.keys {
+			if c.Missing[i] || c.Kind != column.String && math.IsNaN(c.Float(i)) {
+				n.keys[i] = keyOf("")
+			} else {
+				n.keys[i] = keyOf(textOf(i))
 			}
-			keys[i] = keyOf(text)
 		}
-		return keys, texts
-	}
-	bits := c
-	if c.Kind.Width() != 8 {
-		bits = column.Of(w.widen(c))
-	}
-	byBits := map[uint64]uint32{} // spares formatting each row
-	for i, b := range column.As[uint64](bits) {
-		key, ok := byBits[b]
-		switch {
-		case c.IsMissing(i) || !ok && math.IsNaN(c.Float(i)):
-			key = keyOf("")
-		case !ok:
-			key = keyOf(c.Text(i))
-			byBits[b] = key
+	case c.Kind == column.String:
+		numberTexts(n.keys, column.As[string](c), keyOf)
+	default:
+		bits := c
+		if c.Kind.Width() != 8 {
+			bits = column.Of(w.widen(c))
 		}
-		keys[i] = key
+		numberWords(n.keys, column.As[uint64](bits), func(row int) uint32 {
+			if math.IsNaN(c.Float(row)) {
+				return keyOf("")
+			}
+			return keyOf(textOf(row))
+		})
 	}
-	return keys, texts
+	return n
 }
 
-// slice returns the states of one value of Config.By.
-func (p *Plan) slice(s *Set, value string) *Set {
-	slice, ok := s.slices[value]
+// A column to slice by has few values, so these two look in a small cache before any map.
+
+func numberTexts(keys []uint32, texts []string, keyOf func(string) uint32) {
+	var recent [512]struct {
+		text string
+		key  uint32
+	}
+	for i, text := range texts[:len(keys)] {
+		if text == "" {
+			keys[i] = keyOf("")
+			continue
+		}
+		n := len(text)
+		r := &recent[(uint32(text[0])|uint32(text[n/2])<<8|uint32(text[n-1])<<16|uint32(n)<<24)*0x9e3779b1>>23]
+		if r.text != text {
+			r.text, r.key = text, keyOf(text)
+		}
+		keys[i] = r.key
+	}
+}
+
+// numberWords asks keyOf once for each distinct word.
+func numberWords(keys []uint32, words []uint64, keyOf func(row int) uint32) {
+	var recent [512]struct {
+		word uint64
+		key  uint32 // plus 1
+	}
+	known := map[uint64]uint32{}
+	for i, word := range words[:len(keys)] {
+		r := &recent[kernel.Hash(word)>>55]
+		if r.word != word || r.key == 0 {
+			if r.word, r.key = word, known[word]; r.key == 0 {
+				r.key = keyOf(i) + 1
+				known[word] = r.key
+			}
+		}
+		keys[i] = r.key - 1
+	}
+}
+
+// slice returns the states of one slice.
+func (p *Plan) slice(s *Set, key string) *Set {
+	slice, ok := s.slices[key]
 	if !ok {
 		if s.slices == nil {
 			s.slices = map[string]*Set{}
 		}
 		slice = p.NewSet()
-		s.slices[strings.Clone(value)] = slice
+		s.slices[strings.Clone(key)] = slice
 	}
 	return slice
 }
@@ -76,11 +203,7 @@ func inOrder(values iter.Seq[string]) []string {
 	}
 	var entries []entry
 	for text := range values {
-		v, ok := number.Parse(text)
-		if !ok {
-			v = math.Inf(1)
-		}
-		entries = append(entries, entry{v, text})
+		entries = append(entries, entry{orderOf(text), text})
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		if c := cmp.Compare(a.number, b.number); c != 0 {

@@ -11,15 +11,14 @@ import (
 // ChunkLen is the most rows to check and fill at once; their copies stay in cache.
 const ChunkLen = 1 << 16
 
-// The places of a Table's columns. The labels follow, and then the scores.
+// The places of a Table's columns. Those to slice by follow, then the labels, and then the scores.
 const (
 	Group = iota
 	Weight
 	Shows
-	By
 	Judgements
 	DocOrder
-	FirstLabel
+	FirstBy
 )
 
 // A Table is columns in fixed places. Those that are present have Len rows.
@@ -28,8 +27,12 @@ type Table struct {
 	Columns []column.Column
 }
 
-func (t *Table) labels(p *Plan) []column.Column { return t.Columns[FirstLabel:][:p.LabelColumns] }
-func (t *Table) scores(p *Plan) []column.Column { return t.Columns[FirstLabel+p.LabelColumns:] }
+func (t *Table) labels(p *Plan) []column.Column {
+	return t.Columns[FirstBy+len(p.ByColumns):][:p.LabelColumns]
+}
+func (t *Table) scores(p *Plan) []column.Column {
+	return t.Columns[FirstBy+len(p.ByColumns)+p.LabelColumns:]
+}
 
 // pick sets t to some rows of from, which may be t.
 func (t *Table) pick(from *Table, rows []uint32, s *column.Scratch) {
@@ -67,7 +70,7 @@ type Verdict struct {
 	Dropped   int    // rows with a missing value
 	Undecided int    // rows that a missing value kept the filter from deciding on
 	Negatives Negatives
-	Slices    []Sighting // the values of Config.By; they may lie in the caller's memory
+	Slices    []Sighting // their keys, which may lie in the caller's memory
 	Stretches []Stretch  // of equal group ids, if they are claimed to be adjacent
 }
 
@@ -92,9 +95,8 @@ type Worker struct {
 	missing     []bool   // nil until a missing value is seen
 	verdict     Verdict
 	seals       bool
-	ids         state.IDs // of rows, if they have been read
-	sliceKeys   []uint32
-	sliceTexts  []string
+	ids         state.IDs   // of rows, if they have been read
+	slices      []numbering // by slicing
 
 	sliced, signed, retrieved Table
 	unsigned, scaled          []column.Column
@@ -114,7 +116,7 @@ func (w *Worker) Release() {
 	w.ids = state.IDs{}
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
 	w.input, w.grouped = state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
-	w.verdict, w.sliceTexts, w.Again = Verdict{}, nil, false
+	w.verdict, w.slices, w.Again = Verdict{}, nil, false
 	w.work.Scratch.Reset()
 }
 

@@ -33,7 +33,7 @@ const (
 
 // Walk visits every group that is not sealed.
 func (g *Groups) Walk(ctx context.Context, means Means, v Visit) error {
-	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.compare(b.place) })
+	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.Compare(b.place) })
 	entries := 0
 	for _, run := range g.runs {
 		for i := 0; i < len(run.dir) && entries < means.Threads*rowsPerThread; i++ {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"hash/fnv"
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
@@ -106,6 +107,19 @@ func (d *IDs) Fingerprint(i int) uint64 {
 		return d.Keys[i]
 	}
 	return Mix(d.Keys[i])
+}
+
+// Stable returns a hash of id i that, unlike its key, is the same in every process.
+func (d *IDs) Stable(i int) uint64 {
+	key := d.Keys[i]
+	if tag := d.tag(i); len(tag) > 0 && tag[0] == tagText {
+		h := fnv.New64a()
+		_, _ = h.Write(tag) // A hash never fails.
+		key = h.Sum64()
+	} else if len(tag) > 0 { // apart from the negative integer with its bits
+		key = kernel.Hash(key)
+	}
+	return kernel.Hash(key)
 }
 
 // cellKeys returns what a level of partitioning hashes. Past the first, it must part ids that share a key, as -1 and 2^64-1 do.

@@ -142,7 +142,7 @@ func (g *Groups) Save(w *wire.Writer) {
 }
 
 func (g *Groups) inOrder() []placedRun {
-	return slices.SortedStableFunc(slices.Values(g.runs), func(a, b placedRun) int { return a.place.compare(b.place) })
+	return slices.SortedStableFunc(slices.Values(g.runs), func(a, b placedRun) int { return a.place.Compare(b.place) })
 }
 
 func (r placedRun) saveHeader(w *wire.Writer, rows int) {

@@ -3,7 +3,6 @@ package state
 import (
 	"cmp"
 	"context"
-	"hash/crc32"
 	"math"
 	"math/bits"
 	"slices"
@@ -199,12 +198,7 @@ func (g *Groups) Scatter(ctx context.Context, parts []*wire.Writer) error {
 	return nil
 }
 
-// part cannot use the keys of text, nor Mix, whose seeds differ between processes.
 func (d *IDs) part(i, parts int) int {
-	key := d.Keys[i]
-	if tag := d.tag(i); len(tag) > 1 {
-		key = uint64(crc32.ChecksumIEEE(tag))
-	}
-	part, _ := bits.Mul64(kernel.Hash(key), uint64(parts))
+	part, _ := bits.Mul64(d.Stable(i), uint64(parts))
 	return int(part)
 }

@@ -56,7 +56,8 @@ type Place struct {
 	Row   int64
 }
 
-func (p Place) compare(o Place) int {
+// Compare returns -1, 0 or 1.
+func (p Place) Compare(o Place) int {
 	return cmp.Or(cmp.Compare(p.Step, o.Step), cmp.Compare(p.Epoch, o.Epoch), cmp.Compare(p.File, o.File), cmp.Compare(p.Row, o.Row))
 }
 

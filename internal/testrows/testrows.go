@@ -30,7 +30,7 @@ func (r Rows) Len() int { return len(r.Label) }
 func (r Rows) Config(specs ...string) assay.Config {
 	cfg := assay.Config{Metrics: specs, Models: []assay.Model{{Name: "pred", Columns: len(r.Scores)}}, LabelColumns: len(r.Labels)}
 	if r.Site != nil {
-		cfg.By = "site"
+		cfg.By = []string{"site"}
 	}
 	return cfg
 }

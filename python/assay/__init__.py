@@ -13,15 +13,15 @@ from types import ModuleType
 
 from . import show
 from ._errors import Error, InputError
-from ._evaluate import evaluate
+from ._evaluate import compare, curve, evaluate
 from ._evaluator import Evaluator
 from ._functions import accuracy, ap, auc, aucpr, brier, f1, gauc, ks, logloss, mae, mrr, ndcg, precision, r2, recall, rmse
 from ._monitors import Monitors
 from ._report import Report, Result
 
 __all__ = [
-    "Error", "Evaluator", "InputError", "Monitors", "Report", "Result", "accuracy", "ap", "auc", "aucpr", "brier", "evaluate",
-    "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
+    "Error", "Evaluator", "InputError", "Monitors", "Report", "Result", "accuracy", "ap", "auc", "aucpr", "brier", "compare",
+    "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
 ]  # fmt: skip
 
 __version__ = "0.1.0"

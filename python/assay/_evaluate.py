@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import _engine
+from ._errors import Error
 from ._options import EvaluateOptions, Metrics, keys_of
-from ._report import Report
-from ._rows import rows_of
+from ._report import Report, slice_text
+from ._rows import Rows, rows_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -37,15 +41,71 @@ def evaluate(
         weight: The same for row weights.
         shows: The same for how often a row was shown, for rankauc.
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
+            ``ci=True`` adds intervals, ``require`` gates, and ``charts=True`` the curves of ``format("html")``.
 
     Raises:
         InputError: A value cannot be evaluated.
         Error: The request or a file is refused.
     """
-    keys, rows = keys_of(options, EvaluateOptions, metrics), rows_of(data, label, pred, group, weight, shows)
+    return _run(keys_of(options, EvaluateOptions, metrics), rows_of(data, label, pred, group, weight, shows))
+
+
+def compare(
+    data: Any = None,
+    metrics: Metrics | None = None,
+    *,
+    label: Any = None,
+    pred: Any = None,
+    group: Any = None,
+    weight: Any = None,
+    shows: Any = None,
+    **options: Unpack[EvaluateOptions],
+) -> Report:
+    """Test models against the first, which is the baseline, as ``assay compare`` does.
+
+    The arguments are those of ``evaluate``, with ``pred`` a list of names or a dict of models. Each result's details
+    gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's ``delta``, ``delta_ci_low``, ``delta_ci_high`` and
+    ``p_value``. Give ``group`` whenever one user has several rows, or the intervals will be too narrow.
+    """
+    return _run(keys_of(options, EvaluateOptions, metrics) | {"compare": True}, rows_of(data, label, pred, group, weight, shows))
+
+
+def curve(
+    kind: Literal["roc", "pr", "calibration", "lift"],
+    data: Any = None,
+    *,
+    label: Any = None,
+    pred: Any = None,
+    weight: Any = None,
+    error: float | None = None,
+    bins: int | None = None,
+    **options: Unpack[EvaluateOptions],
+) -> dict[str, NDArray[Any]]:
+    """Return the points of a curve, as the columns that ``assay curve`` writes. ``pandas.DataFrame`` takes them.
+
+    Args:
+        error: Points within this of one that is kept are left out (by default 0.001). 0 keeps all.
+        bins: For calibration, how many bins of equal weight (by default 10).
+
+    Raises:
+        Error: There is no curve over all rows, as for one class. A slice with none is left out.
+    """
+    keys = keys_of(options, EvaluateOptions) | {"curve": kind, "error": error, "bins": bins}
+    results = _run(keys, rows_of(data, label, pred, None, weight, None))._data["results"]
+    if results[0]["value"] is None:
+        raise Error(f"there is no {kind} curve: {results[0]['reason']}")
+    results = [result for result in results if result["value"] is not None]
+    points, sizes = [result["details"]["points"] for result in results], [result["value"] for result in results]
+    names = {"model": [r["model"] for r in results], "slice": [slice_text(r["slice"]) for r in results]}
+    numbers = np.array([row for own in points for row in own["rows"]], np.float64).T.copy()
+    return {name: np.repeat(texts, sizes) for name, texts in names.items()} | dict(zip(points[0]["columns"], numbers, strict=True))
+
+
+def _run(keys: dict[str, Any], rows: Rows) -> Report:
     keys |= rows.keys
     rows.bind(lambda: named_columns(keys), stream=True)
-    return Report(json.loads(rows.call("evaluate", _engine.request(**keys), quick="step_rows" not in keys)))
+    quick = keys.keys().isdisjoint(("step_rows", "ci", "compare"))
+    return Report(json.loads(rows.call("evaluate", _engine.request(**keys), quick=quick)))
 
 
 def named_columns(keys: dict[str, Any]) -> list[str]:

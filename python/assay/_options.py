@@ -23,7 +23,8 @@ class Options(Means, total=False):
     like: str | None
     ties: Literal["input", "average", "worst", "best"] | None
     where: str | None
-    by: str | None
+    by: str | Sequence[str] | None
+    min_rows: int | None
     positive: object
     classes: Iterable[object] | None
     missing: Literal["error", "skip"]
@@ -45,6 +46,13 @@ class EvaluateOptions(LiveOptions, total=False):
     step_rows: int | None
     config: Path | None
     phase: Literal["join", "update"] | None
+    ci: bool
+    level: float | None
+    seed: int | None
+    replicates: int | None
+    require: str | Sequence[str] | None
+    charts: bool
+    key: str | None
     input_format: str | None
     no_header: bool
     pred_file: Path | Sequence[Path] | None
@@ -69,7 +77,7 @@ def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = 
             value = str(value)
         elif name == "classes":
             value = value.split(",") if isinstance(value, str) else [str(one) for one in value]
-        elif name == "pred_file" and isinstance(value, str | os.PathLike):
+        elif name in ("pred_file", "by", "require") and isinstance(value, str | os.PathLike):
             value = [value]
         keys[name] = value
     return keys

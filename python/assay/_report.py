@@ -12,6 +12,8 @@ from . import _engine
 
 Key = str | tuple[str, str]
 
+_INTERVALS = ("ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value")
+
 
 @dataclass(frozen=True)
 class Result:
@@ -48,6 +50,11 @@ class Report(Mapping[Key, float | None]):
     def notices(self) -> list[str]:
         """What a reader of the values should know."""
         return list(self._data["notices"])
+
+    @property
+    def failures(self) -> list[str]:
+        """Where a test of ``require=`` does not hold. It is empty if all do."""
+        return list(self._data.get("failures", ()))
 
     @property
     def results(self) -> list[Result]:
@@ -90,9 +97,11 @@ class Report(Mapping[Key, float | None]):
         return data
 
     def _table(self) -> tuple[list[str], list[dict[str, Any]]]:
-        records = [r | {"slice": " ".join(f"{k}={v}" for k, v in r["slice"].items())} for r in self.to_dict()["results"]]
+        records = self.to_dict()["results"]
+        for r in records:
+            r |= {"slice": slice_text(r["slice"])} | {key: r["details"].pop(key) for key in _INTERVALS if key in r["details"]}
         always = ("metric", "model", "value", "rows", "details")
-        titles = ("step", "name", "slice", "metric", "model", "value", "rows", "reason", "details")
+        titles = ("step", "name", "slice", "metric", "model", "value", *_INTERVALS, "rows", "reason", "details")
         return [t for t in titles if t in always or any(r.get(t, "") != "" for r in records)], records
 
     def to_pandas(self) -> Any:
@@ -102,7 +111,7 @@ class Report(Mapping[Key, float | None]):
         titles, records = self._table()
         return pandas.DataFrame(records, columns=titles).astype({"value": float})
 
-    def format(self, format: Literal["table", "json", "jsonl", "csv", "markdown", "paddle"] = "table") -> str:
+    def format(self, format: Literal["table", "json", "jsonl", "csv", "markdown", "html", "paddle"] = "table") -> str:
         """Return the text that the command prints with this ``--format``."""
         return bytes(_engine.ask(None, "render", json.dumps(self._data).encode(), format=format)).decode()
 
@@ -125,11 +134,15 @@ class Report(Mapping[Key, float | None]):
 
         most = 500
         body = "".join(line("td", [cell(r.get(title, "")) for title in titles]) for r in records[:most])
-        notes = [f"{self.rows} rows", *self.notices]
+        notes = [f"{self.rows} rows", *self.notices, *(f"failed: {failure}" for failure in self.failures)]
         if len(records) > most:
             notes.append(f"{len(records) - most} more results are in to_pandas()")
         table = f"<table><thead>{line('th', titles)}</thead><tbody>{body}</tbody></table>"
         return table + "".join(f"<p>{_escape(note)}</p>" for note in notes)
+
+
+def slice_text(values: dict[str, str]) -> str:
+    return " ".join(f"{column}={value}" for column, value in values.items())
 
 
 def _escape(text: str) -> str:

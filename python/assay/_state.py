@@ -30,7 +30,7 @@ class State:
         self._own, self._size = own, size  # At least the rows, to tell if a call may be slow.
         self._all: _engine.Handle | None = None
         self._last: tuple[dict[str, Any], bytes] = {}, b"{}"
-        self._means = {key: keys[key] for key in Means.__annotations__ if key in keys}
+        self._means = {key: keys[key] for key in (*Means.__annotations__, "min_rows") if key in keys}
 
     @property
     def _handles(self) -> tuple[_engine.Handle, ...]:

@@ -194,8 +194,8 @@ class _Job:
             yield from _pieces(evaluator, bounds, partition, flushes)
 
     def gathering(self, pieces: Iterator[bytes]) -> _engine.Handle:
-        means = {key: value for key, value in self.options.items() if key in Means.__annotations__}
-        handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys_of(means, Means)))
+        means = {key: value for key, value in self.options.items() if key in (*Means.__annotations__, "min_rows")}
+        handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys_of(means, Options)))
         for piece in pieces:
             _engine.ask(handle, "gather", piece)
         return handle

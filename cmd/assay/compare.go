@@ -1,0 +1,49 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+)
+
+func newCompare() *cobra.Command {
+	f := new(evalFlags)
+	f.Compare = true
+	cmd := &cobra.Command{
+		Use:   "compare FILE...",
+		Short: "Test whether models are better than a baseline, and where",
+		Long: "Compute metrics with intervals, and test each model against the first, which is the baseline.\n\n" +
+			"With --group, whole groups are resampled, since one user's rows are not independent.",
+		Example: "  assay compare preds.csv --pred old --pred new -m auc,logloss --group user --by country\n" +
+			"  assay compare old.parquet new.parquet --key id -m auc --require 'delta(auc)>=-0.001'\n" +
+			"  assay compare preds.csv --pred old --pred new --out report.html",
+		Args: needFiles,
+		RunE: f.run,
+	}
+	f.addMetricFlags(cmd)
+	f.addRowFlags(cmd)
+	f.addJudgingFlags(cmd)
+	f.add(cmd, false)
+	addMeans(cmd, &f.Means)
+	return cmd
+}
+
+func newCurve() *cobra.Command {
+	parent := &cobra.Command{Use: "curve", Short: "Write the points of a ROC, precision-recall, calibration or lift curve"}
+	requireSubcommand(parent)
+	for _, kind := range [][2]string{{"roc", "True against false positive rate"}, {"pr", "Precision against recall"},
+		{"calibration", "Actual against predicted rate, in bins of equal weight"}, {"lift", "Lift against the share of rows taken"}} {
+		f := new(evalFlags)
+		f.Curve = kind[0]
+		cmd := &cobra.Command{Use: kind[0] + " FILE...", Short: kind[1], Args: needFiles, RunE: f.run}
+		if cmd.Flags().SortFlags = false; f.Curve == "calibration" {
+			cmd.Flags().IntVar(&f.bins, "bins", 10, "make `N` bins")
+		} else {
+			cmd.Flags().Float64Var(&f.tolerance, "error", 0.001, "leave out points that are within `E` of a written one; 0 keeps all")
+		}
+		f.addRowFlags(cmd)
+		addChoice(cmd, &f.format, "format", "how to print the points (default csv, or by the name of --out)", "csv", "json")
+		cmd.Flags().StringVar(&f.out, "out", "", "write them to this `FILE`, whole or not at all")
+		addMeans(cmd, &f.Means)
+		parent.AddCommand(cmd)
+	}
+	return parent
+}

@@ -1,0 +1,189 @@
+// Package compare answers whether one model is better than another: with
+// intervals, paired tests, and gates for continuous integration.
+package compare
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/metric"
+)
+
+// Options are the settings of intervals. The zero value has the defaults.
+type Options struct {
+	// Level is the share of samples on which an interval holds the true value. 0 means 0.95.
+	Level float64
+	// Seed and Replicates are the bootstrap's. 0 replicates means 200.
+	Seed       uint64
+	Replicates int
+}
+
+// Check refuses options that are out of range.
+func (o Options) Check() error {
+	if o.Level != 0 && !(o.Level >= 0.01 && o.Level < 1) {
+		return fmt.Errorf("--level cannot be %v; give a share from 0.01 to below 1, such as 0.95", o.Level)
+	}
+	if o.Replicates != 0 && (o.Replicates < 2 || o.Replicates > assay.MaxReplicates) {
+		return fmt.Errorf("--replicates cannot be %d; give 2 to %d", o.Replicates, assay.MaxReplicates)
+	}
+	return nil
+}
+
+// Intervals reports on an evaluator that has Config.KeepRows. The details of each
+// defined result gain "method", "ci_low" and "ci_high", and under DeLong's method "variance".
+func Intervals(ctx context.Context, ev *assay.Evaluator, opt Options) (*assay.Report, error) {
+	return report(ctx, ev, opt, false)
+}
+
+// Models is Intervals, with the first model as the baseline. Each other model's details also gain
+// "delta", "delta_ci_low", "delta_ci_high" and "p_value", and under DeLong's method "z". Where a metric
+// is tested more than once, Holm's method adjusts "p_value", and "p_value_unadjusted" keeps the test's own.
+func Models(ctx context.Context, ev *assay.Evaluator, opt Options) (*assay.Report, error) {
+	if len(ev.Config().Models) < 2 {
+		return nil, ErrOneModel
+	}
+	return report(ctx, ev, opt, true)
+}
+
+// ErrOneModel refuses a comparison of fewer than two models.
+var ErrOneModel = errors.New("a comparison needs a baseline and another model; name each with --pred, or give a file for each and --key")
+
+func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) (*assay.Report, error) {
+	if err := opt.Check(); err != nil {
+		return nil, err
+	}
+	r, spreads, err := ev.ReportWithUncertainty(ctx, opt.Seed, cmp.Or(opt.Replicates, 200))
+	if err != nil {
+		return nil, err
+	}
+	level, models, doubtful := cmp.Or(opt.Level, 0.95), max(len(ev.Config().Models), 1), 0
+	for i, u := range spreads {
+		res := &r.Results[i]
+		if res.Reason != "" {
+			continue
+		}
+		addInterval(res, u, level)
+		if base := r.Results[i-i%models]; paired && i%models > 0 && base.Reason == "" {
+			addTest(res, res.Value-base.Value, u, level)
+		}
+		if u.Notice == "" {
+			continue
+		}
+		if res.Notices = append(res.Notices, u.Notice); len(res.Slice) > 0 {
+			doubtful++
+		} else if i%models == 0 {
+			r.Notices = append(r.Notices, res.Metric+": "+u.Notice)
+		}
+	}
+	if doubtful > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices rest on too little to trust their intervals; --min-rows hides small slices", doubtful))
+	}
+	noteBias(r, ev)
+	adjust(r, len(specsOf(ev)), models)
+	r.Level = level
+	return r, nil
+}
+
+func addInterval(res *assay.Result, u assay.Uncertainty, level float64) {
+	res.Details["method"] = u.Method
+	half := quantile(level, u.Degrees) * math.Sqrt(u.Variance)
+	low, high := res.Value-half, res.Value+half
+	if !finite(high - low) {
+		return
+	}
+	if u.Method == "delong" {
+		low, high, res.Details["variance"] = max(low, 0), min(high, 1), u.Variance
+	}
+	res.Details["ci_low"], res.Details["ci_high"] = low, high
+}
+
+func addTest(res *assay.Result, delta float64, u assay.Uncertainty, level float64) {
+	if !finite(delta) {
+		return
+	}
+	res.Details["delta"] = delta
+	spread := math.Sqrt(u.DeltaVariance)
+	half, z := quantile(level, u.Degrees)*spread, delta/spread
+	if !finite(2*half + delta) {
+		return
+	}
+	if delta == 0 { // also for two models that agree on every row
+		z = 0
+	}
+	res.Details["delta_ci_low"], res.Details["delta_ci_high"], res.Details["p_value"] = delta-half, delta+half, twoSided(z, u.Degrees)
+	if u.Method == "delong" && finite(z) {
+		res.Details["z"] = z
+	}
+}
+
+func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
+
+// normalFrom is the degrees of freedom from which Student's t is the normal distribution to seven digits.
+const normalFrom = 1e7
+
+// quantile returns the t, or with 0 degrees the z, within plus and minus which a share of the distribution lies.
+func quantile(level, degrees float64) float64 {
+	if degrees < 1 || degrees >= normalFrom {
+		return math.Sqrt2 * math.Erfinv(level)
+	}
+	x := mathext.InvRegIncBeta(0.5, degrees/2, level)
+	return math.Sqrt(degrees * x / (1 - x))
+}
+
+// twoSided returns the chance of a statistic at least as far from 0.
+func twoSided(t, degrees float64) float64 {
+	if degrees < 1 || degrees >= normalFrom {
+		return math.Erfc(math.Abs(t) / math.Sqrt2)
+	}
+	return mathext.RegIncBeta(degrees/2, 0.5, degrees/(degrees+t*t))
+}
+
+func specsOf(ev *assay.Evaluator) []*metric.Spec {
+	specs, _ := ev.Config().Specs() // The evaluator was made from them.
+	return specs
+}
+
+func noteBias(r *assay.Report, ev *assay.Evaluator) {
+	const notice = "noise alone moves this estimate one way, more so on fewer rows, and its interval does not allow for that"
+	for _, s := range specsOf(ev) {
+		if !s.Def.Biased {
+			continue
+		}
+		r.Notices = append(r.Notices, s.Text+": "+notice)
+		for i := range r.Results {
+			if res := &r.Results[i]; res.Metric == s.Text && res.Reason == "" {
+				res.Notices = append(res.Notices, notice)
+			}
+		}
+	}
+}
+
+// adjust applies Holm's step-down method to each metric's tests, over all models and slices.
+func adjust(r *assay.Report, specs, models int) {
+	families := make([][]map[string]any, specs)
+	for i, res := range r.Results {
+		if _, ok := res.Details["p_value"]; ok {
+			families[i/models%specs] = append(families[i/models%specs], res.Details)
+		}
+	}
+	most := 0
+	for _, tests := range families {
+		slices.SortStableFunc(tests, func(a, b map[string]any) int { return cmp.Compare(a["p_value"].(float64), b["p_value"].(float64)) })
+		for i, floor := 0, 0.0; i < len(tests) && len(tests) > 1; i++ {
+			own := tests[i]["p_value"].(float64)
+			floor = max(floor, min(float64(len(tests)-i)*own, 1))
+			tests[i]["p_value"], tests[i]["p_value_unadjusted"] = floor, own
+		}
+		most = max(most, len(tests))
+	}
+	if most > 1 {
+		r.Notices = append(r.Notices, fmt.Sprintf("p-values are adjusted by Holm's method for the up to %d tests of each metric; intervals are not", most))
+	}
+}

@@ -1,0 +1,115 @@
+package compare
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A Gate is a requirement on a metric, such as "auc>=0.75" or "delta(auc)>=-0.001".
+type Gate struct {
+	Metric string // a spec
+	// Figure is "" for the value, or else the detail that is required.
+	Figure string
+
+	text, op string
+	bound    float64
+}
+
+var (
+	gateForm = regexp.MustCompile(`^\s*(?:(\w+)\s*\(\s*([^<>()]*?)\s*\)|([^<>()]*?))\s*([<>]=?)(.*)$`)
+	figures  = []string{"delta", "delta_ci_low", "delta_ci_high", "p_value", "ci_low", "ci_high"}
+)
+
+// ParseGate reads FIGURE(SPEC) or SPEC, then one of >=, >, <= and <, and a number.
+func ParseGate(text string) (g Gate, err error) {
+	ok := false
+	if m := gateForm.FindStringSubmatch(text); m != nil {
+		g = Gate{Metric: m[2] + m[3], Figure: m[1], text: strings.TrimSpace(text), op: m[4]}
+		g.bound, ok = number.Parse(m[5])
+	}
+	switch {
+	case !ok || math.IsNaN(g.bound) || g.Metric == "" || strings.Contains(g.Metric, ","):
+		return g, fmt.Errorf("--require %s is not one metric, one of >= > <= <, and a number; write it as in 'auc>=0.75', with the quotes", suggest.Quote(text))
+	case g.Figure != "" && !slices.Contains(figures, g.Figure):
+		return g, fmt.Errorf("--require %s: there is no figure %q; %s", suggest.Quote(text), g.Figure, suggest.Cure(g.Figure, figures))
+	}
+	return g, nil
+}
+
+// Paired reports whether the gate needs a comparison of models.
+func (g Gate) Paired() bool { return slices.Contains(figures[:4], g.Figure) }
+
+// Check adds to r.Failures each result that fails a gate: over all rows, or on a slice. An
+// undefined figure fails over all rows, and on a slice only gets a notice. A gate that no
+// result answers fails too. baseline names a model that need not pass, or is "".
+func Check(r *assay.Report, baseline string, gates ...Gate) {
+	for _, g := range gates {
+		// A set such as ctr spells out options that nobody typed.
+		exact, answered, skipped := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric }), false, 0
+		for _, res := range r.Results {
+			if name, _, _ := strings.Cut(res.Metric, ":"); res.Metric != g.Metric && (exact || name != g.Metric) || res.Model == baseline {
+				continue
+			}
+			answered = true
+			switch v := g.figure(res); {
+			case math.IsNaN(v) && len(res.Slice) > 0:
+				skipped++
+			case math.IsNaN(v):
+				r.Failures = append(r.Failures, strings.TrimSuffix(fmt.Sprintf("%s: undefined for %s: %s", g.text, subject(res), res.Reason), ": "))
+			case !g.holds(v):
+				r.Failures = append(r.Failures, fmt.Sprintf("%s: it is %s for %s", g.text, g.show(v), subject(res)))
+			}
+		}
+		if !answered {
+			r.Failures = append(r.Failures, fmt.Sprintf("%s: the report has no result for %s", g.text, g.Metric))
+		}
+		if skipped > 0 {
+			r.Notices = append(r.Notices, fmt.Sprintf("%s: undefined in %d results of slices, which neither pass nor fail", g.text, skipped))
+		}
+	}
+}
+
+func (g Gate) figure(res assay.Result) float64 {
+	if g.Figure == "" {
+		return res.Value
+	}
+	if v, ok := res.Details[g.Figure].(float64); ok {
+		return v
+	}
+	return math.NaN()
+}
+
+func (g Gate) holds(v float64) bool {
+	return g.op[0] == '>' && v > g.bound || g.op[0] == '<' && v < g.bound || len(g.op) == 2 && v == g.bound
+}
+
+// show has six digits, or all of them if six would seem to pass.
+func (g Gate) show(v float64) string {
+	short := fmt.Sprintf("%.6g", v)
+	if rounded, _ := number.Parse(short); g.holds(rounded) {
+		return fmt.Sprint(v)
+	}
+	return short
+}
+
+func subject(res assay.Result) string {
+	text := res.Model
+	if res.Name != "" {
+		text = res.Name
+	}
+	for i, column := range slices.Sorted(maps.Keys(res.Slice)) {
+		text += [2]string{" on ", " "}[min(i, 1)] + column + "=" + res.Slice[column]
+	}
+	if res.Step != nil {
+		text += fmt.Sprint(" at step ", *res.Step)
+	}
+	return text
+}

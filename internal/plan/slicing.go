@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// MaxSlices is the most slices that Config.By may make.
+const MaxSlices = 100_000
+
+// A Slicing is one entry of Config.By: some columns, crossed.
+type Slicing []Facet
+
+// A Facet is a column, perhaps in buckets.
+type Facet struct {
+	Column  string
+	seconds int64     // of a bucket of time
+	bounds  []float64 // between buckets of numbers
+	names   []string  // of those buckets
+}
+
+// ParseSlicings reads entries such as "country,ts:day" and "price:buckets=0/10/100".
+func ParseSlicings(by []string) (all []Slicing, err error) {
+	for i, text := range by {
+		var s Slicing
+		for part := range strings.SplitSeq(text, ",") {
+			f, err := parseFacet(part)
+			if err == nil && slices.ContainsFunc(s, func(o Facet) bool { return o.Column == f.Column }) || slices.Contains(by[:i], text) {
+				err = fmt.Errorf("%s is given twice; remove one", suggest.Quote(f.Column))
+			}
+			if err != nil {
+				return nil, fmt.Errorf("--by %s: %w", suggest.Quote(text), err)
+			}
+			s = append(s, f)
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+// parseFacet takes a colon that starts no known suffix as part of the name.
+func parseFacet(text string) (f Facet, err error) {
+	at := strings.LastIndexByte(text, ':')
+	list, buckets := strings.CutPrefix(text[at+1:], "buckets=")
+	if f.Column, f.seconds = text, map[string]int64{":hour": 3600, ":day": 86400}[text[max(at, 0):]]; at >= 0 && (buckets || f.seconds > 0) {
+		f.Column = text[:at]
+	}
+	if f.Column == "" {
+		return f, errors.New("a column's name is empty; remove the stray comma, or give a name")
+	}
+	if at < 0 || !buckets {
+		return f, nil
+	}
+	last := ""
+	for word := range strings.SplitSeq(list, "/") {
+		v, ok := number.Parse(word)
+		if word = strings.TrimSpace(word); !ok || math.IsNaN(v) || last != "" && v <= f.bounds[len(f.bounds)-1] {
+			return f, fmt.Errorf("%s is not a number above the one before; write rising bounds, as in buckets=0/10/100", suggest.Quote(word))
+		}
+		if f.bounds, f.names = append(f.bounds, v), append(f.names, "["+last+","+word+")"); last == "" {
+			f.names[0] = "<" + word
+		}
+		last = word
+	}
+	f.names = append(f.names, ">="+last)
+	return f, nil
+}
+
+// Columns returns those that some slicings read, once each.
+func Columns(by []Slicing) (names []string) {
+	for _, f := range slices.Concat(by...) {
+		if !slices.Contains(names, f.Column) {
+			names = append(names, f.Column)
+		}
+	}
+	return names
+}
+
+func (p *Plan) oneFacet() bool { return len(p.By) == 1 && len(p.By[0]) == 1 }
+
+// sliceKey names a slice in sets and saved states: by its value alone if there is
+// one facet, and else by its slicing's number and each value, quoted.
+func (p *Plan) sliceKey(slicing int, values []string) string {
+	if p.oneFacet() {
+		return values[0]
+	}
+	key := strconv.AppendInt(nil, int64(slicing), 10)
+	for _, value := range values {
+		key = strconv.AppendQuote(key, value)
+	}
+	return string(key)
+}
+
+// A sliceName is a key, read back.
+type sliceName struct {
+	key     string
+	slicing int
+	values  []string
+	order   []float64 // of each value
+}
+
+// parseKey reports false for a key that sliceKey cannot have made.
+func (p *Plan) parseKey(key string) (name sliceName, ok bool) {
+	name = sliceName{key: key, values: []string{key}}
+	if !p.oneFacet() {
+		digits, _, _ := strings.Cut(key, `"`)
+		name.slicing, _ = strconv.Atoi(digits)
+		name.values = nil
+		for rest := key[len(digits):]; rest != ""; {
+			quoted, err := strconv.QuotedPrefix(rest)
+			if err != nil {
+				return name, false
+			}
+			value, _ := strconv.Unquote(quoted)
+			name.values, rest = append(name.values, value), rest[len(quoted):]
+		}
+	}
+	if name.slicing < 0 || name.slicing >= len(p.By) || len(name.values) != len(p.By[name.slicing]) {
+		return name, false
+	}
+	for i, f := range p.By[name.slicing] {
+		if name.order = append(name.order, orderOf(name.values[i])); f.names != nil && name.values[i] != "" {
+			name.order[i] = float64(slices.Index(f.names, name.values[i]))
+		}
+	}
+	return name, true
+}
+
+// orderOf puts numbers in order, and texts after them.
+func orderOf(text string) float64 {
+	if v, ok := number.Parse(text); ok {
+		return v
+	}
+	return math.Inf(1)
+}
+
+// shown returns the slices of s that have at least MinRows, in the order of a report.
+func (p *Plan) shown(s *Set) (names []sliceName) {
+	for key, slice := range s.slices {
+		if name, ok := p.parseKey(key); ok && slice.Rows >= p.MinRows {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, func(a, b sliceName) int {
+		c := cmp.Compare(a.slicing, b.slicing)
+		for i := 0; c == 0 && i < len(a.values); i++ {
+			c = cmp.Or(cmp.Compare(a.order[i], b.order[i]), strings.Compare(a.values[i], b.values[i]))
+		}
+		return c
+	})
+	return names
+}

@@ -1,0 +1,101 @@
+package state
+
+import (
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
+// An Ordering is rows sorted by score once, so that each of many reweightings is one pass.
+type Ordering struct {
+	Whole bool // every row is one positive or one negative
+
+	entries []entry
+	items   []item
+}
+
+// An entry is a row. Unit is what it is resampled with: itself, or its group.
+type entry struct {
+	unit     uint64
+	pos, neg float64
+	score    float64
+	row      uint32
+	last     bool // of those with its score
+}
+
+// NewOrdering returns one with room for some rows.
+func NewOrdering(rows int) *Ordering {
+	return &Ordering{Whole: true, entries: make([]entry, 0, rows), items: make([]item, 0, rows)}
+}
+
+// Add takes rows, with the scores of one column.
+func (o *Ordering) Add(in *Input, score int, units []uint64, s *column.Scratch) {
+	o.Whole = o.Whole && in.Weight == nil && in.Label.Kind == column.Uint8
+	labels, scores := in.Label.Float64s(column.Take[float64](s, in.Len)), in.Scores[score].Float64s(column.Take[float64](s, in.Len))
+	for i, y := range labels {
+		w, row := weightAt(in.Weight, i), len(o.entries)
+		o.entries = append(o.entries, entry{unit: units[i], pos: w * y, neg: w * (1 - y), score: scores[i], row: uint32(row)})
+		o.items = append(o.items, item{^kernel.Key64(scores[i]), row})
+	}
+}
+
+// Sort follows the last Add.
+func (o *Ordering) Sort() {
+	new(sorter).sort(o.items)
+	sorted := make([]entry, len(o.entries))
+	for i, it := range o.items {
+		sorted[i] = o.entries[it.row]
+		sorted[i].last = i+1 == len(o.items) || o.items[i+1].key != it.key
+	}
+	o.entries, o.items = sorted, nil
+}
+
+// Resample returns the cuts, in dst, and the mass, when each unit counts as often as it is drawn.
+func (o *Ordering) Resample(replicate uint64, dst []Cut) (cuts []Cut, total Mass) {
+	var at Mass
+	cuts = dst[:0]
+	for i := range o.entries {
+		e := &o.entries[i]
+		times := float64(kernel.Poisson(e.unit, replicate))
+		if at = (Mass{at.Pos + float64(times*e.pos), at.Neg + float64(times*e.neg)}); !e.last {
+			continue
+		}
+		if at.Pos > 0 {
+			cuts = append(cuts, Cut{Score: e.score, Above: total, At: at})
+		}
+		total, at = Mass{total.Pos + at.Pos, total.Neg + at.Neg}, Mass{}
+	}
+	return cuts, total
+}
+
+// PairsOf counts the pairs of all of a curve's cuts.
+func PairsOf(cuts []Cut, total Mass, whole bool) Pairs {
+	counter := newPairCounter(total, whole)
+	counter.add(cuts)
+	return counter.Pairs()
+}
+
+// Placements returns, for each class and each of its rows in the order added, the
+// share of the other class that it is rightly ordered with, a tie counting half. The rows must be Whole.
+func (o *Ordering) Placements() (byClass [2][]float64) {
+	var total, above Mass
+	for i := range o.entries {
+		total = Mass{total.Pos + o.entries[i].pos, total.Neg + o.entries[i].neg}
+	}
+	shares, class := make([]float64, len(o.entries)), make([]uint8, len(o.entries))
+	for from, to := 0, 0; from < len(o.entries); from = to {
+		var at Mass
+		for last := false; !last; to++ {
+			at, last = Mass{at.Pos + o.entries[to].pos, at.Neg + o.entries[to].neg}, o.entries[to].last
+		}
+		own := [2]float64{(above.Pos + at.Pos/2) / total.Pos, (total.Neg - above.Neg - at.Neg/2) / total.Neg}
+		for _, e := range o.entries[from:to] {
+			class[e.row] = uint8(e.pos)
+			shares[e.row] = own[class[e.row]]
+		}
+		above = Mass{above.Pos + at.Pos, above.Neg + at.Neg}
+	}
+	for row, share := range shares {
+		byClass[class[row]] = append(byClass[class[row]], share)
+	}
+	return byClass
+}

@@ -1,0 +1,271 @@
+package render
+
+import (
+	"bytes"
+	"cmp"
+	_ "embed" // the page and its scripts
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/metric"
+)
+
+var (
+	//go:embed page/page.html
+	pageText string
+	//go:embed page/page.js
+	pageScript string
+	//go:embed page/chart.min.js
+	chartLibrary string
+)
+
+const maxPageBytes = 2_000_000
+
+// HTML writes one page that needs no other file and no network. To stay under
+// 2 MB it leaves out the best slices and thins long series, and says so.
+func HTML(w io.Writer, r *assay.Report) error {
+	t, err := template.New("page").Parse(pageText)
+	var out bytes.Buffer
+	for most := 512; err == nil && (out.Len() == 0 || out.Len() >= maxPageBytes && most > 0); most /= 2 {
+		var p *page
+		if p, err = newPage(r, most); err == nil {
+			out.Reset()
+			err = t.Execute(&out, p)
+		}
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+// A page is what the template shows. No list in it is longer than most.
+type page struct {
+	most int
+
+	Title, Footer, Verdict string
+	Tone                   string // of the verdict: good, bad or ""
+	Findings               []line
+	Failures, Notices      []string
+	Overall                results
+	Slices                 []sliceSection
+	Curves, Steps          []chart
+	Charts                 []chart // all, by Number
+	Library, Script        template.JS
+}
+
+// results is a table.
+type results struct {
+	Subject            string // the first column's title
+	Intervals, Compare bool
+	Lines              []line
+	Omitted            int
+}
+
+type line struct {
+	Subject, Model, Rows, Value, Interval, Delta, DeltaInterval, P, Note string
+	Outcome, Tone                                                        string // better, worse or unclear; good, bad or ""
+}
+
+type sliceSection struct {
+	Title string
+	Chart *chart
+	Table results
+}
+
+func newPage(r *assay.Report, most int) (*page, error) {
+	p := &page{most: most, Title: "Evaluation", Footer: footer(r), Library: template.JS(chartLibrary), Script: template.JS(pageScript)}
+	p.Failures, p.Notices = p.texts(r.Failures), p.texts(r.Notices)
+	var overall, sliced, steps []assay.Result
+	for _, res := range r.Results {
+		last := res.Step == nil || *res.Step == *r.Results[len(r.Results)-1].Step
+		if res.Step != nil && len(res.Slice) == 0 {
+			steps = append(steps, res)
+		}
+		if last && len(res.Slice) == 0 {
+			overall = append(overall, res)
+		} else if last {
+			sliced = append(sliced, res)
+		}
+	}
+	p.Overall = p.table("Metric", overall, r.Level, func(res assay.Result) string { return res.Metric })
+	p.judge(r, overall, sliced)
+	p.addSlices(sliced, r.Level)
+	p.addSteps(steps)
+	return p, p.addCurves(r.Curves)
+}
+
+// brief keeps a name from the data short, and shows its control codes.
+func brief(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		text = string(runes[:most]) + "…"
+	}
+	return escape.Terminal(text)
+}
+
+func (p *page) texts(all []string) (shown []string) {
+	for _, text := range all[:min(len(all), p.most/8+1)] {
+		shown = append(shown, brief(text, 400))
+	}
+	if len(shown) < len(all) {
+		shown = append(shown, fmt.Sprintf("and %d more, which the JSON lists", len(all)-len(shown)))
+	}
+	return shown
+}
+
+// sign returns 1 if a metric is better high, -1 if low, and else 0.
+func sign(spec string) float64 {
+	specs, err := metric.Parse(spec)
+	for tools := metric.Tools(); err != nil && len(tools) > 0; tools = tools[1:] {
+		specs, err = metric.Dialect{Like: tools[0]}.Parse(spec)
+	}
+	if err != nil {
+		return 0
+	}
+	return map[metric.Direction]float64{metric.Higher: 1, metric.Lower: -1}[specs[0].Def.Better]
+}
+
+// outcome says how a challenger's result stands, by its adjusted p-value.
+func outcome(res assay.Result, level float64) (word, tone string) {
+	delta, ok := detail(res, "delta")
+	p, tested := detail(res, "p_value")
+	switch {
+	case !ok:
+		return "", ""
+	case !tested || p >= 1-level:
+		return "unclear", ""
+	}
+	switch direction := sign(res.Metric); {
+	case direction == 0 && delta > 0:
+		return "higher", ""
+	case direction == 0:
+		return "lower", ""
+	case direction*delta > 0:
+		return "better", "good"
+	}
+	return "worse", "bad"
+}
+
+func modelOf(res assay.Result) string { return brief(cmp.Or(res.Name, res.Model), 60) }
+
+func (p *page) table(title string, all []assay.Result, level float64, subject func(assay.Result) string) results {
+	t := results{Subject: title, Intervals: level != 0, Omitted: max(len(all)-p.most, 0)}
+	for _, res := range all[:len(all)-t.Omitted] {
+		l := line{Subject: brief(subject(res), 80), Model: modelOf(res), Rows: fmt.Sprint(res.Rows), Value: number(res.Value),
+			Interval: interval(res, "ci", number), Delta: figure(res, "delta", signed), DeltaInterval: interval(res, "delta_ci", signed),
+			P: figure(res, "p_value", chance), Note: brief(cmp.Or(res.Reason, pairs(otherDetails(res))), 200)}
+		if l.Outcome, l.Tone = outcome(res, level); res.Reason != "" {
+			l.Value = "undefined"
+		}
+		t.Lines, t.Compare = append(t.Lines, l), t.Compare || l.Delta != ""
+	}
+	return t
+}
+
+// judge words the verdict: the gates if any failed, and else how each challenger stands.
+func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
+	for _, l := range p.Overall.Lines {
+		if l.Delta != "" && len(p.Findings) < 12 {
+			p.Findings = append(p.Findings, l)
+		}
+	}
+	var sentences []string
+	tones := map[string]bool{}
+	for _, model := range distinct(overall, modelOf) {
+		by, worseSlices := map[string][]string{}, map[string]bool{}
+		for _, res := range slices.Concat(overall, sliced) {
+			if modelOf(res) != model || len(sentences) == 4 {
+				continue
+			}
+			if word, tone := outcome(res, r.Level); word != "" && len(res.Slice) == 0 {
+				by[word], tones[tone] = append(by[word], brief(res.Metric, 40)), true
+			} else if word == "worse" {
+				worseSlices[pairs(res.Slice)], tones[tone] = true, true
+			}
+		}
+		if len(by) > 0 {
+			sentences = append(sentences, standing(model, modelOf(overall[0]), by, len(worseSlices)))
+		}
+	}
+	if len(sentences) > 0 {
+		p.Title, p.Verdict = "Comparison", strings.Join(sentences, " ")
+	}
+	if tones["good"] != tones["bad"] {
+		p.Tone = map[bool]string{true: "good", false: "bad"}[tones["good"]]
+	}
+	if n := len(r.Failures); n > 0 {
+		p.Verdict, p.Tone = fmt.Sprintf("A requirement fails in %d %s. %s", n, plural(n, "place"), p.Verdict), "bad"
+	}
+}
+
+func standing(model, baseline string, by map[string][]string, worseSlices int) string {
+	var parts []string
+	for _, word := range []string{"better", "worse"} {
+		if names := by[word]; len(names) > 4 {
+			parts = append(parts, fmt.Sprintf("%s than %s on %d metrics", word, baseline, len(names)))
+		} else if len(names) > 0 {
+			parts = append(parts, fmt.Sprintf("%s than %s on %s", word, baseline, strings.Join(names, ", ")))
+		}
+	}
+	text := model + " is " + cmp.Or(strings.Join(parts, ", and "), "not clearly better or worse than "+baseline) + "."
+	if worseSlices > 0 {
+		text += fmt.Sprintf(" It is clearly worse on %d %s.", worseSlices, plural(worseSlices, "slice"))
+	}
+	return text
+}
+
+func plural(n int, noun string) string { return noun + "s"[:min(n-1, 1)] }
+
+// distinct returns the results' values of something, in the order first seen.
+func distinct(all []assay.Result, of func(assay.Result) string) (values []string) {
+	seen := map[string]bool{}
+	for _, res := range all {
+		if v := of(res); !seen[v] {
+			seen[v], values = true, append(values, v)
+		}
+	}
+	return values
+}
+
+func metricOf(res assay.Result) string { return res.Metric }
+
+// addSlices gives each metric a section, with the worst slice first: by its delta in a comparison, and else by its value.
+func (p *page) addSlices(all []assay.Result, level float64) {
+	metrics := distinct(all, metricOf)
+	for _, spec := range metrics[:min(len(metrics), p.most/16+1)] {
+		own := slices.DeleteFunc(slices.Clone(all), func(res assay.Result) bool {
+			return res.Metric != spec || p.Overall.Compare && modelOf(res) == modelOf(all[0])
+		})
+		direction := sign(spec)
+		worth := func(res assay.Result) float64 {
+			v, ok := res.Value, res.Reason == ""
+			if p.Overall.Compare {
+				v, ok = detail(res, "delta")
+			}
+			if !ok {
+				return math.Inf(1)
+			}
+			return v * cmp.Or(direction, 1)
+		}
+		slices.SortStableFunc(own, func(a, b assay.Result) int { return cmp.Compare(worth(a), worth(b)) })
+		order := map[bool]string{true: ", lowest first", false: ", worst first"}[direction == 0]
+		section := sliceSection{Title: brief(spec, 80) + order, Table: p.table("Slice", own, level, sliceOf)}
+		section.Chart = p.forest(spec, slices.DeleteFunc(own[:min(len(own), 20)], func(res assay.Result) bool { return math.IsInf(worth(res), 1) }))
+		p.Slices = append(p.Slices, section)
+	}
+}
+
+func sliceOf(res assay.Result) string {
+	var parts []string
+	for _, column := range slices.Sorted(maps.Keys(res.Slice)) {
+		parts = append(parts, column+" = "+cmp.Or(res.Slice[column], "(missing)"))
+	}
+	return strings.Join(parts, ", ")
+}
