@@ -26,8 +26,12 @@ def loop(rows: int) -> None:
     monitors = assay.Monitors([{"name": "m", "method": "AucCalculator", "label": "y", "target": "p", "phase": "JOINING"}])
     window, fine = assay.Evaluator("auc:bins=200", window=100), assay.Evaluator("auc:thresholds=4095", window=20)
     torchmetrics = best_of(lambda: theirs.update(p, y), 5, 100)[0]
-    row(f"{rows} rows into `ctr`", best_of(lambda: monitors.add({"y": y, "p": p}), 5, 2000)[0], "torchmetrics", torchmetrics, "5x")
-    row(f"{rows} rows into a window", best_of(lambda: window.add(label=y, pred=p), 5, 2000)[0], "torchmetrics", torchmetrics, "5x")
+    row(
+        f"{rows} rows into `ctr`", best_of(lambda: monitors.add({"y": y, "p": p}), 5, 2000)[0], "torchmetrics", torchmetrics, "5x"
+    )
+    row(
+        f"{rows} rows into a window", best_of(lambda: window.add(label=y, pred=p), 5, 2000)[0], "torchmetrics", torchmetrics, "5x"
+    )
 
     # Paddle's operator keeps a window of 20 steps here, and computes its value each time.
     scores, labels = paddle.to_tensor(np.c_[1 - pred, pred]), paddle.to_tensor(label[:, None])
@@ -37,7 +41,14 @@ def loop(rows: int) -> None:
     if abs(got - float(want)) > 1e-9:
         raise SystemExit(f"assay gives {got} and Paddle {float(want)}")
     adding = best_of(lambda: fine.add(label=label, pred=pred), 5, 500)[0]
-    row(f"{rows} rows into a window, and its value", ours, "Paddle's operator", operator, "", more=f"{duration(adding)} without the value")
+    row(
+        f"{rows} rows into a window, and its value",
+        ours,
+        "Paddle's operator",
+        operator,
+        "",
+        more=f"{duration(adding)} without the value",
+    )
 
 
 def thousand() -> None:

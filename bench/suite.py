@@ -39,11 +39,21 @@ def main() -> None:
         if any(abs(fast["values"][name] - value) > versus.TOLERANCE for name, value in zip(specs, values, strict=True)):
             sys.exit(f"{workload}: assay gives {values} and {fast['peer']} {fast['values']}")
         if workload.startswith("file-"):
-            command = [COMMAND, "eval", str(args.data / file), "-m", ",".join(specs.values()), *(["--group", group] if group else [])]
+            command = [
+                COMMAND,
+                "eval",
+                str(args.data / file),
+                "-m",
+                ",".join(specs.values()),
+                *(["--group", group] if group else []),
+            ]
             read, more = read_file(args.data / file), f"{peak_mib(command):.0f} MiB; the leanest peer {lean['peak_mib']}"
         else:
             arrays, metrics = versus.peers.read_columns(args.data / file, columns), list(specs.values())
-            turns = [[best_of(lambda: assay.evaluate(arrays, metrics, group=group, threads=n), 1)[0] for n in (1, 2)] for _ in range(15)]
+            turns = [
+                [best_of(lambda: assay.evaluate(arrays, metrics, group=group, threads=n), 1)[0] for n in (1, 2)]
+                for _ in range(15)
+            ]
             one, two = map(min, zip(*turns, strict=True))
             read, more = read_arrays(arrays.values()), f"two threads {one / two:.2f}x one"
         row(workload, seconds, fast["peer"], fast["seconds"], f"{target:g}x", read, more)

@@ -58,7 +58,10 @@ def numpy_ndcg(label: Any, pred: Any, query: Any) -> float:
     """One sort of query, falling score and label together."""
     codes, bits = pa.array(query).dictionary_encode().indices.to_numpy().astype(np.int64), pred.view(np.int32)
     falling = np.where(bits < 0, bits.view(np.uint32), (0x7FFFFFFF - bits).view(np.uint32)).astype(np.int64)
-    keys, grades = np.sort(codes << 35 | falling << 3 | label), np.bincount(codes * 8 + label, minlength=8 * codes.max() + 8).reshape(-1, 8)
+    keys, grades = (
+        np.sort(codes << 35 | falling << 3 | label),
+        np.bincount(codes * 8 + label, minlength=8 * codes.max() + 8).reshape(-1, 8),
+    )
     sizes, rank, discount = grades.sum(1), np.arange(10), 1 / np.log2(np.arange(2, 12))
     top = keys[np.minimum((sizes.cumsum() - sizes)[:, None] + rank, len(keys) - 1)] & 7
     dcg = np.where(rank < sizes[:, None], 2.0**top - 1, 0) @ discount
@@ -91,10 +94,16 @@ def compare_auc(name: str, label: Any, preds: list[Any], weight: Any = None) -> 
     frame = pl.DataFrame(models | {"label": label})
     tuned: dict[str, Job] = {"numpy": lambda: numpy_weighted_auc(label, preds[0], weight)}
     if weight is None:
-        tuned = {"numpy": lambda: [numpy_auc(label, p) for p in preds][-1], "polars": lambda: [polars_auc(frame, m) for m in models][-1]}
+        tuned = {
+            "numpy": lambda: [numpy_auc(label, p) for p in preds][-1],
+            "polars": lambda: [polars_auc(frame, m) for m in models][-1],
+        }
     if len(preds) == 1:
         tuned["scors"] = lambda: scors.roc_auc(label.view(np.uint8), preds[0], weights=weight)
-    libraries = {"scikit-learn": lambda: roc_auc_score(label, preds[-1], sample_weight=weight), "XGBoost": xgboost_job(label, preds[-1], weight)}
+    libraries = {
+        "scikit-learn": lambda: roc_auc_score(label, preds[-1], sample_weight=weight),
+        "XGBoost": xgboost_job(label, preds[-1], weight),
+    }
 
     def ours() -> Any:
         return list(assay.evaluate(None, "auc", label=label, pred=models, weight=weight).values())[-1]
@@ -132,7 +141,10 @@ def workloads(rows: int) -> Iterator[tuple[str, Callable[[str], None]]]:
     yield "auc, weights", lambda name: compare_auc(name, label, [pred], rng.random(rows, np.float32))
     yield "auc, scores of three decimals", lambda name: compare_auc(name, label, [pred.round(3)])
     yield "auc, sorted scores", in_order
-    yield "auc, ten models", lambda name: compare_auc(name, label, [pred * rng.random(rows, np.float32) ** 0.25 for _ in range(10)])
+    yield (
+        "auc, ten models",
+        lambda name: compare_auc(name, label, [pred * rng.random(rows, np.float32) ** 0.25 for _ in range(10)]),
+    )
     yield "gauc, text ids", text_ids
     yield "ndcg@10, shuffled queries", shuffled
 

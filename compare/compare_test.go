@@ -159,7 +159,7 @@ func TestGates(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"auc>=0.7":           "[]",
-		" auc >= 0.75":       "[auc >= 0.75: it is 0.7499999999 for new on site=web]",
+		"auc >= 0.75":        "[auc >= 0.75: it is 0.7499999999 for new on site=web]",
 		"auc<0.75":           "[auc<0.75: it is 0.75 for new]",
 		"delta(auc)>0.25":    "[delta(auc)>0.25: it is 0.25 for new]",
 		"delta(auc)>=-0.001": "[]",

@@ -68,7 +68,7 @@ var curveCharts = []struct {
 	{"roc", chart{Title: "ROC", X: "false positive rate", Y: "true positive rate", Third: "threshold", Unit: true, Diagonal: true}},
 	{"pr", chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
 	{"calibration", chart{Title: "Calibration", Note: "20 bins of equal weight", X: "predicted rate", Y: "actual rate", Third: "weight", Diagonal: true, Dots: true}},
-	{"distribution", chart{Title: "Score distributions", Note: "cumulative, by class", X: "score", Y: "share of the class at or below"}},
+	{"distribution", chart{Title: "Score distributions", Note: "cumulative; negatives are dashed", X: "score", Y: "share of the class at or below"}},
 }
 
 func (p *page) addCurves(all []assay.Result) error {

@@ -95,6 +95,9 @@ func newPage(r *assay.Report, most int) (*page, error) {
 			sliced = append(sliced, res)
 		}
 	}
+	if steps != nil {
+		p.Footer += "; the table and the slices are of the last window, and the curves of all rows"
+	}
 	p.Overall = p.table("Metric", overall, r.Level, func(res assay.Result) string { return res.Metric })
 	p.judge(r, overall, sliced)
 	p.addSlices(sliced, r.Level)

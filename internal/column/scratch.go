@@ -91,9 +91,13 @@ func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
 	for key := range n {
 		next[key+1] += next[key]
 	}
-	for i, key := range keys {
-		rows[next[key]] = uint32(i)
-		next[key]++
+	var block [512]uint32
+	for from := 0; from < len(keys); from += len(block) {
+		places := block[:copy(block[:], keys[from:])]
+		kernel.Claim(next, places)
+		for i, at := range places {
+			rows[at] = uint32(from + i)
+		}
 	}
 	return func(yield func(int, []uint32) bool) {
 		from := uint32(0)

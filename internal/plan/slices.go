@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -146,18 +147,20 @@ func (w *Worker) distinct(c column.Column, textOf func(row int) string) (n numbe
 
 func numberTexts(keys []uint32, texts []string, keyOf func(string) uint32) {
 	var recent [512]struct {
-		text string
-		key  uint32
+		text      string
+		mark, key uint32
 	}
 	for i, text := range texts[:len(keys)] {
-		if text == "" {
+		n := len(text)
+		if n == 0 {
 			keys[i] = keyOf("")
 			continue
 		}
-		n := len(text)
-		r := &recent[(uint32(text[0])|uint32(text[n/2])<<8|uint32(text[n-1])<<16|uint32(n)<<24)*0x9e3779b1>>23]
-		if r.text != text {
-			r.text, r.key = text, keyOf(text)
+		// The mark is all of a short text, and a dictionary's texts are shared, so few are compared in full.
+		mark := uint32(text[0]) | uint32(text[n/2])<<8 | uint32(text[n-1])<<16 | uint32(n)<<24
+		r := &recent[mark*0x9e3779b1>>23]
+		if r.mark != mark || len(r.text) != n || n > 3 && unsafe.StringData(r.text) != unsafe.StringData(text) && r.text != text {
+			r.text, r.mark, r.key = text, mark, keyOf(text)
 		}
 		keys[i] = r.key
 	}

@@ -2,6 +2,7 @@ package state
 
 import (
 	"iter"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -40,7 +41,38 @@ func (h *Histogram) Read() *Bins {
 // counted reports whether the counts alone hold every row.
 func (b *Bins) counted() bool { return b.h.dense && len(b.h.weights) == 0 }
 
+// collectCounts is collect for a long list of cells alone, which it sorts a digit at a time from the lowest.
+func (e binEntries) collectCounts() []Bin {
+	const digitBits = 11
+	cells, spare, places := slices.Clone(e.cells), make([]uint32, len(e.cells)), make([]uint32, len(e.cells))
+	for shift, top := 0, slices.Max(cells); top>>shift > 0; shift += digitBits {
+		var next [1 << digitBits]uint32
+		for i, cell := range cells {
+			places[i] = cell >> (shift & 31) % (1 << digitBits)
+		}
+		kernel.Count(next[:], places)
+		startsFromCounts(next[:])
+		kernel.Claim(next[:], places)
+		kernel.Put(spare, cells, places)
+		cells, spare = spare, cells
+	}
+	at := uint32(0)
+	for i := range cells { // Each cell's bin is numbered, so that no branch depends on the data.
+		at += uint32(kernel.Bit(cells[i]>>1 != cells[max(i, 1)-1]>>1))
+		places[i], spare[at] = 2*at+cells[i]&1, cells[i]>>1
+	}
+	bins, counts := make([]Bin, at+1), make([]uint32, 2*at+2)
+	kernel.Count(counts, places)
+	for i := range bins {
+		bins[i] = Bin{Index: int(spare[i]), Mass: Mass{float64(counts[2*i+1]), float64(counts[2*i])}}
+	}
+	return bins
+}
+
 func (e binEntries) collect() []Bin {
+	if len(e.weight)+len(e.score) == 0 && len(e.cells) >= 256 {
+		return e.collectCounts()
+	}
 	items := make([]item, len(e.cells))
 	for i, cell := range e.cells {
 		items[i] = item{uint64(cell / 2), i}

@@ -108,11 +108,11 @@ func (c *Curve) strip(p piece) (class uint32, s strip) {
 func (c *Curve) strips(i int, dst *[2][]strip) {
 	dst[0], dst[1] = dst[0][:0], dst[1][:0]
 	for _, p := range c.ranges[i].pieces {
-		own := append(dst[p.cell&1], strip{})
-		s := &own[len(own)-1]
+		class := p.cell & 1
+		dst[class] = append(dst[class], strip{})
+		s := &dst[class][len(dst[class])-1]
 		s.setSlice(&c.runs[p.run].strip, int(p.from), int(p.to))
 		s.prefetch()
-		dst[p.cell&1] = own
 	}
 }
 

@@ -136,7 +136,8 @@ func (d *IDs) cellKeys(level uint64, s *column.Scratch) []uint64 {
 
 // stretches returns the first row of each stretch of equal ids among some rows, or nil if there are more than most.
 func (d *IDs) stretches(rows, most int, s *column.Scratch) []uint32 {
-	keys, starts := d.Keys[:min(rows, len(d.Keys))], append(column.Take[uint32](s, most+1)[:0], 0)
+	keys, starts := d.Keys[:min(rows, len(d.Keys))], column.Take[uint32](s, most+1)[:1]
+	starts[0] = 0
 	for i := 1; i < len(keys); i++ {
 		for last := keys[i-1]; d.ends == nil && i+8 < len(keys); i += 8 {
 			if k := keys[i : i+8]; (k[0]^last)|(k[1]^last)|(k[2]^last)|(k[3]^last)|(k[4]^last)|(k[5]^last)|(k[6]^last)|(k[7]^last) != 0 {

@@ -106,7 +106,7 @@ func (g *ScoreRange) Load(r *wire.Reader, w *Work) {
 	for form := -1; form != 0; {
 		w.Scratch.Reset()
 		single, heavy := newEntries(&w.Scratch, block), newEntries(&w.Scratch, 2*block)
-		for i := 0; i < block; i++ {
+		for range block {
 			if form = r.Count(someWeight); form == 0 {
 				break
 			}

@@ -98,7 +98,9 @@ def curve(
     points, sizes = [result["details"]["points"] for result in results], [result["value"] for result in results]
     names = {"model": [r["model"] for r in results], "slice": [slice_text(r["slice"]) for r in results]}
     numbers = np.array([row for own in points for row in own["rows"]], np.float64).T.copy()
-    return {name: np.repeat(texts, sizes) for name, texts in names.items()} | dict(zip(points[0]["columns"], numbers, strict=True))
+    return {name: np.repeat(texts, sizes) for name, texts in names.items()} | dict(
+        zip(points[0]["columns"], numbers, strict=True)
+    )
 
 
 def _run(keys: dict[str, Any], rows: Rows) -> Report:

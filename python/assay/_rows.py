@@ -186,9 +186,8 @@ class Rows:
 
     def _add(self, name: str, value: Any) -> None:
         if (a := _arrays.plain_array(value)) is not None:
-            text = _c_text(name)
-            self._keep += a, text
-            self._entries.append(_pack(text[1], _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0))
+            self._keep.append(a)
+            self._entries.append(_pack(self._text(name), _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0))
             self.length = max(self.length, len(a))
             return
         if type(value) is not np.ndarray and (table := _arrays.arrow_table(name, value)) is not None:

@@ -31,7 +31,7 @@ function lines(c) {
     datasets.push({ data, showLine: true, pointRadius: 0, borderWidth: 1, borderDash: [3, 4], borderColor: css("--soft"), order: 1 });
   }
   const range = c.Unit ? { min: 0, max: 1 } : {};
-  const named = (item) => item.text !== undefined;
+  const named = (item) => item.text !== undefined && !c.Series[item.datasetIndex].Dashed;
   const label = ({ raw }) => [`${c.X}: ${c.X === "step" ? raw.x : short(raw.x)}`, `${c.Y}: ${short(raw.y)}`, ...(c.Third ? [`${c.Third}: ${short(raw.third)}`] : [])];
   return {
     type: "scatter",
@@ -40,7 +40,7 @@ function lines(c) {
       interaction: { mode: "nearest", intersect: false },
       scales: { x: axis(c.X, c.X === "step" ? { ticks: { precision: 0 }, bounds: "data" } : range), y: axis(c.Y, range) },
       plugins: {
-        legend: { align: "end", labels: { boxHeight: 0, filter: named, sort: (a, b) => a.datasetIndex - b.datasetIndex } },
+        legend: { align: "end", labels: { usePointStyle: true, pointStyle: "line", pointStyleWidth: 34, filter: named, sort: (a, b) => a.datasetIndex - b.datasetIndex } },
         tooltip: { displayColors: false, filter: (item, i) => i === 0 && item.dataset.label, callbacks: { title: (items) => items[0]?.dataset.label, label } },
       },
     },

@@ -10,7 +10,13 @@ from playwright.sync_api import sync_playwright
 import assay
 from support import clicks
 
-MARKUP = ["<script>document.title='run'</script>", "</script><img src=x onerror=alert(1)>", "<!--", "\"'&amp;`${x}`{{.}}", "\u2028"]
+MARKUP = [
+    "<script>document.title='run'</script>",
+    "</script><img src=x onerror=alert(1)>",
+    "<!--",
+    "\"'&amp;`${x}`{{.}}",
+    "\u2028",
+]
 ROWS = clicks() | {"site": np.array(MARKUP * 600)}
 MODELS = {"<b>old": (ROWS["pred"] + np.random.default_rng(0).random(3000)) / 2, "</title>new": "pred"}
 CHARTS = "[...document.querySelectorAll('canvas')].map(c => Chart.getChart(c))"
@@ -21,8 +27,15 @@ def visit(tmp_path):
     """Open a report, and fail if the page asks for anything, logs an error or opens a dialog."""
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        page, trouble, path = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(), [], tmp_path / "r.html"
-        page.on("request", lambda request: request.url == path.as_uri() or request.url.startswith("data:") or trouble.append(request.url))
+        page, trouble, path = (
+            playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags).new_page(),
+            [],
+            tmp_path / "r.html",
+        )
+        page.on(
+            "request",
+            lambda request: request.url == path.as_uri() or request.url.startswith("data:") or trouble.append(request.url),
+        )
         for event in ("console", "pageerror", "dialog"):
             page.on(event, lambda what: trouble.append(str(what)))
 
@@ -56,7 +69,13 @@ def test_a_comparison(visit):
 
 def test_windows_in_light_and_dark(visit):
     page = visit(assay.evaluate(ROWS | {"pred": ROWS["pred"] * 9}, "auc,mae", step_rows=300, window=2, charts=True))
-    assert [title.split()[0] for title in page.locator("figure h3").all_inner_texts()] == ["ROC", "Precision", "Score", "auc", "mae"]
+    assert [title.split()[0] for title in page.locator("figure h3").all_inner_texts()] == [
+        "ROC",
+        "Precision",
+        "Score",
+        "auc",
+        "mae",
+    ]
     colours = f"[getComputedStyle(document.body).backgroundColor, {CHARTS}[3].data.datasets[0].borderColor]"
     light = page.evaluate(colours)
     page.emulate_media(color_scheme="dark")

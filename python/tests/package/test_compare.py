@@ -33,7 +33,9 @@ def test_groups_get_the_paired_t_test():
     values = assay.Evaluator("ndcg@5").add(FRAME, pred=models, group="user").per_group()
     want = stats.ttest_rel(values["ndcg@5", "pred_b"], values["ndcg@5", "pred"])
     got = assay.compare(FRAME, "ndcg@5", pred=models, group="user").results[1].details
-    assert (got["p_value"], got["delta_ci_low"], got["delta_ci_high"]) == pytest.approx((want.pvalue, *want.confidence_interval()))
+    assert (got["p_value"], got["delta_ci_low"], got["delta_ci_high"]) == pytest.approx(
+        (want.pvalue, *want.confidence_interval())
+    )
 
 
 @pytest.mark.skipif(not ASAH.exists(), reason="the aSAH data is not part of this project")
@@ -66,7 +68,9 @@ def test_curves_match_sklearns():
 
 def test_the_page_is_the_commands():
     report = assay.compare(FRAME, "auc", pred=["pred", "pred_b"], by="country", charts=True)
-    assert report.format("html") == command("compare", CLICKS, "-m", "auc", "--pred", "pred", "--pred", "pred_b", "--by", "country", "--format", "html")
+    assert report.format("html") == command(
+        "compare", CLICKS, "-m", "auc", "--pred", "pred", "--pred", "pred_b", "--by", "country", "--format", "html"
+    )
 
 
 def test_the_page_stays_small():

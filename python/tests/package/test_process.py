@@ -78,7 +78,7 @@ def test_a_million_calls_leak_nothing():
                 except assay.InputError:
                     pass
             return int(open("/proc/self/statm").read().split()[1]) * 4096, sys.getallocatedblocks()
-        before, after = calls(4000), calls(40000)
+        before, after = calls(2000), calls(40000)
         print(after[0] - before[0], after[1] - before[1])
     """
     resident, blocks = map(int, finish(python(code))[0].split())
