@@ -325,7 +325,7 @@ func TestTooManySlicesAreRefused(t *testing.T) {
 		ids[i] = i
 	}
 	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: []string{"id"}}, assay.Batch{Columns: []assay.Column{assay.Col(ids).Named("id")}})
-	wantError(t, err, `row 100001: column "id": the column to slice by has more than the limit`)
+	wantError(t, err, `row 100001: column "id": slicing gives more than the limit`)
 }
 
 func TestLookalikeSlicesStayApartWithANotice(t *testing.T) {
