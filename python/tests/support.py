@@ -103,3 +103,28 @@ def run_page(page, folder, heading=None):
             names = test.globs
     finally:
         os.chdir(before)
+
+
+def check_no_leak(rounds):
+    """Make 25 calls of the engine in each round."""
+    code = """
+        import sys, numpy as np, pyarrow as pa, assay
+        y, p = np.array([0, 1]), np.array([0.25, 0.5])
+        table, ev = pa.table({"label": y, "pred": p}), assay.Evaluator("mae")
+        def calls(rounds):
+            for _ in range(rounds):
+                for _ in range(17):
+                    ev.add(label=y, pred=p)
+                ev.add(table).merge(assay.Evaluator("mae")).report()
+                assay.auc(y, p)
+                assay.evaluate(table, "mae")
+                try:
+                    ev.add(label=y, pred=["a", "b"])
+                except assay.InputError:
+                    pass
+            return int(open("/proc/self/statm").read().split()[1]) * 4096, sys.getallocatedblocks()
+        before, after = calls(2000), calls(int(sys.argv[1]))
+        print(after[0] - before[0], after[1] - before[1])
+    """
+    resident, blocks = map(int, finish(python(code, rounds))[0].split())
+    assert resident < 4 << 20 and blocks < 1000

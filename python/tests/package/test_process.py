@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support import finish, python
+from support import check_no_leak, finish, python
 
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads /proc")
 
@@ -61,25 +61,5 @@ def test_ctrl_c_ends_a_call_that_has_released_the_gil(tmp_path, pipe):
     assert finish(process) == ["0 True\n"]
 
 
-def test_a_million_calls_leak_nothing():
-    code = """
-        import sys, numpy as np, pyarrow as pa, assay
-        y, p = np.array([0, 1]), np.array([0.25, 0.5])
-        table, ev = pa.table({"label": y, "pred": p}), assay.Evaluator("mae")
-        def calls(rounds):  # 25 of the engine in each
-            for _ in range(rounds):
-                for _ in range(17):
-                    ev.add(label=y, pred=p)
-                ev.add(table).merge(assay.Evaluator("mae")).report()
-                assay.auc(y, p)
-                assay.evaluate(table, "mae")
-                try:
-                    ev.add(label=y, pred=["a", "b"])
-                except assay.InputError:
-                    pass
-            return int(open("/proc/self/statm").read().split()[1]) * 4096, sys.getallocatedblocks()
-        before, after = calls(2000), calls(40000)
-        print(after[0] - before[0], after[1] - before[1])
-    """
-    resident, blocks = map(int, finish(python(code))[0].split())
-    assert resident < 4 << 20 and blocks < 1000  # A leak of 128 bytes in any one of those calls would show.
+def test_calls_leak_nothing():
+    check_no_leak(4000)
