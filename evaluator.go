@@ -86,6 +86,9 @@ func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 // is as it was. With a window, the batch ends a step.
 func (e *Evaluator) Add(b Batch) error { return e.add(context.Background(), &b) }
 
+// AddContext is Add, which ctx may stop while a large batch is being checked. The evaluator is then as it was.
+func (e *Evaluator) AddContext(ctx context.Context, b Batch) error { return e.add(ctx, &b) }
+
 func (e *Evaluator) add(ctx context.Context, b *Batch) error {
 	if e.window == nil {
 		return e.share(ctx, b, true)

@@ -352,3 +352,15 @@ func TestWindowsAllocateNothingPerBatch(t *testing.T) {
 		}
 	}
 }
+
+func TestCancelledAddChangesNothing(t *testing.T) {
+	ev, b := must(assay.New(config("auc"))), batch(assay.Col(make([]int8, 200_000)), assay.Col(make([]float32, 200_000)))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	for rows := int64(0); rows <= 200_000; rows += 200_000 {
+		if err := ev.AddContext(ctx, b); !errors.Is(err, context.Canceled) || must(ev.Report(t.Context())).Rows != rows {
+			t.Errorf("after %d rows: %v, and then %d rows", rows, err, ev.Rows())
+		}
+		must(0, ev.Add(b))
+	}
+}

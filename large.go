@@ -50,8 +50,8 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 	if err != nil || !fill {
 		return err
 	}
-	if early && first == expected { // Otherwise another batch came in meanwhile.
-		return parallel.For(context.WithoutCancel(ctx), len(shards), len(shards), func(_, i int) error {
+	if ctx = context.WithoutCancel(ctx); early && first == expected { // Otherwise another batch came in meanwhile.
+		return parallel.For(ctx, len(shards), len(shards), func(_, i int) error {
 			shards[i].worker.Adopt(shards[i].set, sets[i])
 			return nil
 		})

@@ -328,7 +328,10 @@ func TestGuessLaw(t *testing.T) {
 	}
 	b := assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}, Group: assay.Col(query)}
 	cfg := assay.Config{Metrics: []string{"ndcg@5,gauc,pnpair"}}
-	for _, stray := range []int{-1, n - 1, 70_000, 100} { // the row that joins an earlier group
+	for i, stray := range []int{-1, n - 1, 70_000, 100, -1, n - 1} { // the row that joins an earlier group
+		if i == 4 {
+			cfg.Memory = &assay.Memory{Bytes: 2 << 20} // room for about half of the ids
+		}
 		own := query[max(stray, 0)]
 		if stray >= 0 {
 			query[stray] = query[45]
@@ -336,7 +339,7 @@ func TestGuessLaw(t *testing.T) {
 		plain := must(assay.New(cfg))
 		must(0, plain.Add(b))
 		compareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
-		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, GuessAdjacent: true}))
+		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory, GuessAdjacent: true}))
 		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, assay.ErrNotAdjacent) != (stray >= 0) {
 			t.Errorf("stray row %d: %v", stray, err)
 		}

@@ -2,6 +2,7 @@ package monitor_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -189,5 +190,14 @@ func TestRegistriesSaveMergeAndReduce(t *testing.T) {
 	}
 	if err := signed.Merge(all); err == nil || value(t, signed, "all", "count") != 0 {
 		t.Errorf("a merge that one monitor refuses must change none: %v", err)
+	}
+}
+
+func TestFeedingAllocatesNothing(t *testing.T) {
+	r := monitor.New(assay.Config{})
+	b := assay.Batch{Columns: []assay.Column{assay.Col(make([]int64, 256)).Named("y"), assay.Col(make([]float32, 256)).Named("p")}}
+	err := r.Register(monitor.Spec{Name: "m", Method: monitor.AUC, Label: "y", Target: "p", Phase: monitor.Join, BucketSize: 100})
+	if n := testing.AllocsPerRun(100, func() { err = errors.Join(err, r.Add(b)) }); err != nil || n > 0 && !testing.Short() { // The race detector empties pools.
+		t.Errorf("a batch allocates %v times; error %v", n, err)
 	}
 }

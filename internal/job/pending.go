@@ -78,13 +78,15 @@ func defaultClasses(cfg *assay.Config, names []string) []string {
 	return names
 }
 
-func (p *pending) Extend(b assay.Batch) error {
+func (p *pending) Extend(b assay.Batch) error { return p.take(b, (*assay.Evaluator).Extend) }
+
+func (p *pending) take(b assay.Batch, add func(*assay.Evaluator, assay.Batch) error) error {
 	if p.ev == nil {
 		if err := p.start(&b); err != nil {
 			return err
 		}
 	}
-	err := p.ev.Extend(b)
+	err := add(p.ev, b)
 	for i := 0; i < len(p.charts) && err == nil; i++ {
 		p.charts[i].extend(b)
 	}
@@ -116,10 +118,13 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 
 // read starts again if a guess about the groups, or about the metrics, was wrong.
 func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) error {
-	err := rows.Read(ctx, columns, p.Extend)
+	add := func(b assay.Batch) error {
+		return p.take(b, func(ev *assay.Evaluator, b assay.Batch) error { return ev.AddContext(ctx, b) })
+	}
+	err := rows.Read(ctx, columns, add)
 	if p.config.GuessAdjacent = false; errors.Is(err, assay.ErrNotAdjacent) {
 		p.ev = nil
-		err = rows.Read(ctx, columns, p.Extend)
+		err = rows.Read(ctx, columns, add)
 	}
 	if err != nil && rows.Again() {
 		return p.retry(ctx, rows, columns, err)

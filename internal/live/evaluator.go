@@ -91,7 +91,7 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 	}
 	if rows.Whole {
 		return rows.Read(ctx, columns, func(b assay.Batch) error {
-			return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Add(b) })
+			return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
 		})
 	}
 	// Batches go to an evaluator of their own first, so that a bad one loses nothing.
@@ -102,7 +102,7 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 	part := &evaluator{classes: e.classes}
 	if part.ev, err = assay.New(cfg); err == nil {
 		err = rows.Read(ctx, columns, func(b assay.Batch) error {
-			return part.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Add(b) })
+			return part.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
 		})
 	}
 	if err != nil || shape.Models == nil {

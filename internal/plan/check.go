@@ -58,8 +58,10 @@ func (w *Worker) findStretches() {
 	for i := 0; i < len(starts) && guess == nil; i++ {
 		w.verdict.Stretches = append(w.verdict.Stretches, Stretch{w.ids.Fingerprint(int(starts[i])), w.given(int(starts[i]))})
 	}
-	if guess != nil && !w.Again {
-		guess.note(&w.ids, starts, s)
+	if guess != nil && w.Again {
+		w.seals = guess.room.Load() >= 0
+	} else if guess != nil {
+		w.seals = guess.note(&w.ids, starts, s)
 	}
 }
 

@@ -15,7 +15,8 @@ type Guess struct {
 	once  sync.Once
 	made  bool
 	wrong atomic.Bool
-	room  atomic.Int64 // ids
+	room  atomic.Int64 // for ids; once it is spent, no more groups are sealed
+	gate  sync.RWMutex // shared while ids are put in
 
 	shards [16]struct { // so that workers seldom wait
 		sync.Mutex
@@ -23,14 +24,14 @@ type Guess struct {
 	}
 }
 
-// NewGuess returns one that gives up when its ids would take more than some bytes.
+// NewGuess returns one whose ids take at most some bytes.
 func NewGuess(bytes int64) *Guess {
 	g := new(Guess)
 	g.room.Store(bytes / 72)
 	return g
 }
 
-// Wrong reports whether a sealed group has come again, or may have. g may be nil.
+// Wrong reports whether a sealed group has come again. g may be nil.
 func (g *Guess) Wrong() bool { return g != nil && g.wrong.Load() }
 
 // seals reports whether groups are sealed, and decides that at the first chunk.
@@ -42,23 +43,34 @@ func (g *Guess) seals(ids *state.IDs, rows int, w *Worker) bool {
 	return g.made
 }
 
-func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) {
-	wrong, shards := g.room.Add(-int64(len(starts))) < 0, column.Take[uint32](s, len(starts))
+// note checks a chunk's stretches, and reports whether they may be sealed.
+func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) (seals bool) {
+	g.gate.RLock()
+	if seals = g.room.Add(-int64(len(starts))) >= 0; !seals {
+		g.gate.RUnlock()
+		g.gate.Lock()   // Every id that will ever be sealed is in after this.
+		g.gate.Unlock() //nolint:staticcheck // It only waits.
+		g.gate.RLock()
+	}
+	defer g.gate.RUnlock()
+	wrong, shards := false, column.Take[uint32](s, len(starts))
 	for i, row := range starts {
 		shards[i] = uint32(state.Mix(ids.Fingerprint(int(row)))>>32) % uint32(len(g.shards))
 	}
 	for shard, stretches := range s.RowsByKey(shards, len(g.shards)) {
 		t := &g.shards[shard]
 		t.Lock()
-		for 2*(t.N+len(stretches)) > len(t.IDs) {
+		for len(t.IDs) == 0 || seals && 2*(t.N+len(stretches)) > len(t.IDs) {
 			t.grow()
 		}
 		for _, i := range stretches {
 			id, now := ids.Fingerprint(int(starts[i])), MarkOf(int(i), len(starts))
-			if slot := t.Find(id); t.Marks[slot] == 0 {
+			if !seals {
+				now = markOpen
+			}
+			slot := t.Find(id)
+			if wrong = wrong || Reopens(t.Marks[slot], now); seals && t.Marks[slot] == 0 {
 				t.IDs[slot], t.Marks[slot], t.N = id, now, t.N+1
-			} else {
-				wrong = wrong || Reopens(t.Marks[slot], now)
 			}
 		}
 		t.Unlock()
@@ -66,6 +78,7 @@ func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) {
 	if wrong {
 		g.wrong.Store(true)
 	}
+	return seals
 }
 
 // IDMarks is a hash table of group ids, with linear probing. A map took most of the time when groups were short.

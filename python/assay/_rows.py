@@ -92,7 +92,7 @@ class Rows:
         if pred is None:
             self._usual.append("pred")
             return
-        if hasattr(pred, "shape"):
+        if getattr(pred, "shape", ()):
             self.keys["pred"] = [{"name": "pred", "columns": [self._name("pred", pred)]}]
             return
         if not (isinstance(pred, Mapping) or self._lists_names(pred)):
@@ -101,13 +101,15 @@ class Rows:
         self.keys["pred"] = [{"name": str(name), "columns": self.columns(str(name), scores)} for name, scores in models]
 
     def _lists_names(self, value: object) -> bool:
-        has_names = self._data is not None or "files" in self.keys
-        return has_names and isinstance(value, _LISTS) and len(value) > 0 and all(self._has(name) for name in value)
-
-    def _has(self, name: object) -> bool:
-        """Tell a list of names from a list of text labels, which name no column."""
-        names = self._names() if isinstance(name, str) else ()
-        return names is None or ("," in str(name) and names != ()) or any(_folded(name) == _folded(own) for own in names)
+        """Tell a list of names from one of text values, which repeat, or name no column."""
+        if (self._data is None and "files" not in self.keys) or not isinstance(value, _LISTS) or not value:
+            return False
+        if not all(isinstance(name, str) for name in value):
+            return False
+        known = {_folded(name) for name in self._names() or value}
+        return len(set(value)) == len(value) and any(
+            "," in name or _folded(name.partition(".")[0]) in known or _folded(name) in known for name in value
+        )
 
     def _name(self, role: str, value: Any) -> str:
         if _is_name(value):

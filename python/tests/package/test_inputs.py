@@ -174,6 +174,7 @@ def test_models_and_arrays_beside_a_table():
         ({"label": [0], "pred": [2**53 + 1]}, {}, assay.InputError, "more digits"),
         (chunked(ROWS | {"label": np.arange(3000) // 1200}), {}, assay.InputError, "row 2401"),
         (ROWS, {"weight": np.ones((3000, 2))}, assay.Error, "2 values in each row"),
+        (ROWS, {"pred": ["pred", "wieght"]}, assay.Error, 'did you mean "weight"'),
         (ROWS, {"wieght": "weight"}, TypeError, "no option 'wieght'"),
         (ROWS, {"missing": "drop"}, assay.Error, "choose from error, skip"),
         (ROWS, {"threads": "two"}, assay.Error, "threads cannot be a string"),
