@@ -1,4 +1,4 @@
-"""The peer suite's nine workloads, with peak memory for files and the gain from a second thread in memory.
+"""The peer suite's nine workloads, with peak memory for files.
 
 SUITE is the folder of make_data.py, peers.py and versus.py, and DATA what the first wrote.
 """
@@ -11,7 +11,6 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import assay
 from timing import COMMAND, best_of, peak_mib, read_arrays, read_file, row
 
 
@@ -49,13 +48,7 @@ def main() -> None:
             ]
             read, more = read_file(args.data / file), f"{peak_mib(command):.0f} MiB; the leanest peer {lean['peak_mib']}"
         else:
-            arrays, metrics = versus.peers.read_columns(args.data / file, columns), list(specs.values())
-            turns = [
-                [best_of(lambda: assay.evaluate(arrays, metrics, group=group, threads=n), 1)[0] for n in (1, 2)]
-                for _ in range(15)
-            ]
-            one, two = map(min, zip(*turns, strict=True))
-            read, more = read_arrays(arrays.values()), f"two threads {one / two:.2f}x one"
+            read, more = read_arrays(versus.peers.read_columns(args.data / file, columns).values()), ""
         row(workload, seconds, fast["peer"], fast["seconds"], f"{target:g}x", read, more)
 
 

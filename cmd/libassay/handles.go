@@ -46,6 +46,10 @@ func closeHandle(handle uint64) {
 	}
 }
 
+// ballast is never touched, so it takes no memory. Without it the heap is empty between
+// calls, and each call would stop for several collections while it grows.
+var ballast = make([]byte, 32<<20)
+
 // caps counts the users of each memory cap. The process has one collector, whose limit is their sum.
 var caps = struct {
 	sync.Mutex
@@ -72,6 +76,6 @@ func countUser(m *assay.Memory, change int) {
 	}
 	if sum > 0 && sum != caps.limit { // Setting it stops the world.
 		caps.limit = sum
-		debug.SetMemoryLimit(job.CollectorLimit(sum))
+		debug.SetMemoryLimit(job.CollectorLimit(sum) + int64(len(ballast)))
 	}
 }

@@ -4,21 +4,29 @@ package kernel
 
 import "unsafe"
 
-// With useAVX2 false the compiler drops every call to the routines below; they
-// only have to exist.
+// With useAVX2 false no routine below is ever called; they only have to exist.
+// They are functions and not variables, which would make their arguments escape.
 const useAVX2 = false
 
-var (
-	bounds32AVX2, bounds64AVX2, maxByteAVX2 = boundsGo[float32], boundsGo[float64], maxByteGo
-	widen32AVX2, widen8AVX2, narrowAVX2     = convertGo[float64, float32], convertGo[float64, uint8], convertGo[float32, float64]
-	pickFewAVX2, countFewAVX2               = pickFewGo, countFewGo
-	sumAVX2, logAVX2                        = sumGo, logGo
-	cellsAVX2, cells32AVX2, splitAVX2       = cellsGo, cells32Go, splitGo
-	slotsAVX2, aboveAVX2, pairsAVX2         = slotsGo, aboveGo, pairsGo
-	laneMaxAVX2, decimalsAVX2               = laneMaxGo, decimalsGo
-)
-
-func atLeastAVX2(dst []uint32, x []float64, t float64) int  { return atLeastGo(dst, x, t, 0) }
-func indexAVX2(dst []uint32, text []byte, a, b, c byte) int { return indexGo(dst, text, a, b, c, 0) }
-func prefetchAVX2([]byte)                                   {}
-func lowBytesAVX2([]uint8, unsafe.Pointer, int) bool        { return false }
+func bounds32AVX2([]float32) (lo, hi float32, nan bool)          { return }
+func bounds64AVX2([]float64) (lo, hi float64, nan bool)          { return }
+func maxByteAVX2([]uint8) uint8                                  { return 0 }
+func widen32AVX2([]float64, []float32)                           {}
+func widen8AVX2([]float64, []uint8)                              {}
+func narrowAVX2([]float32, []float64)                            {}
+func lowBytesAVX2([]uint8, unsafe.Pointer, int) bool             { return false }
+func sumAVX2(*lanes, []float64, []float64)                       {}
+func logAVX2([]float64)                                          {}
+func cellsAVX2([]uint32, []float64, []uint8, float64)            {}
+func cells32AVX2([]uint32, []float32, []uint8, float32, float32) {}
+func splitAVX2([]uint32, []uint16, []float32, []uint8)           {}
+func slotsAVX2([]uint32, *KeySet, []uint16)                      {}
+func prefetchAVX2([]byte)                                        {}
+func aboveAVX2([]int64, []float64)                               {}
+func pairsAVX2([]float64, []float64) (greater, equal int)        { return }
+func laneMaxAVX2([]float64, []float64)                           {}
+func atLeastAVX2([]uint32, []float64, float64) int               { return 0 }
+func pickFewAVX2([]uint32, *[8]uint32, []uint32) uint32          { return 0 }
+func countFewAVX2(*[8]int, []uint8)                              {}
+func indexAVX2([]uint32, []byte, byte, byte, byte) int           { return 0 }
+func decimalsAVX2([]float64, []byte, []uint32, int) int          { return 0 }
