@@ -99,18 +99,24 @@ func (b Batch) Len() int {
 // Slice returns rows [from, to), without copying them. It panics, as slicing
 // does, if a column is shorter.
 func (b Batch) Slice(from, to int) Batch {
+	b = b.mapped(func(c Column) Column { return c.slice(from, to) })
+	b.Keep, b.Judgements, b.DocOrder = part(b.Keep, from, to), part(b.Judgements, from, to), part(b.DocOrder, from, to)
+	if b.Position != (Position{}) {
+		b.Position.Row += int64(from)
+	}
+	return b
+}
+
+// mapped returns b with each Column changed.
+func (b Batch) mapped(change func(Column) Column) Batch {
 	for _, c := range []*Column{&b.Label, &b.Weight, &b.Group, &b.Shows} {
-		*c = c.slice(from, to)
+		*c = change(*c)
 	}
 	for _, list := range []*[]Column{&b.Labels, &b.Pred, &b.Columns} {
 		*list = slices.Clone(*list)
 		for i, c := range *list {
-			(*list)[i] = c.slice(from, to)
+			(*list)[i] = change(c)
 		}
-	}
-	b.Keep, b.Judgements, b.DocOrder = part(b.Keep, from, to), part(b.Judgements, from, to), part(b.DocOrder, from, to)
-	if b.Position != (Position{}) {
-		b.Position.Row += int64(from)
 	}
 	return b
 }

@@ -1,6 +1,11 @@
 package assay
 
-import "github.com/assay-eval/assay/internal/column"
+import (
+	"context"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/gpu"
+)
 
 // A Column is a slice of numbers, booleans or strings. The zero Column is absent.
 type Column column.Handle
@@ -42,4 +47,10 @@ func (c Column) raw(role string) column.Column {
 
 func (c Column) slice(from, to int) Column {
 	return Column(column.Wrap(column.Unwrap(c).Slice(from, to)))
+}
+
+// fetched returns the column in the host's memory. Only the C interface makes one that is not.
+func (c Column) fetched(ctx context.Context) (Column, error) {
+	raw, err := gpu.Fetch(ctx, column.Unwrap(c))
+	return Column(column.Wrap(raw)), err
 }

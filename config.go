@@ -70,6 +70,8 @@ type Config struct {
 	// Threads is the most goroutines that one call uses; 0 means one for each
 	// core. It never changes a result.
 	Threads int
+	// Device says where to compute. Like Threads, it never changes a result, and is not saved.
+	Device Device
 	// Custom defines further metrics for Metrics to name.
 	Custom []metric.Def
 }
@@ -142,7 +144,10 @@ func (c Config) plan() (*plan.Plan, error) {
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
 		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: by, MinRows: c.MinRows, KeepRows: c.KeepRows,
 		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
-	if c.GuessAdjacent && !c.AdjacentGroups && !c.KeepRows {
+	if err := c.Device.apply(&pc); err != nil {
+		return nil, err
+	}
+	if c.GuessAdjacent && !c.AdjacentGroups && !c.KeepRows && (pc.Device == nil || pc.Device.Ready() != nil) {
 		pc.AdjacentGroups, pc.Guess = true, plan.NewGuess(pc.Store.Limit()/10)
 	}
 	if len(c.Models) == 0 {

@@ -67,6 +67,11 @@ var errGuessing = errors.New("an evaluator with GuessAdjacent only takes rows an
 
 // Evaluate reports on one batch.
 func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
+	if cfg.Device == CUDA || cfg.Device == Auto {
+		if r, err := evaluateDirect(ctx, cfg, &b); r != nil || err != nil {
+			return r, err
+		}
+	}
 	for cfg.GuessAdjacent = b.Len() > plan.ChunkLen; ; cfg.GuessAdjacent = false {
 		e, err := New(cfg)
 		if err == nil {

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -104,22 +102,6 @@ func mergeInRandomTree(t *testing.T, rng *rand.Rand, parts []*assay.Evaluator) *
 	return parts[0]
 }
 
-// builtFromCounts reports whether the value must have the same bits at any split.
-func builtFromCounts(spec *metric.Spec, rows testrows.Rows) bool {
-	if rows.Weight != nil || spec.Label == metric.Soft && slices.ContainsFunc(rows.Label, func(y float64) bool { return y != math.Trunc(y) }) {
-		return false
-	}
-	switch f := spec.Read.(type) {
-	case metric.OverRows:
-		return spec.Score == metric.NoScore && spec.Label != metric.Real
-	case metric.CollectCuts:
-		return false
-	case metric.OverBins:
-		return !f.ScoreSums
-	}
-	return true
-}
-
 // trial draws rows for a spec, perhaps with a score per class or with slices.
 func trial(rng *rand.Rand, text string, n int) testrows.Rows {
 	specs := must(metric.Parse(text))
@@ -135,25 +117,6 @@ func trial(rng *rand.Rand, text string, n int) testrows.Rows {
 		}
 	}
 	return rows
-}
-
-// compareReports holds got to want, by the promise on numbers.
-func compareReports(t *testing.T, what string, got, want *assay.Report, rows testrows.Rows) {
-	t.Helper()
-	if got.Rows != want.Rows || len(got.Results) != len(want.Results) || !slices.Equal(got.Notices, want.Notices) {
-		t.Fatalf("%s: got %+v, want %+v", what, got, want)
-	}
-	for i, w := range want.Results {
-		g := got.Results[i]
-		same := testrows.Close(g.Value, w.Value) && g.Reason == w.Reason && g.Rows == w.Rows &&
-			maps.Equal(g.Slice, w.Slice) && maps.EqualFunc(g.Details, w.Details, testrows.SameDetail)
-		if builtFromCounts(must(metric.Parse(w.Metric))[0], rows) {
-			same = same && math.Float64bits(g.Value) == math.Float64bits(w.Value)
-		}
-		if !same {
-			t.Errorf("%s: got %+v, want %+v", what, g, w)
-		}
-	}
 }
 
 func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
@@ -175,7 +138,7 @@ func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
 	if f, ok := must(metric.Parse(text))[0].Read.(metric.OverGroups); !ok || !f.InputOrder {
 		rng.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 	}
-	compareReports(t, fmt.Sprintf("%s, seed %d, %d rows", text, seed, n), must(mergeInRandomTree(t, rng, parts).Report(t.Context())), want, rows)
+	testrows.CompareReports(t, fmt.Sprintf("%s, seed %d, %d rows", text, seed, n), must(mergeInRandomTree(t, rng, parts).Report(t.Context())), want, rows)
 }
 
 // Any thread count, batch size, column type, split, memory cap and merge tree, through saved files, gives the value of one pass.
@@ -268,7 +231,7 @@ func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 			first = points[max(step+1-size, 0)]
 		}
 		got, want := must(ours.Report(t.Context())), must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, first, to)))
-		if compareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows); *got.Results[0].Step != int64(step) {
+		if testrows.CompareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows); *got.Results[0].Step != int64(step) {
 			t.Errorf("step %d is numbered %d", step, *got.Results[0].Step)
 		}
 	}
@@ -313,7 +276,7 @@ func TestSealLaw(t *testing.T) {
 			cfg := rows.Config(spec)
 			want := must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, 0, rows.Len())))
 			cfg.AdjacentGroups = true
-			compareReports(t, spec, must(perhapsReloaded(rng, fillPart(t, rng, cfg, rows, 0, rows.Len())).Report(t.Context())), want, rows)
+			testrows.CompareReports(t, spec, must(perhapsReloaded(rng, fillPart(t, rng, cfg, rows, 0, rows.Len())).Report(t.Context())), want, rows)
 		}
 	}
 }
@@ -338,7 +301,7 @@ func TestGuessLaw(t *testing.T) {
 		}
 		plain := must(assay.New(cfg))
 		must(0, plain.Add(b))
-		compareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
+		testrows.CompareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
 		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory, GuessAdjacent: true}))
 		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, assay.ErrNotAdjacent) != (stray >= 0) {
 			t.Errorf("stray row %d: %v", stray, err)

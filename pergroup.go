@@ -29,6 +29,9 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if e.plan.AdjacentGroups {
 		return nil, errors.New("sealed groups leave only their totals; leave out --adjacent-groups for values per group")
 	}
+	if e.plan.DeviceOnly {
+		return nil, errors.New("the GPU lacks values per group; use --device auto or cpu")
+	}
 	ids, values, err := e.plan.PerGroup(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, err

@@ -86,7 +86,7 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 }
 
 func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
-	r := &Report{Rows: parts[0].Rows, Notices: l.notices()}
+	r := &Report{Rows: parts[0].Rows, Notices: append(l.notices(), p.Fallbacks(parts)...)}
 	options := make([]map[string]any, len(p.Specs))
 	for i, spec := range p.Specs {
 		options[i] = spec.InForce()

@@ -98,7 +98,7 @@ func (e *Evaluator) write(w io.Writer, sets []*plan.Set, l ledger) (int64, error
 func Load(r io.Reader) (*Evaluator, error) { return LoadWith(r, Config{}) }
 
 // LoadWith is Load with what a saved state does not hold: local's Threads, Memory,
-// MinRows and Custom. To add rows under a saved Where, the program must import package filter.
+// Device, MinRows and Custom. To add rows under a saved Where, the program must import package filter.
 func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	in := wire.NewReader(r, wire.Evaluator)
 	var d description
@@ -144,7 +144,7 @@ func (d *description) evaluator(local Config) (e *Evaluator, err error) {
 	cfg := Config{Metrics: d.Metrics, LabelColumns: d.LabelColumns, Classes: d.Classes, Positive: d.Positive, SkipMissing: d.SkipMissing,
 		Like: d.Like, Ties: d.Ties, Logits: d.Logits, NegativeRate: d.NegativeRate,
 		RelevantFrom: d.RelevantFrom, MinRows: local.MinRows, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
-		Threads: local.Threads, Memory: local.Memory, Custom: local.Custom}
+		Threads: local.Threads, Memory: local.Memory, Device: local.Device, Custom: local.Custom}
 	for _, m := range d.Models {
 		cfg.Models = append(cfg.Models, Model(m))
 	}

@@ -140,7 +140,7 @@ func TestJudgementsStreamToo(t *testing.T) {
 	cfg := config("ndcg@20:ties=doc,map,bpref:ties=average,rprec,recall@50")
 	want := must(assay.Evaluate(t.Context(), cfg, b))
 	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
-	compareReports(t, "under a cap", must(filled(cfg, b).Report(t.Context())), want, rows)
+	testrows.CompareReports(t, "under a cap", must(filled(cfg, b).Report(t.Context())), want, rows)
 }
 
 func TestGroupsThatAreNotAdjacentAreRefused(t *testing.T) {

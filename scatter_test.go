@@ -64,7 +64,7 @@ func TestScatterLaw(t *testing.T) {
 				if spec := must(metric.Parse(text))[0]; isSumOverCuts(spec) && rows.Weight == nil { // Its blocks end at the bounds.
 					rows.Weight = []float64{}
 				}
-				compareReports(t, fmt.Sprint(text, " seed ", seed), got, want, rows)
+				testrows.CompareReports(t, fmt.Sprint(text, " seed ", seed), got, want, rows)
 			}
 		}
 	}

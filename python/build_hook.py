@@ -17,8 +17,8 @@ class GoBuild(BuildHookInterface):
             raise SystemExit("building assay needs Go and a C compiler; install them, or install a built wheel")
         self.folder = Path(tempfile.mkdtemp())
         library, command = self.folder / "libassay.so", self.folder / ("assay" + sysconfig.get_config_var("EXE"))
-        self.go("1", "-buildmode=c-shared", "-o", library, "./cmd/libassay")
-        self.go("0", "-o", command, "./cmd/assay")
+        self.go("-buildmode=c-shared", "-o", library, "./cmd/libassay")
+        self.go("-o", command, "./cmd/assay")
         if version == "editable":
             shutil.copy(library, Path(self.root, "python/assay/libassay.so"))
         else:
@@ -28,9 +28,9 @@ class GoBuild(BuildHookInterface):
         platform = sysconfig.get_platform().replace("-", "_").replace(".", "_")
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
 
-    def go(self, cgo: str, *args: str | Path) -> None:
-        command: list[str | Path] = ["go", "build", "-trimpath", "-ldflags=-s -w", *args]
-        subprocess.run(command, cwd=self.root, env=os.environ | {"CGO_ENABLED": cgo}, check=True)
+    def go(self, *args: str | Path) -> None:
+        command: list[str | Path] = ["go", "build", "-trimpath", "-ldflags=-s -w", "-tags=cuda", *args]
+        subprocess.run(command, cwd=self.root, env=os.environ | {"CGO_ENABLED": "1"}, check=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         shutil.rmtree(self.folder)

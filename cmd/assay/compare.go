@@ -23,6 +23,7 @@ func newCompare() *cobra.Command {
 	f.addJudgingFlags(cmd)
 	f.add(cmd, false)
 	addMeans(cmd, &f.Means)
+	addDevice(cmd, &f.Means)
 	return cmd
 }
 

@@ -63,6 +63,7 @@ func newEval() *cobra.Command {
 	f.addJudgingFlags(cmd)
 	f.add(cmd, true)
 	addMeans(cmd, &f.Means)
+	addDevice(cmd, &f.Means)
 	return cmd
 }
 

@@ -97,6 +97,10 @@ func addMeans(cmd *cobra.Command, m *job.Means) {
 	cmd.Flags().StringVar(&m.TempDir, "temp-dir", "", "the `FOLDER` for temporary files (default the system's)")
 }
 
+func addDevice(cmd *cobra.Command, m *job.Means) {
+	addChoice(cmd, &m.Device, "device", "where to compute; auto uses a GPU for what it can (default cpu)", string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+}
+
 // settleMeans tells the collector of the cap.
 func settleMeans(m *job.Means, local *assay.Config) (err error) {
 	if *local, err = m.Config(); err == nil {

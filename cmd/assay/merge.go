@@ -57,6 +57,7 @@ func newMerge() *cobra.Command {
 	cmd.Flags().StringArrayVar(&f.judging.Require, "require", nil, requireUsage)
 	f.add(cmd, true)
 	addMeans(cmd, &f.means)
+	addDevice(cmd, &f.means)
 	return cmd
 }
 
@@ -81,6 +82,9 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	judge, err := f.judging.Judge()
 	if local.MinRows = f.minRows; err != nil {
 		return err
+	}
+	if err := f.means.CheckDevice(); err != nil {
+		return failed(err)
 	}
 	progress, stop := startProgress(paths)
 	all, report, err := f.combine(cmd.Context(), paths, local, progress)

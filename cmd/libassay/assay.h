@@ -38,7 +38,11 @@ enum {
    * It gives all its fields as columns. A table is read whole. A stream is read a
    * batch at a time, and must be the only entry. */
   ASSAY_ARROW_TABLE = 14,
-  ASSAY_ARROW_STREAM = 15
+  ASSAY_ARROW_STREAM = 15,
+  ASSAY_FLOAT16 = 16, /* These two only with ASSAY_CUDA. */
+  ASSAY_BFLOAT16 = 17,
+  /* Added to a type of numbers: values is a CUDA device pointer, and missing is NULL. */
+  ASSAY_CUDA = 256
 };
 
 typedef struct {
@@ -49,6 +53,8 @@ typedef struct {
   const uint8_t *missing; /* NULL, or for each row 1 if it has no value and else 0 */
   const int64_t *starts, *ends;
   int64_t unit;
+  int64_t stride;  /* with ASSAY_CUDA: the bytes from one value to the next */
+  uint64_t stream; /* with ASSAY_CUDA: the CUstream to wait for, or 0 to wait for all */
 } assay_column;
 
 /* An evaluator or a registry of monitors. 0 is none. */

@@ -32,7 +32,8 @@ type input struct {
 
 var kinds = [...]column.Kind{C.ASSAY_BOOL: column.Bool, C.ASSAY_INT8: column.Int8, C.ASSAY_INT16: column.Int16, C.ASSAY_INT32: column.Int32,
 	C.ASSAY_INT64: column.Int64, C.ASSAY_UINT8: column.Uint8, C.ASSAY_UINT16: column.Uint16, C.ASSAY_UINT32: column.Uint32,
-	C.ASSAY_UINT64: column.Uint64, C.ASSAY_FLOAT32: column.Float32, C.ASSAY_FLOAT64: column.Float64, C.ASSAY_TEXT: column.String, C.ASSAY_TIME: column.Int64}
+	C.ASSAY_UINT64: column.Uint64, C.ASSAY_FLOAT32: column.Float32, C.ASSAY_FLOAT64: column.Float64, C.ASSAY_TEXT: column.String, C.ASSAY_TIME: column.Int64,
+	C.ASSAY_FLOAT16: column.Float16, C.ASSAY_BFLOAT16: column.BFloat16}
 
 // newInput returns one to release, even with an error.
 func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
@@ -41,8 +42,7 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 		switch c := &unsafe.Slice(first, count)[i]; {
 		case c._type == C.ASSAY_ARROW_TABLE && c.values != nil, c._type == C.ASSAY_ARROW_STREAM && c.values != nil && count == 1:
 			err = in.addArrow(c)
-		case c._type < 0 || int(c._type) >= len(kinds) || c.length < 0 || c.name == nil && len(in.frame.Fields) == 0 ||
-			c.length > 0 && (c.values == nil || c._type == C.ASSAY_TEXT && (c.starts == nil || c.ends == nil)) || c._type == C.ASSAY_TIME && c.unit < 1:
+		case !wellFormed(c) || c.name == nil && len(in.frame.Fields) == 0:
 			err = job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", i))
 		default:
 			in.addColumn(c)
@@ -54,11 +54,26 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 	return in, nil
 }
 
+func wellFormed(c *C.assay_column) bool {
+	t := c._type &^ C.ASSAY_CUDA
+	switch {
+	case t < 0 || int(t) >= len(kinds) || c.length < 0 || c.length > 0 && c.values == nil:
+		return false
+	case t == c._type:
+		return t <= C.ASSAY_TIME && (t != C.ASSAY_TEXT || c.length == 0 || c.starts != nil && c.ends != nil) && (t != C.ASSAY_TIME || c.unit > 0)
+	}
+	// A misaligned read would end the context, also for the array's owner.
+	number := t >= C.ASSAY_BOOL && t <= C.ASSAY_FLOAT64 || t >= C.ASSAY_FLOAT16
+	return number && c.length > 0 && c.missing == nil && (uintptr(c.values)|uintptr(c.stride))%uintptr(kinds[t].Width()) == 0
+}
+
 func (in *input) addColumn(c *C.assay_column) {
 	var values column.Column
-	switch kind, n := kinds[c._type], int(c.length); kind {
-	case column.None:
-	case column.String:
+	switch kind, n := kinds[c._type&^C.ASSAY_CUDA], int(c.length); {
+	case c._type&C.ASSAY_CUDA != 0:
+		values = column.OfArray(&column.Array{Kind: kind, Address: uint64(uintptr(c.values)), Stride: int64(c.stride), Stream: uint64(c.stream)}, n)
+	case kind == column.None:
+	case kind == column.String:
 		texts, starts, ends := make([]string, n), unsafe.Slice(c.starts, n), unsafe.Slice(c.ends, n)
 		for i, start := range starts {
 			texts[i] = unsafe.String((*byte)(unsafe.Add(c.values, start)), max(ends[i]-start, 0))

@@ -25,10 +25,13 @@ const (
 	Float32
 	Float64
 	String
+	Remote // see Array, whose elements alone may be of the kinds that follow
+	Float16
+	BFloat16
 )
 
 var widths = [...]int{None: 0, Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Uint8: 1, Uint16: 2, Uint32: 4, Uint64: 8,
-	Float32: 4, Float64: 8, String: int(unsafe.Sizeof(""))}
+	Float32: 4, Float64: 8, String: int(unsafe.Sizeof("")), Remote: 0, Float16: 2, BFloat16: 2}
 
 // Width returns the size of one element in bytes.
 func (k Kind) Width() int { return widths[k] }

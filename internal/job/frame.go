@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/arrow"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source"
 )
@@ -30,16 +31,36 @@ type Field struct {
 
 // Rows returns the frame as one batch.
 func (f *Frame) Rows() Rows {
-	return Rows{Whole: true, Again: func() bool { return true }, Read: func(_ context.Context, c source.Options, add func(assay.Batch) error) error {
+	asGiven := func(c source.Options) (assay.Batch, error) {
 		b, labels, preds, err := f.batch(&c)
+		if err == nil && c.Shape != nil {
+			c.Shape(labels, preds)
+		}
+		return b, err
+	}
+	return Rows{Whole: true, Again: func() bool { return true }, AsGiven: asGiven, Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
+		if err := f.fetch(ctx); err != nil {
+			return err
+		}
+		b, err := asGiven(c)
 		if err != nil {
 			return err
 		}
-		if c.Shape != nil {
-			c.Shape(labels, preds)
-		}
 		return add(b)
 	}}
+}
+
+// fetch brings the columns that are on a GPU to the host.
+func (f *Frame) fetch(ctx context.Context) (err error) {
+	for _, field := range f.Fields {
+		for i := 0; i < len(field.Columns) && err == nil; i++ {
+			if c := field.Columns[i]; c.Kind == column.Remote {
+				c.Name = field.Name
+				field.Columns[i], err = gpu.Fetch(ctx, c)
+			}
+		}
+	}
+	return err
 }
 
 // StreamRows returns the rows of some records. next gives nil after the last.

@@ -21,6 +21,8 @@ type Rows struct {
 	Again func() bool
 	// Whole says that they come in one batch.
 	Whole bool
+	// AsGiven, if set, is a Read of one batch that leaves columns on the GPU where they are.
+	AsGiven func(columns source.Options) (assay.Batch, error)
 }
 
 // FileRows returns the rows of the request's files.
@@ -39,6 +41,7 @@ func (r *Request) FileRows() Rows {
 // InMemory returns rows that are not in files, unless the request joins files to them.
 func (r *Request) InMemory(rows Rows) Rows {
 	if len(r.Inputs()) > 0 || r.Doc != "" {
+		rows.AsGiven = nil
 		rows.Read = func(context.Context, source.Options, func(assay.Batch) error) error {
 			return Misused(errors.New("--qrels, --doc and files of scores, groups or weights go only with rows from files; give a path, or join them first"))
 		}
@@ -85,9 +88,12 @@ func New(r *Request) (*Job, error) {
 		return nil, Misused(err)
 	}
 	probe := cfg
-	probe.Metrics, probe.Classes = []string{"count"}, nil
+	probe.Metrics, probe.Classes, probe.Device = []string{"count"}, nil, assay.CPU
 	if _, err := assay.New(probe); err != nil {
 		return nil, Misused(err)
+	}
+	if err := r.CheckDevice(); err != nil {
+		return nil, err
 	}
 	j := &Job{Config: cfg, Columns: r.Columns(&cfg), ByGroup: len(cfg.Metrics) == 0, stepRows: r.StepRows, judge: judge}
 	if r.Monitors != "" {
@@ -175,9 +181,13 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 			notices = append(notices, text)
 		}
 	}
-	if j.stepRows != nil {
+	p, _ := j.target.(*pending)
+	switch {
+	case j.stepRows != nil:
 		report, err = j.readSteps(ctx, rows)
-	} else {
+	case p != nil && rows.AsGiven != nil && p.suitsDevice():
+		report, err = p.evaluate(ctx, rows, j.Columns)
+	default:
 		if err = j.read(ctx, rows); err == nil {
 			report, err = j.target.Report(ctx)
 		}
@@ -187,7 +197,7 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 	}
 	report.Notices = slices.Insert(report.Notices, 0, notices...)
 	j.judge.Check(report)
-	if p, ok := j.target.(*pending); ok {
+	if p != nil {
 		err = addCharts(ctx, report, p.charts)
 	}
 	return report, err

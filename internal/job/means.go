@@ -10,6 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/gpu"
+	"github.com/assay-eval/assay/internal/plan"
 )
 
 // Means says how much of the machine a job may use.
@@ -17,11 +19,12 @@ type Means struct {
 	Threads int    `json:"threads"`
 	Memory  string `json:"memory"`
 	TempDir string `json:"temp_dir"`
+	Device  string `json:"device"`
 }
 
-// Config returns one with just Threads and Memory.
+// Config returns one with just Threads, Memory and Device.
 func (m *Means) Config() (cfg assay.Config, err error) {
-	cfg.Memory, cfg.Threads = defaultMemory(), m.Threads
+	cfg.Memory, cfg.Threads, cfg.Device = defaultMemory(), m.Threads, assay.Device(m.Device)
 	if m.Memory != "" || m.TempDir != "" {
 		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: m.TempDir}
 	}
@@ -40,7 +43,15 @@ func (m *Means) Config() (cfg assay.Config, err error) {
 	if m.Threads >= 0 && m.Threads <= assay.MaxThreads {
 		cfg.Threads = cfg.Memory.Threads(m.Threads)
 	}
-	return cfg, nil
+	return cfg, oneOf("device", m.Device, string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+}
+
+// CheckDevice says why a GPU that is insisted on cannot be used, which is no fault of the request.
+func (m *Means) CheckDevice() error {
+	if assay.Device(m.Device) != assay.CUDA {
+		return nil
+	}
+	return plan.DeviceError(gpu.Device{}.Ready())
 }
 
 // defaultMemory is shared by all of a process's jobs that ask for no cap of their own.

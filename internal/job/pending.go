@@ -143,3 +143,20 @@ func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, 
 	}
 	return rows.Read(ctx, columns, p.Extend)
 }
+
+// suitsDevice reports whether the job may use a GPU, and needs no more of its rows than a report.
+func (p *pending) suitsDevice() bool {
+	return (p.config.Device == assay.CUDA || p.config.Device == assay.Auto) && !p.choose && !p.request.Charts && !p.judge.intervals
+}
+
+// evaluate takes rows that are one batch, which a GPU can then read in place.
+func (p *pending) evaluate(ctx context.Context, rows Rows, columns source.Options) (*assay.Report, error) {
+	b, err := rows.AsGiven(columns)
+	if err == nil {
+		err = p.start(nil) // for its refusals
+	}
+	if err != nil {
+		return nil, err
+	}
+	return assay.Evaluate(ctx, p.config, b)
+}

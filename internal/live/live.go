@@ -70,6 +70,9 @@ func Open(q *Question) (Object, error) {
 	if err != nil {
 		return nil, job.Misused(err)
 	}
+	if err := q.CheckDevice(); err != nil {
+		return nil, err
+	}
 	switch q.Kind {
 	case "", "evaluator":
 		return newEvaluator(cfg)

@@ -89,12 +89,11 @@ func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 	return metric.Value{Number: all.sum.Value() + all.best}
 }
 
-// readScores walks the curve once for all formulas, and once more for any that
+// readCurve walks it once for all formulas, and once more for any that
 // need every score, so that asking for those changes no bit of the others.
-func (n *node) readScores(ctx context.Context, s *state.Scores, means state.Means, values []metric.Value) error {
-	curve, err := s.Read(ctx, means)
-	if err != nil || !finite(curve.Total.Total()) {
-		return err
+func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metric.Value) error {
+	if !finite(curve.Total.Total()) {
+		return nil
 	}
 	walks := map[bool][]*cutReader{}
 	for _, reader := range n.readers {
@@ -125,8 +124,13 @@ func (n *node) readScores(ctx context.Context, s *state.Scores, means state.Mean
 }
 
 func walkCurve(ctx context.Context, curve *state.Curve, every bool, readers []*cutReader) (state.PairCounter, error) {
+	pairsOnly := true
 	for _, r := range readers {
-		r.folds = make([]cutFold, curve.Threads())
+		_, pairs := r.formula.(metric.OverPairs)
+		r.folds, pairsOnly = make([]cutFold, curve.Threads()), pairsOnly && pairs
+	}
+	if pairsOnly {
+		return curve.Walk(ctx, every, nil)
 	}
 	return curve.Walk(ctx, every, func(worker int, cuts []state.Cut) {
 		for _, r := range readers {

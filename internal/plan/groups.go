@@ -40,6 +40,24 @@ func (f *folder) fold(score int, group *state.Group, totals []state.Exact) {
 	}
 }
 
+// workerTotals makes them in the worker's own thread, away from the cache lines of others.
+func (f *folder) workerTotals(totals [][]state.Exact, worker int) []state.Exact {
+	if totals[worker] == nil {
+		totals[worker] = f.merged(nil)
+	}
+	return totals[worker]
+}
+
+func (f *folder) merged(parts [][]state.Exact) []state.Exact {
+	all := make([]state.Exact, f.starts[len(f.formulas)])
+	for _, part := range parts {
+		for i := range min(len(part), len(all)) {
+			all[i].Merge(&part[i])
+		}
+	}
+	return all
+}
+
 // walk folds each group into its worker's totals, which it returns. If folded is set, it is called after each group.
 func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state.Means,
 	folded func(worker, score int, group *state.Group, totals []state.Exact)) ([][]state.Exact, error) {
@@ -49,10 +67,7 @@ func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state
 	}
 	classesOnly := !slices.ContainsFunc(f.formulas, func(f metric.OverGroups) bool { return !f.ClassesOnly })
 	return totals, g.Walk(ctx, means, state.Visit{Depth: f.depth, ClassesOnly: classesOnly, Whole: n.inMemory, Group: func(worker, score int, group *state.Group) {
-		if totals[worker] == nil {
-			totals[worker] = make([]state.Exact, f.starts[len(f.formulas)])
-		}
-		if f.fold(score, group, totals[worker]); folded != nil {
+		if f.fold(score, group, f.workerTotals(totals, worker)); folded != nil {
 			folded(worker, score, group, totals[worker])
 		}
 	}})
@@ -72,13 +87,7 @@ func (r *reader) groupValue(totals []state.Exact) metric.Value {
 func (n *node) foldGroups(ctx context.Context, g *state.Groups, means state.Means) ([]state.Exact, error) {
 	f := n.newFolder()
 	totals, err := f.walk(ctx, n, g, means, nil)
-	all := make([]state.Exact, f.starts[len(n.readers)])
-	for _, part := range append(totals, g.Sealed) {
-		for i := range min(len(part), len(all)) {
-			all[i].Merge(&part[i])
-		}
-	}
-	return all, err
+	return f.merged(append(totals, g.Sealed)), err
 }
 
 func (n *node) readGroupTotals(totals []state.Exact, values []metric.Value) {

@@ -60,6 +60,7 @@ type node struct {
 	extras
 	multiLabel bool
 	inMemory   string // a spec that needs each group in memory
+	offDevice  error  // why Config.Device cannot read it
 	readers    []reader
 	terms      []state.Term  // of a sums state
 	columns    []groupColumn // of a groups state

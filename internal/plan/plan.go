@@ -54,6 +54,8 @@ type Config struct {
 	KeepOrder, AdjacentGroups bool
 	Guess                     *Guess // if not nil, AdjacentGroups is only that
 	Store                     *spill.Store
+	Device                    state.Device // nil for the CPU
+	DeviceOnly                bool         // the CPU may not take its place
 }
 
 // A Plan is the states that a Config needs and what reads each. It does not
@@ -92,6 +94,9 @@ func New(cfg Config) (p *Plan, err error) {
 		if err := p.addSpec(spec); err != nil {
 			return nil, err
 		}
+	}
+	if err := p.place(); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

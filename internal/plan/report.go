@@ -19,6 +19,8 @@ type Part struct {
 	Slice  map[string]string // by column; nil for all rows
 	Rows   int64
 	Values []metric.Value
+
+	fallbacks []string // by spec, why it was kept off the device
 }
 
 // Report runs every formula over s, which was made by merging, and then over each of its slices.
@@ -46,6 +48,7 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 
 func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, error) {
 	values := make([]metric.Value, p.results)
+	part := Part{Rows: s.Rows, Values: values}
 	err := parallel.For(ctx, 1, len(s.states), func(_, i int) error {
 		n := p.nodes[i]
 		if len(n.readers) == 0 {
@@ -58,6 +61,11 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 			n.readFold(s.folds[i], values)
 			return nil
 		}
+		if p.Device != nil {
+			if done, err := p.tryDevice(ctx, n, s.states[i], means, &part); done || err != nil {
+				return err
+			}
+		}
 		switch st := s.states[i].(type) {
 		case *state.Sums:
 			n.readSums(st, values)
@@ -66,7 +74,11 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 		case *state.Confusion:
 			n.readOutcomes(st, values)
 		case *state.Scores:
-			return n.readScores(ctx, st, means, values)
+			curve, err := st.Read(ctx, means)
+			if err != nil {
+				return err
+			}
+			return n.readCurve(ctx, curve, values)
 		case *state.ClassScores:
 			return n.readClassPairs(ctx, st, means, values)
 		case *state.Groups:
@@ -79,7 +91,7 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 	for i := range values {
 		settle(&values[i])
 	}
-	return Part{Rows: s.Rows, Values: values}, err
+	return part, err
 }
 
 // settle makes sure that a value is a finite number or has a reason.

@@ -74,5 +74,5 @@ func (p *Plan) Reuse(specs []*metric.Spec, s *Set, minusOne bool) (*Plan, error)
 			return nil, fmt.Errorf("metric %q cannot be answered: %w; evaluate the rows again with it", spec.Text, err)
 		}
 	}
-	return q, nil
+	return q, q.place()
 }

@@ -45,8 +45,8 @@ func tiersOf(items []item) iter.Seq[[]item] {
 // InOrder gives visit the rows, by rising key of their labels and then by rising
 // score, so that the input's order leaves no trace. last marks the last row with a key.
 func (g *Group) InOrder(key func(label float64) uint64, visit func(label, score float64, last bool)) {
-	if g.giant != nil {
-		g.giant.inOrder(key, visit)
+	if g.away != nil {
+		g.away.supplier.(*giant).inOrder(key, visit)
 		return
 	}
 	order := g.byScore()

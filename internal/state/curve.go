@@ -35,7 +35,8 @@ type Curve struct {
 	Rows  int64 // a row with a soft label counts once in each class
 
 	runs      []*scoreRun
-	few       *[2][]strip // in place of runs, the one range of a few scores
+	few       *[2][]strip    // in place of runs, the one range of a few scores
+	supplied  *suppliedCurve // in place of runs and ranges
 	ranges    []partition
 	above     []Mass
 	rowsAbove []int64
@@ -122,13 +123,20 @@ func (c *Curve) Threads() int { return c.means.Threads }
 // Walk gives visit every cut, in blocks that run from a higher score to a lower
 // one, and returns the pair counts. Workers call it at once, in no set order.
 // With every set, each distinct score is a cut, with or without positives.
+// visit is nil if only the pairs are wanted.
 func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []Cut)) (PairCounter, error) {
+	if c.supplied != nil && visit == nil {
+		return c.supplied.pairs, nil
+	} else if c.supplied != nil {
+		return c.supplied.pairs, c.walkSupplied(ctx, visit)
+	}
 	counter := newPairCounter(c.Total, c.whole)
 	walkers, counters := make([]*walker, c.Threads()), slices.Repeat([]PairCounter{counter}, c.Threads())
 	for id := range walkers {
 		walkers[id] = newWalker(c.means, every, func(cuts []Cut) {
-			counters[id].add(cuts)
-			visit(id, cuts)
+			if counters[id].add(cuts); visit != nil {
+				visit(id, cuts)
+			}
 		})
 	}
 	err := parallel.For(ctx, len(walkers), len(c.ranges), func(id, i int) error {

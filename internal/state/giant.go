@@ -19,12 +19,9 @@ type giant struct {
 	parts func(visit func(part *Group)) // in input order
 	err   error
 
-	id                  string
-	rows, judged, total int
-	weighted            bool
-	weight              kernel.Sum
-	curve               *Curve
-	sorted              map[Ties]*records
+	rows   int
+	curve  *Curve
+	sorted map[Ties]*records
 }
 
 // ideal stands for the order by label among the ways to rank ties.
@@ -37,15 +34,26 @@ func (b *giant) fail(err error) bool {
 }
 
 func (b *giant) group() *Group {
-	b.sorted = map[Ties]*records{}
+	o, total, weight := &outline{supplier: b}, 0, kernel.Sum{}
 	b.parts(func(part *Group) {
 		weights, n := part.allWeights(), max(len(part.Label), len(part.marks))
-		b.id, b.rows, b.judged, b.total = part.ID(), b.rows+part.Len(), b.judged+part.Judged(), b.total+n
-		b.weighted = b.weighted || weights != nil
-		b.weight.Merge(totalWeight(weights, n))
+		o.id, o.rows, o.judged, total = part.ID(), o.rows+part.Len(), o.judged+part.Judged(), total+n
+		o.weighted = o.weighted || weights != nil
+		weight.Merge(totalWeight(weights, n))
 	})
-	return &Group{giant: b}
+	b.rows, b.sorted, o.meanWeight = o.rows, map[Ties]*records{}, weight.Value()/float64(total)
+	return &Group{away: o}
 }
+
+func (b *giant) mass() Mass { return b.scores().Total }
+
+func (b *giant) pairs() Pairs {
+	counter := newPairCounter(b.mass(), b.scores().whole)
+	b.cuts(counter.add)
+	return counter.Pairs()
+}
+
+func (b *giant) tiesMatter(int) bool { return true }
 
 func (b *giant) relevant(least float64) (n int) {
 	b.parts(func(part *Group) { n += part.Relevant(least) })

@@ -10,14 +10,14 @@ import (
 // A Group is the rows of one group. Its slices, and those that its methods
 // return, are read-only and valid until the fold that got it returns. Each
 // primitive is worked out once, however many formulas ask. A group that is too
-// large for the memory cap has no slices, and its methods stream.
+// large for the memory cap, or that lies on a GPU, has no slices.
 type Group struct {
 	Label  []float64
 	Score  []float64
 	Weight []float64 // nil means 1
 	Shows  []float64 // nil means 1
 
-	giant       *giant
+	away        *outline // if there are no slices
 	table       *idTable
 	id          int
 	smallLabels bool    // all are whole and below 256
@@ -33,6 +33,25 @@ type Group struct {
 	judged
 	ranker
 	comparer
+}
+
+// An outline stands for a group whose rows are not at hand.
+type outline struct {
+	supplier
+	id           string
+	rows, judged int
+	weighted     bool
+	meanWeight   float64
+}
+
+// A supplier has the methods of a Group that need its rows.
+type supplier interface {
+	mass() Mass
+	pairs() Pairs
+	cuts(visit func([]Cut))
+	relevant(least float64) int
+	top(ties Ties) Ranking
+	tiesMatter(k int) bool
 }
 
 type primitive uint8
@@ -67,37 +86,37 @@ func (g *Group) first(p primitive) bool {
 
 // ID returns the group's id as text.
 func (g *Group) ID() string {
-	if g.giant != nil {
-		return g.giant.id
+	if g.away != nil {
+		return g.away.id
 	}
 	return g.table.text(g.id)
 }
 
 // Len returns the number of rows that have a score.
 func (g *Group) Len() int {
-	if g.giant != nil {
-		return g.giant.rows
+	if g.away != nil {
+		return g.away.rows
 	}
 	return len(g.Score)
 }
 
 // Parts gives visit the group in parts that have slices, in order.
 func (g *Group) Parts(visit func(part *Group)) {
-	if g.giant != nil {
-		g.giant.parts(visit)
+	if g.away != nil {
+		g.away.supplier.(*giant).parts(visit)
 	} else {
 		visit(g)
 	}
 }
 
 // Weighted reports whether the rows came with weights.
-func (g *Group) Weighted() bool { return g.Weight != nil || g.giant != nil && g.giant.weighted }
+func (g *Group) Weighted() bool { return g.Weight != nil || g.away != nil && g.away.weighted }
 
 // MeanWeight returns the mean of the rows' weights, unretrieved rows included.
 func (g *Group) MeanWeight() float64 {
 	switch weights := g.allWeights(); {
-	case g.giant != nil:
-		return g.giant.weight.Value() / float64(g.giant.total)
+	case g.away != nil:
+		return g.away.meanWeight
 	case weights != nil:
 		return kernel.Total(weights, nil).Value() / float64(len(weights))
 	}
@@ -110,8 +129,8 @@ func (g *Group) counted() bool { return g.Weight == nil && g.Shows == nil && g.s
 // Mass returns the weight of each class. Here and in Pairs and Cuts, a row has
 // Label positives and Shows - Label negatives, each of the row's weight.
 func (g *Group) Mass() Mass {
-	if g.giant != nil {
-		return g.giant.scores().Total
+	if g.away != nil {
+		return g.away.mass()
 	}
 	if !g.first(knownMass) {
 		return g.mass
@@ -176,6 +195,10 @@ func (g *Group) Pairs() Pairs {
 	if !g.first(knownPairs) {
 		return g.pairs
 	}
+	if g.away != nil {
+		g.pairs = g.away.pairs()
+		return g.pairs
+	}
 	var neg, pos []float64
 	if g.counted() && g.Label == nil {
 		neg, pos = g.Score[:int(g.mass.Neg)], g.Score[int(g.mass.Neg):]
@@ -184,7 +207,7 @@ func (g *Group) Pairs() Pairs {
 		neg, pos = g.split[0][0].wide, g.split[1][0].wide
 	}
 	if !g.counted() || min(len(pos), len(neg)) > directPairsLimit {
-		counter := newPairCounter(g.Mass(), g.counted() || g.giant != nil && g.giant.scores().whole)
+		counter := newPairCounter(g.Mass(), g.counted())
 		g.Cuts(counter.add)
 		g.pairs = counter.Pairs()
 		return g.pairs
@@ -196,8 +219,8 @@ func (g *Group) Pairs() Pairs {
 
 // Cuts gives visit the group's cuts, in blocks from the highest score down.
 func (g *Group) Cuts(visit func([]Cut)) {
-	if g.giant != nil {
-		g.giant.cuts(visit)
+	if g.away != nil {
+		g.away.cuts(visit)
 		return
 	}
 	g.splitByClass()

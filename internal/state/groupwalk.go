@@ -16,6 +16,8 @@ import (
 type Visit struct {
 	// Depth holds, for each score column, the most ranks that any formula asks for.
 	Depth []int
+	// First is the first score column that is visited.
+	First int
 	// ClassesOnly says that they read no more than the scores of each class.
 	ClassesOnly bool
 	// Whole names a formula that needs each group in memory, if there is one.
@@ -104,7 +106,7 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error
 			return err
 		}
 		if w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly) && int64(w.table.len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
-			w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+			w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
 			return nil
 		}
 	}
@@ -120,7 +122,7 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error
 			return err
 		}
 		w.identify(1, false)
-		w.each(0, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+		w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
 		return nil
 	case w.Whole != "":
 		need := (loading + rows*(rowBytes+groupRowBytes)) * int64(max(w.means.Threads, w.means.Sharing)) * 10 / 3
@@ -174,8 +176,8 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []piece) 
 }
 
 func (w *groupWalker) walkGiant(ctx context.Context, g *Groups, pieces []piece) error {
-	for score, depth := range w.Depth {
-		big := &giant{ctx: ctx, means: w.means, work: &w.work, depth: max(depth, 1)}
+	for score := w.First; score < len(w.Depth); score++ {
+		big := &giant{ctx: ctx, means: w.means, work: &w.work, depth: max(w.Depth[score], 1)}
 		big.parts = func(visit func(*Group)) {
 			for i := 0; i < len(pieces) && big.fail(cmp.Or(w.load(g, pieces[i:i+1]), ctx.Err(), w.means.Store.Err())); i++ {
 				w.identify(1, false)

@@ -57,8 +57,8 @@ func (g *Group) applyMarks(marks []float64) {
 
 // Judged returns how many rows, retrieved or not, have a label.
 func (g *Group) Judged() int {
-	if g.giant != nil {
-		return g.giant.judged
+	if g.away != nil {
+		return g.away.judged
 	}
 	return len(g.graded)
 }

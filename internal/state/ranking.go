@@ -69,8 +69,8 @@ const directRankLimit = 96
 
 // Top returns the group's ranking.
 func (g *Group) Top(ties Ties) Ranking {
-	if g.giant != nil {
-		return g.giant.top(ties)
+	if g.away != nil {
+		return g.away.top(ties)
 	}
 	if g.rank(); ties == InputOrder || g.tiedFrom == len(g.top) && ties != EveryOrder {
 		return Ranking{labels: g.top}
@@ -98,8 +98,8 @@ func (g *Group) Top(ties Ties) Ranking {
 
 // TiesMatter reports whether the order of tied rows may change the labels in the top k.
 func (g *Group) TiesMatter(k int) bool {
-	if g.giant != nil {
-		return true
+	if g.away != nil {
+		return g.away.tiesMatter(k)
 	}
 	g.rank()
 	return g.tiedFrom < min(k, len(g.top))
@@ -123,6 +123,11 @@ func (g *Group) rank() {
 		g.rankBySorting(rows)
 	}
 	g.top = g.top[:g.tierEnds[min(max(g.depth, 1), len(rows))-1]]
+	g.findTies(tied)
+}
+
+// findTies follows the setting of top and tierEnds. It need not look unless some rows are tied.
+func (g *Group) findTies(tied bool) {
 	g.sorted = [2][]float64{g.sorted[0][:0], g.sorted[1][:0]}
 	g.tiedFrom = len(g.top)
 	for from := 0; tied && from < len(g.top); from = g.tierEnds[from] {
@@ -212,8 +217,8 @@ func (g *Group) rankBySorting(rows []uint32) {
 
 // Relevant returns how many rows, retrieved or not, have a label of at least least, which is above 0.
 func (g *Group) Relevant(least float64) int {
-	if g.giant != nil {
-		return g.giant.relevant(least)
+	if g.away != nil {
+		return g.away.relevant(least)
 	}
 	if least == math.SmallestNonzeroFloat64 {
 		g.idealLabels()
@@ -228,8 +233,8 @@ func (g *Group) Relevant(least float64) int {
 
 // Ideal returns the labels above 0, from the highest down, to the depth that the formula asked for.
 func (g *Group) Ideal() Ranking {
-	if g.giant != nil {
-		return g.giant.top(ideal)
+	if g.away != nil {
+		return g.away.top(ideal)
 	}
 	return Ranking{labels: g.idealLabels()}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"reflect"
 	"strconv"
 
 	"github.com/assay-eval/assay"
@@ -215,28 +214,4 @@ func values(o metric.Option) []string {
 		return []string{"100", "1", "7"}
 	}
 	return []string{"0.01", "0.3"}
-}
-
-// Close reports whether two values agree within 1e-12, or are both undefined.
-func Close(a, b float64) bool {
-	return math.Abs(a-b) <= 1e-12*max(1, math.Abs(b)) || math.IsNaN(a) && math.IsNaN(b)
-}
-
-// SameDetail is Close for a detail, which may also be a count, a text or a matrix.
-func SameDetail(a, b any) bool {
-	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
-	switch {
-	case x.Kind() != y.Kind():
-		return false
-	case x.Kind() == reflect.Float64:
-		return Close(x.Float(), y.Float())
-	case x.Kind() != reflect.Slice:
-		return a == b
-	}
-	for i := range min(x.Len(), y.Len()) {
-		if !SameDetail(x.Index(i).Interface(), y.Index(i).Interface()) {
-			return false
-		}
-	}
-	return x.Len() == y.Len()
 }

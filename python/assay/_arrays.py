@@ -54,7 +54,8 @@ def library_of(value: object) -> str:
 @lru_cache(256)
 def _library_of_class(cls: type) -> str:
     packages = (base.__module__.partition(".")[0] for base in cls.__mro__)
-    return next((p for p in packages if p in ("numpy", "pandas", "polars", "pyarrow", "torch", "paddle", "pyspark")), "")
+    known = "numpy", "pandas", "polars", "pyarrow", "torch", "paddle", "pyspark", "jaxlib"
+    return next((p for p in packages if p in known), "")
 
 
 def arrow_table(name: str, value: Any) -> Any:

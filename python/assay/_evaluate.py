@@ -105,7 +105,7 @@ def curve(
 
 def _run(keys: dict[str, Any], rows: Rows) -> Report:
     keys |= rows.keys
-    rows.bind(lambda: named_columns(keys), stream=True)
+    rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
     quick = keys.keys().isdisjoint(("step_rows", "ci", "compare"))
     return Report(json.loads(rows.call("evaluate", _engine.request(**keys), quick=quick)))
 

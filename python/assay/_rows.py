@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _engine
+from . import _arrays, _cuda, _engine
 from ._errors import Error
 
 _PATHS, _NAMES, _LISTS = (str, os.PathLike), (str, int, np.integer), (list, tuple)
-_pack = struct.Struct("PqqPPPPq").pack  # an assay_column
+_pack = struct.Struct("PqqPPPPqqQ").pack  # an assay_column
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
@@ -48,7 +48,7 @@ def _folded(name: object) -> str:
 class Rows:
     """Some data, and arrays beside it. ``keys`` goes into the request."""
 
-    __slots__ = ("_data", "_entries", "_given", "_keep", "_usual", "_wanted", "keys", "length", "repeatable")
+    __slots__ = ("_data", "_entries", "_for_gpu", "_given", "_keep", "_usual", "_wanted", "keys", "length", "repeatable")
 
     def __init__(self, data: Any) -> None:
         self.keys: dict[str, Any] = {}
@@ -135,8 +135,9 @@ class Rows:
             return list(data.schema.names)
         return list(data.columns) if library in ("pandas", "polars") and hasattr(data, "shape") and len(data.shape) == 2 else None
 
-    def bind(self, others: Callable[[], Iterable[str]], stream: bool = False) -> None:
+    def bind(self, others: Callable[[], Iterable[str]], stream: bool = False, device: str = "cpu") -> None:
         """Convert what is wanted. ``others`` lists further columns; ``stream`` lets a table go a chunk at a time."""
+        self._for_gpu = device != "cpu"
         for name, value in self._given.items():
             if name in self._wanted:
                 raise Error(f"{name!r} is both an array and a column that is asked for; rename the column")
@@ -165,7 +166,7 @@ class Rows:
             if name in chosen and names.count(name) == 1:
                 self._add(str(name), data[name])
             else:
-                self._entries.append(_pack(self._text(str(name)), _arrays.UNREAD, 0, 0, 0, 0, 0, 0))
+                self._entries.append(_pack(self._text(str(name)), _arrays.UNREAD, 0, 0, 0, 0, 0, 0, 0, 0))
 
     def _add_stream(self, data: Any) -> None:
         if not hasattr(data, "__arrow_c_stream__") or _arrays.library_of(data) in ("pandas", "pyspark"):
@@ -178,7 +179,7 @@ class Rows:
     def _add_arrow(self, table: Any, kind: int) -> None:
         capsule = table.__arrow_c_stream__()
         self._keep.append(capsule)
-        self._entries.append(_pack(0, kind, 0, _capsule_pointer(capsule, b"arrow_array_stream"), 0, 0, 0, 0))
+        self._entries.append(_pack(0, kind, 0, _capsule_pointer(capsule, b"arrow_array_stream"), 0, 0, 0, 0, 0, 0))
         self.length = max(self.length, table.shape[0] if hasattr(table, "num_rows") or hasattr(table, "height") else np.inf)
 
     def _text(self, name: str) -> int:
@@ -189,17 +190,27 @@ class Rows:
     def _add(self, name: str, value: Any) -> None:
         if (a := _arrays.plain_array(value)) is not None:
             self._keep.append(a)
-            self._entries.append(_pack(self._text(name), _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0))
+            self._entries.append(
+                _pack(self._text(name), _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0, 0, 0)
+            )
             self.length = max(self.length, len(a))
             return
         if type(value) is not np.ndarray and (table := _arrays.arrow_table(name, value)) is not None:
             self._add_arrow(table, _arrays.ARROW_TABLE)
             return
+        if (d := _cuda.describe(name, value, self._for_gpu)) is not None:
+            self._keep.append(d)
+            for i, address in enumerate(d.addresses):
+                self._entries.append(
+                    _pack(0 if i else self._text(name), d.type, d.length, address, 0, 0, 0, 0, d.stride, d.stream)
+                )
+            self.length = max(self.length, d.length * len(d.addresses))
+            return
         text, columns = self._text(name), _arrays.columns_of(name, value)
         self._keep.append(columns)
         for c in columns:
             pointers = _address(c.values), _address(c.missing), _address(c.starts), _address(c.ends)
-            self._entries.append(_pack(text, c.type, c.length, *pointers, c.unit))
+            self._entries.append(_pack(text, c.type, c.length, *pointers, c.unit, 0, 0))
             text, self.length = 0, max(self.length, c.length * len(columns))
 
     def call(self, function: str, *args: object, quick: bool = True) -> Any:

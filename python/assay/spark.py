@@ -62,7 +62,8 @@ def evaluate(
 
 def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[list[bytes], _Job]:
     """Return all that the driver receives of the rows."""
-    keys_of(options, Options)
+    if keys_of(options, Options).get("device", "cpu") != "cpu":
+        raise Error("on Spark, metrics are computed on the CPU; leave out device")
     options = (
         {"threads": int(df.sparkSession.conf.get("spark.task.cpus", "1"))} | options | {"ties": options.get("ties") or "average"}
     )

@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-ASSAY = Path(sys.executable).with_name("assay")
+ASSAY = shutil.which("assay", path=Path(sys.executable).parent) or "assay"
 SPECS = ["auc", "ap", "logloss", "auc:bins=100", "gauc", "ndcg@3"]
 
 

@@ -1,0 +1,61 @@
+package assay
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/gpu"
+	"github.com/assay-eval/assay/internal/plan"
+)
+
+// A Device says where the metrics that sort are computed. The values are the same on each.
+// Only a program for Linux that is built with the tag cuda can use a GPU.
+type Device string
+
+// The devices. The zero Device is CPU.
+const (
+	CPU Device = "cpu"
+	// CUDA uses an NVIDIA GPU, or fails with the reason.
+	CUDA Device = "cuda"
+	// Auto uses one for what it can, and gives a notice for what the CPU does instead.
+	Auto Device = "auto"
+)
+
+func (d Device) apply(cfg *plan.Config) error {
+	switch d {
+	case "", CPU:
+	case CUDA, Auto:
+		cfg.Device, cfg.DeviceOnly = gpu.Device{}, d == CUDA
+	default:
+		return fmt.Errorf("--device cannot be %q; choose from cpu, cuda, auto", string(d))
+	}
+	return nil
+}
+
+// evaluateDirect hands a batch's columns to the GPU as they are. If it
+// returns no report, the batch must be added, and is now in the host's memory.
+func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) {
+	cfg.GuessAdjacent = false
+	e, err := New(cfg)
+	var chunk plan.Chunk
+	if err == nil {
+		err = b.toChunk(e.plan, &chunk)
+	}
+	var part *plan.Part
+	if err == nil && cfg.Window == nil {
+		part, err = e.plan.ReportDirect(ctx, &chunk, e.threads)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case part != nil:
+		return newReport(e.plan, []plan.Part{*part}, ledger{}), nil
+	}
+	*b = b.mapped(func(c Column) Column {
+		if err == nil {
+			c, err = c.fetched(ctx)
+		}
+		return c
+	})
+	return nil, err
+}

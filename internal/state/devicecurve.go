@@ -1,0 +1,55 @@
+package state
+
+import (
+	"context"
+	"sort"
+
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/parallel"
+)
+
+// A suppliedCurve is one that a device has ordered.
+type suppliedCurve struct {
+	cuts  List[Cut]
+	pairs PairCounter
+}
+
+// Curve returns that of rows which are all one group. It cannot walk every score.
+func (o *Ordered) Curve(means Means) (*Curve, error) {
+	all := make([]Summary, 1)
+	err := o.Classes.Groups.Read(all, 0)
+	means.Threads = min(means.Threads, 1+o.Classes.Cuts.Len/rowsPerThread)
+	return &Curve{Total: all[0].Mass, Rows: int64(all[0].RowsEnd), means: means, supplied: &suppliedCurve{o.Classes.Cuts, all[0].counter(o.Counted)}}, err
+}
+
+// cutBytes is the size of a Cut.
+const cutBytes = 56
+
+// walkSupplied makes the blocks that the CPU would, so that formulas round alike.
+func (c *Curve) walkSupplied(ctx context.Context, visit func(worker int, cuts []Cut)) error {
+	list := c.supplied.cuts
+	buffer := make([]Cut, min(list.Len, int(min(max(c.means.work()/cutBytes, cutBlock), 1<<20))))
+	for from := 0; from < list.Len; {
+		cuts := buffer[:min(len(buffer), list.Len-from)]
+		if err := list.Read(cuts, from); err != nil {
+			return err
+		}
+		var blocks [][]Cut
+		for last := from+len(cuts) == list.Len; len(cuts) >= cutBlock || last && len(cuts) > 0; {
+			n := min(len(cuts), cutBlock)
+			if c.Rows > fewScores {
+				n = sort.Search(n, func(i int) bool { return rangeOf(cuts[i].Score) != rangeOf(cuts[0].Score) })
+			}
+			blocks, cuts, from = append(blocks, cuts[:n]), cuts[n:], from+n
+		}
+		if err := parallel.For(ctx, c.Threads(), len(blocks), func(worker, i int) error {
+			visit(worker, blocks[i])
+			return nil
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func rangeOf(score float64) uint32 { return kernel.Key(float32(score)) >> 16 }

@@ -1,0 +1,161 @@
+package state
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/parallel"
+)
+
+// Walk visits every group, from many workers at once. depth is that of the query. The groups have no ID and no Parts.
+func (o *Ordered) Walk(ctx context.Context, means Means, depth int, visit func(worker int, group *Group)) error {
+	groups := max(o.Classes.Groups.Len, o.Grades.Groups.Len)
+	readers := make([]*deviceGroup, means.Threads)
+	return parallel.For(ctx, len(readers), (groups+readAhead-1)/readAhead, func(worker, span int) error {
+		if readers[worker] == nil {
+			readers[worker] = o.newReader(depth)
+		}
+		d := readers[worker]
+		for i := span * readAhead; i < min((span+1)*readAhead, groups); i++ {
+			d.classes.seek(i)
+			d.grades.seek(i)
+			if rows := int64(d.grades.own.TopEnd - d.grades.before.TopEnd); rows*groupRowBytes > means.work() {
+				return fmt.Errorf("the top of one group has %d rows, which is too many for the memory cap", rows)
+			}
+			if d.err() == nil {
+				visit(worker, d.group())
+			}
+		}
+		return d.err()
+	})
+}
+
+// A tallyReader is at one group of a tally.
+type tallyReader struct {
+	groups      window[Summary]
+	cuts        window[Cut]
+	before, own Summary
+}
+
+func (t *tallyReader) seek(i int) {
+	switch {
+	case t.groups.Len == 0:
+	case i == 0:
+		t.before, t.own = Summary{}, t.groups.get(0, 1)[0]
+	default:
+		both := t.groups.get(i-1, i+1)
+		t.before, t.own = both[0], both[1]
+	}
+}
+
+func (t *tallyReader) blocks(yield func([]Cut) bool) {
+	for from, to := int(t.before.CutsEnd), int(t.own.CutsEnd); from < to && yield(t.cuts.get(from, min(from+cutBlock, to))); {
+		from += cutBlock
+	}
+}
+
+// A deviceGroup supplies the primitives of one group after another, from the lists of a device.
+type deviceGroup struct {
+	counted         bool
+	classes, grades tallyReader
+	ranked          window[Ranked]
+
+	outline outline
+	front   Group // what formulas get
+	head    Group // holds the top, and puts its ties in order
+}
+
+func (o *Ordered) newReader(depth int) *deviceGroup {
+	d := &deviceGroup{counted: o.Counted}
+	d.classes.groups.List, d.classes.cuts.List = o.Classes.Groups, o.Classes.Cuts
+	d.grades.groups.List, d.grades.cuts.List, d.ranked.List = o.Grades.Groups, o.Grades.Cuts, o.Top
+	d.front.away, d.head.depth = &d.outline, depth
+	return d
+}
+
+func (d *deviceGroup) err() error {
+	return cmp.Or(d.classes.groups.err, d.classes.cuts.err, d.grades.groups.err, d.grades.cuts.err, d.ranked.err)
+}
+
+func (d *deviceGroup) group() *Group {
+	rows := int(max(d.classes.own.RowsEnd-d.classes.before.RowsEnd, d.grades.own.RowsEnd-d.grades.before.RowsEnd))
+	d.outline = outline{supplier: d, rows: rows, judged: rows, meanWeight: d.grades.own.Mass.Neg / float64(rows)}
+	d.front.known, d.head.known = 0, 0
+	return &d.front
+}
+
+// mass is NaN where it overflows, as a compensated sum is.
+func (d *deviceGroup) mass() Mass {
+	m := d.classes.own.Mass
+	return Mass{m.Pos + 0*m.Pos, m.Neg + 0*m.Neg}
+}
+
+func (d *deviceGroup) pairs() Pairs {
+	counter := d.classes.own.counter(d.counted)
+	return counter.Pairs()
+}
+
+func (d *deviceGroup) cuts(visit func([]Cut)) {
+	for cuts := range d.classes.blocks {
+		visit(cuts)
+	}
+}
+
+func (d *deviceGroup) relevant(least float64) (n int) {
+	for grades := range d.grades.blocks {
+		for i := range grades {
+			if grades[i].Score < least {
+				return n
+			}
+			n += int(grades[i].At.Pos)
+		}
+	}
+	return n
+}
+
+func (d *deviceGroup) top(ties Ties) Ranking {
+	if ties == ideal {
+		return Ranking{labels: d.ideal()}
+	}
+	return d.rankedHead().Top(ties)
+}
+
+func (d *deviceGroup) tiesMatter(k int) bool { return d.rankedHead().TiesMatter(k) }
+
+func (d *deviceGroup) rankedHead() *Group {
+	g := &d.head
+	if !g.first(knownTop) {
+		return g
+	}
+	rows := d.ranked.get(int(d.grades.before.TopEnd), int(d.grades.own.TopEnd))
+	g.top, g.tierEnds = column.Resize(g.top, len(rows)), column.Resize(g.tierEnds, len(rows))
+	for i, end := len(rows)-1, len(rows); i >= 0; i-- {
+		if rows[i].Score != rows[end-1].Score {
+			end = i + 1
+		}
+		g.top[i], g.tierEnds[i] = rows[i].Label, end
+	}
+	g.findTies(true)
+	return g
+}
+
+func (d *deviceGroup) ideal() []float64 {
+	g := &d.head
+	if !g.first(knownIdeal) {
+		return g.ideal
+	}
+	g.ideal = g.ideal[:0]
+	for grades := range d.grades.blocks {
+		for i := range grades {
+			for range min(int(grades[i].At.Pos), g.depth-len(g.ideal)) {
+				g.ideal = append(g.ideal, grades[i].Score)
+			}
+		}
+		if len(g.ideal) == g.depth {
+			break
+		}
+	}
+	return g.ideal
+}
