@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -49,7 +51,7 @@ type Config struct {
 	By []string
 	// MinRows leaves slices with fewer rows out of reports. Like Threads, it is not saved and need not match in a merge.
 	MinRows int64
-	// KeepRows keeps every row in memory, for ReportWithUncertainty. Such an evaluator cannot be saved.
+	// KeepRows keeps every row in memory, for the intervals of package compare. Such an evaluator cannot be saved.
 	KeepRows bool
 	// Window, if set, makes each Add a step, and limits reports to the last steps.
 	Window *Window
@@ -57,18 +59,13 @@ type Config struct {
 	// in this evaluator alone. A group that lies within one batch is then sealed:
 	// its rows are dropped, and only its totals stay.
 	AdjacentGroups bool
-	// GuessAdjacent is for one report on input that can be read again. Groups are sealed
-	// if the first rows look adjacent, and every id is checked. If the guess was wrong, Add
-	// returns ErrNotAdjacent, and the caller must start again without it. After any
-	// error the evaluator is of no use, and it cannot be checked, merged or saved.
-	GuessAdjacent bool
 	// KeepOrder keeps each group's rows in input order even if no metric needs
 	// that, so that ReportOn can answer one that does.
 	KeepOrder bool
 	// Memory, if set, caps what the states take.
 	Memory *Memory
-	// Threads is the most goroutines that one call uses; 0 means one for each
-	// core. It never changes a result.
+	// Threads is the most goroutines that one call uses, up to 1,024; 0 means one for
+	// each core. It never changes a result.
 	Threads int
 	// Device says where to compute. Like Threads, it never changes a result, and is not saved.
 	Device Device
@@ -93,9 +90,6 @@ type Model struct {
 	Columns int
 }
 
-// MaxThreads is the largest Config.Threads.
-const MaxThreads = 1024
-
 func (c Config) clone() Config {
 	c.Metrics, c.Models, c.Classes, c.Custom = slices.Clone(c.Metrics), slices.Clone(c.Models), slices.Clone(c.Classes), slices.Clone(c.Custom)
 	if c.By = slices.Clone(c.By); c.Window != nil {
@@ -115,8 +109,8 @@ func (c Config) plan() (*plan.Plan, error) {
 	if len(c.Metrics) == 0 {
 		return nil, errors.New(`no metric is asked for; name at least one, such as "auc"`)
 	}
-	if c.Threads < 0 || c.Threads > MaxThreads {
-		return nil, fmt.Errorf("cannot use %d threads; give 1 to %d, or 0 for all cores", c.Threads, MaxThreads)
+	if c.Threads < 0 || c.Threads > parallel.MaxThreads {
+		return nil, fmt.Errorf("cannot use %d threads; give 1 to %d, or 0 for all cores", c.Threads, parallel.MaxThreads)
 	}
 	if c.Memory != nil && c.Memory.Bytes < 1 {
 		return nil, fmt.Errorf("the memory cap cannot be %d bytes; give a positive size, or no Memory", c.Memory.Bytes)
@@ -124,8 +118,8 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.Window != nil && c.Window.Steps < 0 {
 		return nil, fmt.Errorf("a window cannot have %d steps; give a positive number, or 0 for all so far", c.Window.Steps)
 	}
-	if c.LabelColumns < 0 || c.LabelColumns > metric.MaxScoreColumns {
-		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, metric.MaxScoreColumns)
+	if c.LabelColumns < 0 || c.LabelColumns > state.MaxScoreColumns {
+		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, state.MaxScoreColumns)
 	}
 	if c.NegativeRate != 0 && !(c.NegativeRate >= 1e-100 && c.NegativeRate <= 1) {
 		return nil, fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", c.NegativeRate)
@@ -147,15 +141,12 @@ func (c Config) plan() (*plan.Plan, error) {
 	if err := c.Device.apply(&pc); err != nil {
 		return nil, err
 	}
-	if c.GuessAdjacent && !c.AdjacentGroups && !c.KeepRows && (pc.Device == nil || pc.Device.Ready() != nil) {
-		pc.AdjacentGroups, pc.Guess = true, plan.NewGuess(pc.Store.Limit()/10)
-	}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}
 	for _, m := range c.Models {
-		if m.Columns < 0 || m.Columns > metric.MaxScoreColumns {
-			return nil, fmt.Errorf("model %q cannot have %d score columns; give 1 to %d", m.Name, m.Columns, metric.MaxScoreColumns)
+		if m.Columns < 0 || m.Columns > state.MaxScoreColumns {
+			return nil, fmt.Errorf("model %q cannot have %d score columns; give 1 to %d", m.Name, m.Columns, state.MaxScoreColumns)
 		}
 		if slices.ContainsFunc(pc.Models, func(o plan.Model) bool { return o.Name == m.Name }) {
 			return nil, fmt.Errorf("model %q is given twice; remove or rename one", m.Name)
@@ -163,38 +154,4 @@ func (c Config) plan() (*plan.Plan, error) {
 		pc.Models = append(pc.Models, plan.Model{Name: m.Name, Columns: max(m.Columns, 1)})
 	}
 	return plan.New(pc)
-}
-
-// differences says how the configs of two evaluators differ, or returns "" if they can merge.
-func differences(a, b *Evaluator) string {
-	describe := func(e *Evaluator) [][2]string {
-		p, where, window := e.plan, "", "none"
-		var specs []string
-		for _, s := range p.Specs {
-			specs = append(specs, s.Text)
-		}
-		if p.Where != nil {
-			where = p.Where.String()
-		}
-		if e.window != nil {
-			window = fmt.Sprint(e.config.Window.Steps, " steps")
-		}
-		quote := func(v any) string { return fmt.Sprintf("%q", v) }
-		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
-			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
-			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(e.config.By)}, {"Window", window},
-			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
-			{"KeepRows", fmt.Sprint(p.KeepRows)}, {"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
-	}
-	var found []string
-	theirs := describe(b)
-	for i, ours := range describe(a) {
-		if ours != theirs[i] {
-			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
-		}
-	}
-	if found == nil && !slices.Equal(a.plan.Describe(), b.plan.Describe()) {
-		return "Custom defines a metric in another way"
-	}
-	return strings.Join(found, "; ")
 }

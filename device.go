@@ -1,7 +1,6 @@
 package assay
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/assay-eval/assay/internal/gpu"
@@ -30,32 +29,4 @@ func (d Device) apply(cfg *plan.Config) error {
 		return fmt.Errorf("--device cannot be %q; choose from cpu, cuda, auto", string(d))
 	}
 	return nil
-}
-
-// evaluateDirect hands a batch's columns to the GPU as they are. If it
-// returns no report, the batch must be added, and is now in the host's memory.
-func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) {
-	cfg.GuessAdjacent = false
-	e, err := New(cfg)
-	var chunk plan.Chunk
-	if err == nil {
-		err = b.toChunk(e.plan, &chunk)
-	}
-	var part *plan.Part
-	if err == nil && cfg.Window == nil {
-		part, err = e.plan.ReportDirect(ctx, &chunk, e.threads)
-	}
-	switch {
-	case err != nil:
-		return nil, err
-	case part != nil:
-		return newReport(e.plan, []plan.Part{*part}, ledger{}), nil
-	}
-	*b = b.mapped(func(c Column) Column {
-		if err == nil {
-			c, err = c.fetched(ctx)
-		}
-		return c
-	})
-	return nil, err
 }

@@ -11,10 +11,10 @@ package assay
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -22,6 +22,7 @@ import (
 // An Evaluator accumulates rows for the metrics of one Config. Its methods are
 // safe to call from many goroutines.
 type Evaluator struct {
+	door
 	config  Config
 	plan    *plan.Plan
 	threads int
@@ -50,7 +51,8 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{config: cfg.clone(), plan: p, threads: cfg.Memory.Threads(cfg.Threads)}
+	e := &Evaluator{config: cfg.clone(), plan: p, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
+	e.door = inner.To(insider{e})
 	if cfg.Window != nil {
 		e.window = p.NewWindow(cfg.Window.Steps)
 	}
@@ -58,32 +60,6 @@ func New(cfg Config) (*Evaluator, error) {
 		e.ledger.recent = &recentGroups{most: int(max(min(p.Store.Limit()/1024, 1<<19), 1<<10))}
 	}
 	return e, nil
-}
-
-// ErrNotAdjacent says that Config.GuessAdjacent was wrong.
-var ErrNotAdjacent = errors.New("the groups are not adjacent, as was guessed; evaluate the rows again without GuessAdjacent")
-
-var errGuessing = errors.New("an evaluator with GuessAdjacent only takes rows and reports; make one without it")
-
-// Evaluate reports on one batch.
-func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
-	if cfg.Device == CUDA || cfg.Device == Auto {
-		if r, err := evaluateDirect(ctx, cfg, &b); r != nil || err != nil {
-			return r, err
-		}
-	}
-	for cfg.GuessAdjacent = b.Len() > plan.ChunkLen; ; cfg.GuessAdjacent = false {
-		e, err := New(cfg)
-		if err == nil {
-			err = e.add(ctx, &b)
-		}
-		if err == nil {
-			return e.Report(ctx)
-		}
-		if !errors.Is(err, ErrNotAdjacent) {
-			return nil, err
-		}
-	}
 }
 
 // Add takes a batch, and keeps no reference to its memory. It checks all rows
@@ -162,7 +138,7 @@ func (e *Evaluator) Steps() int64 {
 
 func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
 	if e.plan.Guess.Wrong() {
-		return state.Place{}, ErrNotAdjacent
+		return state.Place{}, plan.ErrNotAdjacent
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -210,66 +186,4 @@ func (e *Evaluator) release(s *shard) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.idle = append(e.idle, s)
-}
-
-// gather returns the shards' rows in states that later calls leave alone. The caller holds the gate alone.
-func (e *Evaluator) gather() *plan.Set {
-	set := e.plan.NewSet()
-	for _, s := range e.shards {
-		s.worker.Merge(set, s.set, 0)
-	}
-	return set
-}
-
-// snapshot returns the rows so far: in one set, or with bySteps as a window's Merge takes them.
-func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
-	e.gate.Lock()
-	defer e.gate.Unlock()
-	l := e.copyLedger()
-	switch {
-	case e.window == nil:
-		return []*plan.Set{e.gather()}, l
-	case bySteps:
-		return e.window.Steps(), l
-	}
-	return []*plan.Set{e.window.Total()}, l
-}
-
-// Report computes every metric over the rows so far, or over the window. It
-// consumes nothing, and Add may go on while it runs.
-func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
-	sets, ledger := e.snapshot(false)
-	return e.report(ctx, e.plan, sets[0], ledger)
-}
-
-func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l ledger) (*Report, error) {
-	parts, err := p.Report(ctx, set, e.threads)
-	if err != nil {
-		return nil, err
-	}
-	r := newReport(p, parts, l)
-	if hidden := set.Slices() - (len(parts) - 1); hidden > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", hidden, set.Slices(), p.MinRows))
-	}
-	return r, nil
-}
-
-// ReportOn is Report for other specs, if the states hold what they need and the
-// rows suit them: ks after auc, say, or map@5 after ndcg@10.
-func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, error) {
-	specs, err := e.config.parse(metrics)
-	if err != nil {
-		return nil, err
-	}
-	sets, ledger := e.snapshot(false)
-	p, err := e.plan.Reuse(specs, sets[0], ledger.negative == "-1")
-	switch {
-	case err != nil:
-		return nil, err
-	case p.GroupUser != "" && ledger.ungrouped:
-		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no group ids; evaluate them again with --group", p.GroupUser)
-	case p.DocUser != "" && ledger.noDocs:
-		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
-	}
-	return e.report(ctx, p, sets[0], ledger)
 }

@@ -31,7 +31,7 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 				w.Relieve(set, e.threads)
 			}
 			if e.plan.Guess.Wrong() {
-				return ErrNotAdjacent
+				return plan.ErrNotAdjacent
 			}
 			return nil
 		})

@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/testrows"
 	"github.com/assay-eval/assay/metric"
 )
@@ -302,8 +304,9 @@ func TestGuessLaw(t *testing.T) {
 		plain := must(assay.New(cfg))
 		must(0, plain.Add(b))
 		testrows.CompareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
-		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory, GuessAdjacent: true}))
-		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, assay.ErrNotAdjacent) != (stray >= 0) {
+		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory}))
+		must(0, inner.Of(guessing).GuessAdjacent())
+		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, plan.ErrNotAdjacent) != (stray >= 0) {
 			t.Errorf("stray row %d: %v", stray, err)
 		}
 		query[max(stray, 0)] = own

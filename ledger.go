@@ -37,11 +37,9 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 	after := *l
 	var fresh map[string]bool // slices
 	if after.open = true; rows > 0 {
-		after.grouped, after.ungrouped = l.grouped || b.Group.present(), l.ungrouped || !b.Group.present()
-		after.noDocs = l.noDocs || b.DocOrder == nil
-	}
-	if after.grouped && after.ungrouped && p.ReadsGroups {
-		return state.Place{}, errMixedGroups
+		if err := after.noteIDs(p, b.Group.present(), !b.Group.present(), b.DocOrder == nil); err != nil {
+			return state.Place{}, err
+		}
 	}
 	for i, v := range verdicts {
 		for _, seen := range v.Negatives {
@@ -108,6 +106,14 @@ func (l *ledger) endStep(expires bool) {
 	}
 }
 
+func (l *ledger) noteIDs(p *plan.Plan, grouped, ungrouped, noDocs bool) error {
+	l.grouped, l.ungrouped, l.noDocs = l.grouped || grouped, l.ungrouped || ungrouped, l.noDocs || noDocs
+	if l.grouped && l.ungrouped && p.ReadsGroups {
+		return errMixedGroups
+	}
+	return nil
+}
+
 // noteNegative returns the problem, if value is not how the negative class was written before.
 func (l *ledger) noteNegative(p *plan.Plan, value, file string) string {
 	switch {
@@ -136,10 +142,8 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 	if problem := after.noteNegative(p, o.negative, o.negativeFile); problem != "" {
 		return 0, errors.New(problem)
 	}
-	after.grouped, after.ungrouped = l.grouped || o.grouped, l.ungrouped || o.ungrouped
-	after.noDocs = l.noDocs || o.noDocs
-	if after.grouped && after.ungrouped && p.ReadsGroups {
-		return 0, errMixedGroups
+	if err := after.noteIDs(p, o.grouped, o.ungrouped, o.noDocs); err != nil {
+		return 0, err
 	}
 	slices := len(l.slices)
 	for value := range o.slices {

@@ -3,7 +3,6 @@ package assay
 import (
 	"sync"
 
-	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -29,6 +28,3 @@ func (m *Memory) store() *spill.Store {
 	m.once.Do(func() { m.state = spill.New(m.Bytes, m.TempDir) })
 	return m.state
 }
-
-// Threads returns how many of the threads asked for, or of all cores if that is 0, fit in the cap.
-func (m *Memory) Threads(asked int) int { return m.store().Threads(parallel.Threads(asked)) }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 )
 
 // Merge adds the rows of other, which stays as it is. For ties=input they follow
@@ -47,22 +49,44 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	return nil
 }
 
-// CheckMerge returns the error that Merge would, and changes nothing.
-func (e *Evaluator) CheckMerge(other *Evaluator) error {
-	if err := e.checkConfigs(other); err != nil {
-		return err
-	}
-	ours := e.copyLedger()
-	if _, err := ours.merge(e.plan, other.copyLedger(), e.window != nil); err != nil {
-		return fmt.Errorf("cannot merge: %w", err)
-	}
-	return nil
-}
-
 func (e *Evaluator) copyLedger() ledger {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	l := e.ledger
 	l.slices = maps.Clone(l.slices)
 	return l
+}
+
+// differences says how the configs of two evaluators differ, or returns "" if they can merge.
+func differences(a, b *Evaluator) string {
+	describe := func(e *Evaluator) [][2]string {
+		p, where, window := e.plan, "", "none"
+		var specs []string
+		for _, s := range p.Specs {
+			specs = append(specs, s.Text)
+		}
+		if p.Where != nil {
+			where = p.Where.String()
+		}
+		if e.window != nil {
+			window = fmt.Sprint(e.config.Window.Steps, " steps")
+		}
+		quote := func(v any) string { return fmt.Sprintf("%q", v) }
+		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
+			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
+			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(e.config.By)}, {"Window", window},
+			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
+			{"KeepRows", fmt.Sprint(p.KeepRows)}, {"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
+	}
+	var found []string
+	theirs := describe(b)
+	for i, ours := range describe(a) {
+		if ours != theirs[i] {
+			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
+		}
+	}
+	if found == nil && !slices.Equal(a.plan.Describe(), b.plan.Describe()) {
+		return "Custom defines a metric in another way"
+	}
+	return strings.Join(found, "; ")
 }

@@ -170,6 +170,3 @@ func (e *Evaluator) Restore(r io.Reader) (*Evaluator, error) { return LoadWith(r
 
 // Config returns what the evaluator was made or saved with.
 func (e *Evaluator) Config() Config { return e.config.clone() }
-
-// States describes each state that the metrics share.
-func (e *Evaluator) States() []string { return e.plan.Describe() }

@@ -54,12 +54,6 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 	return pieces, err
 }
 
-// ScattersByScore reports whether Scatter reads the values of its bounds, and not just their number.
-func (e *Evaluator) ScattersByScore() bool {
-	_, byScore := e.plan.Scatters()
-	return byScore
-}
-
 // A pieceHeader starts a piece or a summary. If it has sources, their whole states follow the piece.
 type pieceHeader struct {
 	config          []byte

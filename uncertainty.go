@@ -8,25 +8,14 @@ import (
 	"github.com/assay-eval/assay/internal/plan"
 )
 
-// An Uncertainty says how far a result would move on another sample: its Method,
-// its Variance, the DeltaVariance of its difference from the first model's, the
-// Degrees of freedom (0 for the normal distribution), and a Notice if it is doubtful.
-// A variance that cannot be estimated is NaN. Package compare makes intervals and tests of it.
-type Uncertainty = plan.Uncertainty
-
-// MaxReplicates is the most that a bootstrap may have.
-const MaxReplicates = 100_000
-
 // ReportWithUncertainty is Report, with an Uncertainty for each result. It needs
 // Config.KeepRows. What a bootstrap draws depends only on the seed and on each
 // row's group id or, without groups, its place among the rows.
-func (e *Evaluator) ReportWithUncertainty(ctx context.Context, seed uint64, replicates int) (*Report, []Uncertainty, error) {
+func (e insider) ReportWithUncertainty(ctx context.Context, r plan.Resampling) (*Report, []plan.Uncertainty, error) {
 	sets, l := e.snapshot(false)
 	switch {
 	case !e.plan.KeepRows:
 		return nil, nil, errors.New("intervals need the rows; make the evaluator with Config.KeepRows")
-	case replicates < 2 || replicates > MaxReplicates:
-		return nil, nil, fmt.Errorf("--replicates cannot be %d; give 2 to %d", replicates, MaxReplicates)
 	case l.grouped && l.ungrouped:
 		return nil, nil, errMixedGroups
 	}
@@ -34,7 +23,7 @@ func (e *Evaluator) ReportWithUncertainty(ctx context.Context, seed uint64, repl
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := e.plan.Uncertainties(ctx, sets[0], plan.Resampling{Seed: seed, Replicates: replicates}, l.negative == "-1", e.threads)
+	all, err := e.plan.Uncertainties(ctx, sets[0], r, l.negative == "-1", e.threads)
 	return report, all, err
 }
 

@@ -13,6 +13,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -25,13 +27,15 @@ type Options struct {
 	Replicates int
 }
 
+const maxReplicates = 100_000
+
 // Check refuses options that are out of range.
 func (o Options) Check() error {
 	if o.Level != 0 && !(o.Level >= 0.01 && o.Level < 1) {
 		return fmt.Errorf("--level cannot be %v; give a share from 0.01 to below 1, such as 0.95", o.Level)
 	}
-	if o.Replicates != 0 && (o.Replicates < 2 || o.Replicates > assay.MaxReplicates) {
-		return fmt.Errorf("--replicates cannot be %d; give 2 to %d", o.Replicates, assay.MaxReplicates)
+	if o.Replicates != 0 && (o.Replicates < 2 || o.Replicates > maxReplicates) {
+		return fmt.Errorf("--replicates cannot be %d; give 2 to %d", o.Replicates, maxReplicates)
 	}
 	return nil
 }
@@ -59,7 +63,7 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	r, spreads, err := ev.ReportWithUncertainty(ctx, opt.Seed, cmp.Or(opt.Replicates, 200))
+	r, spreads, err := inner.Of(ev).ReportWithUncertainty(ctx, plan.Resampling{Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)})
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +95,7 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	return r, nil
 }
 
-func addInterval(res *assay.Result, u assay.Uncertainty, level float64) {
+func addInterval(res *assay.Result, u plan.Uncertainty, level float64) {
 	res.Details["method"] = u.Method
 	half := quantile(level, u.Degrees) * math.Sqrt(u.Variance)
 	low, high := res.Value-half, res.Value+half
@@ -104,7 +108,7 @@ func addInterval(res *assay.Result, u assay.Uncertainty, level float64) {
 	res.Details["ci_low"], res.Details["ci_high"] = low, high
 }
 
-func addTest(res *assay.Result, delta float64, u assay.Uncertainty, level float64) {
+func addTest(res *assay.Result, delta float64, u plan.Uncertainty, level float64) {
 	if !finite(delta) {
 		return
 	}

@@ -24,10 +24,10 @@ import (
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
-// MaxLength is the longest expression, in bytes, and MaxDepth its deepest nesting.
+// maxLength is the longest expression, in bytes, and maxDepth its deepest nesting.
 const (
-	MaxLength = 1 << 20
-	MaxDepth  = 100
+	maxLength = 1 << 20
+	maxDepth  = 100
 )
 
 type anyOf struct {
@@ -112,8 +112,8 @@ func Parse(text string) (assay.Filter, error) {
 
 // checkSize keeps the parser, which recurses, within bounds.
 func checkSize(text string) error {
-	if len(text) > MaxLength {
-		return fmt.Errorf("it is longer than the limit of %d bytes; mark the rows in a column instead", MaxLength)
+	if len(text) > maxLength {
+		return fmt.Errorf("it is longer than the limit of %d bytes; mark the rows in a column instead", maxLength)
 	}
 	lex, err := tokens().LexString("", text)
 	for depth := 0; err == nil; {
@@ -121,8 +121,8 @@ func checkSize(text string) error {
 		if t, err = lex.Next(); t.EOF() {
 			break
 		}
-		if depth += map[string]int{"(": 1, ")": -1}[t.Value]; depth > MaxDepth {
-			return fmt.Errorf("it nests deeper than the limit of %d; remove some parentheses", MaxDepth)
+		if depth += map[string]int{"(": 1, ")": -1}[t.Value]; depth > maxDepth {
+			return fmt.Errorf("it nests deeper than the limit of %d; remove some parentheses", maxDepth)
 		}
 	}
 	return err

@@ -50,7 +50,7 @@ func expandCTR(s *Spec) []string {
 	if s.Typed("bins") {
 		specs[1] += bins
 	}
-	for _, o := range Common() {
+	for _, o := range s.Def.Common() {
 		for i := range specs {
 			if s.Typed(o.Name) {
 				specs[i] += ":" + o.Name + "=" + s.Option(o.Name)

@@ -146,12 +146,26 @@ type (
 	ClassPairs = state.ClassPairs
 
 	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
-	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, Ideal, Relevant, Judged, InOrder and Compare.
+	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, TiesMatter, Ideal, Relevant, Judged, InOrder and Compare.
 	Group = state.Group
+	// A Ranking gives labels from the top down: Next() returns some more, or none after the last. If its
+	// second result is set they are tied, and their tie goes on unless its third is set too.
+	Ranking = state.Ranking
+	// Ties says how Group.Top ranks equal scores.
+	Ties = state.Ties
 	// A Standing counts the rows that score Below, Tied with and Above a given one.
 	Standing = state.Standing
 	// A Total is a sum with no rounding; call its Add method.
 	Total = state.Exact
+)
+
+// The values of the option ties.
+const (
+	TiesInput   = state.InputOrder
+	TiesAverage = state.EveryOrder
+	TiesWorst   = state.WorstFirst
+	TiesBest    = state.BestFirst
+	TiesDoc     = state.DocumentOrder
 )
 
 // A Value is what a formula gives.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/like"
 	"github.com/assay-eval/assay/internal/testrows"
 	"github.com/assay-eval/assay/metric"
 )
@@ -238,11 +239,11 @@ func TestLike(t *testing.T) {
 			t.Errorf("%s like %s: got %v, %v; want %s", tc.spec, tc.like, specs[0].InForce(), err, tc.want)
 		}
 	}
-	for _, like := range metric.Tools() {
-		names, defaults := metric.Conventions(like)
+	for _, tool := range metric.Tools() {
+		names, defaults := like.Conventions(tool)
 		list := strings.NewReplacer("hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
-		if _, err := (metric.Dialect{Like: like}).Parse(list); err != nil {
-			t.Errorf("%s: %v", like, err)
+		if _, err := (metric.Dialect{Like: tool}).Parse(list); err != nil {
+			t.Errorf("%s: %v", tool, err)
 		}
 	}
 }

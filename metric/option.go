@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -51,25 +52,19 @@ func (o Option) check(value string) error {
 	return nil
 }
 
-// MaxScoreColumns is the most score columns, and so classes, that a model may have.
-const MaxScoreColumns = 1 << 16
-
-// Common returns the options that metrics share: labels, for all, and column,
-// for all but those that read every score column.
-func Common() []Option {
-	return []Option{
+// Common returns the options that d takes beside its own: labels, and unless it reads every score column, column.
+func (d Def) Common() []Option {
+	common := []Option{
 		{Name: "labels", Choices: []string{"plain", "sign"}, Default: "plain",
 			Help: "`sign` reads a label above 0 as positive and 0 as negative, and leaves out rows below 0."},
-		{Name: "column", Min: -MaxScoreColumns, Max: MaxScoreColumns - 1, Whole: true, Default: "-1",
+		{Name: "column", Min: -state.MaxScoreColumns, Max: state.MaxScoreColumns - 1, Whole: true, Default: "-1",
 			Help: "Which score to read when a model has one per class. Counts from 0, or from the end if negative."},
 	}
+	if d.AllScores {
+		return common[:1]
+	}
+	return common
 }
 
 // options returns all that d accepts after a colon.
-func (d *Def) options() []Option {
-	common := Common()
-	if d.AllScores {
-		common = common[:1]
-	}
-	return slices.Concat(d.Options, common)
-}
+func (d *Def) options() []Option { return slices.Concat(d.Options, d.Common()) }

@@ -3,6 +3,8 @@ package metric
 import (
 	"errors"
 	"fmt"
+
+	"github.com/assay-eval/assay/internal/state"
 )
 
 var averages = []string{"macro", "micro", "weighted"}
@@ -15,7 +17,7 @@ func recall(c Outcome) (float64, float64)    { return c.TP, c.TP + c.FN }
 func f1(c Outcome) (float64, float64)        { return 2 * c.TP, 2*c.TP + c.FP + c.FN }
 
 func init() {
-	class := Option{Name: "class", Max: MaxScoreColumns - 1, Whole: true, Help: "Report on this class alone, counted from 0."}
+	class := Option{Name: "class", Max: state.MaxScoreColumns - 1, Whole: true, Help: "Report on this class alone, counted from 0."}
 	for _, m := range []struct {
 		name, summary string
 		rate          rate

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/state"
 )
 
 // A ranked formula scores one group that has a relevant row.
@@ -16,7 +15,7 @@ type ranked func(l list) float64
 // A list is a group in one order of its ties.
 type list struct {
 	*Group
-	top      state.Ranking
+	top      Ranking
 	k        int     // allRanks for the whole list
 	least    float64 // the least label that is relevant
 	relevant int     // rows, retrieved or not
@@ -29,7 +28,7 @@ const (
 	noticeGap = 0.001
 )
 
-var tieRules = []string{state.InputOrder: "input", state.EveryOrder: "average", state.WorstFirst: "worst", state.BestFirst: "best", state.DocumentOrder: "doc"}
+var tieRules = []string{TiesInput: "input", TiesAverage: "average", TiesWorst: "worst", TiesBest: "best", TiesDoc: "doc"}
 
 // A cutoff says whether a ranking metric takes a k.
 type cutoff uint8
@@ -56,13 +55,13 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 		Option{Name: "ties", Choices: tieRules, Default: "input",
 			Help: "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first."})
 	d.Bind = func(s *Spec) error {
-		r := ranking{bind(s), allRanks, state.Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty"),
+		r := ranking{bind(s), allRanks, Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty"),
 			max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64)}
 		if s.Typed("k") {
 			r.k = s.Int("k")
 		}
-		s.Read = OverGroups{Totals: rankingTotals, Streams: true, Depth: r.k, InputOrder: r.ties == state.InputOrder || r.ties == state.DocumentOrder,
-			DocumentOrder: r.ties == state.DocumentOrder, Fold: r.fold, Value: r.value, Mean: r.mean}
+		s.Read = OverGroups{Totals: rankingTotals, Streams: true, Depth: r.k, InputOrder: r.ties == TiesInput || r.ties == TiesDoc,
+			DocumentOrder: r.ties == TiesDoc, Fold: r.fold, Value: r.value, Mean: r.mean}
 		return nil
 	}
 	register(d)
@@ -71,7 +70,7 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 type ranking struct {
 	score ranked
 	k     int
-	ties  state.Ties
+	ties  Ties
 	empty string
 	least float64
 }
@@ -98,13 +97,13 @@ func (r ranking) fold(g *Group, t []Total) {
 	if g.Len() == 0 { // A query that the run left out scores 0.
 		return
 	}
-	score := func(ties state.Ties) float64 {
+	score := func(ties Ties) float64 {
 		l.top = g.Top(ties)
 		return r.score(l)
 	}
 	t[scoreSum].Add(w * score(r.ties))
 	if g.TiesMatter(r.k) {
-		t[tieSwing].Add(w * (score(state.BestFirst) - score(state.WorstFirst)))
+		t[tieSwing].Add(w * (score(TiesBest) - score(TiesWorst)))
 	}
 }
 

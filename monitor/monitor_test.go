@@ -27,7 +27,7 @@ monitors:
 
 func load(t *testing.T, base assay.Config) *monitor.Registry {
 	t.Helper()
-	specs, err := monitor.Load(strings.NewReader(file))
+	specs, err := monitor.ReadSpecs(strings.NewReader(file))
 	r := monitor.New(base)
 	if err != nil || r.Register(specs...) != nil {
 		t.Fatal(err)
@@ -157,7 +157,7 @@ func TestLoadRefuses(t *testing.T) {
 		"there are no monitors":                                                                    {"monitors", "monitor"},
 		"correct the YAML":                                                                         {"label: y", "label: [y]"},
 	} {
-		if _, err := monitor.Load(strings.NewReader(strings.Replace(file, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := monitor.ReadSpecs(strings.NewReader(strings.Replace(file, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %s", err, want)
 		}
 	}

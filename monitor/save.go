@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
@@ -20,9 +21,15 @@ type description struct {
 }
 
 // WriteTo saves the monitors and their states, all as of one instant.
-func (r *Registry) WriteTo(w io.Writer) (int64, error) { return r.write(w, nil) }
+func (r *Registry) WriteTo(w io.Writer) (int64, error) { return insider{r}.Write(w, nil) }
 
-func (r *Registry) write(w io.Writer, rows *assay.Evaluator) (int64, error) {
+// An insider is a Registry as the other packages of this module see it, through inner.Of.
+type insider struct{ *Registry }
+
+type door = inner.Door[insider]
+
+// Write is WriteTo, with an evaluator that counts the rows offered, or nil.
+func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	d := description{Phase: r.phase, Rows: rows != nil}
@@ -44,30 +51,31 @@ func (r *Registry) write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 	return total, err
 }
 
-// LoadRegistry reads a registry that WriteTo saved, with local's Threads, Memory and Custom.
-func LoadRegistry(r io.Reader, local assay.Config) (*Registry, error) {
-	all, err := LoadAll(r, local)
-	if err != nil {
+// Load reads a registry that WriteTo saved.
+func Load(r io.Reader) (*Registry, error) { return LoadWith(r, assay.Config{}) }
+
+// LoadWith is Load with what a saved state does not hold, as for assay.LoadWith.
+func LoadWith(r io.Reader, local assay.Config) (*Registry, error) {
+	registry := New(local)
+	if _, err := (insider{registry}).Load(r); err != nil {
 		return nil, err
 	}
-	return all.registry, nil
+	return registry, nil
 }
 
-// LoadAll is LoadRegistry for reporting on all the monitors together.
-func LoadAll(r io.Reader, local assay.Config) (*All, error) {
-	in := wire.NewReader(r, wire.Monitors)
+// Load fills a new registry, and returns the evaluator that Write got.
+func (r insider) Load(from io.Reader) (rows *assay.Evaluator, err error) {
+	local, in := r.base, wire.NewReader(from, wire.Monitors)
 	var d description
 	in.JSON(&d)
 	if in.Require(d.Phase == Join || d.Phase == Update, "there is no such phase"); in.Close() != nil {
 		return nil, in.Err()
 	}
-	a := &All{registry: New(local)}
-	a.registry.phase = d.Phase
+	r.phase = d.Phase
 	for _, s := range d.Monitors {
 		m := &monitor{Spec: s}
-		var err error
 		if m.selector, err = s.compile(); err == nil {
-			m.ev, err = assay.LoadWith(r, local)
+			m.ev, err = assay.LoadWith(from, local)
 		}
 		if err != nil {
 			return nil, err
@@ -75,19 +83,16 @@ func LoadAll(r io.Reader, local assay.Config) (*All, error) {
 		if m.config = m.ev.Config(); !slices.Equal(m.config.Metrics, s.metrics()) {
 			return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
 		}
-		a.registry.base, a.registry.monitors = m.config, append(a.registry.monitors, m)
+		r.base, r.monitors = m.config, append(r.monitors, m)
 	}
-	var err error
 	if d.Rows {
-		a.rows, err = assay.LoadWith(r, local)
-	} else {
-		a.rows, err = newRowCounter(a.registry.base)
+		return assay.LoadWith(from, local)
 	}
-	return a, err
+	return nil, nil
 }
 
-// Restore is LoadRegistry under this registry's settings. It leaves r as it is.
-func (r *Registry) Restore(from io.Reader) (*Registry, error) { return LoadRegistry(from, r.base) }
+// Restore is LoadWith under this registry's settings. It leaves r as it is.
+func (r *Registry) Restore(from io.Reader) (*Registry, error) { return LoadWith(from, r.base) }
 
 // Merge adds the rows of another registry's monitors, which must be the same. If one is refused, none changes.
 func (r *Registry) Merge(other *Registry) error {
@@ -109,7 +114,7 @@ func (r *Registry) Merge(other *Registry) error {
 		if !reflect.DeepEqual(m.Spec, theirs[i].Spec) {
 			return fmt.Errorf("cannot merge different monitors: number %d is %+v here and %+v there", i+1, m.Spec, theirs[i].Spec)
 		}
-		if err := m.ev.CheckMerge(theirs[i].ev); err != nil {
+		if err := inner.Of(m.ev).CheckMerge(theirs[i].ev); err != nil {
 			return fmt.Errorf("monitor %q: %w", m.Name, err)
 		}
 	}
@@ -121,23 +126,9 @@ func (r *Registry) Merge(other *Registry) error {
 	return nil
 }
 
-// WriteTo saves the monitors and their states, for LoadAll.
-func (a *All) WriteTo(w io.Writer) (int64, error) { return a.registry.write(w, a.rows) }
-
-// Merge is Registry.Merge.
-func (a *All) Merge(other *All) error {
-	if err := a.rows.CheckMerge(other.rows); err != nil {
-		return err
-	}
-	if err := a.registry.Merge(other.registry); err != nil {
-		return err
-	}
-	return a.rows.Merge(other.rows)
-}
-
 // Evaluators yields each monitor's name and evaluator, to be read only.
-func (a *All) Evaluators(yield func(string, *assay.Evaluator) bool) {
-	for _, m := range a.registry.monitors {
+func (r insider) Evaluators(yield func(string, *assay.Evaluator) bool) {
+	for _, m := range r.monitors {
 		if !yield(m.Name, m.ev) {
 			return
 		}

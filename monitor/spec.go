@@ -61,17 +61,17 @@ type Spec struct {
 	Metrics []string `yaml:"-" json:"metrics,omitempty"`
 }
 
-// MaxFileSize is the largest monitor file, in bytes.
-const MaxFileSize = 16 << 20
+// maxFileSize is the largest monitor file, in bytes.
+const maxFileSize = 16 << 20
 
-// Load reads the list "monitors" of a Paddle configuration in YAML, and ignores every other key.
-func Load(r io.Reader) ([]Spec, error) {
-	text, err := io.ReadAll(io.LimitReader(r, MaxFileSize+1))
+// ReadSpecs reads the list "monitors" of a Paddle configuration in YAML, and ignores every other key.
+func ReadSpecs(r io.Reader) ([]Spec, error) {
+	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; check that it is the monitor file", MaxFileSize>>20)
+	if len(text) > maxFileSize {
+		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; check that it is the monitor file", maxFileSize>>20)
 	}
 	var file struct {
 		Monitors []yaml.Node `yaml:"monitors"`

@@ -9,12 +9,10 @@ import (
 )
 
 // JSON writes the report with every digit of each value.
-func JSON(w io.Writer, r *assay.Report) error { return indented(w, r) }
-
-func indented(w io.Writer, v any) error {
+func JSON(w io.Writer, r *assay.Report) error {
 	enc := json.NewEncoder(w)
 	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	return enc.Encode(r)
 }
 
 // JSONLines writes each result as one line of JSON.

@@ -1,4 +1,4 @@
-// Package render writes reports and metric definitions for people and programs.
+// Package render writes reports for people and programs.
 // Text from the data stays text in every format.
 package render
 
@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
@@ -101,7 +100,7 @@ func otherDetails(res assay.Result) map[string]any {
 
 // Table writes the report for a terminal: a line for each result, then the notices.
 func Table(w io.Writer, r *assay.Report) error {
-	text := align(grid(r, "")) + "\n" + footer(r) + "\n"
+	text := escape.Align(grid(r, "")) + "\n" + footer(r) + "\n"
 	for _, notice := range r.Notices {
 		text += "notice: " + escape.Terminal(notice) + "\n"
 	}
@@ -162,23 +161,6 @@ func stepText(res assay.Result) string {
 		return ""
 	}
 	return strconv.FormatInt(*res.Step, 10)
-}
-
-// align pads cells into columns.
-func align(lines [][]string) string {
-	var padded, out strings.Builder
-	tw := tabwriter.NewWriter(&padded, 0, 0, 2, ' ', 0)
-	for _, line := range lines {
-		for _, cell := range line {
-			_, _ = io.WriteString(tw, escape.Terminal(cell)+"\t") // A Builder never fails.
-		}
-		_, _ = io.WriteString(tw, "\n")
-	}
-	_ = tw.Flush()
-	for line := range strings.Lines(padded.String()) {
-		out.WriteString(strings.TrimRight(line, " \n") + "\n")
-	}
-	return out.String()
 }
 
 // number shows six decimals, or six significant digits where those would be too few or too many.

@@ -192,7 +192,7 @@ func fuzz(f *testing.F, format string, opt source.Options, seeds ...string) {
 	path := filepath.Join(f.TempDir(), "input")
 	f.Fuzz(func(t *testing.T, content []byte) {
 		must(0, os.WriteFile(path, content, 0o600))
-		if opt.Format = format; format == "trec" {
+		if opt.InputFormat = format; format == "trec" {
 			opt.Qrels = path
 		}
 		rows := 0

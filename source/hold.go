@@ -3,14 +3,13 @@ package source
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -24,10 +23,10 @@ type held struct {
 }
 
 // hold reads files whole, and returns their blocks in order and the count of rows.
-func hold(ctx context.Context, files []file, req request) (blocks []*held, rows int, err error) {
+func hold(ctx context.Context, files []paths.File, req request) (blocks []*held, rows int, err error) {
 	var mu sync.Mutex
 	err = scan(ctx, files, req, func(order int, b *table.Block) error {
-		h := &held{Block: *b, order: order, file: files[order].name()}
+		h := &held{Block: *b, order: order, file: files[order].Name()}
 		h.Columns, h.Weight, h.Group = nil, clone(b.Weight), clone(b.Group)
 		for _, c := range b.Columns {
 			h.Columns = append(h.Columns, clone(c))
@@ -48,7 +47,7 @@ func hold(ctx context.Context, files []file, req request) (blocks []*held, rows 
 }
 
 func holdPath(ctx context.Context, path string, req request) ([]*held, error) {
-	files, err := expand([]string{path})
+	files, err := paths.Expand([]string{path})
 	if err != nil {
 		return nil, err
 	}
@@ -78,20 +77,9 @@ func (h *held) refuse(i int, name, problem string) *assay.InputError {
 
 // floats returns one column as numbers, with NaN where a value is missing.
 func (h *held) floats(k int, name string) ([]float64, error) {
-	c, values := h.Columns[k], make([]float64, h.Len)
-	if c.Kind != column.String {
-		c.Widen(values)
-	}
-	for i := range values {
-		ok := true
-		if c.IsMissing(i) {
-			values[i] = math.NaN()
-		} else if c.Kind == column.String {
-			values[i], ok = number.Cell(c.Text(i))
-		}
-		if !ok {
-			return nil, h.refuse(i, name, suggest.Quote(c.Text(i))+" is not a number; correct it")
-		}
+	values, bad := table.Floats(h.Columns[k])
+	if bad >= 0 {
+		return nil, h.refuse(bad, name, suggest.Quote(h.Columns[k].Text(bad))+" is not a number that a float64 holds; correct it")
 	}
 	return values, nil
 }

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/internal/arrow"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/csv"
@@ -30,7 +31,7 @@ import (
 	"github.com/assay-eval/assay/source/internal/xlsx"
 )
 
-// Formats lists the values of Options.Format.
+// Formats lists the values of Options.InputFormat.
 func Formats() []string {
 	return []string{"csv", "tsv", "parquet", "arrow", "jsonl", "npy", "xlsx", "libsvm", "trec"}
 }
@@ -67,15 +68,15 @@ func (o *opened) close() {
 	}
 }
 
-func openFormat(f file, req request) (*opened, error) {
-	o, raw := &opened{size: f.size}, os.Stdin
-	req.Path = f.name()
-	if f.path != Stdin {
+func openFormat(f paths.File, req request) (*opened, error) {
+	o, raw := &opened{size: f.Size}, os.Stdin
+	req.Path = f.Name()
+	if f.Path != Stdin {
 		var err error
-		if raw, err = os.Open(f.path); err != nil {
-			return nil, pathError(f.path, err)
+		if raw, err = os.Open(f.Path); err != nil {
+			return nil, paths.Error(f.Path, err)
 		}
-		if o.cleanup = append(o.cleanup, raw.Close); f.size > 0 {
+		if o.cleanup = append(o.cleanup, raw.Close); f.Size > 0 {
 			o.file = raw
 		}
 	}
@@ -139,8 +140,8 @@ func (o *opened) decompress() (err error) {
 }
 
 // format goes by what was asked, then by first bytes that only one format has, then by name. It may be "".
-func (o *opened) format(f file, req request) string {
-	name := strings.ToLower(f.path)
+func (o *opened) format(f paths.File, req request) string {
+	name := strings.ToLower(f.Path)
 	for _, suffix := range []string{".gz", ".zst", ".zstd"} {
 		name = strings.TrimSuffix(name, suffix)
 	}

@@ -2,19 +2,23 @@ package source
 
 import (
 	"errors"
+	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
 
 // open returns a reader of f. A column that f lacks may come from the name of a folder above it.
-func open(f file, req request) (*opened, error) {
+func open(f paths.File, req request) (*opened, error) {
 	o, err := openFormat(f, req)
 	var absent *table.Absent
-	if !errors.As(err, &absent) || f.size < 0 {
+	if !errors.As(err, &absent) || f.Size < 0 {
 		return o, err
 	}
-	value, ok := f.partition(absent.Want.Name)
+	value, ok := partition(f.Path, absent.Want.Name)
 	at := slices.IndexFunc(req.Wants, func(w table.Want) bool { return w.Name == absent.Want.Name })
 	if !ok || at < 0 {
 		return nil, err
@@ -52,4 +56,24 @@ func (w withConstant) Next(m *table.Memory) (table.Task, error) {
 			return emit(&b)
 		})
 	}, err
+}
+
+// partition returns the value that a folder such as day=2024-05-01 gives a column. It is "" if that is null.
+func partition(path, name string) (value string, ok bool) {
+	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(path)), "/") {
+		if key, v, found := strings.Cut(folder, "="); found && strings.EqualFold(unescape(key), name) {
+			value, ok = unescape(v), true
+		}
+	}
+	if value == "__HIVE_DEFAULT_PARTITION__" {
+		value = ""
+	}
+	return value, ok
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
 }

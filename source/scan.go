@@ -5,12 +5,13 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
 
 // A scanner hands out the tasks of some files in input order.
 type scanner struct {
-	files []file
+	files []paths.File
 	req   request
 
 	source sync.Mutex // guards the fields down to the next gap; held while a stream is read
@@ -33,7 +34,7 @@ type openFile struct {
 	users int // tasks, and the scanner until it moves on; guarded by mu
 }
 
-func scan(ctx context.Context, files []file, req request, deliver func(order int, b *table.Block) error) error {
+func scan(ctx context.Context, files []paths.File, req request, deliver func(order int, b *table.Block) error) error {
 	req.Threads = parallel.Threads(req.Threads)
 	s := &scanner{files: files, req: req, finished: map[int]bool{}}
 	s.changed.L = &s.mu

@@ -13,8 +13,12 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
+
+// Stdin is the path that stands for standard input.
+const Stdin = paths.Stdin
 
 // Options names the columns of each batch. An empty name leaves a column out.
 // Where columns have no names they count from 0, and "label" and "pred" are the first two.
@@ -30,8 +34,8 @@ type Options struct {
 	// as they are written, and the second are read as numbers, which is quicker.
 	Columns, Numbers []string
 
-	// Format is one of Formats. Without it, a file's name and first bytes decide.
-	Format string
+	// InputFormat is one of Formats. Without it, a file's name and first bytes decide.
+	InputFormat string
 	// NoHeader says that the first line of a table is a row.
 	NoHeader bool
 
@@ -75,11 +79,11 @@ type Options struct {
 //
 // Of several errors, Read returns the one that comes first in the input. In text
 // files, the Row of an [assay.InputError] is the line.
-func Read(ctx context.Context, paths []string, opt Options, add func(assay.Batch) error) error {
-	if err := opt.check(paths); err != nil {
+func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch) error) error {
+	if err := opt.check(names); err != nil {
 		return err
 	}
-	files, err := expand(paths)
+	files, err := paths.Expand(names)
 	if err != nil {
 		return err
 	}
@@ -104,13 +108,13 @@ func (o *Options) byPosition() bool {
 	return len(o.PredFiles) > 0 || o.GroupFile != "" || o.WeightFile != ""
 }
 
-func (o *Options) check(paths []string) error {
-	all := slices.Concat(paths, o.PredFiles, []string{o.GroupFile, o.WeightFile, o.Qrels})
+func (o *Options) check(names []string) error {
+	all := slices.Concat(names, o.PredFiles, []string{o.GroupFile, o.WeightFile, o.Qrels})
 	switch i := slices.Index(all, Stdin); {
 	case i >= 0 && slices.Contains(all[i+1:], Stdin):
 		return errors.New(`standard input can be read only once; name "-" once`)
-	case o.Format != "" && !slices.Contains(Formats(), o.Format):
-		return fmt.Errorf("there is no format %q; choose from %q", o.Format, Formats())
+	case o.InputFormat != "" && !slices.Contains(Formats(), o.InputFormat):
+		return fmt.Errorf("there is no format %q; choose from %q", o.InputFormat, Formats())
 	case o.byPosition() && (o.Qrels != "" || o.Doc != ""):
 		return errors.New("rows are joined either by position or by query and document; leave out the files of one kind")
 	}
@@ -120,7 +124,7 @@ func (o *Options) check(paths []string) error {
 // A reading is one call of Read.
 type reading struct {
 	Options
-	files []file
+	files []paths.File
 	add   func(assay.Batch) error
 
 	once  sync.Once
@@ -149,7 +153,7 @@ func (req *request) want(use table.Use, flag string, names ...string) {
 
 func (r *reading) request() request {
 	req := r.plain()
-	if req.format = r.Format; r.NoHeader {
+	if req.format = r.InputFormat; r.NoHeader {
 		req.Header = table.NoHeader
 	}
 	if r.TextLabels {
@@ -172,7 +176,7 @@ func export(c column.Column, name string) assay.Column {
 
 // batch takes the block's columns in the order of request, and returns the widths of its labels and scores.
 func (r *reading) batch(order int, block *table.Block) (b assay.Batch, shape [2][]int, err error) {
-	b.Position = assay.Position{File: r.files[order].name(), Order: order, Row: block.Row}
+	b.Position = assay.Position{File: r.files[order].Name(), Order: order, Row: block.Row}
 	columns, want := block.Columns, 0
 	take := func(names []string, widths *[]int) (list []assay.Column) {
 		for _, name := range names {

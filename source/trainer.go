@@ -138,7 +138,7 @@ func (r *reading) readWithSideFiles(ctx context.Context) error {
 
 func (r *reading) dataName() string {
 	if len(r.files) == 1 {
-		return r.files[0].name()
+		return r.files[0].Name()
 	}
 	return "the data"
 }

@@ -11,8 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/assay-eval/assay/internal/describe"
+	"github.com/assay-eval/assay/internal/like"
 	"github.com/assay-eval/assay/metric"
-	"github.com/assay-eval/assay/render"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in the docs and scripts")
@@ -43,8 +44,8 @@ func TestLikeReference(t *testing.T) {
 	compare(t, root+"/docs/other-tools.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		table := "| `--like` | defaults | further names |\n|---|---|---|\n"
-		for _, like := range metric.Tools() {
-			names, defaults := metric.Conventions(like)
+		for _, tool := range metric.Tools() {
+			names, defaults := like.Conventions(tool)
 			var pairs []string
 			for _, name := range slices.Sorted(maps.Keys(names)) {
 				pairs = append(pairs, "`"+name+"` is `"+names[name]+"`")
@@ -53,7 +54,7 @@ func TestLikeReference(t *testing.T) {
 			if defaults != nil {
 				changed = "`" + strings.Join(defaults, "`, `") + "`"
 			}
-			table += "| `" + like + "` | " + changed + " | " + strings.Join(pairs, ", ") + " |\n"
+			table += "| `" + tool + "` | " + changed + " | " + strings.Join(pairs, ", ") + " |\n"
 		}
 		return intro + marker + table
 	})
@@ -63,7 +64,7 @@ func TestMetricReference(t *testing.T) {
 	compare(t, root+"/docs/metrics.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		var out strings.Builder
-		if err := render.MetricReference(&out, metric.All()); err != nil {
+		if err := describe.Reference(&out, metric.All()); err != nil {
 			t.Fatal(err)
 		}
 		return intro + marker + out.String()

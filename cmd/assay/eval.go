@@ -72,6 +72,7 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.Metrics, "metric", "m", nil, "a `SPEC`, or several separated by commas; repeatable")
 	addChoice(cmd, &f.Like, "like", "take this tool's metric names and option defaults", metric.Tools()...)
+	addChoice(cmd, &f.Ties, "ties", "how all ranking metrics order equal scores, unless a spec says (default input)", "input", "average", "worst", "best", "doc")
 	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
 	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
 	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")

@@ -6,8 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/describe"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/job"
-	"github.com/assay-eval/assay/render"
 )
 
 func newInfo() *cobra.Command {
@@ -26,15 +27,15 @@ func newInfo() *cobra.Command {
 			if err != nil {
 				return failure{err}
 			}
-			var infos []render.Info
+			var infos []describe.Info
 			if s.Evaluator != nil {
-				infos = append(infos, render.InfoOf("", s.Evaluator))
+				infos = append(infos, describe.InfoOf("", s.Evaluator))
 			} else {
-				for name, ev := range s.Monitors.Evaluators {
-					infos = append(infos, render.InfoOf(name, ev))
+				for name, ev := range inner.Of(s.Monitors.Registry).Evaluators {
+					infos = append(infos, describe.InfoOf(name, ev))
 				}
 			}
-			return failed(render.Infos(cmd.OutOrStdout(), infos, format == "json"))
+			return failed(describe.Infos(cmd.OutOrStdout(), infos, format == "json"))
 		},
 	}
 	addChoice(cmd, &format, "format", "how to print it (default table)", "table", "json")

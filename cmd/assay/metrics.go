@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay/internal/describe"
 	"github.com/assay-eval/assay/metric"
-	"github.com/assay-eval/assay/render"
 )
 
 func newMetrics() *cobra.Command {
@@ -15,13 +15,13 @@ func newMetrics() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
-				return failed(render.MetricList(cmd.OutOrStdout(), metric.All()))
+				return failed(describe.Metrics(cmd.OutOrStdout(), metric.All()))
 			}
 			def, err := metric.Lookup(args[0])
 			if err != nil {
 				return err
 			}
-			return failed(render.MetricHelp(cmd.OutOrStdout(), def))
+			return failed(describe.Metric(cmd.OutOrStdout(), def))
 		},
 	}
 }

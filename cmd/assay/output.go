@@ -15,9 +15,9 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/replace"
 	"github.com/assay-eval/assay/render"
-	"github.com/assay-eval/assay/source"
 )
 
 var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html"}
@@ -91,7 +91,7 @@ func checkOutputs(inputs []string, outputs ...string) error {
 			return failure{fmt.Errorf("%s: there is no such folder; make it, or name another file to write", out)}
 		}
 		info, err := os.Stat(out)
-		isInput := err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool { return source.Includes(in, info) })
+		isInput := err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
 		path, err := filepath.Abs(out)
 		if err != nil {
 			return failure{err}

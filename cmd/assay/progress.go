@@ -9,7 +9,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/assay-eval/assay/source"
+	"github.com/assay-eval/assay/internal/paths"
 )
 
 // progressDelay keeps short runs quiet.
@@ -17,7 +17,7 @@ const progressDelay = 500 * time.Millisecond
 
 // startProgress shows on a terminal how much of the files has been read. Readers
 // call add; stop erases the bar.
-func startProgress(paths []string) (add func(bytes int64), stop func()) {
+func startProgress(names []string) (add func(bytes int64), stop func()) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return nil, func() {}
 	}
@@ -30,7 +30,7 @@ func startProgress(paths []string) (add func(bytes int64), stop func()) {
 			return
 		case <-time.After(progressDelay):
 		}
-		total := source.Size(paths)
+		total := paths.Size(names)
 		if total == 0 {
 			total = -1 // which draws a spinner
 		}

@@ -35,7 +35,7 @@ func appendColumns(b *table.Block, batch arrow.RecordBatch, path []int, from, to
 	if err != nil {
 		return nil, err
 	}
-	values, err := table.Floats(elements)
+	values, err := table.Elements(elements)
 	if err != nil {
 		return nil, err
 	}

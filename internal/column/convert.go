@@ -93,6 +93,15 @@ func (c Column) Float(i int) float64 {
 	return c.Slice(i, i+1).Float64s(v[:])[0]
 }
 
+// Rounded reports whether row i is an integer that float64 does not hold.
+func (c Column) Rounded(i int) bool {
+	if c.Kind != Int64 && c.Kind != Uint64 {
+		return false
+	}
+	v := c.Float(i)
+	return max(v, -v) >= 1<<53 && strconv.FormatFloat(v, 'f', 0, 64) != c.Text(i)
+}
+
 // Text returns row i as a user would write it.
 func (c Column) Text(i int) string {
 	switch c.Kind {

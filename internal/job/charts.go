@@ -18,7 +18,7 @@ type chart struct {
 }
 
 func newCharts(cfg assay.Config) (charts []*chart) {
-	cfg.By, cfg.Window, cfg.KeepRows, cfg.GuessAdjacent, cfg.AdjacentGroups, cfg.Like, cfg.Custom = nil, nil, false, false, false, "", curve.Defs()
+	cfg.By, cfg.Window, cfg.KeepRows, cfg.AdjacentGroups, cfg.Like, cfg.Custom = nil, nil, false, false, "", curve.Defs()
 	cfg.Device = assay.CPU
 	for _, specs := range []string{"roc:error=0.004,pr:error=0.004", "calibration:bins=20", "distribution:bins=100"} {
 		cfg.Metrics = []string{specs}

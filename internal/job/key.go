@@ -13,7 +13,6 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source"
@@ -91,21 +90,10 @@ func repeated(key string) string {
 	return "key " + suggest.Quote(key) + " comes twice; give each row a key of its own"
 }
 
-// numberAt returns NaN for a missing value.
-func numberAt(c column.Column, i int) (float64, bool) {
-	switch {
-	case c.IsMissing(i):
-		return math.NaN(), true
-	case c.Kind == column.String:
-		return number.Cell(c.Text(i))
-	}
-	return c.Float(i), c.Kind != column.Int64 && c.Kind != column.Uint64 || math.Abs(c.Float(i)) < 1<<53
-}
-
 // labelAt gives one text to the spellings of a label.
 func labelAt(b *assay.Batch, i int) string {
 	c := column.Unwrap(b.Label)
-	if v, ok := numberAt(c, i); ok {
+	if v, ok := table.FloatAt(c, i); ok {
 		return fmt.Sprint(v)
 	}
 	return strings.TrimSpace(c.Text(i))
@@ -126,7 +114,7 @@ func (k *keyed) hold(b assay.Batch) error {
 		}
 		for j := 0; j < len(b.Pred) && err == nil; j++ {
 			c := column.Unwrap(b.Pred[j])
-			v, ok := numberAt(c, i)
+			v, ok := table.FloatAt(c, i)
 			if k.scores[j], k.narrow = append(k.scores[j], v), k.narrow && c.Kind == column.Float32; !ok {
 				err = refusal(&b, i, c.Name, "score "+suggest.Quote(c.Text(i))+" is not a number that a float64 holds; correct it")
 			}
@@ -212,7 +200,7 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	var widths []int
 	for i, m := range models {
 		k := &keyed{path: files[1+i], columns: source.Options{Pred: m.Columns, Columns: []string{r.Key}, TextLabels: c.TextLabels,
-			Format: c.Format, NoHeader: c.NoHeader, TempDir: c.TempDir, Progress: c.Progress, InOrder: true}}
+			InputFormat: c.InputFormat, NoHeader: c.NoHeader, TempDir: c.TempDir, Progress: c.Progress, InOrder: true}}
 		if len(c.Label) == 1 {
 			k.columns.Label = c.Label
 		}

@@ -11,7 +11,9 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/gpu"
+	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/spill"
 )
 
 // Means says how much of the machine a job may use.
@@ -40,8 +42,8 @@ func (m *Means) Config() (cfg assay.Config, err error) {
 			return cfg, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", m.TempDir)
 		}
 	}
-	if m.Threads >= 0 && m.Threads <= assay.MaxThreads {
-		cfg.Threads = cfg.Memory.Threads(m.Threads)
+	if m.Threads >= 0 && m.Threads <= parallel.MaxThreads {
+		cfg.Threads = spill.New(cfg.Memory.Bytes, "").Threads(parallel.Threads(m.Threads))
 	}
 	return cfg, oneOf("device", m.Device, string(assay.CPU), string(assay.CUDA), string(assay.Auto))
 }

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -18,64 +19,34 @@ type pending struct {
 	request *Request
 	judge   *Judge
 	choose  bool // no metrics were asked for
+	guess   bool // that groups are adjacent
 
 	ev     *assay.Evaluator
 	charts []*chart
-	survey assay.Survey
+	survey survey
 	labels string // what the survey took them to be
 }
 
 // shape is source.Options.Shape.
 func (p *pending) shape(labels, preds []int) { p.request.Shape(&p.config, labels, preds) }
 
-// Shape fits cfg to the widths of the columns that were read.
-func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
-	models := r.models()
-	cfg.LabelColumns, cfg.Models = sum(labels), nil
-	for _, m := range models {
-		columns := len(m.Columns)
-		if len(preds) > 0 {
-			columns, preds = sum(preds[:columns]), preds[columns:]
-		}
-		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
-	}
-	if cfg.Classes == nil {
-		cfg.Classes = defaultClasses(cfg, models[0].Columns)
-	}
-}
-
-func sum(counts []int) (total int) {
-	for _, n := range counts {
-		total += n
-	}
-	return total
-}
-
 func (p *pending) start(first *assay.Batch) (err error) {
-	if p.survey.Config = p.config; p.choose {
+	if p.survey.config = p.config; p.choose {
 		if first != nil {
-			err = p.survey.Add(*first)
+			err = p.survey.add(*first)
 		}
-		p.config.Metrics, p.labels = p.survey.Metrics()
+		p.config.Metrics, p.labels = p.survey.metrics()
 	}
 	if err == nil {
 		p.ev, err = assay.New(p.config)
+	}
+	if err == nil && p.guess {
+		err = inner.Of(p.ev).GuessAdjacent()
 	}
 	if p.request.Charts {
 		p.charts = newCharts(p.config)
 	}
 	return Misused(err)
-}
-
-// defaultClasses returns the first model's column names, if they can name every model's classes.
-func defaultClasses(cfg *assay.Config, names []string) []string {
-	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) }) {
-		return nil
-	}
-	if lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ","); len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
-		return nil
-	}
-	return names
 }
 
 func (p *pending) Extend(b assay.Batch) error { return p.take(b, (*assay.Evaluator).Extend) }
@@ -122,7 +93,7 @@ func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) e
 		return p.take(b, func(ev *assay.Evaluator, b assay.Batch) error { return ev.AddContext(ctx, b) })
 	}
 	err := rows.Read(ctx, columns, add)
-	if p.config.GuessAdjacent = false; errors.Is(err, assay.ErrNotAdjacent) {
+	if p.guess = false; errors.Is(err, plan.ErrNotAdjacent) {
 		p.ev = nil
 		err = rows.Read(ctx, columns, add)
 	}
@@ -135,7 +106,7 @@ func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) e
 // retry looks over all rows and starts again if a later one did not suit the
 // metrics chosen, so that the choice does not depend on which rows come first.
 func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, err error) error {
-	if !p.choose || p.ev == nil || !errors.As(err, new(*assay.InputError)) || rows.Read(ctx, columns, p.survey.Add) != nil {
+	if !p.choose || p.ev == nil || !errors.As(err, new(*assay.InputError)) || rows.Read(ctx, columns, p.survey.add) != nil {
 		return err
 	}
 	if guess := p.config.Metrics; p.start(nil) != nil || slices.Equal(guess, p.config.Metrics) {

@@ -8,21 +8,21 @@ import (
 	"io"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/wire"
-	"github.com/assay-eval/assay/monitor"
 )
 
 // A State is what a state file holds: one of the two.
 type State struct {
 	Evaluator *assay.Evaluator
-	Monitors  *monitor.All
+	Monitors  *Monitors
 }
 
 // Load reads all of r, with local's Threads and Memory. progress may be nil.
 func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(int64)) (s State, err error) {
 	in := bufio.NewReaderSize(watched{ctx, r, progress}, 1<<16)
 	if head, _ := in.Peek(16); wire.KindOf(head) == wire.Monitors { // Loading meets any error again.
-		s.Monitors, err = monitor.LoadAll(in, local)
+		s.Monitors, err = loadMonitors(in, local)
 	} else {
 		s.Evaluator, err = assay.LoadWith(in, local)
 	}
@@ -46,7 +46,8 @@ func (w watched) Read(p []byte) (int, error) {
 	return n, cmp.Or(w.ctx.Err(), err)
 }
 
-var errUnlike = errors.New("cannot merge monitors with plain metrics")
+// ErrUnlike refuses a merge of the two kinds.
+var ErrUnlike = errors.New("cannot merge monitors with plain metrics")
 
 // Merge adds the rows of other.
 func (s State) Merge(other State) error {
@@ -54,15 +55,15 @@ func (s State) Merge(other State) error {
 	case s.Evaluator != nil && other.Evaluator != nil:
 		return s.Evaluator.Merge(other.Evaluator)
 	case s.Monitors != nil && other.Monitors != nil:
-		return s.Monitors.Merge(other.Monitors)
+		return s.Monitors.merge(other.Monitors)
 	}
-	return errUnlike
+	return ErrUnlike
 }
 
 // WriteTo saves the state.
 func (s State) WriteTo(w io.Writer) (int64, error) {
 	if s.Monitors != nil {
-		return s.Monitors.WriteTo(w)
+		return inner.Of(s.Monitors.Registry).Write(w, s.Monitors.rows)
 	}
 	return s.Evaluator.WriteTo(w)
 }

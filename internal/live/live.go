@@ -103,9 +103,9 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 	case err != nil:
 		return nil, err
 	case s.Monitors != nil:
-		return &monitors{s.Monitors.Registry()}, nil
+		return &monitors{s.Monitors.Registry}, nil
 	}
 	return &evaluator{ev: s.Evaluator, classes: s.Evaluator.Config().Classes}, nil
 }
 
-var errUnlike = job.Misused(errors.New("cannot merge monitors with plain metrics; merge each with its own kind"))
+var errUnlike = job.Misused(fmt.Errorf("%w; merge each with its own kind", job.ErrUnlike))

@@ -76,7 +76,7 @@ func (m *monitors) register(q *Question) (err error) {
 	if q.Monitors != "" {
 		specs, err = job.ReadMonitors(q.Monitors)
 	} else { // JSON is YAML too.
-		specs, err = monitor.Load(bytes.NewReader(slices.Concat([]byte("monitors: "), q.Specs)))
+		specs, err = monitor.ReadSpecs(bytes.NewReader(slices.Concat([]byte("monitors: "), q.Specs)))
 	}
 	if err != nil {
 		return err

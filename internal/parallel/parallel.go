@@ -10,6 +10,9 @@ import (
 	"sync/atomic"
 )
 
+// MaxThreads is the most that may be asked for.
+const MaxThreads = 1024
+
 // Threads returns asked, or the number of usable cores if it is not positive.
 func Threads(asked int) int {
 	if asked > 0 {

@@ -3,7 +3,6 @@ package plan
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -15,7 +14,7 @@ import (
 func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.work.Scratch.Reset()
 	w.ids = state.IDs{}
-	w.extent, w.kept, w.missing, w.verdict = to-from, nil, nil, Verdict{}
+	w.extent, w.kept, w.missing, w.verdict, w.bounds = to-from, nil, nil, Verdict{}, w.bounds[:0]
 	w.rows.setSlice(&c.Table, from, to)
 	if c.Keep != nil || w.plan.Where != nil {
 		w.filter(c, from, to)
@@ -26,7 +25,10 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	columns := w.rows.Columns
 	w.checkLabels()
 	for i, score := range w.rows.scores(w.plan) {
-		w.apply(w.plan.scoreRules[i], score, false)
+		if w.missing != nil { // The rows that were dropped must not count.
+			w.bounds[i].lo, w.bounds[i].hi, _ = score.Bounds()
+		}
+		w.applyWithin(w.plan.scoreRules[i], score, w.bounds[i], false)
 	}
 	if w.plan.NegativeRate != 0 {
 		w.apply([]rule{weightRule}, columns[Weight], false) // as given, for the message
@@ -117,7 +119,7 @@ func (w *Worker) convert() {
 			scores[i] = c.With(column.Of(w.widen(scores[i])))
 			scores[i].Missing = c.Missing
 		}
-		w.findMissing(scores[i], "score")
+		w.bounds = append(w.bounds, w.findMissing(scores[i], "score"))
 	}
 	columns[Weight], columns[Shows] = w.numbers(columns[Weight], "weight"), w.numbers(columns[Shows], "count of shows")
 	w.findMissing(columns[Weight], "weight")
@@ -125,64 +127,17 @@ func (w *Worker) convert() {
 	w.findMissing(columns[Group], "group")
 }
 
-// findMissing marks the rows where c has no value.
-func (w *Worker) findMissing(c column.Column, role string) {
-	for i, missing := range c.Missing {
-		if missing {
-			w.markMissing(c, i, role)
-		}
-	}
-	switch {
-	case c.Kind == column.String && role == "label":
-		for i, text := range column.As[string](c) {
-			if text = strings.TrimSpace(text); text == "" || strings.EqualFold(text, "nan") {
-				w.markMissing(c, i, role)
-			}
-		}
-	case c.Kind == column.Float32 || c.Kind == column.Float64:
-		if _, _, nan := c.Bounds(); nan {
-			for i, v := range w.widen(c) {
-				if math.IsNaN(v) {
-					w.markMissing(c, i, role)
-				}
-			}
-		}
-	}
-}
-
-func (w *Worker) markMissing(c column.Column, row int, role string) {
-	if w.missing == nil {
-		w.missing = column.Take[bool](&w.work.Scratch, w.rows.Len)
-		clear(w.missing)
-	}
-	w.missing[row] = true
-	if !w.plan.SkipMissing && w.isFirstFault(row) {
-		w.refuse(c, row, "the %s is missing or NaN; fill it in, or drop such rows with --missing skip", role)
-	}
-}
-
-// dropMissing runs even if a missing value is a fault, since another may come earlier.
-func (w *Worker) dropMissing() {
-	if w.missing == nil {
-		return
-	}
-	rows := column.Take[uint32](&w.work.Scratch, w.rows.Len)[:0]
-	for i, missing := range w.missing {
-		if !missing {
-			rows = append(rows, uint32(i))
-		}
-	}
-	w.verdict.Dropped = w.rows.Len - len(rows)
-	w.keep(rows)
-}
-
 func (w *Worker) apply(rules []rule, c column.Column, minusOne bool) {
 	if c.Kind == column.None || !slices.ContainsFunc(rules, func(r rule) bool { return r.complaint != "" }) {
 		return
 	}
 	lo, hi, _ := c.Bounds()
+	w.applyWithin(rules, c, extent{lo: lo, hi: hi}, minusOne)
+}
+
+func (w *Worker) applyWithin(rules []rule, c column.Column, e extent, minusOne bool) {
 	for _, r := range rules {
-		if row := r.firstBreak(c, lo, hi, minusOne, &w.work.Scratch); row >= 0 {
+		if row := r.firstBreak(c, e.lo, e.hi, minusOne, &w.work.Scratch); row >= 0 {
 			w.refuse(c, row, r.complaint, c.Text(row))
 		}
 	}

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"errors"
 	"math/bits"
 	"sync"
 	"sync/atomic"
@@ -23,6 +24,9 @@ type Guess struct {
 		IDMarks
 	}
 }
+
+// ErrNotAdjacent says that a Guess was wrong, and the rows must be read again without one.
+var ErrNotAdjacent = errors.New("the groups are not adjacent, as was guessed")
 
 // NewGuess returns one whose ids take at most some bytes.
 func NewGuess(bytes int64) *Guess {

@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -26,7 +24,7 @@ func (w *Worker) numbers(c column.Column, role string) column.Column {
 		}
 		out = column.Of(w.widen(c))
 		if lo, hi, _ := out.Bounds(); max(-lo, hi) >= 1<<53 {
-			w.checkExact(c, out, role)
+			w.checkExact(c, role)
 		}
 	}
 	out.Missing = c.Missing
@@ -61,9 +59,9 @@ func textCure(text, role string) string {
 }
 
 // checkExact refuses integers that float64 would round, since they could tie.
-func (w *Worker) checkExact(c, wide column.Column, role string) {
-	for i, v := range column.As[float64](wide) {
-		if math.Abs(v) >= 1<<53 && !c.IsMissing(i) && strconv.FormatFloat(v, 'f', 0, 64) != c.Text(i) {
+func (w *Worker) checkExact(c column.Column, role string) {
+	for i := range c.Len() {
+		if !c.IsMissing(i) && c.Rounded(i) {
 			w.refuse(c, i, "%s %s has more digits than a float64 holds; subtract an offset, or store the column as floats", role, c.Text(i))
 			return
 		}

@@ -31,9 +31,8 @@ func (w *Worker) noteExtents(s *Set, t *Table) {
 			s.extents[0].merge(extent{lo, hi, c.Kind == column.Float64 && slices.ContainsFunc(column.As[float64](c), func(y float64) bool { return y != math.Trunc(y) })})
 		}
 	}
-	for i, c := range t.scores(w.plan) {
-		lo, hi, _ := c.Bounds()
-		s.extents[1+i].merge(extent{lo: lo, hi: hi})
+	for i, e := range w.bounds {
+		s.extents[1+i].merge(e)
 	}
 }
 

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"cmp"
-	"iter"
 	"math"
 	"slices"
 	"sort"
@@ -196,27 +194,4 @@ func (p *Plan) slice(s *Set, key string) *Set {
 		s.slices[strings.Clone(key)] = slice
 	}
 	return slice
-}
-
-// inOrder sorts values as people expect: numbers in order, then texts.
-func inOrder(values iter.Seq[string]) []string {
-	type entry struct {
-		number float64
-		text   string
-	}
-	var entries []entry
-	for text := range values {
-		entries = append(entries, entry{orderOf(text), text})
-	}
-	slices.SortFunc(entries, func(a, b entry) int {
-		if c := cmp.Compare(a.number, b.number); c != 0 {
-			return c
-		}
-		return strings.Compare(a.text, b.text)
-	})
-	texts := make([]string, len(entries))
-	for i, e := range entries {
-		texts[i] = e.text
-	}
-	return texts
 }

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -132,29 +131,4 @@ func (p *Plan) parseKey(key string) (name sliceName, ok bool) {
 		}
 	}
 	return name, true
-}
-
-// orderOf puts numbers in order, and texts after them.
-func orderOf(text string) float64 {
-	if v, ok := number.Parse(text); ok {
-		return v
-	}
-	return math.Inf(1)
-}
-
-// shown returns the slices of s that have at least MinRows, in the order of a report.
-func (p *Plan) shown(s *Set) (names []sliceName) {
-	for key, slice := range s.slices {
-		if name, ok := p.parseKey(key); ok && slice.Rows >= p.MinRows {
-			names = append(names, name)
-		}
-	}
-	slices.SortFunc(names, func(a, b sliceName) int {
-		c := cmp.Compare(a.slicing, b.slicing)
-		for i := 0; c == 0 && i < len(a.values); i++ {
-			c = cmp.Or(cmp.Compare(a.order[i], b.order[i]), strings.Compare(a.values[i], b.values[i]))
-		}
-		return c
-	})
-	return names
 }

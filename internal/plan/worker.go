@@ -93,6 +93,7 @@ type Worker struct {
 	extent      int
 	kept        []uint32 // each row's index in the chunk as given; nil if none was dropped
 	missing     []bool   // nil until a missing value is seen
+	bounds      []extent // of each score column
 	verdict     Verdict
 	seals       bool
 	ids         state.IDs   // of rows, if they have been read

@@ -12,6 +12,9 @@ import (
 	"github.com/assay-eval/assay/internal/wire"
 )
 
+// MaxScoreColumns is the most score columns, and so classes, that a model may have.
+const MaxScoreColumns = 1 << 16
+
 // A State accumulates rows.
 type State interface {
 	// Add takes rows, and keeps no reference to them.

@@ -1,7 +1,6 @@
 package table
 
 import (
-	"fmt"
 	"math"
 	"math/big"
 	"strconv"
@@ -11,9 +10,7 @@ import (
 	"github.com/x448/float16"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
-	"github.com/assay-eval/assay/internal/suggest"
 )
 
 // Texts returns a column in which an empty text is missing.
@@ -107,71 +104,33 @@ func TimesOf(n int, dates bool, use Use, at func(i int) time.Time) column.Column
 	return column.Of(texts)
 }
 
-// Floats returns the elements of some lists in new memory, with NaN where one is missing.
-func Floats(c column.Column) ([]float64, error) {
-	values := make([]float64, c.Len())
+// FloatAt returns row i as a number, or NaN if it is missing. ok is false for other text, and for an integer that float64 rounds.
+func FloatAt(c column.Column, i int) (v float64, ok bool) {
+	switch {
+	case c.IsMissing(i):
+		return math.NaN(), true
+	case c.Kind == column.String:
+		return number.Cell(c.Text(i))
+	}
+	return c.Float(i), !c.Rounded(i)
+}
+
+// Floats is FloatAt for every row. bad is the first that is not ok, or -1, and all such are NaN.
+func Floats(c column.Column) (values []float64, bad int) {
+	values, bad = make([]float64, c.Len()), -1
 	if c.Kind != column.String {
 		c.Widen(values)
 	}
 	for i, v := range values {
-		ok := true
-		switch {
-		case c.IsMissing(i):
-			values[i] = math.NaN()
-		case c.Kind == column.String:
-			values[i], ok = number.Cell(c.Text(i))
-		case c.Kind == column.Int64 || c.Kind == column.Uint64:
-			ok = math.Abs(v) < 1<<53
+		if c.Kind != column.String && !c.IsMissing(i) && math.Abs(v) < 1<<53 {
+			continue
 		}
-		if !ok {
-			return nil, fmt.Errorf("a list holds %s, which is not a number that a float64 holds; name a list of scores", suggest.Quote(c.Text(i)))
+		var ok bool
+		if values[i], ok = FloatAt(c, i); !ok {
+			if values[i] = math.NaN(); bad < 0 {
+				bad = i
+			}
 		}
 	}
-	return values, nil
-}
-
-// Lists turns rows that are lists of one length into a column for each place.
-type Lists struct {
-	// Uneven is the first row of another length, or -1, and Problem says so.
-	Uneven  int
-	Problem string
-
-	values            []float64
-	width, rows, next int
-}
-
-// NewLists has room for some rows.
-func NewLists(width, rows int, s *column.Scratch) *Lists {
-	return &Lists{Uneven: -1, values: column.Take[float64](s, width*rows), width: width, rows: rows}
-}
-
-// Add takes the next row. No elements, or one NaN, is a missing row.
-func (l *Lists) Add(list []float64) {
-	if missing := len(list) == 0 || len(list) == 1 && math.IsNaN(list[0]); !missing && len(list) != l.width && l.Uneven < 0 {
-		l.Uneven, l.Problem = l.next, UnevenList(len(list), l.width)
-	}
-	for k := range l.width {
-		if l.values[k*l.rows+l.next] = math.NaN(); k < len(list) {
-			l.values[k*l.rows+l.next] = list[k]
-		}
-	}
-	l.next++
-}
-
-// UnevenList words the refusal of a list's length.
-func UnevenList(length, width int) string {
-	return fmt.Sprintf("the list has %d elements and the first has %d; give each row one for every class", length, width)
-}
-
-// Append adds the columns to dst, as float32 if the elements were.
-func (l *Lists) Append(dst []column.Column, elements column.Kind, s *column.Scratch) []column.Column {
-	all := column.Of(l.values)
-	if elements == column.Float32 {
-		all = s.Column(elements, len(l.values))
-		kernel.Narrow(column.As[float32](all), l.values)
-	}
-	for k := range l.width {
-		dst = append(dst, all.Slice(k*l.rows, (k+1)*l.rows))
-	}
-	return dst
+	return values, bad
 }

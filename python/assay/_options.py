@@ -22,7 +22,7 @@ class Options(Means, total=False):
     """How rows are read and chosen."""
 
     like: str | None
-    ties: Literal["input", "average", "worst", "best"] | None
+    ties: Literal["input", "average", "worst", "best", "doc"] | None
     where: str | None
     by: str | Sequence[str] | None
     min_rows: int | None

@@ -55,7 +55,7 @@ func (c *cursor) readElements(s *column.Scratch) error {
 	}
 	elements, err := c.read(len(c.list.repeats), s)
 	if err == nil {
-		if c.list.values, err = table.Floats(elements); err != nil {
+		if c.list.values, err = table.Elements(elements); err != nil {
 			return unsupported{err}
 		}
 	}

@@ -1,4 +1,5 @@
-package metric
+// Package like holds the metric names and conventions of other tools.
+package like
 
 import (
 	"fmt"
@@ -10,13 +11,10 @@ import (
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
-// A tool is another program's names and conventions.
-type tool struct {
+// A Tool is another program's names and conventions.
+type Tool struct {
 	names    map[string]string // its name to ours, perhaps with options
 	defaults map[string]settings
-	// What the caller adds.
-	relevantFrom, ties string
-	logits             bool
 	// cutoffs lists the names that are written with their k, as P_10 or P.5,10, and the ks that they have alone.
 	cutoffs map[string]string
 }
@@ -28,7 +26,7 @@ const machineEpsilon = "2.220446049250313e-16"
 
 var xgboostNames = map[string]string{"merror": "classification_error"}
 
-var tools = map[string]tool{
+var tools = map[string]Tool{
 	// assay's own defaults are those of XGBoost 1.
 	"xgboost1": {names: xgboostNames},
 	"xgboost": {names: xgboostNames, defaults: map[string]settings{
@@ -69,9 +67,9 @@ var tools = map[string]tool{
 	},
 }
 
-func trecEval() tool {
+func trecEval() Tool {
 	const usual = "5,10,15,20,30,100,200,500,1000"
-	t := tool{
+	t := Tool{
 		names:    map[string]string{"P": "pre", "map_cut": "map", "ndcg_cut": "ndcg", "success": "hit", "recip_rank": "mrr", "Rprec": "rprec"},
 		cutoffs:  map[string]string{"P": usual, "map_cut": usual, "ndcg_cut": usual, "recall": usual, "success": "1,5,10"},
 		defaults: map[string]settings{"ndcg": {"ties": "doc", "empty": "zero", "gain": "linear"}, "map": {"ties": "doc", "empty": "zero"}},
@@ -82,8 +80,8 @@ func trecEval() tool {
 	return t
 }
 
-// spellOut gives a spec of its own to each k of a name such as P or P.5,10.
-func (t tool) spellOut(texts []string) (specs []string) {
+// SpellOut gives a spec of its own to each k of a name such as P or P.5,10.
+func (t Tool) SpellOut(texts []string) (specs []string) {
 	listing := ""
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
@@ -105,8 +103,8 @@ func (t tool) spellOut(texts []string) (specs []string) {
 	return specs
 }
 
-// withAt rewrites P_10 and P.10 as P@10.
-func (t tool) withAt(head string) string {
+// WithAt rewrites P_10 and P.10 as P@10.
+func (t Tool) WithAt(head string) string {
 	if i := strings.LastIndexAny(head, "_."); i > 0 && t.cutoffs[head[:i]] != "" {
 		return head[:i] + "@" + head[i+1:]
 	}
@@ -126,17 +124,29 @@ func sklearnNames() map[string]string {
 		names[name+"_score"] = name
 	}
 	for _, name := range []string{"precision", "recall", "f1"} {
-		for _, average := range averages {
+		for _, average := range []string{"macro", "micro", "weighted"} {
 			names[name+"_"+average] = name + ":average=" + average
 		}
 	}
 	return names
 }
 
-// Tools lists the values of Dialect.Like.
+// Find returns a tool. "" is assay itself, which changes nothing.
+func Find(name string) (Tool, error) {
+	t, ok := tools[name]
+	if !ok && name != "" {
+		return t, fmt.Errorf("there are no conventions like %s; %s", suggest.Quote(name), suggest.Cure(name, Tools()))
+	}
+	return t, nil
+}
+
+// Default returns the tool's default for an option of a metric, or "" if it is assay's.
+func (t Tool) Default(metric, option string) string { return t.defaults[metric][option] }
+
+// Tools lists the names that Find knows.
 func Tools() []string { return slices.Sorted(maps.Keys(tools)) }
 
-// Conventions returns what Dialect.Like changes for a tool: the spec that each of
+// Conventions returns what a tool changes: the spec that each of
 // its names stands for, and the defaults that differ from assay's, as specs.
 func Conventions(like string) (names map[string]string, defaults []string) {
 	t := tools[like]
@@ -150,8 +160,8 @@ func Conventions(like string) (names map[string]string, defaults []string) {
 	return maps.Clone(t.names), defaults
 }
 
-// translate returns our name for one of the tool's, and the options that it implies.
-func (t tool) translate(name string) (string, []string) {
+// Translate returns our name for one of the tool's, and the options that it implies.
+func (t Tool) Translate(name string) (string, []string) {
 	ours, ok := t.names[name]
 	if !ok {
 		return name, nil
@@ -160,10 +170,10 @@ func (t tool) translate(name string) (string, []string) {
 	return fields[0], fields[1:]
 }
 
-// explainUnknown improves on err if name is another tool's, or a slip from one of this tool's.
-func explainUnknown(name string, t tool, err error) error {
+// ExplainUnknown improves on err if name is another tool's, or a slip from one of this tool's.
+func (t Tool) ExplainUnknown(name string, err error) error {
 	for _, like := range Tools() {
-		if ours, ok := tools[like].names[strings.Split(tools[like].withAt(name), "@")[0]]; ok {
+		if ours, ok := tools[like].names[strings.Split(tools[like].WithAt(name), "@")[0]]; ok {
 			return fmt.Errorf("that is a name in %s; did you mean %q, or to add --like %s?", like, ours, like)
 		}
 	}

@@ -1,19 +1,18 @@
-package assay
+package job
 
 import (
 	"math"
 	"sync"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/table"
 )
 
-// A Survey looks over batches to choose metrics that suit them. It is safe to
-// use from many goroutines.
-type Survey struct {
-	// Config is what the metrics are for. Its Metrics are ignored.
-	Config Config
+// A survey looks over batches to choose metrics that suit them. It is safe to use from many goroutines.
+type survey struct {
+	config assay.Config
 
 	mu           sync.Mutex
 	label, score extent
@@ -40,22 +39,11 @@ func (e *extent) merge(o extent) {
 func (e extent) upTo(hi float64) bool { return !e.seen || e.lo >= 0 && e.hi <= hi }
 
 // extentOf passes over what is not a number, and the rows that said rules out.
-func extentOf(columns []Column, said []uint8) (e extent) {
-	for _, col := range columns {
-		c := col.raw("")
-		values := make([]float64, c.Len())
-		if c.Kind == column.String {
-			for i, text := range column.As[string](c) {
-				var ok bool
-				if values[i], ok = number.Cell(text); !ok {
-					values[i] = math.NaN()
-				}
-			}
-		} else if c.Kind != column.None {
-			values = c.Float64s(values)
-		}
+func extentOf(columns []assay.Column, said []uint8) (e extent) {
+	for _, c := range columns {
+		values, _ := table.Floats(column.Unwrap(c))
 		for i, v := range values {
-			if !math.IsNaN(v) && !c.IsMissing(i) && (said == nil || said[i] == plan.Yes) {
+			if !math.IsNaN(v) && (said == nil || said[i] == plan.Yes) {
 				e.merge(extent{v, v, true, v != math.Trunc(v), v == 0})
 			}
 		}
@@ -63,37 +51,38 @@ func extentOf(columns []Column, said []uint8) (e extent) {
 	return e
 }
 
-// Add looks at a batch. It refuses only one of the wrong shape.
-func (s *Survey) Add(b Batch) error {
-	cfg := s.Config
-	cfg.Metrics = []string{"count"}
-	p, err := cfg.plan()
-	if err != nil {
-		return err
-	}
-	var c plan.Chunk
-	if err := b.toChunk(p, &c); err != nil {
+// add refuses only a batch of the wrong shape.
+func (s *survey) add(b assay.Batch) error {
+	if err := sameLengths(&b); err != nil {
 		return err
 	}
 	var said []uint8
-	if p.Where != nil {
-		said = make([]uint8, c.Len)
-		p.Where.Test(c.Where.Columns, said, new(column.Scratch)) // An evaluator will report any fault.
+	if where := s.config.Where; where != nil {
+		var columns []column.Column
+		for _, name := range where.Columns() {
+			c, err := b.Column(name)
+			if err != nil {
+				return err
+			}
+			columns = append(columns, column.Unwrap(c))
+		}
+		said = make([]uint8, b.Len())
+		where.Test(columns, said, new(column.Scratch)) // An evaluator will report any fault.
 	}
-	label, score := extentOf([]Column{b.Label}, said), extentOf(b.Pred, said)
+	label, score := extentOf([]assay.Column{b.Label}, said), extentOf(b.Pred, said)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.label.merge(label)
 	s.score.merge(score)
-	s.grouped = s.grouped || b.Group.present()
+	s.grouped = s.grouped || column.Unwrap(b.Group).Kind != column.None
 	return nil
 }
 
-// Metrics returns specs that suit the rows seen, and a few words on what the labels were taken to be.
-func (s *Survey) Metrics() (specs []string, labels string) {
+// metrics returns specs that suit the rows seen, and a few words on what the labels were taken to be.
+func (s *survey) metrics() (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cfg, y, probabilities, columns := s.Config, s.label, s.Config.Logits || s.score.upTo(1), 1
+	cfg, y, probabilities, columns := s.config, s.label, s.config.Logits || s.score.upTo(1), 1
 	for _, m := range cfg.Models {
 		columns = max(columns, m.Columns)
 	}

@@ -1,4 +1,5 @@
-package render
+// Package describe writes what the command says of metrics and of saved states.
+package describe
 
 import (
 	"fmt"
@@ -6,45 +7,42 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/metric"
 )
 
-// MetricList writes a line for each metric.
-func MetricList(w io.Writer, defs []metric.Def) error {
+// Metrics writes a line for each metric.
+func Metrics(w io.Writer, defs []metric.Def) error {
 	var lines [][]string
 	for _, d := range defs {
 		lines = append(lines, []string{strings.Join(append([]string{d.Usage()}, aliases(d)...), ", "), plain(d.Summary)})
 	}
-	_, err := io.WriteString(w, align(lines))
+	_, err := io.WriteString(w, escape.Align(lines))
 	return err
 }
 
-// MetricHelp explains one metric and its options.
-func MetricHelp(w io.Writer, d metric.Def) error {
+// Metric explains one metric and its options.
+func Metric(w io.Writer, d metric.Def) error {
 	text := d.Usage() + "\n\n" + wrap(plain(d.Summary+" "+d.Help), "") + "\n"
 	for _, fact := range facts(d) {
 		text += plain(fact) + "\n"
 	}
 	text += "\nOptions:\n"
-	common := metric.Common()
-	if d.AllScores {
-		common = common[:1]
-	}
-	for _, o := range slices.Concat(options(d), common) {
+	for _, o := range slices.Concat(options(d), d.Common()) {
 		text += fmt.Sprintf("  %s: %s (%s)\n%s", o.Name, o.Values(), byDefault(o), wrap(plain(o.Help), "      "))
 	}
 	_, err := io.WriteString(w, plain(text))
 	return err
 }
 
-// MetricReference writes a Markdown section for each metric.
-func MetricReference(w io.Writer, defs []metric.Def) error {
+// Reference writes a Markdown section for each metric.
+func Reference(w io.Writer, defs []metric.Def) error {
 	text := "| metric | summary |\n|---|---|\n"
 	anchor := strings.NewReplacer("[", "", "]", "", "@", "")
 	for _, d := range defs {
 		text += fmt.Sprintf("| [`%s`](#%s) | %s |\n", d.Usage(), anchor.Replace(d.Usage()), cell(d.Summary))
 	}
-	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n" + optionTable(metric.Common())
+	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n" + optionTable(metric.Def{}.Common())
 	for _, d := range defs {
 		text += fmt.Sprintf("\n### `%s`\n\n%s\n\n", d.Usage(), strings.TrimSpace(d.Summary+" "+d.Help))
 		text += "- " + strings.Join(facts(d), "\n- ") + "\n" + optionTable(options(d))

@@ -1,10 +1,10 @@
-package source
+// Package paths finds the files that names, folders and globs stand for.
+package paths
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,28 +14,29 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// A file is one input.
-type file struct {
-	path string
-	size int64 // -1 for a pipe
+// A File is one input.
+type File struct {
+	Path string
+	Size int64 // -1 for a pipe
 }
 
-func (f file) name() string {
-	if f.path == Stdin {
+// Name is what messages call it.
+func (f File) Name() string {
+	if f.Path == Stdin {
 		return "stdin"
 	}
-	return f.path
+	return f.Path
 }
 
 // Size returns the bytes in the files that paths stand for, or -1 if one is a pipe or cannot be found.
 func Size(paths []string) int64 {
-	files, err := expand(paths)
+	files, err := Expand(paths)
 	if err != nil {
 		return -1
 	}
 	var total int64
 	for _, f := range files {
-		if total += f.size; f.size < 0 {
+		if total += f.Size; f.Size < 0 {
 			return -1
 		}
 	}
@@ -44,31 +45,32 @@ func Size(paths []string) int64 {
 
 // Includes reports whether reading path, which may be a folder or a glob, would read target.
 func Includes(path string, target fs.FileInfo) bool {
-	files, _ := expand([]string{path}) // Reading it will say what is wrong.
-	return slices.ContainsFunc(files, func(f file) bool {
-		info, err := os.Stat(f.path)
+	files, _ := Expand([]string{path}) // Reading it will say what is wrong.
+	return slices.ContainsFunc(files, func(f File) bool {
+		info, err := os.Stat(f.Path)
 		return err == nil && os.SameFile(info, target)
 	})
 }
 
-func pathError(path string, err error) error {
+// Error words a failure to open a path.
+func Error(path string, err error) error {
 	if e := (*fs.PathError)(nil); errors.As(err, &e) {
 		err = e.Err
 	}
 	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
 }
 
-// expand runs before any file is read, so that a mistyped last name does not wait for the others.
-func expand(paths []string) (files []file, err error) {
+// Expand runs before any file is read, so that a mistyped last name does not wait for the others.
+func Expand(paths []string) (files []File, err error) {
 	for _, path := range paths {
 		if path == Stdin {
-			files = append(files, file{path, -1})
+			files = append(files, File{path, -1})
 			continue
 		}
 		matches, named := []string{path}, true
 		if _, err := os.Stat(path); err != nil {
 			if matches, _ = filepath.Glob(path); len(matches) == 0 { // A bad pattern matches nothing.
-				return nil, pathError(path, err)
+				return nil, Error(path, err)
 			}
 			named = false
 		}
@@ -93,7 +95,7 @@ const maxDepth = 32
 
 // walk adds a file, or those under a folder in the order of their names. Unless
 // they were named, it passes over empty ones and what Spark and Hive hide.
-func walk(files []file, path string, named bool, depth int) ([]file, error) {
+func walk(files []File, path string, named bool, depth int) ([]File, error) {
 	base := filepath.Base(path)
 	if !named && (base[0] == '.' || base[0] == '_' && !strings.Contains(base, "=") || strings.HasSuffix(base, ".crc")) {
 		return files, nil
@@ -101,19 +103,19 @@ func walk(files []file, path string, named bool, depth int) ([]file, error) {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, pathError(path, err)
+		return nil, Error(path, err)
 	case depth > maxDepth:
 		return nil, fmt.Errorf("%s: folders nest deeper than the limit of %d; remove any link that leads back up", path, maxDepth)
 	case info.Mode().IsRegular() && (named || info.Size() > 0):
-		return append(files, file{path, info.Size()}), nil
+		return append(files, File{path, info.Size()}), nil
 	case !info.IsDir() && named:
-		return append(files, file{path, -1}), nil
+		return append(files, File{path, -1}), nil
 	case !info.IsDir():
 		return files, nil
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, pathError(path, err)
+		return nil, Error(path, err)
 	}
 	for _, entry := range entries {
 		if files, err = walk(files, filepath.Join(path, entry.Name()), false, depth+1); err != nil {
@@ -121,24 +123,4 @@ func walk(files []file, path string, named bool, depth int) ([]file, error) {
 		}
 	}
 	return files, nil
-}
-
-// partition returns the value that a folder such as day=2024-05-01 gives a column. It is "" if that is null.
-func (f file) partition(name string) (value string, ok bool) {
-	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(f.path)), "/") {
-		if key, v, found := strings.Cut(folder, "="); found && strings.EqualFold(unescape(key), name) {
-			value, ok = unescape(v), true
-		}
-	}
-	if value == "__HIVE_DEFAULT_PARTITION__" {
-		value = ""
-	}
-	return value, ok
-}
-
-func unescape(s string) string {
-	if plain, err := url.PathUnescape(s); err == nil {
-		return plain
-	}
-	return s
 }

@@ -1,24 +1,27 @@
-package render
+package describe
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
 // Info describes an evaluator: its config, how many rows it has taken, and its states.
 type Info struct {
-	Monitor        string   `json:"monitor,omitempty"`
+	Name           string   `json:"name,omitempty"` // of a monitor
 	Rows           int64    `json:"rows"`
 	Metrics        []string `json:"metrics"`
 	Models         []string `json:"models"`
 	Classes        []string `json:"classes,omitempty"`
 	Positive       string   `json:"positive,omitempty"`
-	SkipMissing    bool     `json:"skip_missing,omitempty"`
+	Missing        string   `json:"missing,omitempty"`
 	Like           string   `json:"like,omitempty"`
 	RelevantFrom   float64  `json:"relevant_from,omitempty"`
 	Ties           string   `json:"ties,omitempty"`
@@ -35,11 +38,14 @@ type Info struct {
 // InfoOf describes an evaluator, which may be a monitor's.
 func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	c := ev.Config()
-	info := Info{Monitor: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
+	info := Info{Name: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive,
 		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
-		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: ev.States()}
+		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: inner.Of(ev).States()}
 	for _, m := range c.Models {
 		info.Models = append(info.Models, m.Name)
+	}
+	if c.SkipMissing {
+		info.Missing = "skip"
 	}
 	if c.Where != nil {
 		info.Where = c.Where.String()
@@ -53,7 +59,9 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 // Infos writes what a saved state holds, as a table or as JSON.
 func Infos(w io.Writer, infos []Info, asJSON bool) error {
 	if asJSON {
-		return indented(w, map[string]any{"format_version": wire.Version, "evaluators": infos})
+		enc := json.NewEncoder(w)
+		enc.SetIndent("", "  ")
+		return enc.Encode(map[string]any{"format_version": wire.Version, "evaluators": infos})
 	}
 	lines := [][]string{{"format_version", fmt.Sprint(wire.Version)}}
 	for _, info := range infos {
@@ -71,6 +79,6 @@ func Infos(w io.Writer, infos []Info, asJSON bool) error {
 			}
 		}
 	}
-	_, err := io.WriteString(w, align(lines))
+	_, err := io.WriteString(w, escape.Align(lines))
 	return err
 }

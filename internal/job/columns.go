@@ -1,0 +1,102 @@
+package job
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/metric"
+	"github.com/assay-eval/assay/source"
+)
+
+// Columns returns what to read, under cfg.
+func (r *Request) Columns(cfg *assay.Config) source.Options {
+	c := source.Options{Label: r.Label, Weight: r.Weight, Group: r.Group, Shows: r.Shows, TextLabels: cfg.Positive != "" || r.Classes != nil,
+		Columns: NamedColumns(cfg), InputFormat: r.InputFormat, NoHeader: r.NoHeader, PredFiles: r.PredFiles, GroupFile: r.GroupFile,
+		WeightFile: r.WeightFile, Qrels: r.Qrels, Doc: r.Doc, MissingQueries: r.MissingQueries,
+		TempDir: r.TempDir, Threads: cfg.Threads, InOrder: r.StepRows != nil}
+	if c.Label == nil {
+		c.Label = []string{"label"}
+	}
+	models := r.models()
+	for _, m := range models[:len(models)/max(len(r.PredFiles), 1)] {
+		c.Pred = append(c.Pred, m.Columns...)
+	}
+	return c
+}
+
+// NamedColumns returns those that cfg filters and slices by.
+func NamedColumns(cfg *assay.Config) (names []string) {
+	if cfg.Where != nil {
+		names = slices.Clone(cfg.Where.Columns())
+	}
+	by, _ := plan.ParseSlicings(cfg.By) // An evaluator refuses them if they are wrong.
+	for _, name := range plan.Columns(by) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// FitColumns checks the specs, and drops the default columns that none needs. A
+// column that was named is read and checked, so that the metrics asked for never
+// change which rows count.
+func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool, err error) {
+	specs, err := cfg.Specs()
+	label, pred := r.Label != nil || cfg.NegativeRate != 0, r.Pred != nil
+	for _, s := range specs {
+		label, pred = label || s.Label != metric.NoLabel || s.Option("labels") == "sign", pred || s.Score != metric.NoScore
+		formula, ok := s.Read.(metric.OverGroups)
+		byGroup = byGroup || ok && !formula.Whole
+		if s.Group && c.Group == "" && c.GroupFile == "" && c.Qrels == "" && len(c.PredFiles) == 0 { // LibSVM may bring its own.
+			return false, fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", s.Text)
+		}
+		if formula.DocumentOrder && c.Doc == "" && c.Qrels == "" {
+			return false, fmt.Errorf("%s orders ties by document; name the column of document ids with --doc, or add :ties=input", s.Text)
+		}
+	}
+	if !label {
+		c.Label = nil
+	}
+	if !pred {
+		c.Pred = nil
+	}
+	return byGroup, err
+}
+
+// Shape fits cfg to the widths of the columns that were read.
+func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
+	models := r.models()
+	cfg.LabelColumns, cfg.Models = sum(labels), nil
+	for _, m := range models {
+		columns := len(m.Columns)
+		if len(preds) > 0 {
+			columns, preds = sum(preds[:columns]), preds[columns:]
+		}
+		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
+	}
+	if cfg.Classes == nil {
+		cfg.Classes = defaultClasses(cfg, models[0].Columns)
+	}
+}
+
+func sum(counts []int) (total int) {
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
+
+// defaultClasses returns the first model's column names, if they can name every model's classes.
+func defaultClasses(cfg *assay.Config, names []string) []string {
+	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) }) {
+		return nil
+	}
+	if lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ","); len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
+		return nil
+	}
+	return names
+}

@@ -1,0 +1,66 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Misuse is a fault of the request, and not of the input or the machine.
+type Misuse struct{ error }
+
+func (m Misuse) Unwrap() error { return m.error }
+
+// Misused marks err, unless it is nil.
+func Misused(err error) error {
+	if err == nil {
+		return nil
+	}
+	return Misuse{err}
+}
+
+// Exclusive refuses a pair of flags that are both given. Each rule is a flag, and then those that do not go with it.
+func Exclusive(given func(flag string) bool, rules ...string) error {
+	for _, rule := range rules {
+		flags := strings.Fields(rule)
+		if i := slices.IndexFunc(flags[1:], given); i >= 0 && given(flags[0]) {
+			return fmt.Errorf("--%s does not go with --%s; leave one out", flags[1+i], flags[0])
+		}
+	}
+	return nil
+}
+
+func (r *Request) check() error {
+	given := map[string]bool{"config": r.Monitors != "", "metric": r.Metrics != nil, "label": r.Label != nil, "pred": r.Pred != nil,
+		"group": r.Group != "", "weight": r.Weight != "", "shows": r.Shows != "", "classes": r.Classes != nil, "like": r.Like != "",
+		"positive": r.Positive != "", "relevant-from": r.RelevantFrom != 0, "pred-file": r.PredFiles != nil, "group-file": r.GroupFile != "",
+		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups,
+		"key": r.Key != "", "ci": r.CI || r.Compare}
+	if err := Exclusive(func(flag string) bool { return given[flag] },
+		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from",
+		"qrels pred-file group-file weight-file shows step-rows positive classes",
+		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels",
+		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups"); err != nil {
+		return err
+	}
+	switch {
+	case r.StepRows != nil && *r.StepRows < 1:
+		return fmt.Errorf("--step-rows cannot be %d; give 1 or more", *r.StepRows)
+	case r.NegativeRate != nil && !(*r.NegativeRate > 0 && *r.NegativeRate <= 1):
+		return fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, above 0 and at most 1", *r.NegativeRate)
+	case r.MissingQueries != "" && r.Qrels == "":
+		return errors.New("--missing-queries is about judged queries; name the judgements with --qrels")
+	case r.Phase != "" && r.Monitors == "":
+		return errors.New("--phase chooses among monitors; name their file with --config")
+	}
+	return errors.Join(r.checkKey(), oneOf("missing", r.Missing, "error", "skip"), oneOf("phase", r.Phase, "join", "update"),
+		oneOf("missing-queries", r.MissingQueries, "error", "zero", "skip"))
+}
+
+func oneOf(flag, value string, choices ...string) error {
+	if value == "" || slices.Contains(choices, value) {
+		return nil
+	}
+	return fmt.Errorf("--%s cannot be %q; choose from %s", flag, value, strings.Join(choices, ", "))
+}

@@ -1,0 +1,46 @@
+package job
+
+import (
+	"context"
+	"errors"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/source"
+)
+
+// Rows is an input.
+type Rows struct {
+	// Read is source.Read, wherever the rows lie.
+	Read func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error
+	// Again reports whether Read may be called once more.
+	Again func() bool
+	// Whole says that they come in one batch.
+	Whole bool
+	// AsGiven, if set, is a Read of one batch that leaves columns on the GPU where they are.
+	AsGiven func(columns source.Options) (assay.Batch, error)
+}
+
+// FileRows returns the rows of the request's files.
+func (r *Request) FileRows() Rows {
+	return Rows{
+		Read: func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error {
+			if r.Key != "" {
+				return r.readKeyed(ctx, columns, add)
+			}
+			return source.Read(ctx, r.Files, columns, add)
+		},
+		Again: func() bool { return paths.Size(r.Inputs()) > 0 },
+	}
+}
+
+// InMemory returns rows that are not in files, unless the request joins files to them.
+func (r *Request) InMemory(rows Rows) Rows {
+	if len(r.Inputs()) > 0 || r.Doc != "" {
+		rows.AsGiven = nil
+		rows.Read = func(context.Context, source.Options, func(assay.Batch) error) error {
+			return Misused(errors.New("--qrels, --doc and files of scores, groups or weights go only with rows from files; give a path, or join them first"))
+		}
+	}
+	return rows
+}

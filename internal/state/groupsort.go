@@ -1,0 +1,99 @@
+package state
+
+import (
+	"cmp"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/spill"
+)
+
+// store copies the rows into a run, in memory or on disk.
+func (r *groupRows) store(level uint64, w *Work) *groupRun {
+	ids, starts := &r.ids, r.ids.stretches(r.n, r.n/stretchLen+1, &w.Scratch)
+	if len(ids.Keys) == 0 {
+		ids = &IDs{Keys: []uint64{0}}
+	}
+	entries := cmp.Or(len(starts), r.n)
+	size := 8*entries + 4*len(starts) + 8*min(entries, 1<<groupCellBits) + (4*len(ids.ends)+len(ids.tags))/r.n*entries
+	for _, c := range r.columns {
+		size += len(c.Bytes())
+	}
+	w.arena.begin(w.Store, size)
+	var run *groupRun
+	if starts != nil {
+		run = r.sortStretches(ids, starts, level, w)
+	} else {
+		run = r.sortRows(level, w)
+	}
+	if w.arena.spilling {
+		run.spill(&w.arena, w.Store)
+	} else {
+		spill.ReleaseWith(w.Store, run, w.arena.reserved)
+	}
+	return run
+}
+
+func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
+	run := &groupRun{columns: make([]column.Column, len(r.columns))}
+	var places []uint32
+	run.dir, places = placeByCell(r.ids.cellKeys(level, &w.Scratch), level, &w.Scratch)
+	put := func(c column.Column) column.Column {
+		out := w.arena.column(c.Kind, r.n)
+		column.Clear(out) // Brings the memory into cache in order, which scattered writes would not.
+		column.Scatter(out, c, places)
+		return out
+	}
+	if run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys))); r.ids.ends != nil {
+		r.ids.putTags(&run.ids, places, w)
+	}
+	for i, c := range r.columns {
+		if c.Kind != column.None {
+			run.columns[i] = put(c)
+		}
+	}
+	return run
+}
+
+func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Work) *groupRun {
+	s := &w.Scratch
+	run := &groupRun{columns: make([]column.Column, len(r.columns)), ends: column.As[uint32](w.arena.column(column.Uint32, len(starts)))}
+	dir, places := placeByCell(column.As[uint64](s.Pick(column.Of(ids.cellKeys(level, s)), starts)), level, s)
+	order := column.Take[uint32](s, len(places))
+	for i, at := range places {
+		order[at] = uint32(i)
+	}
+	run.dir = dir
+	from := column.As[uint32](s.Pick(column.Of(starts), order))
+	run.ids = ids.pick(from, w.arena.column)
+	starts = append(starts, uint32(r.n))
+	end := uint32(0)
+	for i, stretch := range order {
+		end += starts[stretch+1] - starts[stretch]
+		run.ends[i] = end
+	}
+	for i, c := range r.columns {
+		if c.Kind == column.None {
+			continue
+		}
+		run.columns[i] = w.arena.column(c.Kind, r.n)
+		dst, src, width, at := run.columns[i].Bytes(), c.Bytes(), c.Kind.Width(), 0
+		for j, end := range run.ends {
+			at += copy(dst[at:int(end)*width], src[int(from[j])*width:])
+		}
+	}
+	return run
+}
+
+// placeByCell returns where each key goes when they are stably sorted by cell, and their directory.
+func placeByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
+	var next [1 << groupCellBits]uint32
+	salt, places := Mix(level)*level^keySeed, column.Take[uint32](s, len(keys))
+	for i, key := range keys[:len(places)] {
+		places[i] = uint32(mix(key^salt) >> (64 - groupCellBits))
+	}
+	kernel.Count(next[:], places)
+	dir := listCells(next[:], 0)
+	kernel.Claim(next[:], places)
+	return dir, places
+}

@@ -1,0 +1,177 @@
+package metric
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/like"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// A Dialect is the names and defaults that specs are read under. The zero value is assay's own.
+type Dialect struct {
+	// Like is one of [Tools]: its names are accepted, and its conventions are the defaults.
+	Like string
+	// Ties, if set, is the default of the option ties.
+	Ties string
+	// Logits says that the scores are logits; see Spec.Logits.
+	Logits bool
+	// RelevantFrom, if not 0, is the default of the option relevant_from.
+	RelevantFrom float64
+	// Custom metrics may be named beside the built-in ones.
+	Custom []Def
+}
+
+// Parse reads a comma-separated list of specs in assay's own dialect.
+func Parse(list string) ([]*Spec, error) { return Dialect{}.Parse(list) }
+
+// Parse reads a comma-separated list of specs. A name that stands for several
+// metrics gives a spec for each.
+func (d Dialect) Parse(list string) ([]*Spec, error) {
+	tool, err := like.Find(d.Like)
+	if err != nil {
+		return nil, err
+	}
+	p := parser{Tool: tool, ties: d.Ties, logits: d.Logits}
+	if d.RelevantFrom != 0 {
+		p.relevantFrom = strconv.FormatFloat(d.RelevantFrom, 'g', -1, 64)
+		if err := relevantFrom.check(p.relevantFrom); err != nil {
+			return nil, err
+		}
+	}
+	if d.Ties != "" && !slices.Contains(tieRules, d.Ties) {
+		return nil, fmt.Errorf("ties cannot be %s; %s", suggest.Quote(d.Ties), suggest.Cure(d.Ties, tieRules))
+	}
+	if p.defs, err = withCustom(d.Custom); err != nil {
+		return nil, err
+	}
+	return p.parseList(p.SpellOut(strings.Split(list, ",")), 0)
+}
+
+// Tools lists the values of Dialect.Like.
+func Tools() []string { return like.Tools() }
+
+// A parser is a Dialect that has been checked.
+type parser struct {
+	like.Tool
+	defs               []*Def
+	relevantFrom, ties string
+	logits             bool
+}
+
+func (p parser) parseList(texts []string, depth int) ([]*Spec, error) {
+	var specs []*Spec
+	for _, text := range texts {
+		text = strings.TrimSpace(text)
+		s, err := p.parse(text)
+		if err == nil && s.Def.Expand != nil && depth > len(p.defs) {
+			err = errors.New("it expands to itself")
+		}
+		if err != nil {
+			return nil, fmt.Errorf("metric %s: %w", suggest.Quote(text), err)
+		}
+		more := []*Spec{s}
+		if s.Def.Expand != nil {
+			if more, err = p.parseList(s.Def.Expand(s), depth+1); err != nil {
+				return nil, err
+			}
+		}
+		specs = append(specs, more...)
+	}
+	return specs, nil
+}
+
+func (p parser) parse(text string) (*Spec, error) {
+	fields := strings.Split(text, ":")
+	head, minus := strings.CutSuffix(fields[0], "-")
+	name, at, hasAt := strings.Cut(p.WithAt(head), "@")
+	name, implied := p.Translate(name)
+	def, err := find(p.defs, name, hasAt)
+	if err != nil {
+		return nil, p.ExplainUnknown(name, err)
+	}
+	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, Logits: p.logits, typed: map[string]string{}, defaults: map[string]string{}}
+	if err := s.setAt(at, hasAt); err != nil {
+		return nil, err
+	}
+	options := def.options()
+	if minus {
+		if !slices.ContainsFunc(options, func(o Option) bool { return o.Name == "empty" }) {
+			return nil, fmt.Errorf(`a trailing "-" means empty=zero, which %s does not have; remove it`, name)
+		}
+		fields = append(fields, "empty=zero")
+	}
+	for _, field := range fields[1:] {
+		if err := s.set(field, options); err != nil {
+			return nil, err
+		}
+	}
+	for _, field := range implied {
+		if key, value, _ := strings.Cut(field, "="); !s.Typed(key) {
+			s.typed[key] = value
+		}
+	}
+	for _, o := range options {
+		if s.defaults[o.Name] = cmp.Or(p.Default(def.Name, o.Name), o.Default); o.Required && !s.Typed(o.Name) {
+			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
+		}
+	}
+	for name, value := range map[string]string{relevantFrom.Name: p.relevantFrom, "ties": p.ties} {
+		if _, ok := s.defaults[name]; ok && value != "" {
+			s.defaults[name] = value
+		}
+	}
+	if def.Bind != nil {
+		if err := def.Bind(s); err != nil {
+			return nil, err
+		}
+	}
+	if s.Read == nil && def.Expand == nil {
+		return nil, errors.New("its definition has no formula; set Read")
+	}
+	return s, nil
+}
+
+func (s *Spec) setAt(value string, typed bool) error {
+	o := s.Def.At
+	switch {
+	case o == nil && typed:
+		return fmt.Errorf(`%s takes nothing after "@"; remove it`, s.Def.Name)
+	case o == nil:
+		return nil
+	case typed:
+		s.typed[o.Name] = value
+		return o.check(value)
+	case o.Required:
+		return fmt.Errorf("write %s@%s, where %s is %s", s.Def.Name, o.Name, o.Name, o.Values())
+	}
+	s.defaults[o.Name] = o.Default
+	return nil
+}
+
+func (s *Spec) set(field string, options []Option) error {
+	key, value, hasValue := strings.Cut(field, "=")
+	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	var names []string
+	for _, o := range options {
+		if names = append(names, o.Name); o.Name != key {
+			continue
+		}
+		if !hasValue {
+			return fmt.Errorf("%s has no value; write %s= and one of: %s", key, key, o.Values())
+		}
+		if s.Typed(key) {
+			return fmt.Errorf("%s is set twice; remove one", key)
+		}
+		s.typed[key] = value
+		return o.check(value)
+	}
+	if at := s.Def.At; at != nil && at.Name == key {
+		return fmt.Errorf("%s goes after the name; write %s@%s", key, s.Def.Name, key)
+	}
+	return fmt.Errorf("%s has no option %s; %s", s.Def.Name, suggest.Quote(key), suggest.Cure(key, names))
+}

@@ -1,0 +1,70 @@
+package assay
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/plan"
+)
+
+// gather returns the shards' rows in states that later calls leave alone. The caller holds the gate alone.
+func (e *Evaluator) gather() *plan.Set {
+	set := e.plan.NewSet()
+	for _, s := range e.shards {
+		s.worker.Merge(set, s.set, 0)
+	}
+	return set
+}
+
+// snapshot returns the rows so far: in one set, or with bySteps as a window's Merge takes them.
+func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	l := e.copyLedger()
+	switch {
+	case e.window == nil:
+		return []*plan.Set{e.gather()}, l
+	case bySteps:
+		return e.window.Steps(), l
+	}
+	return []*plan.Set{e.window.Total()}, l
+}
+
+// Report computes every metric over the rows so far, or over the window. It
+// consumes nothing, and Add may go on while it runs.
+func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
+	sets, ledger := e.snapshot(false)
+	return e.report(ctx, e.plan, sets[0], ledger)
+}
+
+func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l ledger) (*Report, error) {
+	parts, err := p.Report(ctx, set, e.threads)
+	if err != nil {
+		return nil, err
+	}
+	r := newReport(p, parts, l)
+	if hidden := set.Slices() - (len(parts) - 1); hidden > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", hidden, set.Slices(), p.MinRows))
+	}
+	return r, nil
+}
+
+// ReportOn is Report for other specs, if the states hold what they need and the
+// rows suit them: ks after auc, say, or map@5 after ndcg@10.
+func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, error) {
+	specs, err := e.config.parse(metrics)
+	if err != nil {
+		return nil, err
+	}
+	sets, ledger := e.snapshot(false)
+	p, err := e.plan.Reuse(specs, sets[0], ledger.negative == "-1")
+	switch {
+	case err != nil:
+		return nil, err
+	case p.GroupUser != "" && ledger.ungrouped:
+		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no group ids; evaluate them again with --group", p.GroupUser)
+	case p.DocUser != "" && ledger.noDocs:
+		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
+	}
+	return e.report(ctx, p, sets[0], ledger)
+}
