@@ -7,7 +7,7 @@ import (
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-// This file and savelarge.go write what docs/state-format.md describes.
+// This file, savescores.go and savegroups.go write what docs/state-format.md describes.
 
 func saveSums(w *wire.Writer, sums ...kernel.Sum) {
 	for _, s := range sums {

@@ -1,120 +1,15 @@
 package state
 
 import (
-	"context"
 	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-// The most entries in a saved block of scores, and rows in one of groups.
-const (
-	scoreBlockLen = 1 << 17
-	groupBlockLen = 1 << 18
-)
-
-// The flags of a block of scores.
-const (
-	flagPositive = 1 << iota
-	flagWide
-	flagWeighted
-	allFlags = 1<<iota - 1
-)
-
-// A scoreBlock gathers scores of one class and shape, so that once sorted they differ little.
-type scoreBlock struct {
-	items  []item
-	weight []float64
-}
-
-// Save implements State.
-func (s *Scores) Save(w *wire.Writer) {
-	s.Settle(new(Work))
-	var blocks [allFlags + 1]scoreBlock
-	var reader loader
-	var order sorter
-	write := func(flags int) {
-		b := &blocks[flags]
-		if len(b.items) == 0 {
-			return
-		}
-		order.sort(b.items)
-		w.Count(len(b.items))
-		w.Count(flags)
-		last := uint64(0)
-		for _, it := range b.items {
-			if w.Uint(it.key - last); flags&flagWeighted != 0 {
-				w.Float(b.weight[it.row])
-			}
-			last = it.key
-		}
-		b.items, b.weight = b.items[:0], b.weight[:0]
-	}
-	c := Curve{runs: s.runs}
-	ranges, err := scoreRanges(context.Background(), 1, s.runs)
-	w.Fail(err)
-	for _, part := range ranges {
-		for _, p := range part.pieces {
-			class, one := c.strip(p)
-			if one = reader.load(one); w.Err() != nil {
-				return
-			}
-			flags := int(class)*flagPositive | kernel.Bit(one.isWide)*flagWide | kernel.Bit(one.weighted)*flagWeighted
-			for i, b := 0, &blocks[flags]; i < one.n; i++ {
-				if one.isWide {
-					b.items = append(b.items, item{kernel.Key64(one.wide[i]), len(b.items)})
-				} else {
-					b.items = append(b.items, item{uint64(part.id<<16 | uint32(one.low[i])), len(b.items)})
-				}
-				if one.weighted {
-					b.weight = append(b.weight, one.weight[i])
-				}
-				if len(b.items) == scoreBlockLen {
-					write(flags)
-				}
-			}
-		}
-	}
-	for flags := range blocks {
-		write(flags)
-	}
-	w.Count(0)
-	w.Fail(reader.err)
-}
-
-// Load implements State.
-func (s *Scores) Load(r *wire.Reader, w *Work) {
-	for n := r.Count(scoreBlockLen); n > 0; n = r.Count(scoreBlockLen) {
-		w.Scratch.Reset()
-		flags, key := r.Count(allFlags), uint64(0)
-		scores, narrow := column.Take[float64](&w.Scratch, n), column.Take[float32](&w.Scratch, n)
-		e := classed{class: column.Take[uint8](&w.Scratch, n), score: column.Of(narrow)}.of(uint8(flags & flagPositive))
-		if flags&flagWide != 0 {
-			e.score = column.Of(scores)
-		}
-		if flags&flagWeighted != 0 {
-			e.weight = column.Take[float64](&w.Scratch, n)
-		}
-		for i := range n {
-			key += r.Uint()
-			if scores[i], narrow[i] = kernel.FromKey64(key), kernel.FromKey(uint32(key)); e.weight != nil {
-				e.weight[i] = loadWeight(r)
-			}
-		}
-		_, _, nan := e.score.Bounds()
-		if r.Require(!nan, "a score is NaN"); r.Err() == nil {
-			s.add(e, w)
-			r.Fail(w.Store.Err())
-		}
-	}
-	s.Settle(w)
-}
-
-// savedKinds lists the types of a saved column by their numbers.
-var savedKinds = []column.Kind{column.None, column.Uint8, column.Float32, column.Float64}
+// groupBlockLen is the most rows in a saved block.
+const groupBlockLen = 1 << 18
 
 // The forms of a saved id. Text adds its length to savedText.
 const (
