@@ -69,7 +69,7 @@ type Config struct {
 	Threads int
 	// Device says where to compute. Like Threads, it never changes a result, and is not saved.
 	Device Device
-	// Custom defines further metrics for Metrics to name.
+	// Custom defines further metrics for Metrics to name. One with a built-in's name takes its place.
 	Custom []metric.Def
 }
 

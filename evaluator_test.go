@@ -244,12 +244,23 @@ func TestNewRefuses(t *testing.T) {
 		"it takes one label column":    {Metrics: []string{"auc"}, LabelColumns: 2},
 		"give a score for each label":  {Metrics: []string{"f1"}, LabelColumns: 2},
 		`did you mean "sklearn"?`:      {Metrics: []string{"auc"}, Like: "sklaern"},
-		"the name is taken":            custom(metric.Def{Name: "gauc"}),
+		"the name is taken":            {Metrics: []string{"auc"}, Custom: []metric.Def{{Name: "a"}, {Name: "b", Aliases: []string{"a"}}}},
 		"has no formula":               custom(metric.Def{Name: "mine"}),
 		"needs a Binary or Soft label": custom(metric.Def{Name: "mine", Read: metric.OverPairs(func(metric.Pairs) float64 { return 0 })}),
 	} {
 		_, err := assay.New(cfg)
 		wantError(t, err, want)
+	}
+}
+
+// A release that adds a name must not break a program that already has it.
+func TestACustomMetricHidesABuiltInOne(t *testing.T) {
+	for _, name := range []string{"auc", "gauc", "ctr"} {
+		mine := metric.Def{Name: name, Needs: metric.Needs{Label: metric.Binary, Score: metric.Ordered}, Read: metric.OverPairs(func(metric.Pairs) float64 { return 7 })}
+		b := assay.Batch{Label: assay.Col([]int{0, 1}), Pred: []assay.Column{assay.Col([]float64{.1, .2})}}
+		if got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{name}, Custom: []metric.Def{mine}}, b)).Value(name); got != 7 {
+			t.Errorf("%s = %v, want the custom metric's 7", name, got)
+		}
 	}
 }
 

@@ -78,6 +78,8 @@ func find(defs []*Def, name string, hasAt bool) (*Def, error) {
 	return nil, errors.New(`there is no such metric; "assay metrics" lists them`)
 }
 
+// withCustom puts custom metrics last, where find prefers them. Refusing a built-in
+// name would let a release that adds the name break a program.
 func withCustom(custom []Def) ([]*Def, error) {
 	defs := slices.Clone(builtin)
 	for _, d := range custom {
@@ -88,8 +90,8 @@ func withCustom(custom []Def) ([]*Def, error) {
 			if name == "" || strings.ContainsAny(name, ",:@= ") || strings.HasSuffix(name, "-") {
 				return nil, fmt.Errorf("custom metric %q: a name cannot be empty, hold a space or one of ,:@= or end in -", name)
 			}
-			if _, err := find(defs, name, true); err == nil {
-				return nil, fmt.Errorf("custom metric %q: the name is taken; choose another", name)
+			if _, err := find(defs[len(builtin):], name, true); err == nil {
+				return nil, fmt.Errorf("custom metric %q: the name is taken by another; choose a new one", name)
 			}
 		}
 		defs = append(defs, &d)
