@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -199,5 +200,23 @@ func TestFeedingAllocatesNothing(t *testing.T) {
 	err := r.Register(monitor.Spec{Name: "m", Method: monitor.AUC, Label: "y", Target: "p", Phase: monitor.Join, BucketSize: 100})
 	if n := testing.AllocsPerRun(100, func() { err = errors.Join(err, r.Add(b)) }); err != nil || n > 0 && !testing.Short() { // The race detector empties pools.
 		t.Errorf("a batch allocates %v times; error %v", n, err)
+	}
+}
+
+func TestLoadedRegistryGoesOn(t *testing.T) {
+	r, file := load(t, assay.Config{}), new(bytes.Buffer)
+	if err := r.Add(rows()); err != nil {
+		t.Fatal(err)
+	}
+	r.FlipPhase()
+	if _, err := r.WriteTo(file); err != nil {
+		t.Fatal(err)
+	}
+	loaded, err := monitor.Load(file)
+	if err != nil || loaded.Phase() != monitor.Update || loaded.Add(rows()) != nil {
+		t.Fatal(err)
+	}
+	if all, masked := value(t, loaded, "all", "count"), value(t, loaded, "join_mask", "count"); all != 4 || masked != 2 {
+		t.Errorf("counts are %v and %v, want 4 and 2", all, masked)
 	}
 }

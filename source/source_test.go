@@ -121,3 +121,10 @@ func TestReadStopsWhenCancelled(t *testing.T) {
 		t.Errorf("got %v after %d batches, want cancellation after 1", err, batches)
 	}
 }
+
+func TestJoinedScoresAreNotRounded(t *testing.T) {
+	opt := source.Options{Label: []string{"label"}, Pred: []string{"pred"}, PredFiles: []string{save(t, "p.npy", npyOf("'<i8'", "2,", int64(1<<53), int64(1<<53+1)))}}
+	if got := dump(t, opt, save(t, "a.csv", "label\n1\n0\n")); !strings.Contains(got, `p.npy:2: column "pred": "9007199254740993" is not a number that a float64 holds`) {
+		t.Errorf("got %s", got)
+	}
+}
