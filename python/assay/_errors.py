@@ -13,7 +13,9 @@ class InputError(Error):
 
     def __init__(self, message: str, file: str | None = None, row: int = 0, column: str = "") -> None:
         super().__init__(message)
-        self.file, self.row, self.column = file, row, column
+        self.file = file
+        self.row = row
+        self.column = column
 
 
 def from_facts(facts: dict[str, Any]) -> Exception:

@@ -9,7 +9,7 @@ from ._options import Metrics
 __all__ = ["feval"]
 
 
-def feval(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **options: Any) -> "Feval":
+def feval(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **options: Any) -> "_Feval":
     """Return a metric for ``feval=``. An undefined value is NaN.
 
     Args:
@@ -17,10 +17,10 @@ def feval(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **opti
         group: A function from a Dataset to each row's user id, if the Dataset has no query groups.
         **options: As for ``Evaluator``. With a custom objective LightGBM passes margins: say ``logits=True``.
     """
-    return Feval(metrics, group, options)
+    return _Feval(metrics, group, options)
 
 
-class Feval(Adapter):
+class _Feval(Adapter):
     """What ``feval`` returns."""
 
     def __init__(self, metrics: Metrics, group: Callable[[Any], Any] | None, options: dict[str, Any]) -> None:

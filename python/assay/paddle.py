@@ -15,7 +15,7 @@ from ._options import Metrics
 
 __all__ = ["Metric"]
 
-EAGER_ROWS = 1 << 16
+_EAGER_ROWS = 1 << 16
 """Up to here, a report on all rows costs little beside a training step."""
 
 
@@ -35,17 +35,17 @@ class Metric(paddle.metric.Metric):
 
     def __init__(self, metrics: Metrics, **options: Any) -> None:
         super().__init__()
-        self.adapter = Adapter(metrics, options)
+        self._adapter = Adapter(metrics, options)
         self.reset()
 
     def name(self) -> str | list[str]:
         """Return the spec, or the list of them."""
-        names = [spec["metric"] for spec in self.adapter.specs]
+        names = [spec["metric"] for spec in self._adapter.specs]
         return names[0] if len(names) == 1 else names
 
     def reset(self) -> None:
         """Drop all batches."""
-        self.evaluator = self.adapter.evaluator()
+        self.evaluator = self._adapter.evaluator()
         self._batches: list[dict[str, Any]] = []
 
     def compute(self, *args: Any) -> Any:
@@ -56,25 +56,25 @@ class Metric(paddle.metric.Metric):
         """Take a batch. ``group`` holds user or query ids; ``Model`` passes it if it is a second label."""
         batch = {"label": labels, "pred": preds, "group": group, "weight": weight}
         self.evaluator.add(**batch)
-        if any(spec["keeps_rows"] for spec in self.adapter.specs) and "window" not in self.adapter.options:
+        if any(spec["keeps_rows"] for spec in self._adapter.specs) and "window" not in self._adapter.options:
             self._batches.append({role: a.detach().clone() if paddle.is_tensor(a) else copy.copy(a) for role, a in batch.items()})
 
     def accumulate(self) -> Any:
         """Return the value over all batches since the last reset, or a list of values."""
         values: list[Any]
-        if self.evaluator._size <= EAGER_ROWS or not self._batches or self.evaluator._all is not None:
-            values = self.adapter.values(self.evaluator)
+        if self.evaluator._size <= _EAGER_ROWS or not self._batches or self.evaluator._all is not None:
+            values = self._adapter.values(self.evaluator)
         else:
             report = cache(partial(self._values_after, self.evaluator, self._batches, len(self._batches)))
-            values = [_Deferred(partial(lambda i: report()[i], i)) for i in range(len(self.adapter.specs))]
+            values = [_Deferred(partial(lambda i: report()[i], i)) for i in range(len(self._adapter.specs))]
         return values[0] if len(values) == 1 else values
 
     def _values_after(self, evaluator: Any, batches: list[dict[str, Any]], count: int) -> list[float]:
         if count < len(batches) or evaluator._all is not None:  # It was read after later rows came.
-            evaluator = self.adapter.evaluator()
+            evaluator = self._adapter.evaluator()
             for batch in batches[:count]:
                 evaluator.add(**batch)
-        return self.adapter.values(evaluator)
+        return self._adapter.values(evaluator)
 
 
 class _Deferred:

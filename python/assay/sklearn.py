@@ -12,7 +12,7 @@ from ._errors import Error
 __all__ = ["scorer"]
 
 
-def scorer(metric: str, *, group: str | None = None, **options: Any) -> "Scorer":
+def scorer(metric: str, *, group: str | None = None, **options: Any) -> "_Scorer":
     """Return a scorer of one metric. As scikit-learn wants, a loss is negated, and an undefined value is NaN.
 
     Args:
@@ -21,10 +21,10 @@ def scorer(metric: str, *, group: str | None = None, **options: Any) -> "Scorer"
             ``sample_weight`` may be passed as arrays instead.
         **options: As for ``Evaluator``.
     """
-    return Scorer(metric, group, options)
+    return _Scorer(metric, group, options)
 
 
-class Scorer(Adapter):
+class _Scorer(Adapter):
     """What ``scorer`` returns."""
 
     def __init__(self, metric: str, group: str | None, options: dict[str, Any]) -> None:

@@ -39,9 +39,9 @@ class Metric(torchmetrics.Metric):
         **options: Any,
     ) -> None:
         super().__init__(process_group=process_group, sync_on_compute=sync_on_compute, dist_sync_on_step=dist_sync_on_step)
-        self.adapter = Adapter(metrics, options)
-        self.evaluator = self.adapter.evaluator()
-        better = {spec["better"] for spec in self.adapter.specs}
+        self._adapter = Adapter(metrics, options)
+        self.evaluator = self._adapter.evaluator()
+        better = {spec["better"] for spec in self._adapter.specs}
         # The base class refuses to set it on an instance.
         self.__dict__["higher_is_better"] = {"higher": True, "lower": False}.get(better.pop()) if len(better) == 1 else None
 
@@ -52,7 +52,7 @@ class Metric(torchmetrics.Metric):
     def forward(self, preds: Any, target: Any, indexes: Any = None, weight: Any = None) -> Any:
         """Take a batch, and return its own value. The base class would reset the metric to do that."""
         self.update(preds, target, indexes, weight)
-        batch = self.adapter.evaluator().add(label=target, pred=preds, group=indexes, weight=weight)
+        batch = self._adapter.evaluator().add(label=target, pred=preds, group=indexes, weight=weight)
         self._forward_cache = self._value(batch, self.dist_sync_on_step)
         return self._forward_cache
 
@@ -74,5 +74,5 @@ class Metric(torchmetrics.Metric):
         if sync and torch.distributed.is_available() and torch.distributed.is_initialized():
             evaluator = evaluator._over(evaluator._reduced(self.process_group or torch.distributed))
         dtype = torch.float32 if self.device.type == "mps" else torch.float64  # Apple's GPUs have no float64.
-        values = [torch.tensor(value, dtype=dtype, device=self.device) for value in self.adapter.values(evaluator)]
-        return values[0] if len(values) == 1 else {s["metric"]: v for s, v in zip(self.adapter.specs, values, strict=True)}
+        values = [torch.tensor(value, dtype=dtype, device=self.device) for value in self._adapter.values(evaluator)]
+        return values[0] if len(values) == 1 else {s["metric"]: v for s, v in zip(self._adapter.specs, values, strict=True)}

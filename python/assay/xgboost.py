@@ -13,7 +13,7 @@ from ._options import Metrics
 __all__ = ["custom_metric"]
 
 
-def custom_metric(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **options: Any) -> "CustomMetric":
+def custom_metric(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **options: Any) -> "_CustomMetric":
     """Return a metric for ``custom_metric=``. For early stopping, pass its ``maximize`` too.
 
     In distributed training it covers the rows of all workers. An undefined value is NaN.
@@ -23,10 +23,10 @@ def custom_metric(metrics: Metrics, *, group: Callable[[Any], Any] | None = None
         group: A function from a DMatrix to each row's user id, if the DMatrix has no query groups.
         **options: As for ``Evaluator``. With a custom objective XGBoost passes margins: say ``logits=True``.
     """
-    return CustomMetric(metrics, group, options)
+    return _CustomMetric(metrics, group, options)
 
 
-class CustomMetric(Adapter):
+class _CustomMetric(Adapter):
     """What ``custom_metric`` returns. ``names`` are the specs as XGBoost's log has them, with "_" for ":"."""
 
     def __init__(self, metrics: Metrics, group: Callable[[Any], Any] | None, options: dict[str, Any]) -> None:

@@ -19,7 +19,7 @@ def test_model_evaluate_reports_once(monkeypatch):
     ]
     got, want = model.evaluate(batches, verbose=0), assay.evaluate(rows, "auc,gauc", group="user")
     assert (got["auc"], float(got["gauc"]), f"{got['auc']:.3f}") == (want["auc"], want["gauc"], f"{want['auc']:.3f}")
-    assert [size for size in reports if size > assay.paddle.EAGER_ROWS] == [200_000]
+    assert [size for size in reports if size > assay.paddle._EAGER_ROWS] == [200_000]
 
 
 def test_a_value_that_is_read_late_is_still_its_own():
