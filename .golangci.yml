@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [cuda]
+  build-tags: [cuda, man]
 linters:
   default: standard
   enable:

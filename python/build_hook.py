@@ -29,7 +29,9 @@ class GoBuild(BuildHookInterface):
         build_data.update(pure_python=False, tag=f"py3-none-{platform}")
 
     def go(self, *args: str | Path) -> None:
-        command: list[str | Path] = ["go", "build", "-trimpath", "-ldflags=-s -w", "-tags=cuda", *args]
+        # An sdist may be unpacked inside another repository, whose commit is not assay's.
+        stamp = "auto" if Path(self.root, ".git").exists() else "false"
+        command: list[str | Path] = ["go", "build", "-trimpath", f"-buildvcs={stamp}", "-ldflags=-s -w", "-tags=cuda", *args]
         subprocess.run(command, cwd=self.root, env=os.environ | {"CGO_ENABLED": "1"}, check=True)
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

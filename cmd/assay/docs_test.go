@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"flag"
 	"maps"
 	"os"
@@ -20,19 +22,31 @@ var update = flag.Bool("update", false, "rewrite the expected output in the docs
 
 const root = "../.."
 
-// compare checks a page against what it should say, or rewrites it.
-func compare(t *testing.T, path string, current func(page string) string) {
+func read(t *testing.T, path string) string {
 	t.Helper()
-	page, err := os.ReadFile(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	switch want := current(string(page)); {
-	case want == string(page):
+	return string(data)
+}
+
+func write(t *testing.T, path string, data []byte) string {
+	t.Helper()
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+// compare checks a page against what it should say, or rewrites it.
+func compare(t *testing.T, path string, current func(page string) string) {
+	t.Helper()
+	page := read(t, path)
+	switch want := current(page); {
+	case want == page:
 	case *update:
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		write(t, path, []byte(want))
 	default:
 		t.Errorf("%s is out of date; run go test ./cmd/assay -update and read the difference", path)
 	}
@@ -41,7 +55,7 @@ func compare(t *testing.T, path string, current func(page string) string) {
 const marker = "<!-- The rest is generated from the registry: go test ./cmd/assay -update -->\n\n"
 
 func TestLikeReference(t *testing.T) {
-	compare(t, root+"/docs/other-tools.md", func(page string) string {
+	compare(t, root+"/docs/migrating.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		table := "| `--like` | defaults | further names |\n|---|---|---|\n"
 		for _, tool := range metric.Tools() {
@@ -78,9 +92,8 @@ func TestDocCommands(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the docs' commands need a POSIX shell")
 	}
-	pages, _ := filepath.Glob(root + "/docs/*.md")
 	blocks := regexp.MustCompile("(?s)```console\n.*?```")
-	for _, path := range append(pages, root+"/README.md") {
+	for _, path := range pages() {
 		compare(t, path, func(page string) string {
 			dir := t.TempDir() // so that a command may write files
 			if err := os.CopyFS(dir+"/examples", os.DirFS(root+"/examples")); err != nil {
@@ -101,5 +114,48 @@ func TestDocCommands(t *testing.T) {
 				return out + "```"
 			})
 		})
+	}
+}
+
+func pages() []string {
+	docs, _ := filepath.Glob(root + "/docs/*.md")
+	return append(docs, root+"/README.md", root+"/CONTRIBUTING.md")
+}
+
+func TestDocLinks(t *testing.T) {
+	links, headings, marks := regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	for _, path := range pages() {
+		for _, link := range links.FindAllStringSubmatch(read(t, path), -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			_, err := os.Stat(target)
+			if err != nil || link[2] != "" && !slices.ContainsFunc(headings.FindAllStringSubmatch(read(t, target), -1), func(heading []string) bool {
+				return strings.ToLower(strings.ReplaceAll(marks.ReplaceAllString(heading[1], ""), " ", "-")) == link[2]
+			}) {
+				t.Errorf("%s: %s leads nowhere", path, link[0])
+			}
+		}
+	}
+}
+
+// The two files that CONTRIBUTING.md shows are all that a metric needs.
+func TestAddingAMetric(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles the module again")
+	}
+	dir, files := t.TempDir(), map[string]string{}
+	for _, block := range regexp.MustCompile("(?s)```go\n(// (\\S+)\n.*?)```").FindAllStringSubmatch(read(t, root+"/CONTRIBUTING.md"), -1) {
+		files[block[2]] = write(t, filepath.Join(dir, filepath.Base(block[2])), []byte(block[1]))
+	}
+	overlay, _ := json.Marshal(map[string]any{"Replace": files}) // Text cannot fail.
+	flag := "-overlay=" + write(t, dir+"/overlay.json", overlay)
+	for _, step := range []struct{ args, want string }{
+		{"test -vet=off -v -short -run MSLE|SplitLaw/msle . ./metric", `(?s)PASS: TestSplitLaw/msle.*PASS: TestMSLE`},
+		{"run ./cmd/assay eval examples/clicks.csv -m msle --by country --ci", `country=DE +msle +0\.\d+ +0\.\d+ to`},
+	} {
+		cmd := exec.Command("go", slices.Insert(strings.Fields(step.args), 1, flag)...)
+		cmd.Dir = root
+		if out, err := cmd.CombinedOutput(); err != nil || len(files) != 2 || !regexp.MustCompile(step.want).Match(out) {
+			t.Errorf("go %s, with %d files: %v\n%s", step.args, len(files), err, out)
+		}
 	}
 }

@@ -32,8 +32,9 @@ type choice struct {
 	values []string
 }
 
+// addChoice lists the values in place of "%s" in usage, for those too many to stand beside the flag.
 func addChoice(cmd *cobra.Command, value *string, name, usage string, values ...string) {
-	cmd.Flags().Var(choice{value, values}, name, usage)
+	cmd.Flags().Var(choice{value, values}, name, strings.Replace(usage, "%s", strings.Join(values, ", "), 1))
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag was just added.
 }
 

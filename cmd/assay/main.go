@@ -79,6 +79,9 @@ func run() int {
 	return exitUsage
 }
 
+// extraCommands holds those of a build tag.
+var extraCommands []func() *cobra.Command
+
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "assay",
@@ -91,6 +94,9 @@ func newRoot() *cobra.Command {
 	}
 	root.SetVersionTemplate("{{.Version}}\n")
 	root.AddCommand(newEval(), newCompare(), newCurve(), newMerge(), newInfo(), newMetrics(), newShow(), newVersion())
+	for _, extra := range extraCommands {
+		root.AddCommand(extra())
+	}
 	requireSubcommand(root)
 	root.SetFlagErrorFunc(flagError)
 	return root

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"runtime/debug"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,5 +53,13 @@ func TestFollowsAPipe(t *testing.T) {
 	}
 	if err := in.Close(); err != nil || lines.Scan() || cmd.Wait() != nil {
 		t.Errorf("at the end: %q, %v", lines.Text(), err)
+	}
+}
+
+func TestVersionNamesItsCommit(t *testing.T) {
+	for modified, want := range map[string]string{"false": " commit=0123456789ab", "true": " commit=0123456789ab+modified"} {
+		if got := commitOf([]debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}, {Key: "vcs.modified", Value: modified}}); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }

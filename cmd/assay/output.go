@@ -28,7 +28,7 @@ type outputFlags struct {
 }
 
 func (f *outputFlags) add(cmd *cobra.Command, saves bool) {
-	addChoice(cmd, &f.format, "format", "how to print the report (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "html", "paddle")
+	addChoice(cmd, &f.format, "format", "the report's `FORMAT`: %s (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "html", "paddle")
 	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
 	if saves {

@@ -38,7 +38,7 @@ func newShow() *cobra.Command {
 			cmd.Flags().StringVar(&f.Subgroup, "subgroup", "", "the `COLUMN` that marks sub-sequences")
 			cmd.MarkFlagsMutuallyExclusive("columns", "pred")
 		}
-		addChoice(cmd, &f.InputFormat, "input-format", "the files' format (default by their names and first bytes)", source.Formats()...)
+		addChoice(cmd, &f.InputFormat, "input-format", "the files' `FORMAT`: %s (default by their names and first bytes)", source.Formats()...)
 		cmd.Flags().BoolVar(&f.NoHeader, "no-header", false, "the first line is a row, and columns count from 0")
 		show.AddCommand(cmd)
 		return cmd, f

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -24,9 +25,23 @@ func newVersion() *cobra.Command {
 }
 
 func version() string {
-	v := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		v = info.Main.Version
+	commit := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		commit = commitOf(info.Settings)
 	}
-	return fmt.Sprintf("assay %s %s %s/%s kernels=%s cuda=%t", v, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Path(), gpu.Built)
+	return fmt.Sprintf("assay %s%s %s %s/%s kernels=%s cuda=%t", assay.Version, commit, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Path(), gpu.Built)
+}
+
+// commitOf is empty unless Go has stamped the build, as it does in a clone.
+func commitOf(settings []debug.BuildSetting) string {
+	var commit, modified string
+	for _, s := range settings {
+		switch {
+		case s.Key == "vcs.revision":
+			commit = fmt.Sprintf(" commit=%.12s", s.Value)
+		case s.Key == "vcs.modified" && s.Value == "true":
+			modified = "+modified"
+		}
+	}
+	return commit + modified
 }

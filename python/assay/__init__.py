@@ -9,7 +9,7 @@
 """
 
 import importlib
-from types import ModuleType
+from typing import Any
 
 from . import show
 from ._errors import Error, InputError
@@ -24,10 +24,10 @@ __all__ = [
     "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
 ]  # fmt: skip
 
-__version__ = "0.1.0"
 
-
-def __getattr__(name: str) -> ModuleType:
+def __getattr__(name: str) -> Any:
+    if name == "__version__":  # On demand, since reading the metadata would slow every import.
+        return importlib.import_module("importlib.metadata").version("assay-eval")
     if name not in ("lightgbm", "paddle", "sklearn", "spark", "torchmetrics", "xgboost"):
         raise AttributeError(f"module 'assay' has no attribute {name!r}")
     return importlib.import_module(f"{__name__}.{name}")

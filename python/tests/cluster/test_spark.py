@@ -91,4 +91,4 @@ def test_a_killed_task_counts_once(df, tmp_path, monkeypatch):
 
 
 def test_page(spark, tmp_path):
-    run_page("docs/spark.md", tmp_path)
+    run_page("docs/large-data.md", tmp_path)

@@ -1,6 +1,6 @@
 """Hold each --like to the real tool, on seeded rows with ties and weights. peers/run runs this.
 
-Where a tool has a fault that docs/other-tools.md lists, the rows avoid it.
+Where a tool has a fault that docs/migrating.md lists, the rows avoid it.
 """
 
 import json

@@ -5,7 +5,8 @@ import signal
 
 import pytest
 
-from support import check_no_leak, finish, python
+import assay
+from support import check_no_leak, command, finish, python
 
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads /proc")
 
@@ -63,3 +64,7 @@ def test_ctrl_c_ends_a_call_that_has_released_the_gil(tmp_path, pipe):
 
 def test_calls_leak_nothing():
     check_no_leak(4000)
+
+
+def test_one_version():
+    assert command("version").split()[1] == assay.__version__
