@@ -358,7 +358,8 @@ func TestWindowsAllocateNothingPerBatch(t *testing.T) {
 				must(0, ev.Add(b))
 			}
 		}
-		if n := testing.AllocsPerRun(5, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
+		// Go fills the cache of each type assertion once, at a random call. Enough runs round those few away.
+		if n := testing.AllocsPerRun(40, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
 			t.Errorf("100 batches of %d rows allocate %v times", rows, n)
 		}
 	}

@@ -41,7 +41,9 @@ def parameters(path, function):
 
 def test_the_listing_holds():
     # Read and not imported, since the adapters need their libraries.
-    package = griffe.load("assay", search_paths=[os.path.dirname(assay.__path__[0])], allow_inspection=False)
+    package = griffe.load(
+        "assay", search_paths=[os.path.dirname(assay.__path__[0])], allow_inspection=False, try_relative_path=False
+    )
     listing = ROOT / "api/python.txt"
     now = {
         *facts("assay", package),
