@@ -93,6 +93,8 @@ var samples = []sample{
 	{"a.csv", "label,pred,user\n1,0.5,\" 7\"\n0,0.25, 007\n", " 7 1 0.5|007 0 0.25"},
 	{"a.csv", "label;pred;user\n1;1,234;1,5\n", "1,5 1 1.234"},
 	{"a.csv", "label;pred;user\n1;1.234;a\n", "a 1 1.234"},
+	{"a.csv", "label;pred;user\n1;1.234;a\n1;oops;a\n", "a 1 1.234|a 1 oops"},
+	{"a.csv", "label;pred;user\n1;1.234;a\n1;1,234;a\n", `a 1 1.234|a.csv:3: column "pred": "1,234" could have`},
 	{"a.csv", "label;pred;user\n1;0,5;a\n1;1.234;a\n", `a 1 0.5|a.csv:3: column "pred": "1.234" could have a decimal mark or a thousands separator`},
 	{"a.csv", "label;pred;user\n1;0.5;a\n1;1,234;a\n", `a 1 0.5|a.csv:3: column "pred": "1,234" could have`},
 	{"a.csv", "label,pred,user\n1,\"1,234\",a\n", `a.csv:2: column "pred": "1,234" could have`},
@@ -117,6 +119,9 @@ var samples = []sample{
 
 	{"a.npy", records, cleanRows},
 	{"a", gzipped(records), cleanRows},
+	{"a.npy", npyOf("[('label', '>i2'), ('pred', '>f4'), ('user', '>U1')]", "1,", []byte{0, 1, 0x3f, 0, 0, 0, 0, 0, 0, 'u'}), "u 1 0.5"},
+	{"a.npy", npyOf("[('label', '|u1'), ('pred', '<f4'), ('user', '<M8[s]')]", "2,", uint8(1), float32(.5), int64(90), uint8(0), float32(1), int64(math.MinInt64)),
+		"1970-01-01 00:01:30 1 0.5|NaN 0 1"},
 	{"a.npz", zipped(arrays), "é 1 0.5 1|07 0 0 0.25"},
 	{"a.npy", records[:len(records)-1], "a.npy: the header claims 2 rows of 13 bytes, and 25 bytes follow it"},
 	{"a.npy", npyOf("'<f8'", "99999999999999999999999,"), "a.npy: the header claims"},

@@ -29,6 +29,7 @@ func (l *layout) findDecimalStyle(text []byte) decimalStyle {
 	if l.sep == ';' {
 		style = commaLikely
 	}
+	marks := map[byte]bool{} // of the numbers that could be read in two ways
 	for range styleRows {
 		record, err := r.Read()
 		if err != nil {
@@ -39,13 +40,18 @@ func (l *layout) findDecimalStyle(text []byte) decimalStyle {
 				continue
 			}
 			switch cell := strings.TrimSpace(record[field]); {
-			case !strings.ContainsAny(cell, ".,") || thousands.MatchString(cell) || isWord(cell):
+			case thousands.MatchString(cell):
+				marks[cell[len(cell)-4]] = true
+			case !strings.ContainsAny(cell, ".,") || isWord(cell):
 			case strings.Contains(cell, ","):
 				return commaSeen
 			default:
 				return pointLikely
 			}
 		}
+	}
+	if len(marks) > 1 { // One of the two separates thousands.
+		return pointLikely
 	}
 	return style
 }
