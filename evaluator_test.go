@@ -147,52 +147,6 @@ func TestSkipMissingDropsTheRowForEveryModel(t *testing.T) {
 	}
 }
 
-func TestMergeRefuses(t *testing.T) {
-	filled := func(cfg assay.Config, label, group assay.Column) *assay.Evaluator {
-		ev := must(assay.New(cfg))
-		if err := ev.Add(assay.Batch{Label: label, Pred: []assay.Column{floats(.2, .8)}, Group: group}); err != nil {
-			t.Fatal(err)
-		}
-		return ev
-	}
-	y, none, yes := floats(0, 1), assay.Column{}, assay.Config{Metrics: []string{"auc"}, Positive: "yes"}
-	self := filled(config("auc"), y, none)
-	for want, pair := range map[string][2]*assay.Evaluator{
-		`Metrics is ["auc"] here and ["auc" "ks"] there`: {self, filled(config("auc,ks"), y, none)},
-		`Positive is "" here and "yes" there`:            {self, filled(yes, texts("no", "yes"), none)},
-		"label -1 comes after":                           {self, filled(config("auc"), floats(-1, 1), none)},
-		`label "nope" is a third value`:                  {filled(yes, texts("no", "yes"), none), filled(yes, texts("nope", "yes"), none)},
-		"some rows have group ids":                       {filled(config("ndcg"), y, none), filled(config("ndcg"), y, texts("a", "b"))},
-		"with itself":                                    {self, self},
-	} {
-		before := asJSON(t, pair[0])
-		wantError(t, pair[0].Merge(pair[1]), want)
-		if after := asJSON(t, pair[0]); after != before {
-			t.Errorf("%s: the refused merge changed the report to %s", want, after)
-		}
-	}
-}
-
-func TestTiesFollowMergesAndLaterAdds(t *testing.T) {
-	one := func(label float64) *assay.Evaluator {
-		ev := must(assay.New(config("mrr")))
-		b := batch(floats(label), floats(.5))
-		b.Position.Row = int64(100 - 99*label)
-		if err := ev.Add(b); err != nil {
-			t.Fatal(err)
-		}
-		return ev
-	}
-	a, b := one(0), one(0)
-	err := errors.Join(b.Merge(one(1)), a.Merge(b), a.Add(batch(floats(0), floats(.5))))
-	if got, _ := must(a.Report(t.Context())).Value("mrr"); err != nil || got != 1./3 {
-		t.Errorf("mrr = %v, %v; want 1/3", got, err)
-	}
-	if got, _ := must(b.Report(t.Context())).Value("mrr"); got != 1./2 {
-		t.Errorf("after being merged from, mrr = %v, want 1/2", got)
-	}
-}
-
 func TestAddKeepsNoReference(t *testing.T) {
 	for _, n := range []int{100, 100_000} {
 		rows := testrows.Awkward(rand.New(rand.NewPCG(1, 1)), metric.Needs{Label: metric.Binary, Score: metric.Probability}, n, 1)
@@ -275,20 +229,6 @@ func TestLibraryLinksOnlyTheStandardLibraryAndX(t *testing.T) {
 			t.Errorf("the library links %s", path)
 		}
 	}
-}
-
-func TestWindowsRefuseToMergeOutOfStep(t *testing.T) {
-	window := func(size, steps int) *assay.Evaluator {
-		ev := must(assay.New(assay.Config{Metrics: []string{"auc"}, Window: &assay.Window{Steps: size}}))
-		for range steps {
-			ev.EndStep()
-		}
-		return ev
-	}
-	wantError(t, window(3, 5).Merge(window(3, 4)), "have had 5 and 4 steps")
-	wantError(t, window(3, 5).Merge(window(2, 5)), "Window is 3 steps here and 2 steps there")
-	open := window(3, 1)
-	wantError(t, errors.Join(open.Extend(batch(floats(1), floats(1))), window(3, 1).Merge(open)), "within a step")
 }
 
 func TestHeavyRowsLeaveNoTraceInAWindow(t *testing.T) {

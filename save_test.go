@@ -133,11 +133,14 @@ func TestJudgementsStreamToo(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 5))
 	rows := testrows.Awkward(rng, metric.Needs{Label: metric.Grade, Score: metric.Probability}, 3000, 1)
 	rows.Group = nil
+	for i := range rows.Label { // Ties, so that their order shows.
+		rows.Label[i], rows.Scores[0][i] = float64(rng.IntN(3)), float64(rng.IntN(40))
+	}
 	b := rows.Batch(nil, 0, rows.Len())
 	for range rows.Len() {
 		b.Judgements = append(b.Judgements, testrows.Pick(rng, assay.Judged, assay.Judged, assay.Unretrieved))
 	}
-	cfg := config("ndcg@20:ties=doc,map,bpref:ties=average,rprec,recall@50")
+	cfg := config("ndcg@20:ties=doc,map:ties=doc,map,bpref:ties=average,rprec,recall@50")
 	want := must(assay.Evaluate(t.Context(), cfg, b))
 	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
 	testrows.CompareReports(t, "under a cap", must(filled(cfg, b).Report(t.Context())), want, rows)

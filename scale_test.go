@@ -51,6 +51,14 @@ func TestLogitsAndNegativeRate(t *testing.T) {
 	}
 }
 
+func TestNegativeRateMultipliesTheWeights(t *testing.T) {
+	b := batch(floats(0, 1, 0), floats(.5, .5, .5))
+	b.Weight = floats(2, 3, .5)
+	if got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, NegativeRate: .25}, b)).Value("count"); got != 8+3+2 {
+		t.Errorf("count = %v, want 13", got)
+	}
+}
+
 func TestScalesRefuseWhatTheyCannotRead(t *testing.T) {
 	for want, cfg := range map[string]assay.Config{
 		"label 0.5 is not 0 or 1, as --negative-rate": {Metrics: []string{"auc"}, NegativeRate: .5},

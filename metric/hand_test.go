@@ -97,6 +97,8 @@ func TestHistograms(t *testing.T) {
 	check(t, pairs(f{1, 1}, f{.2, .9}), want{"auc:bins=10": undefined, "ece": .45})
 	// The first span closes with 1000 shows at rate 0.5 and 600 clicks; the last never does.
 	check(t, weighted(pairs(f{1, 0, 1}, f{.5, .5, .7}), 600, 400, 1), want{"bucket_error:bins=10": .2})
+	// A span closes at bin 128, so the next starts at 129 and still reaches 131. It closes there, with no clicks.
+	check(t, weighted(pairs(f{1, 0, 0, 0}, f{.5, .5, 129. / 256, 131. / 256}), 600, 400, 300, 300), want{"bucket_error:bins=256": (200. + 600) / 1600})
 	check(t, pairs(f{}, f{}), want{"bucket_error": undefined, "ece": undefined})
 }
 
@@ -194,6 +196,7 @@ func TestSurvival(t *testing.T) {
 	r := pairs(f{2, 2, -2, 5}, f{4, 1, 2, 1})
 	check(t, r, want{"cox-nloglik": (math.Log(8./4) + math.Log(8)) / 3, "cindex": 2.5 / 4})
 	check(t, pairs(f{1, 1, 2}, f{1e308, 1e308, 5e-324}), want{"cox-nloglik": 2 * math.Ln2 / 3})
+	check(t, pairs(f{2, 1}, f{0x1p899, 0x1p901}), want{"cox-nloglik": math.Log(1.25) / 2}) // The risk is rescaled between the two.
 	check(t, pairs(f{0, -1}, f{1, 2}), want{"cox-nloglik": undefined, "cindex": undefined})
 }
 

@@ -220,3 +220,31 @@ func TestLoadedRegistryGoesOn(t *testing.T) {
 		t.Errorf("counts are %v and %v, want 4 and 2", all, masked)
 	}
 }
+
+func TestPackedSlotsAsText(t *testing.T) {
+	r := load(t, assay.Config{})
+	if err := r.Add(rows(assay.Col([]string{"222", fmt.Sprint(222<<32 | 0xab01), "223.0", "-222"}).Named("c"))); err != nil {
+		t.Fatal(err)
+	}
+	if slot, tasks := value(t, r, "slot", "count"), value(t, r, "tasks", "count"); slot != 1 || tasks != 2 {
+		t.Errorf("the counts are %v and %v, want 1 and 2", slot, tasks)
+	}
+}
+
+func TestOnlyTheSameMonitorsMerge(t *testing.T) {
+	of := func(targets ...string) *monitor.Registry {
+		r := monitor.New(assay.Config{})
+		for i, target := range targets {
+			if err := r.Register(monitor.Spec{Name: fmt.Sprint("m", i), Method: monitor.AUC, Label: "y", Target: target}); err != nil {
+				t.Fatal(err)
+			}
+		}
+		return r
+	}
+	r := of("a", "b")
+	for want, other := range map[string]*monitor.Registry{"2 here and 1 there": of("a"), "number 2 is": of("a", "c"), "with itself": r, "with nil": nil} {
+		if err := r.Merge(other); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}

@@ -68,3 +68,16 @@ func TestTextIDsWithOneHashStayApart(t *testing.T) {
 		t.Errorf("ids are numbered %v", got)
 	}
 }
+
+func TestExactCarriesOn(t *testing.T) {
+	const n, x = 3 << 20, 1 - 0x1p-53 // Every limb that x touches is full.
+	var e Exact
+	for range n {
+		e.Add(x)
+		e.Add(math.MaxInt32)
+	}
+	e.Add(-n * (1 << 31))
+	if got := e.Value(); got != -n*0x1p-53 {
+		t.Errorf("got %v, want %v", got, -n*0x1p-53)
+	}
+}

@@ -13,7 +13,9 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/compress"
 	"github.com/parquet-go/parquet-go/encoding"
+	"github.com/parquet-go/parquet-go/format"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/table"
 )
 
@@ -201,4 +203,38 @@ func BenchmarkPages(b *testing.B) {
 			}
 		}
 	})
+}
+
+// Old writers give only the converted type, and new ones may give only the logical type.
+func TestEitherAnnotationIsEnough(t *testing.T) {
+	file, _ := write(t, rand.New(rand.NewPCG(1, 0)), parquet.Uint(32), types[2].value, 1, -1)
+	for name, erase := range map[string]func(*format.SchemaElement){
+		"converted": func(e *format.SchemaElement) { e.LogicalType.Value = nil },
+		"logical":   func(e *format.SchemaElement) { e.ConvertedType.Valid = false },
+	} {
+		r, err := Open(table.Request{Wants: []table.Want{{Name: "x"}}}, bytes.NewReader(file), int64(len(file)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		l := r.leaves[0]
+		if erase(l.SchemaElement); l.choose(table.ID) != nil || l.kind != column.Uint32 {
+			t.Errorf("with only the %s type, the column is read as %v", name, l.kind)
+		}
+	}
+}
+
+func TestHadoopLZ4(t *testing.T) {
+	block := func(text string) string { return string(rune(len(text)<<4)) + text } // only literals
+	framed := func(text string) string {
+		return fmt.Sprintf("\x00\x00\x00%c\x00\x00\x00%c", len(text), len(text)+1) + block(text)
+	}
+	for src, ok := range map[string]bool{
+		framed("abc") + framed("defg"): true, block("abcdefg"): true,
+		framed("abc"): false, framed("abc") + framed("defgh"): false, framed("abc") + framed("defg")[:10]: false,
+	} {
+		dst := make([]byte, 7)
+		if err := decompress(format.Lz4, dst, []byte(src)); (err == nil) != ok || ok && string(dst) != "abcdefg" {
+			t.Errorf("%q: got %q, %v", src, dst, err)
+		}
+	}
 }

@@ -5,6 +5,7 @@ import decimal
 import gzip
 import json
 import subprocess
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 
+import assay
 from support import ASSAY
 
 ROWS = 3000
@@ -86,6 +88,25 @@ def test_nulls_structs_and_timestamps(tmp_path, name):
     assert [r[1:] for r in got] == [({}, 2, 3), ({"ts": "2024-05-01 01:30:00"}, 1, 2), ({"ts": "2024-05-01 04:30:00"}, 1, 4)]
 
 
+def test_uuids_and_old_timestamps(tmp_path):
+    ids, time = [uuid.UUID(int=n) for n in (7, 2**127 + 2**40)], datetime.datetime(1969, 7, 20, 20, 17, 40)
+    table = pa.table({"id": pa.array([i.bytes for i in ids], pa.uuid()), "ts": pa.array([time, time], pa.timestamp("ns"))})
+    pq.write_table(table, tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)
+    slices = [r[1] for r in results(tmp_path / "a.parquet", "-m", "count", "--by=id,ts")]
+    assert slices == [{}, *({"id": str(i), "ts": str(time)} for i in ids)]
+
+
+def test_rows_that_use_only_the_end_of_a_dictionary():
+    site = pa.DictionaryArray.from_arrays([3, 2, 3], ["unused", "also unused", "app", "web"])
+    report = assay.evaluate(pa.table({"pred": [1.0, 2.0, 4.0], "site": site}), "sum", by="site")
+    assert [(r.slice, r.value) for r in report.results[1:]] == [({"site": "app"}, 2), ({"site": "web"}, 2.5)]
+
+
+def npy_2(path):
+    with path.open("wb") as file:
+        np.lib.format.write_array(file, TEXT.to_records(index=False, column_dtypes=RECORDS), version=(2, 0))
+
+
 TEXT = FRAME.assign(day=FRAME.day.astype(str))
 ARRAYS = {"label": FRAME.label.to_numpy(bool), "user": FRAME.user.to_numpy(), "day": TEXT.day.to_numpy("U10")}
 RECORDS = {"label": "?", "pred": ">f4", "user": "<i8", "day": "datetime64[D]"}
@@ -99,6 +120,7 @@ WRITERS = {
     "a.jsonl": lambda path: TEXT.to_json(path, orient="records", lines=True),
     "a.xlsx": lambda path: TEXT.assign(user=TEXT.user.astype(str)).to_excel(path, startrow=2, startcol=1),
     "a.npy": lambda path: np.save(path, TEXT.to_records(index=False, column_dtypes=RECORDS)),
+    "2.npy": npy_2,
     "a.npz": lambda path: np.savez(path, pred=FRAME.pred.to_numpy(np.float16), **ARRAYS),
     "rows.npz": lambda path: np.savez_compressed(path, pred=np.column_stack([1 - FRAME.pred, FRAME.pred]).copy("C"), **ARRAYS),
     "columns.npz": lambda path: np.savez(path, pred=np.column_stack([1 - FRAME.pred, FRAME.pred]).copy("F"), **ARRAYS),
