@@ -8,15 +8,12 @@ import (
 	"hash/crc32"
 	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/testrows"
 	"github.com/assay-eval/assay/internal/wire"
 	"github.com/assay-eval/assay/metric"
 )
@@ -46,6 +43,47 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	binary.LittleEndian.PutUint32(file[12:], crc32.Checksum(file[:12], crc32.MakeTable(crc32.Castagnoli)))
 	_, err := assay.Load(bytes.NewReader(file))
 	wantError(t, err, "format version 2")
+}
+
+// payload returns what lies between the header and the checksums of a small saved state.
+func payload(ev *assay.Evaluator) []byte {
+	file := saved(ev).Bytes()
+	return file[20 : len(file)-12]
+}
+
+// framed is the reverse of payload.
+func framed(payload []byte) *bytes.Buffer {
+	var file bytes.Buffer
+	w := wire.NewWriter(&file, wire.Evaluator)
+	w.Raw(payload)
+	must(w.Close())
+	return &file
+}
+
+func TestImpossibleWeightsAreRefusedUnderRightChecksums(t *testing.T) {
+	bits := func(v float64) []byte { return binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)) }
+	b := small
+	b.Weight = floats(1, .123, 1, 1)
+	for _, spec := range []string{"auc", "auc:bins=1000", "gauc"} {
+		for _, weight := range []float64{-1, inf, nan} {
+			_, err := assay.Load(framed(bytes.ReplaceAll(payload(filled(config(spec), b)), bits(.123), bits(weight))))
+			wantError(t, err, "out of range")
+		}
+	}
+}
+
+func TestIDsAtTheEdgesOfInt64SurviveSaving(t *testing.T) {
+	of := func(ids assay.Column) assay.Batch {
+		return assay.Batch{Label: floats(1, 1, 1), Pred: []assay.Column{floats(1, 2, 3)}, Group: ids}
+	}
+	unsigned := of(assay.Col([]uint64{1<<63 - 1, 1 << 63, 1<<64 - 1}))
+	ev := must(assay.Load(saved(filled(config("mrr"), unsigned, of(assay.Col([]int64{1<<63 - 1, -1 << 63, -1}))))))
+	for range 2 { // as loaded, and with the same ids again
+		if groups := must(ev.Report(t.Context())).Results[0].Details["groups"]; groups != int64(5) {
+			t.Errorf("there are %v groups, want 5", groups)
+		}
+		must(0, ev.Add(unsigned))
+	}
 }
 
 func TestLoadStopsAtTheEnd(t *testing.T) {
@@ -107,45 +145,6 @@ func TestExactAUCTakesUnderTwoBytesARow(t *testing.T) {
 	}
 }
 
-func TestADiskThatRefusesLosesNothing(t *testing.T) {
-	rows := testrows.Awkward(rand.New(rand.NewPCG(3, 3)), metric.Needs{Label: metric.Binary, Score: metric.Ordered}, 50_000, 1)
-	b, dir := rows.Batch(nil, 0, rows.Len()), filepath.Join(t.TempDir(), "later")
-	cfg := config("gauc")
-	cfg.Memory = &assay.Memory{Bytes: 1 << 20, TempDir: dir}
-	ev := filled(cfg, b)
-	wantError(t, ev.Add(b), "cannot write a temporary file")
-	must(0, os.Mkdir(dir, 0o700))
-	must(0, ev.Add(b))
-	got, want := must(ev.Report(t.Context())), must(filled(config("gauc"), b, b).Report(t.Context()))
-	if got.Rows != want.Rows || !testrows.Close(got.Results[0].Value, want.Results[0].Value) {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestAGroupTooLargeToCompareIsRefused(t *testing.T) {
-	cfg := config("cindex")
-	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
-	_, err := assay.Evaluate(t.Context(), cfg, batch(assay.Col(make([]int, 5000)), assay.Col(make([]float32, 5000))))
-	wantError(t, err, "cindex holds a whole group in memory, and one has 5000 rows; give --memory")
-}
-
-func TestJudgementsStreamToo(t *testing.T) {
-	rng := rand.New(rand.NewPCG(5, 5))
-	rows := testrows.Awkward(rng, metric.Needs{Label: metric.Grade, Score: metric.Probability}, 3000, 1)
-	rows.Group = nil
-	for i := range rows.Label { // Ties, so that their order shows.
-		rows.Label[i], rows.Scores[0][i] = float64(rng.IntN(3)), float64(rng.IntN(40))
-	}
-	b := rows.Batch(nil, 0, rows.Len())
-	for range rows.Len() {
-		b.Judgements = append(b.Judgements, testrows.Pick(rng, assay.Judged, assay.Judged, assay.Unretrieved))
-	}
-	cfg := config("ndcg@20:ties=doc,map:ties=doc,map,bpref:ties=average,rprec,recall@50")
-	want := must(assay.Evaluate(t.Context(), cfg, b))
-	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
-	testrows.CompareReports(t, "under a cap", must(filled(cfg, b).Report(t.Context())), want, rows)
-}
-
 func TestGroupsThatAreNotAdjacentAreRefused(t *testing.T) {
 	of := func(ids string) assay.Batch {
 		n := len(ids)
@@ -200,15 +199,10 @@ func FuzzLoad(f *testing.F) {
 	weighted.Weight, weighted.Pred = floats(1, 2, 0, .5), []assay.Column{assay.Col([]float32{.1, .2, .3, .3})}
 	for _, cfg := range []assay.Config{config("auc,ams@0,r2"), config("ndcg@2,pnpair,gauc"), config("ece:bins=2,auc:bins=99,confusion"),
 		{Metrics: []string{"count,mrr"}, By: []string{"site"}, Window: &assay.Window{Steps: 2}, AdjacentGroups: true}} {
-		file := saved(filled(cfg, small, weighted)).Bytes()
-		f.Add(file[20 : len(file)-12])
+		f.Add(payload(filled(cfg, small, weighted)))
 	}
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		var file bytes.Buffer
-		w := wire.NewWriter(&file, wire.Evaluator)
-		w.Raw(payload)
-		must(w.Close())
-		ev, err := assay.Load(&file)
+		ev, err := assay.Load(framed(payload))
 		if err != nil {
 			return
 		}

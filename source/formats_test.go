@@ -153,7 +153,8 @@ func TestColumnsByNumber(t *testing.T) {
 	opt := source.Options{Label: []string{"label"}, Pred: []string{"pred"}, Group: "2", NoHeader: true}
 	for name, content := range map[string]string{
 		"a.csv": "\n1,0.5,7\n0,0.25,8", "a.txt": "1 0.5 7\n0 0.25 8\n", "a.tsv": "1\t0,5\t7\n0\t0,25\t8\n",
-		"a.npy": npyOf("'<f4'", "2, 3", []float32{1, .5, 7, 0, .25, 8}),
+		"a.xlsx": workbook(`<row><c r="A1"><v>1</v></c><c r="B1"><v>0.5</v></c><c r="C1"><v>7</v></c></row><row><c><v>0</v></c><c><v>0.25</v></c><c r="C2"><v>8</v></c></row>`),
+		"a.npy":  npyOf("'<f4'", "2, 3", []float32{1, .5, 7, 0, .25, 8}),
 	} {
 		if got := dump(t, opt, save(t, name, content)); got != "7 1 0.5|8 0 0.25" {
 			t.Errorf("%s: got %s", name, got)

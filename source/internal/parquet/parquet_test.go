@@ -238,3 +238,27 @@ func TestHadoopLZ4(t *testing.T) {
 		}
 	}
 }
+
+func TestAChunkMustMatchItsRowGroup(t *testing.T) {
+	l := &leaf{SchemaElement: new(format.SchemaElement)}
+	l.Type.V = format.Float
+	for _, tc := range []struct {
+		typ    format.Type
+		values int64
+		ok     bool
+	}{{format.Float, 5, true}, {format.Int32, 5, false}, {format.Float, 4, false}, {format.Float, 6, false}} {
+		chunk := &format.ColumnChunk{MetaData: format.ColumnMetaData{Type: tc.typ, NumValues: tc.values, DataPageOffset: 4}}
+		if err := new(cursor).open(nil, 100, l, chunk, 5); (err == nil) != tc.ok {
+			t.Errorf("%+v: got %v", tc, err)
+		}
+	}
+}
+
+// A damaged header must not make the reader take in a whole large chunk.
+func TestTheSearchForAHeaderIsBounded(t *testing.T) {
+	junk := bytes.Repeat([]byte{0xff}, 20<<20)
+	p := pages{file: bytes.NewReader(junk), end: int64(len(junk))}
+	if err := p.next(); err == nil || len(p.raw) > 16<<20 {
+		t.Errorf("read %d bytes, and got %v", len(p.raw), err)
+	}
+}
