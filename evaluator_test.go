@@ -55,7 +55,7 @@ func TestRefusedBatchLeavesTheStateAsItWas(t *testing.T) {
 		{"auc", batch(floats(2, 0, 1), floats(.1, nan, .3)), `row 1: column "label": label 2 is not from 0 to 1`},
 		{"auc", batch(assay.Col([]int8{1, 0, 0}).WithMissing([]bool{false, false, true}).Named("y"), p), `row 3: column "y": the label is missing`},
 		{"auc", batch(floats(1, -1, 0), p), `row 3: column "label": a label from 0 to 1 comes after label -1`},
-		{"auc", batch(floats(0, -1, 1), floats(.1, nan, .3)), `row 2: column "pred": the score is missing`},
+		{"logloss", batch(floats(0, -1, 1), floats(.1, 7, .3)), `row 2: column "pred": score 7`},
 		{"auc", batch(floats(.5, 1, -1), p), `row 3: column "label": label -1 comes after`},
 		{"auc", batch(texts("1", "yes", "0"), p), `row 2: column "label": label "yes" is not a number; if the column names classes`},
 		{"auc", batch(y, assay.Col([]int64{0, 1 << 53, 1<<53 + 1})), `row 3: column "pred": score 9007199254740993 has more digits`},
