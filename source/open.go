@@ -52,6 +52,11 @@ type request struct {
 	other   string // the format of text whose name does not tell
 }
 
+// mayBeTREC reports whether a table with no header would be a run or its judgements.
+func (req *request) mayBeTREC() bool {
+	return req.other == "trec" && req.format == "" && req.Header == table.Named
+}
+
 // An opened is a file on its way from bytes to rows.
 type opened struct {
 	reader table.Reader
@@ -170,7 +175,7 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 		return arrow.OpenStream(req.Request, o.stream)
 	}
 	if !slices.Contains([]string{"parquet", "arrow", "npy", "xlsx"}, format) {
-		return o.newTextReader(req.Request, format)
+		return o.newTextReader(req, format)
 	}
 	if err := o.spool(req.tempDir); err != nil {
 		return nil, text.ReadError(req.Path, err)
@@ -209,7 +214,7 @@ func (o *opened) spool(dir string) (err error) {
 	return err
 }
 
-func (o *opened) newTextReader(req table.Request, format string) (table.Reader, error) {
+func (o *opened) newTextReader(req request, format string) (table.Reader, error) {
 	in := text.Input{Stream: o.stream, File: o.file, Size: o.size}
 	start := head(o.stream)
 	// Text that starts in ASCII has no byte order mark, so tasks can read it in place.
@@ -219,11 +224,11 @@ func (o *opened) newTextReader(req table.Request, format string) (table.Reader, 
 	}
 	switch {
 	case format == "jsonl" || format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")):
-		return jsonl.Open(req, in)
+		return jsonl.Open(req.Request, in)
 	case format == "libsvm" || format == "" && libsvm.Is(start):
-		return libsvm.Open(req, in)
-	case format == "trec":
-		return trec.Open(req, in)
+		return libsvm.Open(req.Request, in)
+	case format == "trec" || format == "tsv" && req.mayBeTREC() && trec.Is(start, req.Wants):
+		return trec.Open(req.Request, in)
 	}
-	return csv.Open(req, in, format == "tsv")
+	return csv.Open(req.Request, in, format == "tsv")
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/source/internal/trec"
 )
 
 // A query is the documents that a run retrieved for it, and those that were judged.
@@ -61,7 +63,7 @@ func (r *reading) readRun(ctx context.Context) error {
 	}
 	j.labels, j.source, j.judgements = make([]float64, rows), make([]int, rows), make([]assay.Judgement, rows)
 	j.docOrder, j.keep = make([]uint32, rows), make([]bool, rows)
-	for _, step := range []func(context.Context) error{j.listRun, j.listQrels, j.match, j.deliverRun, j.deliverUnretrieved} {
+	for _, step := range []func(context.Context) error{j.listRun, j.listQrels, j.match, j.noticeSelfHits, j.deliverRun, j.deliverUnretrieved} {
 		if err := cmp.Or(ctx.Err(), step(ctx)); err != nil {
 			return err
 		}
@@ -106,16 +108,32 @@ func (j *join) listRun(context.Context) error {
 	return nil
 }
 
+func (j *join) holdQrels(ctx context.Context, group, doc, grade string) ([]*held, error) {
+	req := j.plain()
+	req.other = "trec"
+	req.want(table.ID, "--group", group)
+	req.want(table.Text, "--doc", doc)
+	req.want(table.Number, "--label", grade)
+	return holdPath(ctx, j.Qrels, req)
+}
+
+// isBEIR reports whether a table has the columns of BEIR's judgements, and no others.
+func isBEIR(names []string) bool {
+	_, err := table.FindAll(names, []table.Want{{Name: trec.BEIRHeader[0]}, {Name: trec.BEIRHeader[1]}, {Name: trec.BEIRHeader[2]}})
+	return err == nil && len(names) == len(trec.BEIRHeader)
+}
+
 func (j *join) listQrels(ctx context.Context) (err error) {
 	if j.Qrels == "" {
 		return nil
 	}
-	req := j.plain()
-	req.other = "trec"
-	req.want(table.ID, "--group", j.Group)
-	req.want(table.Text, "--doc", j.Doc)
-	req.want(table.Number, "--label", j.label)
-	if j.qrels, err = holdPath(ctx, j.Qrels, req); err != nil {
+	j.qrels, err = j.holdQrels(ctx, j.Group, j.Doc, j.label)
+	var absent *table.Absent
+	if errors.As(err, &absent) && isBEIR(absent.Names) {
+		j.label = trec.BEIRHeader[2]
+		j.qrels, err = j.holdQrels(ctx, trec.BEIRHeader[0], trec.BEIRHeader[1], j.label)
+	}
+	if err != nil {
 		return err
 	}
 	for _, h := range j.qrels {
@@ -168,25 +186,43 @@ func (j *join) match(context.Context) error {
 				q.judged = nil
 			}
 		}
-		j.matchQuery(q)
+		if j.Qrels == "" {
+			j.orderQuery(q)
+		} else {
+			j.matchQuery(q)
+		}
 	}
 	if len(missing) > 0 && j.MissingQueries != "zero" && j.MissingQueries != "skip" {
 		return fmt.Errorf("%s lacks %d of the queries that %s judges: %s; score them 0 with --missing-queries zero, or leave them out with --missing-queries skip",
 			j.dataName(), len(missing), j.Qrels, suggest.List(missing))
 	}
-	if j.Notice != nil && len(unjudged) > 0 {
-		j.Notice(fmt.Sprintf("left out %d queries that have no judgements: %s", len(unjudged), suggest.List(unjudged)))
+	if len(unjudged) > 0 {
+		j.notice(fmt.Sprintf("left out %d queries that have no judgements: %s", len(unjudged), suggest.List(unjudged)))
 	}
-	if j.Notice != nil && len(missing) > 0 {
-		j.Notice(fmt.Sprintf("%d judged queries are not in the run, and --missing-queries is %s: %s", len(missing), j.MissingQueries, suggest.List(missing)))
+	if len(missing) > 0 {
+		j.notice(fmt.Sprintf("%d judged queries are not in the run, and --missing-queries is %s: %s", len(missing), j.MissingQueries, suggest.List(missing)))
 	}
 	return nil
+}
+
+// orderQuery is matchQuery for rows that hold their own labels. A hit that is
+// dropped leaves its label, as a judgement of a document that was not retrieved.
+func (j *join) orderQuery(q *query) {
+	for order, d := range q.retrieved {
+		j.docOrder[d.row], j.judgements[d.row] = uint32(order), assay.Judged
+		if j.drops(q, d) {
+			j.judgements[d.row] = assay.Unretrieved
+		}
+	}
 }
 
 func (j *join) matchQuery(q *query) {
 	judged := slices.CompactFunc(q.judged, func(a, b document) bool { return a.id == b.id })
 	keep, unretrieved := len(judged) > 0, judged[:0]
 	for order, d := range q.retrieved {
+		if j.drops(q, d) {
+			continue
+		}
 		for ; len(judged) > 0 && judged[0].id < d.id; judged = judged[1:] {
 			unretrieved = append(unretrieved, judged[0])
 		}
@@ -213,6 +249,8 @@ func (j *join) deliverRun(ctx context.Context) error {
 		if b.DocOrder = j.docOrder[from:to]; j.Qrels != "" {
 			b.Label, b.Judgements, b.Keep = assay.Col(j.labels[from:to]).Named(sideName(0)), j.judgements[from:to], j.keep[from:to]
 			j.shapes[n][0] = []int{1}
+		} else if j.DropSelf {
+			b.Judgements = j.judgements[from:to]
 		}
 		if err := cmp.Or(ctx.Err(), j.deliver(b, j.shapes[n], &h.Block, func(bad *assay.InputError, i int) {
 			if bad.Column == sideName(0) {

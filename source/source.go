@@ -54,6 +54,9 @@ type Options struct {
 	// MissingQueries says what becomes of a judged query that has no rows:
 	// "zero" scores it 0, "skip" leaves it out, and anything else refuses it.
 	MissingQueries string
+	// DropSelf takes from the run each hit whose document id is its query's id,
+	// and leaves the judgements as they are. It needs Qrels, or Group and Doc.
+	DropSelf bool
 
 	// TempDir is the folder for the copy of a pipe that must be read out of order. The default is the system's.
 	TempDir string
@@ -65,7 +68,8 @@ type Options struct {
 	// Label and Pred gives, which is more than one for a list. With several
 	// PredFiles, preds has the names of one file after another.
 	Shape func(labels, preds []int)
-	// Notice, if set, is told of rows that were left out.
+	// Notice, if set, is told of what was left out, and of input that may mean
+	// something else. Calls do not overlap.
 	Notice func(text string)
 	// Progress, if set, is told of each further stretch of bytes that is done.
 	// Many goroutines call it.
@@ -104,6 +108,12 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	})
 }
 
+func (o *Options) notice(text string) {
+	if o.Notice != nil {
+		o.Notice(text)
+	}
+}
+
 func (o *Options) byPosition() bool {
 	return len(o.PredFiles) > 0 || o.GroupFile != "" || o.WeightFile != ""
 }
@@ -117,6 +127,8 @@ func (o *Options) check(names []string) error {
 		return fmt.Errorf("there is no format %q; choose from %q", o.InputFormat, Formats())
 	case o.byPosition() && (o.Qrels != "" || o.Doc != ""):
 		return errors.New("rows are joined either by position or by query and document; leave out the files of one kind")
+	case o.DropSelf && o.Qrels == "" && (o.Doc == "" || o.Group == ""):
+		return errors.New("--drop-self compares the ids of queries and documents; give --qrels, or name their columns with --group and --doc")
 	}
 	return nil
 }

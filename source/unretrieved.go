@@ -59,7 +59,7 @@ func (j *join) deliverUnretrieved(context.Context) error {
 		}
 		for i, d := range q.judged {
 			// A negative grade is no judgement, but a query that is not in the run needs a row to be counted.
-			if j.grades[d.row] < 0 && (i > 0 || len(q.retrieved) > 0) {
+			if j.grades[d.row] < 0 && (i > 0 || j.hasHits(q)) {
 				continue
 			}
 			ids, rows, grades = append(ids, q.id), append(rows, d.row), append(grades, max(j.grades[d.row], 0))
