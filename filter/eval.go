@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -81,12 +82,23 @@ func (r *run) isNull(c column.Column, out []uint8) {
 	}
 }
 
+// refuse notes a fault, unless an earlier row has one. The problem has a place for the row's value.
+func (r *run) refuse(c column.Column, row int, problem string) {
+	if r.fault == nil || row < r.fault.Row {
+		r.fault = &plan.Fault{Row: row, Column: c.Name, Problem: fmt.Sprintf(problem, suggest.Quote(c.Text(row)))}
+	}
+}
+
 // numbersOf notes a fault if the column holds other text.
 func (r *run) numbersOf(c column.Column) numbers {
 	n, bad := asNumbers(c, r.scratch)
-	if bad >= 0 && (r.fault == nil || bad < r.fault.Row) {
-		r.fault = &plan.Fault{Row: bad, Column: c.Name, Problem: fmt.Sprintf(
-			"the filter compares %s with a number; correct the value, or put quotes around the number to compare as text", suggest.Quote(c.Text(bad)))}
+	if bad < 0 {
+		return n
+	}
+	if _, isTime := number.Time(c.Text(bad)); isTime {
+		r.refuse(c, bad, "the filter compares the time %s with a number; write a time in quotes, as in '2026-01-31 09:30'")
+	} else {
+		r.refuse(c, bad, "the filter compares %s with a number; correct the value, or put quotes around the number to compare as text")
 	}
 	return n
 }
@@ -119,6 +131,9 @@ func (r *run) in(c column.Column, l *list, out []uint8) {
 				out[i] = plan.Unknown
 			}
 		}
+	}
+	if len(l.moments) > 0 {
+		r.inTimes(c, l.moments, out)
 	}
 }
 
@@ -155,15 +170,25 @@ func (r *run) compare(t *test, out []uint8) {
 	case right.column >= 0:
 		r.compareColumns(c, r.data[right.column], says, out)
 	case right.literal.isText:
-		compare := textComparer(right.literal.text)
-		for i, text := range asTexts(c, r.scratch) {
-			if out[i] = says[equal+compare(text)]; missing(c, i) {
-				out[i] = plan.Unknown
-			}
-		}
+		r.compareText(c, right.literal.text, says, out)
 	default:
 		n := narrowed(right.literal.number, c)
 		compareNumbers(r.numbersOf(c), numbers{near: []float64{n.near}, rest: []float64{n.rest}}, says, out)
+	}
+}
+
+func (r *run) compareText(c column.Column, literal string, says [4]uint8, out []uint8) {
+	if at, ok := number.Time(literal); ok {
+		for i := range out {
+			out[i] = says[r.orderInTime(c, i, moment{at, literal})]
+		}
+		return
+	}
+	for i, text := range asTexts(c, r.scratch) {
+		out[i] = says[equal+strings.Compare(text, literal)]
+		if missing(c, i) {
+			out[i] = plan.Unknown
+		}
 	}
 }
 
@@ -178,22 +203,14 @@ func compareNumbers(a, b numbers, says [4]uint8, out []uint8) {
 	}
 }
 
-// compareColumns compares two values as numbers if both are, and else as text.
+// compareColumns compares two values as numbers if both are, and else as orderCells does.
 func (r *run) compareColumns(a, b column.Column, says [4]uint8, out []uint8) {
-	x, badX := asNumbers(a, r.scratch)
-	y, badY := asNumbers(b, r.scratch)
+	x, _ := asNumbers(a, r.scratch)
+	y, _ := asNumbers(b, r.scratch)
 	compareNumbers(x, y, says, out)
-	if badX < 0 && badY < 0 {
-		return
-	}
 	for i := range out {
-		if out[i] != plan.Unknown || missing(a, i) || missing(b, i) {
-			continue
-		}
-		s, t := a.Text(i), b.Text(i)
-		_, numberS := parseExact(s)
-		if _, numberT := parseExact(t); !numberS || !numberT {
-			out[i] = says[equal+strings.Compare(s, t)]
+		if out[i] == plan.Unknown && !missing(a, i) && !missing(b, i) {
+			out[i] = says[r.orderCells(a, b, i)]
 		}
 	}
 }

@@ -18,6 +18,9 @@ var columns = []assay.Column{
 	assay.Col([]uint64{math.MaxUint64, math.MaxUint64 - 1, 0, 7}).Named("hash"),
 	assay.Col([]string{"9.0", "10", "007", "9007199254740993"}).Named("as text"),
 	assay.Col([]string{"2024-05-01 09:00:00", "2024-05-01T11:00:00+02:00", "2024-05-01 00:00:00", "2024-05-01 09:00:00.5"}).Named("ts"),
+	assay.Col([]string{"1714554000000000001", "1714554000000", "1714521599.5", "NA"}).Named("epoch"),
+	assay.Col([]string{"1", "NA", " NA", "2"}).Named("na"),
+	assay.Col([]int32{20240430, 20240501, 20240502, 20240503}).Named("day"),
 	assay.Col([]bool{true, false, true, false}).Named("notable"),
 }
 
@@ -50,6 +53,9 @@ func TestExpressions(t *testing.T) {
 		"hash == 18446744073709551614": "b", "hash == id": "d", "site > row": "ac",
 		"`as text` > 9": "bd", "`as text` == 7": "c", "`as text` == '7'": "", "`as text` > 9007199254740992": "d", "hour < `as text`": "ab",
 		"ts == '2024-05-01T09:00'": "ab", "ts > '2024-05-01'": "abd",
+		"ts in ('2024-05-01 09:00:00+00', '2024-04-01')": "ab", "ts not in ('2024-05-01 05:30:00+0530')": "abd", "ts >= epoch": "bc", "epoch < ts": "c",
+		"epoch > '2024-05-01 09:00:00 UTC'": "a", "epoch in ('2024-05-01 09:00')": "b", "epoch < '2024-05-01'": "c",
+		"na > 1": "d", "not na > 1": "a", "na not in (1)": "d", "na == 'NA'": "b", "na is null": "", "na == na": "abd", "day > 20240501": "cd", "na < hour": "a",
 		"notable == true": "ac",
 	} {
 		if got, _, err := kept(t, expr); got != want || err != nil {
@@ -77,6 +83,9 @@ func TestRefusals(t *testing.T) {
 		"hour == null":           "is null",
 		"hour < 1e999":           "too large",
 		"site > 3":               `row 1: column "site": the filter compares "web" with a number`,
+		"ts > 1714554000":        "write a time in quotes",
+		"day > '2024-05-01'":     "compare it with a number",
+		"hash > '2024-05-01'":    "seconds since 1970",
 		"huor > 3":               `no column "huor"`,
 		strings.Repeat("(", 200): "nests deeper",
 	} {

@@ -20,6 +20,7 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -166,10 +167,14 @@ func (e *expression) bindTest(t *test) error {
 			return fmt.Errorf("a list holds numbers and text; put quotes around %s", o.Name)
 		case o.literal.isText:
 			l.texts[o.literal.text] = true
+			if at, ok := number.Time(o.literal.text); ok {
+				l.moments = append(l.moments, moment{at, o.literal.text})
+			}
 		default:
 			l.numbers[o.literal.number] = true
 		}
 	}
+	slices.SortFunc(l.moments, func(a, b moment) int { return a.at.Compare(b.at) })
 	e.lists[t] = l
 	return nil
 }

@@ -2,7 +2,6 @@ package filter
 
 import (
 	"math"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
@@ -40,6 +39,7 @@ type value struct {
 type list struct {
 	numbers map[exact]bool
 	texts   map[string]bool
+	moments []moment // the texts that are times, in order
 }
 
 // numbers is a column, or a literal for every row.
@@ -112,17 +112,4 @@ func asTexts(c column.Column, s *column.Scratch) []string {
 // missing reports whether a row has no value: it is marked so, or is a float that is NaN.
 func missing(c column.Column, i int) bool {
 	return c.IsMissing(i) || (c.Kind == column.Float32 || c.Kind == column.Float64) && math.IsNaN(c.Float(i))
-}
-
-// textComparer compares texts with a literal: as times if both are, since one time has many spellings, and else by bytes.
-func textComparer(literal string) func(text string) int {
-	at, isTime := number.Time(literal)
-	return func(text string) int {
-		if isTime {
-			if t, ok := number.Time(text); ok {
-				return t.Compare(at)
-			}
-		}
-		return strings.Compare(text, literal)
-	}
 }

@@ -142,7 +142,7 @@ func (j *join) listQrels(ctx context.Context) (err error) {
 		}
 		grades, err := h.floats(2, j.label)
 		if i := slices.IndexFunc(grades, math.IsNaN); i >= 0 {
-			err = h.refuse(i, j.label, "the grade is missing or NaN; fill it in, or write -1 for a document that is not judged")
+			err = h.refuse(i, j.label, "the grade is missing; fill it in, or write -1 for a document that is not judged")
 		}
 		if j.grades = append(j.grades, grades...); err == nil {
 			err = j.list(h, h.Columns[0], h.Columns[1], func(q *query) *[]document { return &q.judged })

@@ -29,13 +29,16 @@ func Parse(s string) (float64, bool) {
 	return v, err == nil && !strings.Contains(s, "_")
 }
 
-// Cell reads a table cell as Parse does, and also true as 1, false as 0 and blank as NaN.
+// NA is how R writes a missing value.
+const NA = "NA"
+
+// Cell reads a table cell as Parse does, and also true as 1, false as 0, and blank and NA as NaN.
 func Cell(s string) (float64, bool) {
 	if v, ok := plain(s); ok {
 		return v, true
 	}
 	switch s = strings.TrimSpace(s); {
-	case s == "":
+	case s == "" || s == NA:
 		return math.NaN(), true
 	case strings.EqualFold(s, "true"):
 		return 1, true

@@ -46,12 +46,12 @@ func FuzzParse(f *testing.F) {
 
 func TestCell(t *testing.T) {
 	for s, want := range map[string]float64{" 0.5 ": 0.5, "+1": 1, "1E3": 1000, "True": 1, "FALSE": 0, "-inf": math.Inf(-1),
-		"": math.NaN(), " ": math.NaN(), "NaN": math.NaN(), "-nan": math.NaN()} {
+		"": math.NaN(), " ": math.NaN(), "NaN": math.NaN(), "-nan": math.NaN(), "NA": math.NaN()} {
 		if got, ok := Cell(s); !ok || got != want && math.IsNaN(got) != math.IsNaN(want) || !math.IsNaN(want) && got != want {
 			t.Errorf("Cell(%q) = %v, %v; want %v", s, got, ok, want)
 		}
 	}
-	for _, s := range []string{"0x10", "1_000", "1,5", "1e999", "NA", "1 2", "5%", "-", "."} {
+	for _, s := range []string{"0x10", "1_000", "1,5", "1e999", "na", "N/A", "1 2", "5%", "-", "."} {
 		if got, ok := Cell(s); ok {
 			t.Errorf("Cell(%q) = %v, want a refusal", s, got)
 		}

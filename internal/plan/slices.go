@@ -55,14 +55,25 @@ func (w *Worker) findSlices() {
 }
 
 func (w *Worker) facet(f Facet, c column.Column) numbering {
-	if f.seconds == 0 && f.bounds == nil {
-		return w.distinct(c, c.Text)
+	switch {
+	case f.period != nil:
+		stretches := w.stretchesOfTime(c, f.period.seconds)
+		return w.distinct(column.Of(stretches), func(row int) string {
+			return f.period.name(time.Unix(int64(stretches[row])*f.period.seconds, 0).UTC())
+		})
+	case f.bounds != nil:
+		buckets := w.buckets(c, f.bounds)
+		return w.distinct(column.Of(buckets), func(row int) string { return f.names[int(buckets[row])] })
 	}
+	return w.distinct(c, c.Text)
+}
+
+// buckets returns the number of each row's bucket, or NaN if it has no value.
+func (w *Worker) buckets(c column.Column, bounds []float64) []float64 {
 	buckets := column.Take[float64](&w.work.Scratch, c.Len())
 	if c.Kind != column.String {
 		c.Widen(buckets)
 	}
-	bounds := f.bounds
 	if c.Kind == column.Float32 { // so that a value typed as a bound is on it
 		bounds = slices.Clone(bounds)
 		for i, v := range bounds {
@@ -70,37 +81,50 @@ func (w *Worker) facet(f Facet, c column.Column) numbering {
 		}
 	}
 	for i, v := range buckets {
-		ok := true
+		buckets[i] = math.NaN()
 		if c.IsMissing(i) {
-			v = math.NaN()
-		} else if c.Kind == column.String {
-			v, ok = f.read(c.Text(i))
+			continue
 		}
-		switch buckets[i] = math.NaN(); {
-		case !ok && f.seconds == 0:
+		ok := true
+		if c.Kind == column.String {
+			v, ok = number.Cell(c.Text(i))
+		}
+		if !ok {
 			w.refuse(c, i, "%s is not a number, which buckets need; correct it, or slice by the column as it is", suggest.Quote(c.Text(i)))
-		case !ok || f.seconds > 0 && math.Abs(v) >= 1e11:
-			w.refuse(c, i, "%s is not a time; write it as in 2026-01-31 09:30:00, or as seconds since 1970 and not a finer unit", suggest.Quote(c.Text(i)))
-		case math.IsNaN(v):
-		case f.seconds > 0:
-			buckets[i] = math.Floor(v / float64(f.seconds))
-		default:
+		} else if !math.IsNaN(v) {
 			buckets[i] = float64(sort.Search(len(bounds), func(k int) bool { return v < bounds[k] }))
 		}
 	}
-	return w.distinct(column.Of(buckets), func(row int) string {
-		if f.seconds == 0 {
-			return f.names[int(buckets[row])]
-		}
-		return time.Unix(int64(buckets[row])*f.seconds, 0).UTC().Format(map[bool]string{true: time.DateOnly, false: "2006-01-02 15:04"}[f.seconds == 86400])
-	})
+	return buckets
 }
 
-func (f *Facet) read(text string) (float64, bool) {
-	if t, ok := number.Time(strings.TrimSpace(text)); ok && f.seconds > 0 {
-		return float64(t.Unix()), true
+// stretchesOfTime returns how many whole stretches of some seconds lie between 1970 and each row, or NaN if it has no value.
+func (w *Worker) stretchesOfTime(c column.Column, seconds int64) []float64 {
+	stretches := column.Take[float64](&w.work.Scratch, c.Len())
+	if c.Kind != column.String {
+		c.Widen(stretches)
 	}
-	return number.Cell(text)
+	for i, v := range stretches {
+		switch {
+		case c.IsMissing(i):
+			v = math.NaN()
+		case c.Kind == column.String || math.Abs(v) >= number.MaxSeconds:
+			v = w.unixTime(c, i)
+		}
+		stretches[i] = math.Floor(v / float64(seconds))
+	}
+	return stretches
+}
+
+// unixTime returns a row's time in whole seconds, or NaN if it has none.
+func (w *Worker) unixTime(c column.Column, i int) float64 {
+	if t, ok := number.TimeAt(c, i); ok {
+		return float64(t.Unix())
+	}
+	if v, ok := number.Cell(c.Text(i)); !ok || !math.IsNaN(v) {
+		w.refuse(c, i, "%s is not a time; %s", suggest.Quote(c.Text(i)), number.TimeCure)
+	}
+	return math.NaN()
 }
 
 // distinct numbers the values of c. A missing one has the text "". The texts may lie in c's memory.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/suggest"
@@ -21,9 +22,32 @@ type Slicing []Facet
 // A Facet is a column, perhaps in buckets.
 type Facet struct {
 	Column  string
-	seconds int64     // of a bucket of time
+	period  *period   // if it is in buckets of time
 	bounds  []float64 // between buckets of numbers
 	names   []string  // of those buckets
+}
+
+// A period is a kind of bucket of time, in UTC.
+type period struct {
+	seconds int64 // of a stretch that never spans two buckets
+	name    func(time.Time) string
+}
+
+var periods = map[string]*period{
+	"minute": {60, formatted("2006-01-02 15:04")},
+	"hour":   {3600, formatted("2006-01-02 15:04")},
+	"day":    {86400, formatted(time.DateOnly)},
+	"week":   {86400, isoWeek},
+	"month":  {86400, formatted("2006-01")},
+}
+
+func formatted(layout string) func(time.Time) string {
+	return func(t time.Time) string { return t.Format(layout) }
+}
+
+func isoWeek(t time.Time) string {
+	year, week := t.ISOWeek()
+	return fmt.Sprintf("%04d-W%02d", year, week)
 }
 
 // ParseSlicings reads entries such as "country,ts:day" and "price:buckets=0/10/100".
@@ -49,8 +73,9 @@ func ParseSlicings(by []string) (all []Slicing, err error) {
 func parseFacet(text string) (f Facet, err error) {
 	at := strings.LastIndexByte(text, ':')
 	list, buckets := strings.CutPrefix(text[at+1:], "buckets=")
-	if f.Column, f.seconds = text, map[string]int64{":hour": 3600, ":day": 86400}[text[max(at, 0):]]; at >= 0 && (buckets || f.seconds > 0) {
-		f.Column = text[:at]
+	f.Column = text
+	if period := periods[text[at+1:]]; at >= 0 && (buckets || period != nil) {
+		f.Column, f.period = text[:at], period
 	}
 	if f.Column == "" {
 		return f, errors.New("a column's name is empty; remove the stray comma, or give a name")

@@ -50,6 +50,9 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 		if digits := column.Take[uint8](s, c.n); c.digits(digits) {
 			return column.Of(digits), -1
 		}
+		if c.onlyNA() {
+			break
+		}
 		values := column.Take[float64](s, c.n)
 		if style != commaSeen && c.numbers(values) {
 			return column.Of(values), -1
@@ -68,6 +71,19 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 		texts[i] = c.at(i)
 	}
 	return table.Texts(texts, s), unclear
+}
+
+// onlyNA reports whether NA is all that the cells hold. With no number beside it, it may name a class.
+func (c *cells) onlyNA() bool {
+	seen := false
+	for i := range c.n {
+		cell := c.at(i)
+		if cell != number.NA && cell != "" {
+			return false
+		}
+		seen = seen || cell != ""
+	}
+	return seen
 }
 
 //go:noinline
