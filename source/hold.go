@@ -46,8 +46,8 @@ func hold(ctx context.Context, files []paths.File, req request) (blocks []*held,
 	return blocks, rows, err
 }
 
-func holdPath(ctx context.Context, path string, req request) ([]*held, error) {
-	files, err := paths.Expand([]string{path})
+func (r *reading) holdPath(ctx context.Context, path string, req request) ([]*held, error) {
+	files, err := r.expand(ctx, []string{path})
 	if err != nil {
 		return nil, err
 	}

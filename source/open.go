@@ -49,6 +49,8 @@ type request struct {
 	table.Request
 	format  string // "" to go by the file
 	tempDir string
+	notice  func(text string)
+	several bool   // the file is one of several
 	other   string // the format of text whose name does not tell
 }
 
@@ -90,9 +92,13 @@ func openFormat(f paths.File, req request) (*opened, error) {
 	o.stream = bufio.NewReaderSize(progress, 64<<10)
 	streamed := func() { progress.tell, req.Progress = req.Progress, func(int64) {} }
 	err := o.decompress()
-	if err != nil {
+	switch {
+	case err != nil:
 		err = text.ReadError(req.Path, err)
-	} else {
+	case req.several && f.Size > 0 && o.atEnd(): // Spark compresses an empty part too.
+		req.notice(paths.EmptyNotice([]string{f.Path}))
+		o.reader = noRows{}
+	default:
 		if o.file == nil {
 			streamed()
 		}
@@ -104,6 +110,17 @@ func openFormat(f paths.File, req request) (*opened, error) {
 	}
 	return o, nil
 }
+
+func (o *opened) atEnd() bool {
+	_, err := o.stream.Peek(1)
+	return errors.Is(err, io.EOF)
+}
+
+type noRows struct{}
+
+func (noRows) Next(*table.Memory) (table.Task, error) { return nil, nil }
+
+func isAbsent(err error) bool { return errors.As(err, new(*table.Absent)) }
 
 type counted struct {
 	io.Reader
@@ -195,7 +212,7 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
 	}
 	r, err := csv.Open(req.Request, text.Input{Stream: sheet}, false)
-	if errors.As(err, new(*table.Absent)) {
+	if isAbsent(err) {
 		err = fmt.Errorf("%w (only the first sheet is read)", err)
 	}
 	return r, err

@@ -114,7 +114,7 @@ func (j *join) holdQrels(ctx context.Context, group, doc, grade string) ([]*held
 	req.want(table.ID, "--group", group)
 	req.want(table.Text, "--doc", doc)
 	req.want(table.Number, "--label", grade)
-	return holdPath(ctx, j.Qrels, req)
+	return j.holdPath(ctx, j.Qrels, req)
 }
 
 // isBEIR reports whether a table has the columns of BEIR's judgements, and no others.

@@ -35,7 +35,7 @@ type openFile struct {
 }
 
 func scan(ctx context.Context, files []paths.File, req request, deliver func(order int, b *table.Block) error) error {
-	req.Threads = parallel.Threads(req.Threads)
+	req.Threads, req.several = parallel.Threads(req.Threads), len(files) > 1
 	s := &scanner{files: files, req: req, finished: map[int]bool{}}
 	s.changed.L = &s.mu
 	var wg sync.WaitGroup

@@ -80,6 +80,8 @@ type Options struct {
 // batch goes alone; after it, add is called from many goroutines, in no set order,
 // unless InOrder is set. A batch is valid until add returns. A path may also be a
 // folder, a glob pattern or Stdin. Files that are joined to others are held in memory.
+// A file that comes twice is refused, as is the folder of an Iceberg or Hudi table,
+// or of a Delta table that has had more than appends.
 //
 // Of several errors, Read returns the one that comes first in the input. In text
 // files, the Row of an [assay.InputError] is the line.
@@ -87,19 +89,19 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if err := opt.check(names); err != nil {
 		return err
 	}
-	files, err := paths.Expand(names)
-	if err != nil {
+	opt.Numbers = slices.DeleteFunc(slices.Clone(opt.Numbers), func(name string) bool { return slices.Contains(opt.Columns, name) })
+	r := &reading{Options: opt, add: add}
+	var err error
+	if r.files, err = r.expand(ctx, names); err != nil {
 		return err
 	}
-	opt.Numbers = slices.DeleteFunc(slices.Clone(opt.Numbers), func(name string) bool { return slices.Contains(opt.Columns, name) })
-	r := &reading{Options: opt, files: files, add: add}
 	switch {
 	case opt.Qrels != "" || opt.Doc != "":
 		return r.readRun(ctx)
 	case opt.byPosition():
 		return r.readWithSideFiles(ctx)
 	}
-	return scan(ctx, files, r.request(), func(order int, block *table.Block) error {
+	return scan(ctx, r.files, r.request(), func(order int, block *table.Block) error {
 		b, shape, err := r.batch(order, block)
 		if err != nil {
 			return err
@@ -145,13 +147,20 @@ type reading struct {
 
 // plain returns a request for no columns.
 func (r *reading) plain() request {
-	req := request{Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder}, tempDir: r.TempDir}
+	req := request{Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder}, tempDir: r.TempDir, notice: r.notice}
 	if req.Progress == nil {
 		req.Progress = func(int64) {}
 	}
 	if r.InOrder {
 		req.Threads = 1
 	}
+	return req
+}
+
+// unseen returns a request for a look at a file that is no part of the reading, and so has no progress or notices.
+func (r *reading) unseen() request {
+	req := r.plain()
+	req.Progress, req.notice = func(int64) {}, func(string) {}
 	return req
 }
 

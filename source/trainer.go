@@ -32,7 +32,7 @@ func (r *reading) readSide(ctx context.Context, path, flag string, names []strin
 	if req.Wants[0].Bare = ""; len(names) == 1 && strings.Trim(names[0], "0123456789") != "" {
 		req.Wants[0].Bare = table.All
 	}
-	blocks, err := holdPath(ctx, path, req)
+	blocks, err := r.holdPath(ctx, path, req)
 	if widths = slices.Repeat([]int{1}, len(names)); len(blocks) > 0 && blocks[0].Widths != nil {
 		widths = blocks[0].Widths
 	}

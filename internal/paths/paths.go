@@ -18,6 +18,10 @@ const Stdin = "-"
 type File struct {
 	Path string
 	Size int64 // -1 for a pipe
+	// Given is the name, folder or glob that stands for it.
+	Given string
+	// Folder is the folder that was read whole to find it, if any.
+	Folder string
 }
 
 // Name is what messages call it.
@@ -28,16 +32,22 @@ func (f File) Name() string {
 	return f.Path
 }
 
+// Named reports whether the file was given by its own name.
+func (f File) Named() bool { return f.Path == f.Given }
+
 // Size returns the bytes in the files that paths stand for, or -1 if one is a pipe or cannot be found.
 func Size(paths []string) int64 {
-	files, err := Expand(paths)
-	if err != nil {
-		return -1
-	}
 	var total int64
-	for _, f := range files {
-		if total += f.Size; f.Size < 0 {
+	for _, path := range paths {
+		files, _, err := Expand([]string{path})
+		if err != nil {
 			return -1
+		}
+		for _, f := range files {
+			if f.Size < 0 {
+				return -1
+			}
+			total += f.Size
 		}
 	}
 	return total
@@ -45,9 +55,12 @@ func Size(paths []string) int64 {
 
 // Includes reports whether reading path, which may be a folder or a glob, would read target.
 func Includes(path string, target fs.FileInfo) bool {
-	files, _ := Expand([]string{path}) // Reading it will say what is wrong.
+	files, _, _ := Expand([]string{path}) // Reading it will say what is wrong.
 	return slices.ContainsFunc(files, func(f File) bool {
 		info, err := os.Stat(f.Path)
+		if f.Path == Stdin {
+			info, err = os.Stdin.Stat()
+		}
 		return err == nil && os.SameFile(info, target)
 	})
 }
@@ -60,67 +73,125 @@ func Error(path string, err error) error {
 	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
 }
 
-// Expand runs before any file is read, so that a mistyped last name does not wait for the others.
-func Expand(paths []string) (files []File, err error) {
-	for _, path := range paths {
-		if path == Stdin {
-			files = append(files, File{path, -1})
-			continue
-		}
-		matches, named := []string{path}, true
-		if _, err := os.Stat(path); err != nil {
-			if matches, _ = filepath.Glob(path); len(matches) == 0 { // A bad pattern matches nothing.
-				return nil, Error(path, err)
-			}
-			named = false
-		}
-		before := len(files)
-		for _, match := range matches {
-			// A shell expands out/* to the markers too.
-			if base := filepath.Base(match); named && len(paths) > 1 && (base == "_SUCCESS" || strings.HasSuffix(base, ".crc")) {
-				before = -1
-			} else if files, err = walk(files, match, named, 0); err != nil {
-				return nil, err
-			}
-		}
-		if len(files) == before {
-			return nil, fmt.Errorf("%s: there are no data files here; name the files, or the folder that holds them", path)
-		}
-	}
-	return files, nil
+// A search collects the files of some paths.
+type search struct {
+	files   []File
+	notices []string
+	seen    map[identity]File
+	given   string // the path that is being searched
 }
 
-// maxDepth stops a loop of links.
-const maxDepth = 32
-
-// walk adds a file, or those under a folder in the order of their names. Unless
-// they were named, it passes over empty ones and what Spark and Hive hide.
-func walk(files []File, path string, named bool, depth int) ([]File, error) {
-	base := filepath.Base(path)
-	if !named && (base[0] == '.' || base[0] == '_' && !strings.Contains(base, "=") || strings.HasSuffix(base, ".crc")) {
-		return files, nil
+// Expand returns the files of some paths in order, and notices of any that it
+// passed over. It refuses a file that comes twice. It runs before any file is
+// read, so that a mistyped last name does not wait for the others.
+func Expand(paths []string) (files []File, notices []string, err error) {
+	s := &search{seen: map[identity]File{}}
+	for _, path := range paths {
+		if len(paths) > 1 && isMarker(filepath.Base(path)) && exists(path) { // A shell expands out/* to these too.
+			continue
+		}
+		s.given = path
+		if err := s.expand(path); err != nil {
+			return nil, nil, err
+		}
 	}
+	s.passOverEmptyFiles()
+	s.noticeUnfinishedWork()
+	return s.files, s.notices, nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (s *search) expand(path string) error {
+	if path == Stdin {
+		info, err := os.Stdin.Stat()
+		if err != nil {
+			return Error("stdin", err)
+		}
+		return s.add(File{Path: path, Size: -1}, info)
+	}
+	before := len(s.files)
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return nil, Error(path, err)
-	case depth > maxDepth:
-		return nil, fmt.Errorf("%s: folders nest deeper than the limit of %d; remove any link that leads back up", path, maxDepth)
-	case info.Mode().IsRegular() && (named || info.Size() > 0):
-		return append(files, File{path, info.Size()}), nil
-	case !info.IsDir() && named:
-		return append(files, File{path, -1}), nil
-	case !info.IsDir():
-		return files, nil
+		err = s.glob(path, err)
+	case info.IsDir():
+		err = s.walk(path, path, 0)
+	case info.Mode().IsRegular():
+		err = s.add(File{Path: path, Size: info.Size()}, info)
+	default:
+		err = s.add(File{Path: path, Size: -1}, info)
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, Error(path, err)
+	if err == nil && len(s.files) == before {
+		return fmt.Errorf("%s: there are no data files here; name the files, or the folder that holds them", path)
 	}
-	for _, entry := range entries {
-		if files, err = walk(files, filepath.Join(path, entry.Name()), false, depth+1); err != nil {
-			return nil, err
+	return err
+}
+
+func (s *search) add(f File, info fs.FileInfo) error {
+	f.Given = s.given
+	id := identify(f.Path, info)
+	first, twice := s.seen[id]
+	if twice && first.origin() == f.origin() {
+		return fmt.Errorf("%s is given twice, so its rows would count twice; give it once", f.origin())
+	}
+	if twice {
+		return fmt.Errorf("%s is the same file as %s, so its rows would count twice; give it once", f.origin(), first.origin())
+	}
+	s.seen[id] = f
+	s.files = append(s.files, f)
+	return nil
+}
+
+func (f File) origin() string {
+	if f.Named() {
+		return f.Name()
+	}
+	return fmt.Sprintf("%s (from %s)", f.Path, f.Given)
+}
+
+// passOverEmptyFiles drops the empty parts that a shell lists, unless there is nothing else.
+func (s *search) passOverEmptyFiles() {
+	var empty []string
+	for _, f := range s.files {
+		if f.Size == 0 {
+			empty = append(empty, f.Path)
 		}
 	}
-	return files, nil
+	if len(empty) == 0 || len(empty) == len(s.files) {
+		return
+	}
+	s.files = slices.DeleteFunc(s.files, func(f File) bool { return f.Size == 0 })
+	s.notices = append(s.notices, EmptyNotice(empty))
+}
+
+// EmptyNotice tells of files that were passed over for holding nothing.
+func EmptyNotice(paths []string) string {
+	return "passed over files that are empty: " + List(paths)
+}
+
+// noticeUnfinishedWork tells of a job's scratch folder that a shell has listed beside its output.
+func (s *search) noticeUnfinishedWork() {
+	var unfinished []string
+	for _, f := range s.files {
+		if slices.Contains(strings.Split(filepath.ToSlash(f.Path), "/"), "_temporary") {
+			unfinished = append(unfinished, f.Path)
+		}
+	}
+	if len(unfinished) > 0 && len(unfinished) < len(s.files) {
+		s.notices = append(s.notices, "read files under _temporary, whose rows the finished files may hold too: "+List(unfinished)+
+			"; to pass them over, give the job's folder, or put the glob in quotes")
+	}
+}
+
+// List names the first few of some paths. They are not cut short, since their ends tell them apart.
+func List(paths []string) string {
+	const most = 3
+	if len(paths) <= most {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
 }

@@ -1,0 +1,169 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/paths"
+)
+
+// The folder of a Delta, Iceberg or Hudi table keeps files whose rows were
+// replaced or deleted, so its files are not its rows.
+
+// A versionedTable is such a folder, and the files to read that lie in it.
+type versionedTable struct {
+	format, root string
+	files        []tableFile
+	// whole says that a shell has listed the table's folder, so that its files were not picked by name.
+	whole bool
+}
+
+type tableFile struct {
+	paths.File
+	order  int
+	inside string // its path from the root, with slashes
+}
+
+const (
+	delta    = "Delta"
+	deltaLog = "_delta_log"
+)
+
+var icebergMetadata = regexp.MustCompile(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json(\.gz)?$`)
+
+// tableFormat returns the format of the table whose root a folder is, or "".
+func tableFormat(folder string) string {
+	switch {
+	case isFolder(filepath.Join(folder, deltaLog)):
+		return delta
+	case isFolder(filepath.Join(folder, ".hoodie")):
+		return "Hudi"
+	case !isFolder(filepath.Join(folder, "metadata")):
+		return ""
+	}
+	entries, _ := os.ReadDir(filepath.Join(folder, "metadata")) // One that cannot be listed shows no table.
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return icebergMetadata.MatchString(e.Name()) }) {
+		return "Iceberg"
+	}
+	return ""
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// A tableFinder looks into each folder once.
+type tableFinder struct {
+	real   map[string]string
+	around map[string]*versionedTable
+	tables []*versionedTable
+}
+
+func (f *tableFinder) realFolder(folder string) string {
+	if _, ok := f.real[folder]; !ok {
+		f.real[folder] = paths.Real(folder)
+	}
+	return f.real[folder]
+}
+
+// tableAround returns the table that a folder is or lies in, or nil. A hidden folder is no part of one.
+func (f *tableFinder) tableAround(folder string) *versionedTable {
+	t, known := f.around[folder]
+	if known {
+		return t
+	}
+	name, parent := filepath.Base(folder), filepath.Dir(folder)
+	if format := tableFormat(folder); format != "" {
+		t = &versionedTable{format: format, root: folder}
+		f.tables = append(f.tables, t)
+	} else if parent != folder && (name == deltaLog || !paths.Hidden(name)) {
+		t = f.tableAround(parent)
+	}
+	f.around[folder] = t
+	return t
+}
+
+// within returns the path from a folder to something in it, with slashes.
+func within(folder, path string) (string, bool) {
+	inside, err := filepath.Rel(folder, path)
+	return filepath.ToSlash(inside), err == nil && filepath.IsLocal(inside)
+}
+
+// place adds a file to the table that it belongs to, if any.
+func (f *tableFinder) place(file paths.File, order int) {
+	if file.Size < 0 {
+		return
+	}
+	folder := f.realFolder(filepath.Dir(file.Path))
+	t := f.tableAround(folder)
+	if t == nil {
+		return
+	}
+	inside, _ := within(t.root, filepath.Join(folder, filepath.Base(file.Path)))
+	_, walkedThrough := within(f.realFolder(file.Folder), t.root)
+	ofLog := strings.HasPrefix(inside, deltaLog+"/")
+	// Other files may just happen to lie below a table.
+	if ofLog || file.Folder != "" && walkedThrough || strings.Contains(inside, "=") || filepath.Ext(inside) == ".parquet" {
+		t.files = append(t.files, tableFile{file, order, inside})
+		t.whole = t.whole || ofLog && !file.Named()
+	}
+}
+
+// expand returns the files to read for some names, folders and globs.
+func (r *reading) expand(ctx context.Context, names []string) ([]paths.File, error) {
+	files, notices, err := paths.Expand(names)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range notices {
+		r.notice(text)
+	}
+	finder := tableFinder{real: map[string]string{}, around: map[string]*versionedTable{}}
+	for order, file := range files {
+		finder.place(file, order)
+	}
+	for _, t := range finder.tables {
+		foreign, err := r.checkTable(ctx, t, finder.realFolder)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range foreign {
+			files[file.order] = paths.File{}
+		}
+	}
+	files = slices.DeleteFunc(files, func(f paths.File) bool { return f.Path == "" })
+	if len(files) == 0 && len(finder.tables) > 0 {
+		return nil, finder.tables[0].refuse("whose log lists none of the files given", "give the table's folder, or other files by name")
+	}
+	return files, nil
+}
+
+// picked reports whether each of the table's files was given by name.
+func (t *versionedTable) picked() bool {
+	return !t.whole && !slices.ContainsFunc(t.files, func(f tableFile) bool { return !f.Named() })
+}
+
+// checkTable refuses a table whose files are not its rows, or returns the files that are no part of it.
+func (r *reading) checkTable(ctx context.Context, t *versionedTable, realFolder func(string) string) (foreign []tableFile, err error) {
+	switch {
+	case len(t.files) == 0:
+		return nil, nil
+	case t.format == delta:
+		return r.checkDelta(ctx, t, realFolder)
+	case t.picked():
+		return nil, nil
+	}
+	return nil, t.refuse("whose folder may keep rows that were replaced or deleted", exportCure)
+}
+
+const exportCure = "export its rows to a plain folder of Parquet files, and give that"
+
+func (t *versionedTable) refuse(why, cure string) error {
+	return fmt.Errorf("%s is a table in the %s format, %s; %s", t.root, t.format, why, cure)
+}
