@@ -105,6 +105,7 @@ func (r *reading) readWithSideFiles(ctx context.Context) error {
 		if n := len(columns[0].values); n != rows {
 			return fmt.Errorf("%s has %d rows of scores and %s has %d rows; give the predictions for that data, a line for each row", path, n, r.dataName(), rows)
 		}
+		r.noticeOtherOrder(ctx, path, preds)
 		sides, widths = append(sides, columns...), append(widths, more...)
 	}
 	scores := len(sides)
