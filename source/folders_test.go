@@ -51,6 +51,7 @@ func TestGlobs(t *testing.T) {
 	total(t, "none.csv.gz job/a.csv").is(t, "a compressed empty part", 1, "empty: none.csv.gz")
 	total(t, "job/_temporary job/a.csv").is(t, "as a shell lists it", 9, "put the glob in quotes")
 	total(t, "job/empty.csv").fails(t, "alone", "no header")
+	measure(t, "sum", scores, "").fails(t, "no name", "check the path")
 	total(t, "job/**/*.txt").fails(t, "no match", "job/**/*.txt")
 }
 

@@ -65,6 +65,9 @@ type matcher struct {
 
 // glob adds what a pattern matches. notFound is the error of the pattern as a path.
 func (s *search) glob(pattern string, notFound error) error {
+	if !strings.ContainsAny(pattern, wildcards) {
+		return Error(pattern, notFound)
+	}
 	m := &matcher{found: map[string]bool{}}
 	if err := m.match(splitPattern(pattern)); err != nil {
 		return err
@@ -103,7 +106,10 @@ func (m *matcher) covers(path string) bool {
 	return false
 }
 
-const anyDepth = "**"
+const (
+	wildcards = `*?[\`
+	anyDepth  = "**"
+)
 
 // splitPattern returns the folder that a pattern starts in, and its parts.
 func splitPattern(pattern string) (start string, parts []string) {
@@ -140,7 +146,7 @@ func (m *matcher) matchAt(path string, parts []string, depth int) error {
 			m.found[path] = true
 		}
 		return nil
-	case !strings.ContainsAny(parts[0], `*?[\`):
+	case !strings.ContainsAny(parts[0], wildcards):
 		return m.match(filepath.Join(path, parts[0]), parts[1:])
 	case parts[0] == anyDepth:
 		if err := m.match(path, parts[1:]); err != nil {
