@@ -43,7 +43,7 @@ func failed(err error) error {
 func main() { os.Exit(run()) }
 
 func run() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
 	done := make(chan error, 1)
 	go func() {
@@ -58,14 +58,29 @@ func run() int {
 	case err = <-done:
 	case <-ctx.Done(): // Do not wait: a read from a pipe may never return.
 	}
-	switch {
-	case ctx.Err() != nil:
-		replace.Abandon()
-		fmt.Fprintln(os.Stderr, "\nassay: interrupted")
-		return exitInterrupted
-	case err == nil:
+	if err == nil && ctx.Err() == nil {
 		return 0
 	}
+	replace.Abandon()
+	defer tellOfSave()
+	if ctx.Err() != nil {
+		fmt.Fprintln(os.Stderr, "\nassay: interrupted")
+		return exitInterrupted
+	}
+	return tellOfError(err)
+}
+
+// interrupts returns the signals that end the command. Listening for SIGHUP would undo nohup.
+func interrupts() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
+}
+
+// tellOfError returns the exit status.
+func tellOfError(err error) int {
 	if failures := unmet(nil); errors.As(err, &failures) {
 		for _, failure := range failures {
 			fmt.Fprintln(os.Stderr, "assay: failed:", escape.Terminal(failure))
@@ -77,6 +92,17 @@ func run() int {
 		return exitFailure
 	}
 	return exitUsage
+}
+
+// tellOfSave follows a failure, so that nobody has to guess whether a running total has changed.
+func tellOfSave() {
+	switch pending := pendingSave.Load(); {
+	case pending == nil:
+	case pending.Done():
+		fmt.Fprintln(os.Stderr, "assay: the state was saved to", escape.Terminal(pending.Path), "all the same")
+	default:
+		fmt.Fprintln(os.Stderr, "assay:", escape.Terminal(pending.Path), "did not get the new state")
+	}
 }
 
 // extraCommands holds those of a build tag.

@@ -3,12 +3,16 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +44,11 @@ func (f *outputFlags) formatName() string {
 	return cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
 }
 
-// writeFiles saves the state last, since it may replace one that a second try would need.
+// pendingSave is the state that the command is saving, so that a failure can say how far it got.
+var pendingSave atomic.Pointer[replace.Pending]
+
+// writeFiles only prepares the state. It may replace one that a second try would
+// need, so write puts it in place once nothing else can fail.
 func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string) error {
 	if f.perGroup != "" {
 		if err := writePerGroup(ctx, state.Evaluator, f.perGroup, id); err != nil {
@@ -50,14 +58,36 @@ func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string
 	if f.save == "" {
 		return nil
 	}
-	return replace.File(f.save, func(w io.Writer) error {
+	signal.Ignore(syscall.SIGPIPE) // It would end the command without a word.
+	pending, err := replace.Prepare(f.save, func(w io.Writer) error {
 		_, err := state.WriteTo(w)
 		return err
 	})
+	pendingSave.Store(pending)
+	return err
 }
 
-// write prints the report, and then returns its failures, if it has any.
-func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) (err error) {
+// isStdout reports whether writing to a path writes to standard output.
+func isStdout(path string) bool {
+	info, err := os.Stat(path)
+	stdout, stdoutErr := os.Stdout.Stat()
+	return err == nil && stdoutErr == nil && os.SameFile(info, stdout) && replace.InPlace(path) && path != os.DevNull
+}
+
+// write prints the report, saves any state, and then returns the report's failures, if it has any.
+func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
+	err := f.print(cmd, report)
+	// A reader such as head leaves once it has enough, which is no reason to lose the state.
+	if pending := pendingSave.Load(); pending != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
+		err = cmp.Or(pending.Commit(), err)
+	}
+	if err == nil && report.Failures != nil {
+		return unmet(report.Failures)
+	}
+	return err
+}
+
+func (f *outputFlags) print(cmd *cobra.Command, report *assay.Report) error {
 	format, notices := f.formatName(), slices.Clone(report.Notices)
 	for _, res := range report.Results {
 		if format == "points" && res.Reason != "" {
@@ -69,15 +99,13 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) (err error
 			cmd.PrintErrln("notice:", escape.Terminal(notice))
 		}
 	}
-	if f.out != "" {
-		err = replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
-	} else {
-		err = job.Render(cmd.OutOrStdout(), format, report)
+	switch {
+	case f.out != "":
+		return replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
+	case isStdout(f.save): // The report would spoil the state.
+		return job.Render(cmd.ErrOrStderr(), format, report)
 	}
-	if err == nil && report.Failures != nil {
-		return unmet(report.Failures)
-	}
-	return err
+	return job.Render(cmd.OutOrStdout(), format, report)
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.
@@ -92,14 +120,16 @@ func checkOutputs(inputs []string, outputs ...string) error {
 		}
 		info, err := os.Stat(out)
 		isInput := err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
-		path, err := filepath.Abs(out)
-		if err != nil {
-			return failure{err}
+		if err == nil && info.IsDir() {
+			return failure{fmt.Errorf("%s is a folder; name a file to write", out)}
 		}
+		path := replace.Target(out)
 		if isInput || slices.Contains(written, path) {
 			return fmt.Errorf("%s is an input too, or is written twice; name another file to write", out)
 		}
-		written = append(written, path)
+		if out != os.DevNull {
+			written = append(written, path)
+		}
 	}
 	return nil
 }

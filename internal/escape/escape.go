@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 func obeyed(r rune) bool {
@@ -26,8 +27,15 @@ func Terminal(s string) string {
 }
 
 // CSV keeps a spreadsheet from taking a cell for a formula. A negative number stays one.
+// No two texts come out alike: a cell that starts with an apostrophe has gained it,
+// and after it stands the text or, if that cannot be shown as it is, its Go literal.
 func CSV(s string) string {
-	s = Terminal(s)
+	if !utf8.ValidString(s) || strings.ContainsFunc(s, obeyed) {
+		return "'" + strconv.Quote(s)
+	}
+	if strings.HasPrefix(s, "'") {
+		return "'" + s
+	}
 	start := strings.TrimLeft(s, " ")
 	if start == "" || !strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
 		return s

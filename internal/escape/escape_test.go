@@ -8,7 +8,8 @@ func TestEscapes(t *testing.T) {
 		in, want string
 	}{
 		{Terminal, "a\x1b[2J\u009b\u202e\n猫", `a\x1b[2J\u009b\u202e\n猫`},
-		{CSV, "=1+1", "'=1+1"}, {CSV, " @x", "' @x"}, {CSV, "+1", "'+1"}, {CSV, "-1+A1", "'-1+A1"}, {CSV, "-1.5", "-1.5"}, {CSV, "\t=1", `\t=1`}, {CSV, "", ""},
+		{CSV, "=1+1", "'=1+1"}, {CSV, " @x", "' @x"}, {CSV, "+1", "'+1"}, {CSV, "-1+A1", "'-1+A1"}, {CSV, "-1.5", "-1.5"}, {CSV, "", ""},
+		{CSV, "'=1+1", "''=1+1"}, {CSV, "\t=1", `'"\t=1"`}, {CSV, `\t=1`, `\t=1`}, {CSV, `"\t=1"`, `"\t=1"`}, {CSV, "a\xff", `'"a\xff"`},
 		{Markdown, "actual_ctr _a_ [x](http://y) www.z", `actual_ctr \_a\_ \[x\](http:\//y) www\.z`}, {Markdown, "a\n|`", "a\\\\n\\|\\`"},
 	} {
 		if got := tc.escape(tc.in); got != tc.want {

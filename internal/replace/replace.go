@@ -1,4 +1,5 @@
-// Package replace writes a file whole or not at all.
+// Package replace writes a file whole or not at all. What cannot be replaced,
+// such as a device, a pipe or an open descriptor, is written in place.
 package replace
 
 import (
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 )
 
 // unfinished is the files being written, which an interrupt must not leave behind.
@@ -20,7 +22,7 @@ var unfinished = struct {
 	paths map[string]bool
 }{paths: map[string]bool{}}
 
-// Abandon removes them, and keeps the lock so that no other is begun.
+// Abandon removes them, and keeps the lock so that no other is begun or put in place.
 func Abandon() {
 	unfinished.Lock()
 	for path := range unfinished.paths {
@@ -28,49 +30,107 @@ func Abandon() {
 	}
 }
 
-func forget(path string) {
-	_ = os.Remove(path) // Once renamed, it is not there.
-	unfinished.Lock()
-	defer unfinished.Unlock()
-	delete(unfinished.paths, path)
-}
-
 // File replaces a file with what write writes, whole or not at all.
 func File(path string, write func(io.Writer) error) error {
-	err := replace(path, write)
-	if e := (*fs.PathError)(nil); errors.As(err, &e) && filepath.Ext(e.Path) == ".part" {
-		return fmt.Errorf("%s: %w; check that its folder exists, may be written and has room", path, e.Err)
+	p, err := Prepare(path, write)
+	if err != nil {
+		return err
 	}
+	return p.Commit()
+}
+
+// A Pending is a file that is ready to take the place of another.
+type Pending struct {
+	Path string
+
+	target string // Path, with its links followed
+	temp   string // "" if the target is written in place
+	write  func(io.Writer) error
+	done   atomic.Bool
+}
+
+// Prepare does all that it can without touching path. Commit or Discard must follow.
+func Prepare(path string, write func(io.Writer) error) (*Pending, error) {
+	p := &Pending{Path: path, target: Target(path), write: write}
+	if InPlace(path) {
+		return p, nil
+	}
+	p.temp = filepath.Join(filepath.Dir(p.target), ".assay-"+rand.Text()+".part")
+	if err := p.writeTemp(); err != nil {
+		p.Discard()
+		return nil, p.explain(err)
+	}
+	return p, nil
+}
+
+func (p *Pending) writeTemp() error {
+	unfinished.Lock()
+	unfinished.paths[p.temp] = true
+	file, err := os.OpenFile(p.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	unfinished.Unlock()
+	if err != nil {
+		return err
+	}
+	if old, statErr := os.Stat(p.target); statErr == nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	return cmp.Or(err, fill(file, p.write), file.Sync(), file.Close())
+}
+
+// Commit puts the file in its place.
+func (p *Pending) Commit() error {
+	if p.temp == "" {
+		return p.writeInPlace()
+	}
+	defer p.Discard()
+	unfinished.Lock()
+	err := os.Rename(p.temp, p.target)
+	p.done.Store(err == nil)
+	unfinished.Unlock()
+	if err != nil {
+		return p.explain(err)
+	}
+	// Until its folder is synced, a power cut can bring the old file back.
+	return syncFolder(filepath.Dir(p.target))
+}
+
+func (p *Pending) writeInPlace() error {
+	file, err := openInPlace(p.Path)
+	if err != nil {
+		return err
+	}
+	err = cmp.Or(fill(file, p.write), file.Close())
+	p.done.Store(err == nil)
 	return err
 }
 
-func replace(path string, write func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() { // A device or a pipe must not be replaced.
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(fill(file, write), file.Close())
+// Done reports whether the file is in its place, which it may be even if Commit failed.
+func (p *Pending) Done() bool { return p.done.Load() }
+
+// Discard leaves the old file as it is.
+func (p *Pending) Discard() {
+	if p.temp == "" {
+		return
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		path = resolved
-	}
-	temp := filepath.Join(filepath.Dir(path), ".assay-"+rand.Text()+".part")
-	defer forget(temp)
+	_ = os.Remove(p.temp) // Once renamed, it is not there.
 	unfinished.Lock()
-	unfinished.paths[temp] = true
-	file, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if unfinished.Unlock(); err != nil {
+	defer unfinished.Unlock()
+	delete(unfinished.paths, p.temp)
+}
+
+// explain keeps the temporary name out of an error.
+func (p *Pending) explain(err error) error {
+	var ofPath *fs.PathError
+	var ofRename *os.LinkError
+	switch {
+	case errors.As(err, &ofPath) && ofPath.Path == p.temp:
+		err = ofPath.Err
+	case errors.As(err, &ofRename):
+		err = ofRename.Err
+	default:
 		return err
 	}
-	if old != nil {
-		err = file.Chmod(old.Mode().Perm())
-	}
-	if err := cmp.Or(err, fill(file, write), file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp, path)
+	return fmt.Errorf("%s: %w; check that its folder exists, may be written and has room", p.Path, err)
 }
 
 func fill(file *os.File, write func(io.Writer) error) error {
