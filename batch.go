@@ -31,7 +31,7 @@ type Batch struct {
 	Judgements []Judgement
 	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
 	DocOrder []uint32
-	// Columns holds named columns, for Config.Where, Config.By and monitors.
+	// Columns holds named columns, for Config.Where, Config.By, Config.Event and monitors.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
 	Keep []bool
@@ -174,6 +174,14 @@ func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
 	}
 	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"),
 		optional(b.Judgements, "judgements"), optional(b.DocOrder, "document order"))
+	var event Column
+	if p.Event != "" {
+		var err error
+		if event, err = b.Column(p.Event); err != nil {
+			return err
+		}
+	}
+	c.Columns = append(c.Columns, event.raw("event"))
 	for _, name := range p.ByColumns {
 		by, err := b.Column(name)
 		if err != nil {

@@ -28,20 +28,32 @@ type Config struct {
 	Classes []string
 	// Positive names the positive class of a label column with two values, such
 	// as "yes" or "2". Without it, binary labels are 0 and 1, or -1 and +1.
+	// With a score per class, it also picks its own: by Classes, or else by ScoreNames.
 	Positive string
+	// ScoreNames, if set, names every score column, one model after another. Positive picks
+	// the shortest name that ends in it, and names that are out of order get a notice.
+	ScoreNames []string
+	// PredIs says that the models give ranks or classes, and not scores.
+	PredIs PredIs
+	// Event names the one of Batch.Columns that is 1 where a survival time ended in the event, and 0 where it was censored.
+	Event string
+	// IgnoreLabel leaves out the rows that have this label, such as "-100", before they are checked. Of several labels, it leaves out just that one.
+	IgnoreLabel string
 	// SkipMissing drops rows that have a NaN or missing value, and counts them in
-	// a notice. Without it such a row is an error.
+	// a notice. Of several labels, it drops just the missing one. Without it such a row is an error.
 	SkipMissing bool
 	// Like takes another tool's metric names and option defaults; see metric.Tools.
 	Like string
 	// Ties, if set, is the default of the option ties, such as "average" for rows that have no order.
 	Ties string
-	// Logits declares the scores to be logits. Metrics that only compare scores take
-	// them as they are. The others get their sigmoid, or with a score per class their softmax.
+	// Logits declares the scores to be logits. Metrics get their sigmoid, or with a score per
+	// class their softmax. Those that only compare scores get its order, even where it would round.
 	Logits bool
 	// NegativeRate, if not 0, is the share R of negatives that sampling kept. Each negative
 	// weighs 1/R more, and metrics that do not only compare scores see p/(p+(1-p)/R).
 	NegativeRate float64
+	// TrainNegativeRate, if not 0, is that share in the rows that the models were trained on. It maps the scores alone.
+	TrainNegativeRate float64
 	// RelevantFrom is the least label that ranking metrics other than ndcg take as relevant. 0 means any above 0.
 	RelevantFrom float64
 	// Where, if set, keeps only some rows. Package filter makes one from an expression.
@@ -71,7 +83,25 @@ type Config struct {
 	Device Device
 	// Custom defines further metrics for Metrics to name. One with a built-in's name takes its place.
 	Custom []metric.Def
+
+	// formatOne reads columns as was done for a saved state of format version 1, whose rows cannot be read again.
+	formatOne bool
 }
+
+// PredIs says what a model's columns hold. The zero value is Score.
+type PredIs string
+
+// The kinds of prediction.
+const (
+	// Score is higher for a better row, or a likelier class.
+	Score PredIs = "score"
+	// Rank is lower for a better row. Metrics that only compare scores take them in reverse.
+	Rank PredIs = "rank"
+	// Class is the predicted class, as a number or a text. The classes are those seen in labels or predictions.
+	Class PredIs = "class"
+)
+
+var predKinds = map[PredIs]plan.PredIs{"": plan.Scores, Score: plan.Scores, Rank: plan.Ranks, Class: plan.Classes}
 
 // A Filter chooses rows by some of Batch.Columns. Only this module implements it.
 type Filter = plan.Filter
@@ -92,7 +122,8 @@ type Model struct {
 
 func (c Config) clone() Config {
 	c.Metrics, c.Models, c.Classes, c.Custom = slices.Clone(c.Metrics), slices.Clone(c.Models), slices.Clone(c.Classes), slices.Clone(c.Custom)
-	if c.By = slices.Clone(c.By); c.Window != nil {
+	c.By, c.ScoreNames = slices.Clone(c.By), slices.Clone(c.ScoreNames)
+	if c.Window != nil {
 		c.Window = new(*c.Window)
 	}
 	return c
@@ -102,7 +133,24 @@ func (c Config) clone() Config {
 func (c Config) Specs() ([]*metric.Spec, error) { return c.parse(c.Metrics) }
 
 func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
-	return metric.Dialect{Like: c.Like, Ties: c.Ties, Logits: c.Logits, RelevantFrom: c.RelevantFrom, Custom: c.Custom}.Parse(strings.Join(metrics, ","))
+	d := metric.Dialect{Like: c.Like, Ties: c.Ties, Logits: c.Logits, RelevantFrom: c.RelevantFrom, Custom: c.Custom,
+		PredictedClasses: c.PredIs == Class && c.LabelColumns <= 1}
+	if !c.formatOne {
+		d.LabelColumns = c.LabelColumns
+	}
+	if !c.formatOne && c.Positive == "" { // One class against the rest is a binary problem.
+		for _, m := range c.Models {
+			d.ScoreColumns = max(d.ScoreColumns, m.Columns)
+		}
+	}
+	return d.Parse(strings.Join(metrics, ","))
+}
+
+func checkRate(flag string, rate float64) error {
+	if rate != 0 && !(rate >= 1e-100 && rate <= 1) {
+		return fmt.Errorf("--%s cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", flag, rate)
+	}
+	return nil
 }
 
 func (c Config) plan() (*plan.Plan, error) {
@@ -121,8 +169,12 @@ func (c Config) plan() (*plan.Plan, error) {
 	if c.LabelColumns < 0 || c.LabelColumns > state.MaxScoreColumns {
 		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, state.MaxScoreColumns)
 	}
-	if c.NegativeRate != 0 && !(c.NegativeRate >= 1e-100 && c.NegativeRate <= 1) {
-		return nil, fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", c.NegativeRate)
+	if err := cmp.Or(checkRate("negative-rate", c.NegativeRate), checkRate("train-negative-rate", c.TrainNegativeRate)); err != nil {
+		return nil, err
+	}
+	predIs, ok := predKinds[c.PredIs]
+	if !ok {
+		return nil, fmt.Errorf("--pred-is cannot be %q; choose from score, rank, class", string(c.PredIs))
 	}
 	if c.MinRows < 0 {
 		return nil, fmt.Errorf("--min-rows cannot be %d; give 0 or more", c.MinRows)
@@ -137,13 +189,15 @@ func (c Config) plan() (*plan.Plan, error) {
 	}
 	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
 		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: by, MinRows: c.MinRows, KeepRows: c.KeepRows,
-		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store()}
+		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store(),
+		ScoreNames: slices.Clone(c.ScoreNames), PredIs: predIs, Event: c.Event, IgnoreLabel: c.IgnoreLabel, TrainNegativeRate: c.TrainNegativeRate, FormatOne: c.formatOne}
 	if err := c.Device.apply(&pc); err != nil {
 		return nil, err
 	}
 	if len(c.Models) == 0 {
 		c.Models = []Model{{Name: "pred"}}
 	}
+	columns := 0
 	for _, m := range c.Models {
 		if m.Columns < 0 || m.Columns > state.MaxScoreColumns {
 			return nil, fmt.Errorf("model %q cannot have %d score columns; give 1 to %d", m.Name, m.Columns, state.MaxScoreColumns)
@@ -152,6 +206,12 @@ func (c Config) plan() (*plan.Plan, error) {
 			return nil, fmt.Errorf("model %q is given twice; remove or rename one", m.Name)
 		}
 		pc.Models = append(pc.Models, plan.Model{Name: m.Name, Columns: max(m.Columns, 1)})
+		columns += max(m.Columns, 1)
+	}
+	if len(c.ScoreNames) == 0 {
+		pc.ScoreNames = nil
+	} else if len(c.ScoreNames) != columns {
+		return nil, fmt.Errorf("there are %d ScoreNames and the models have %d score columns; give a name for each", len(c.ScoreNames), columns)
 	}
 	return plan.New(pc)
 }

@@ -47,7 +47,7 @@ func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) 
 	case err != nil:
 		return nil, err
 	case part != nil:
-		return newReport(e.plan, []plan.Part{*part}, ledger{}), nil
+		return newReport(e.plan, nil, []plan.Part{*part}, ledger{}), nil
 	}
 	*b = b.mapped(func(c Column) Column {
 		if err == nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // An Evaluator accumulates rows for the metrics of one Config. Its methods are
@@ -26,6 +27,7 @@ type Evaluator struct {
 	config  Config
 	plan    *plan.Plan
 	threads int
+	version int // of the saved state that it was loaded from, or else the newest
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
@@ -51,7 +53,7 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{config: cfg.clone(), plan: p, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
+	e := &Evaluator{config: cfg.clone(), plan: p, version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
 	e.door = inner.To(insider{e})
 	if cfg.Window != nil {
 		e.window = p.NewWindow(cfg.Window.Steps)
@@ -162,7 +164,7 @@ func (e *Evaluator) endStep() {
 	e.window.End()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.ledger.endStep(e.config.Window.Steps > 0)
+	e.ledger.endStep(e.config.Window.Steps)
 }
 
 // acquire prefers the shard last used, so that one goroutine fills just one.

@@ -3,6 +3,8 @@ package assay
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/plan"
@@ -16,6 +18,18 @@ type door = inner.Door[insider]
 // States describes each state that the metrics share.
 func (e insider) States() []string { return e.plan.Describe() }
 
+// FormatVersion returns that of the saved state that the evaluator was loaded from, or else the newest.
+func (e insider) FormatVersion() int { return e.version }
+
+// Parts returns the identities of the saved states whose rows the evaluator holds.
+func (e insider) Parts() []string { return slices.Sorted(maps.Keys(e.copyLedger(true).identity.parts)) }
+
+// Sources returns the names of the label, group and weight columns that the rows were read from.
+func (e insider) Sources() (label, group, weight []string) {
+	s := e.copyLedger(false).sources
+	return s.Label, s.Group, s.Weight
+}
+
 // ScattersByScore reports whether Scatter reads the values of its bounds, and not just their number.
 func (e insider) ScattersByScore() bool {
 	_, byScore := e.plan.Scatters()
@@ -27,8 +41,8 @@ func (e insider) CheckMerge(other *Evaluator) error {
 	if err := e.checkConfigs(other); err != nil {
 		return err
 	}
-	ours := e.copyLedger()
-	if _, err := ours.merge(e.plan, other.copyLedger(), e.window != nil); err != nil {
+	ours := e.copyLedger(true)
+	if _, err := ours.merge(e.plan, other.copyLedger(true), e.window != nil); err != nil {
 		return fmt.Errorf("cannot merge: %w", err)
 	}
 	return nil

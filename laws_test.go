@@ -198,6 +198,13 @@ func TestWindowLaw(t *testing.T) {
 	}
 }
 
+func aboutValues(r *assay.Report) (notices []string) {
+	for _, res := range r.Results {
+		notices = append(notices, res.Notices...)
+	}
+	return notices
+}
+
 func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 	rows := trial(rng, spec, 300)
 	cfg := rows.Config(spec)
@@ -233,6 +240,9 @@ func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 			first = points[max(step+1-size, 0)]
 		}
 		got, want := must(ours.Report(t.Context())), must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, first, to)))
+		if first > 0 { // What the columns seem to mean is judged from all rows since the start.
+			got.Notices, want.Notices = aboutValues(got), aboutValues(want)
+		}
 		if testrows.CompareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows); *got.Results[0].Step != int64(step) {
 			t.Errorf("step %d is numbered %d", step, *got.Results[0].Step)
 		}

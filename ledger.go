@@ -3,8 +3,10 @@ package assay
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -19,6 +21,13 @@ type ledger struct {
 	noDocs       bool            // some have no DocOrder
 	recent       *recentGroups   // with Config.AdjacentGroups
 	slices       map[string]bool // their keys
+	classes      classBook
+	clues        plan.Clues
+	sources      sources
+	identity     identity
+	spellings    lookalike.IDs
+	idExamples   []string // of spellings, in a copy that is to be saved or merged
+	lookalikeIDs []string // in a copy, two that spellings found
 
 	rows, dropped, undecided int64
 	open                     bool        // the window's step has begun
@@ -36,6 +45,7 @@ var errMixedGroups = errors.New("some rows have group ids and others have none; 
 func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
 	after := *l
 	var fresh map[string]bool // slices
+	var news classBook
 	if after.open = true; rows > 0 {
 		if err := after.noteIDs(p, b.Group.present(), !b.Group.present(), b.DocOrder == nil); err != nil {
 			return state.Place{}, err
@@ -50,6 +60,14 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, b.labelName(), problem)
 			}
 		}
+		for _, seen := range v.Classes {
+			if v.Fault != nil {
+				break
+			}
+			if err := l.classes.note(&news, seen.Class); err != nil {
+				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, seen.Column, err.Error())
+			}
+		}
 		if v.Fault != nil {
 			return state.Place{}, b.refusal(i*plan.ChunkLen+v.Fault.Row, v.Fault.Column, v.Fault.Problem)
 		}
@@ -62,6 +80,11 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 			}
 		}
 		after.rows, after.dropped, after.undecided = after.rows+int64(v.Rows), after.dropped+int64(v.Dropped), after.undecided+int64(v.Undecided)
+		after.clues.Merge(v.Clues)
+		if !l.classes.fits(news) {
+			last := v.Classes[len(v.Classes)-1]
+			return state.Place{}, b.refusal(i*plan.ChunkLen+last.Row, last.Column, errManyClasses.Error())
+		}
 	}
 	if l.recent != nil {
 		if row, found := l.recent.note(verdicts, record); found {
@@ -77,9 +100,32 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 		for value := range fresh {
 			after.slices = withSlice(after.slices, value)
 		}
+		after.classes = after.classes.with(news)
+		after.identity.nameless = after.identity.nameless || after.rows > l.rows
 		*l = after
+		l.noteColumns(p, b)
 	}
 	return place, nil
+}
+
+func (l *ledger) noteColumns(p *plan.Plan, b *Batch) {
+	if l.sources.Label == nil && l.rows > 0 {
+		l.sources = sourcesOf(b)
+	}
+	if p.ReadsGroups && b.Group.present() {
+		l.spellings.Sample(b.Group.raw("group"))
+	}
+}
+
+// copy returns a ledger that later rows leave alone. Only a whole one can be saved or merged.
+func (l *ledger) copy(whole bool) ledger {
+	c := *l
+	c.slices, c.identity.parts, c.spellings = nil, nil, lookalike.IDs{}
+	c.classes, c.lookalikeIDs = maps.Clone(l.classes), l.spellings.Pair()
+	if whole {
+		c.slices, c.identity.parts, c.idExamples = maps.Clone(l.slices), maps.Clone(l.identity.parts), l.spellings.Examples()
+	}
+	return c
 }
 
 func (l *ledger) placeOf(b *Batch) state.Place {
@@ -99,9 +145,11 @@ func withSlice(values map[string]bool, value string) map[string]bool {
 }
 
 // endStep forgets the slices if steps expire, since the limit is then on one step.
-func (l *ledger) endStep(expires bool) {
+func (l *ledger) endStep(window int) {
 	l.next.Step++
-	if l.open = false; expires {
+	l.open = false
+	l.identity.endStep(window)
+	if window > 0 {
 		l.slices = nil
 	}
 }
@@ -137,6 +185,12 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 		return 0, fmt.Errorf("the windows have had %d and %d steps; give each the same number, even empty ones", l.next.Step, o.next.Step)
 	case windowed && (l.open || o.open):
 		return 0, errOpenStep
+	case o.identity.loaded && l.identity.overlaps(o.identity):
+		return 0, ErrAlreadyMerged
+	}
+	news, err := l.classes.newsOf(o.classes.list())
+	if err != nil {
+		return 0, err
 	}
 	after := *l
 	if problem := after.noteNegative(p, o.negative, o.negativeFile); problem != "" {
@@ -158,20 +212,15 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 		after.slices = withSlice(after.slices, value)
 	}
 	after.rows, after.dropped, after.undecided = l.rows+o.rows, l.dropped+o.dropped, l.undecided+o.undecided
+	after.classes = after.classes.with(news)
+	after.clues.Merge(o.clues)
+	after.sources.merge(o.sources)
+	after.identity.merge(o.identity)
+	for _, id := range o.idExamples {
+		after.spellings.Note(id)
+	}
 	epochs = l.next.Epoch + 1
 	after.next = state.Place{Step: l.next.Step, Epoch: epochs + o.next.Epoch + 1}
 	*l = after
 	return epochs, nil
-}
-
-// notices count the rows left out since the start.
-func (l *ledger) notices() []string {
-	notices := []string{}
-	if l.dropped > 0 {
-		notices = append(notices, fmt.Sprintf("skipped %d of %d rows for a missing or NaN value", l.dropped, l.rows+l.dropped))
-	}
-	if l.undecided > 0 {
-		notices = append(notices, fmt.Sprintf(`left out %d rows where a missing value kept the filter from deciding; "or COLUMN is null" keeps them`, l.undecided))
-	}
-	return notices
 }

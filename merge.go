@@ -1,9 +1,9 @@
 package assay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -11,7 +11,8 @@ import (
 // Merge adds the rows of other, which stays as it is. For ties=input they follow
 // the rows that e has. Windows merge step by step. Merge refuses, and changes
 // nothing, if the two have different Configs or step counts, or hold rows that
-// one evaluator would not have accepted together.
+// one evaluator would not have accepted together. If other was loaded from a
+// saved state that e already holds, in whole or in part, the error is [ErrAlreadyMerged].
 func (e *Evaluator) Merge(other *Evaluator) error {
 	if err := e.checkConfigs(other); err != nil {
 		return err
@@ -49,12 +50,10 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	return nil
 }
 
-func (e *Evaluator) copyLedger() ledger {
+func (e *Evaluator) copyLedger(whole bool) ledger {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := e.ledger
-	l.slices = maps.Clone(l.slices)
-	return l
+	return e.ledger.copy(whole)
 }
 
 // differences says how the configs of two evaluators differ, or returns "" if they can merge.
@@ -76,6 +75,7 @@ func differences(a, b *Evaluator) string {
 			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
 			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(e.config.By)}, {"Window", window},
 			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
+			{"PredIs", quote(cmp.Or(e.config.PredIs, Score))}, {"Event", quote(p.Event)}, {"IgnoreLabel", quote(p.IgnoreLabel)}, {"TrainNegativeRate", fmt.Sprint(p.TrainNegativeRate)},
 			{"KeepRows", fmt.Sprint(p.KeepRows)}, {"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
 	}
 	var found []string
@@ -85,8 +85,13 @@ func differences(a, b *Evaluator) string {
 			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
 		}
 	}
-	if found == nil && !slices.Equal(a.plan.Describe(), b.plan.Describe()) {
-		return "Custom defines a metric in another way"
+	switch {
+	case found != nil || slices.Equal(a.plan.Describe(), b.plan.Describe()):
+		return strings.Join(found, "; ")
+	case a.config.formatOne != b.config.formatOne:
+		return "one is a state of format version 1, which read several score or label columns in a way that has since been corrected, so its rows must be evaluated again"
+	case a.config.Positive != "" && !slices.Equal(a.config.ScoreNames, b.config.ScoreNames):
+		return "Positive picks another score column in each"
 	}
-	return strings.Join(found, "; ")
+	return "Custom defines a metric in another way"
 }

@@ -16,15 +16,15 @@ func (e *Evaluator) gather() *plan.Set {
 	return set
 }
 
-// snapshot returns the rows so far: in one set, or with bySteps as a window's Merge takes them.
-func (e *Evaluator) snapshot(bySteps bool) ([]*plan.Set, ledger) {
+// snapshot returns the rows so far: in one set, or with whole set all that a save or a merge needs.
+func (e *Evaluator) snapshot(whole bool) ([]*plan.Set, ledger) {
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	l := e.copyLedger()
+	l := e.copyLedger(whole)
 	switch {
 	case e.window == nil:
 		return []*plan.Set{e.gather()}, l
-	case bySteps:
+	case whole:
 		return e.window.Steps(), l
 	}
 	return []*plan.Set{e.window.Total()}, l
@@ -38,15 +38,12 @@ func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
 }
 
 func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l ledger) (*Report, error) {
+	p = p.WithClasses(l.classes.list())
 	parts, err := p.Report(ctx, set, e.threads)
 	if err != nil {
 		return nil, err
 	}
-	r := newReport(p, parts, l)
-	if hidden := set.Slices() - (len(parts) - 1); hidden > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", hidden, set.Slices(), p.MinRows))
-	}
-	return r, nil
+	return newReport(p, set, parts, l), nil
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // A Collective is what AllReduce needs of a library such as MPI or Gloo.
@@ -39,7 +41,7 @@ func AllReduce[T Reducible[T]](ctx context.Context, c Collective, local T) (all 
 		return none, err
 	}
 	for rank, data := range parts {
-		part, err := local.Restore(bytes.NewReader(data))
+		part, err := local.Restore(wire.FromPeer{Reader: bytes.NewReader(data)})
 		if rank == 0 {
 			all = part
 		} else if err == nil {

@@ -6,9 +6,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay-eval/assay/internal/plan"
 )
@@ -85,8 +82,11 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
-	r := &Report{Rows: parts[0].Rows, Notices: append(l.notices(), p.Fallbacks(parts)...)}
+// newReport words the parts that p reported of set, which is nil if no state was filled.
+func newReport(p *plan.Plan, set *plan.Set, parts []plan.Part, l ledger) *Report {
+	r := &Report{Rows: parts[0].Rows, Notices: l.notices(p)}
+	r.Notices = append(r.Notices, p.Doubts(set, parts[0], l.clues, l.sources.labelNames())...)
+	r.Notices = append(r.Notices, p.Fallbacks(parts)...)
 	options := make([]map[string]any, len(p.Specs))
 	for i, spec := range p.Specs {
 		options[i] = spec.InForce()
@@ -98,8 +98,8 @@ func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 			res := Result{Metric: p.Specs[spec].Text, Model: p.Models[i%len(p.Models)].Name, Slice: map[string]string{},
 				Rows: part.Rows, Value: v.Number, Reason: v.Reason, Details: maps.Clone(options[spec]), Notices: v.Notices}
 			maps.Copy(res.Details, v.Details)
-			if _, ok := v.Details["matrix"]; ok && len(p.Classes) > 0 {
-				res.Details["classes"] = slices.Clone(p.Classes)
+			if _, ok := v.Details["matrix"]; ok && len(p.ClassNames()) > 0 {
+				res.Details["classes"] = p.ClassNames()
 			}
 			if v.Reason != "" {
 				res.Value = math.NaN()
@@ -116,9 +116,14 @@ func newReport(p *plan.Plan, parts []plan.Part, l ledger) *Report {
 			r.Results = append(r.Results, res)
 		}
 	}
-	r.noteLookalikes(p.ByColumns, parts[1:])
+	for _, by := range p.ByColumns {
+		r.Notices = append(r.Notices, sliceNotices(by, parts[1:])...)
+	}
 	if inSlices > 0 {
 		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices have notices of their own, which the JSON shows", inSlices))
+	}
+	if set != nil && set.Slices() >= len(parts) {
+		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", set.Slices()-(len(parts)-1), set.Slices(), p.MinRows))
 	}
 	return r
 }
@@ -130,22 +135,5 @@ func (r *Report) repeatNotices(res Result, nameModel bool) {
 	}
 	for _, notice := range res.Notices {
 		r.Notices = append(r.Notices, subject+": "+notice)
-	}
-}
-
-// noteLookalikes points out two slices that may be one value typed in two ways. Only the user can tell.
-func (r *Report) noteLookalikes(columns []string, slices []plan.Part) {
-	for _, by := range columns {
-		seen := map[string]string{}
-		for _, s := range slices {
-			value, ok := s.Slice[by]
-			look := strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(value)), "."))
-			if other, met := seen[look]; ok && met && other != value {
-				r.Notices = append(r.Notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, value))
-				break
-			} else if ok {
-				seen[look] = value
-			}
-		}
 	}
 }

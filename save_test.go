@@ -42,7 +42,7 @@ func TestAnyDamageIsRefused(t *testing.T) {
 	file[8]++
 	binary.LittleEndian.PutUint32(file[12:], crc32.Checksum(file[:12], crc32.MakeTable(crc32.Castagnoli)))
 	_, err := assay.Load(bytes.NewReader(file))
-	wantError(t, err, "format version 2")
+	wantError(t, err, "format version 3")
 }
 
 // payload returns what lies between the header and the checksums of a small saved state.

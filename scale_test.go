@@ -12,6 +12,7 @@ import (
 func TestLogitsAndNegativeRate(t *testing.T) {
 	ln := math.Log
 	logits, sampled := assay.Config{Logits: true}, assay.Config{NegativeRate: .25}
+	trained := assay.Config{TrainNegativeRate: .25}
 	both := assay.Config{Logits: true, NegativeRate: .25}
 	for _, tc := range []struct {
 		spec  string
@@ -36,6 +37,10 @@ func TestLogitsAndNegativeRate(t *testing.T) {
 		{"ap", sampled, []float64{0, 1}, [][]float64{{9, 7}}, .2},
 		{"accuracy", sampled, []float64{0, 1}, [][]float64{{.75, .75}}, .8},
 		{"mlogloss", sampled, []float64{0}, [][]float64{{.5}, {.5}}, -ln(.8)},
+		{"predicted_ctr", trained, []float64{0, 1}, [][]float64{{.5, 1}}, (.2 + 1) / 2},
+		{"count", trained, []float64{0, 1}, [][]float64{{.5, 1}}, 2},
+		{"copc", assay.Config{TrainNegativeRate: .25, NegativeRate: .5}, []float64{0, 1}, [][]float64{{.5, .5}}, 1 / (3 * .2)},
+		{"auc", logits, []float64{0, 1}, [][]float64{{-50, -90}, {10, 5}}, 1},
 		{"logloss", both, []float64{0, 1}, [][]float64{{0, 0}}, -.8*ln(.8) - .2*ln(.2)},
 	} {
 		b := assay.Batch{Label: assay.Col(tc.label)}

@@ -39,7 +39,8 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 		parts[i] = wire.NewWriter(&buffers[i], wire.Piece)
 		pieceHeader{config, len(parts), i, 1, kernel.Bit(i == home)}.save(parts[i])
 	}
-	sets, l := e.snapshot(false)
+	sets, l := e.snapshot(true)
+	l.identity = identity{} // Pieces are counted instead, and a summary must not grow with the workers.
 	err = e.plan.Scatter(ctx, sets[0], bounds, parts)
 	pieces := make([][]byte, len(parts))
 	for i, w := range parts {
@@ -157,7 +158,8 @@ func (g *Gathering) Summary(ctx context.Context) ([]byte, error) {
 	g.gatherer.SaveFolds(w)
 	_, err := w.Close()
 	if err == nil && g.sources > 0 {
-		_, err = g.whole.WriteTo(&out)
+		sets, l := g.whole.snapshot(true)
+		_, err = g.whole.write(&out, sets, l)
 	}
 	return out.Bytes(), err
 }

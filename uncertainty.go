@@ -19,12 +19,13 @@ func (e insider) ReportWithUncertainty(ctx context.Context, r plan.Resampling) (
 	case l.grouped && l.ungrouped:
 		return nil, nil, errMixedGroups
 	}
-	report, err := e.report(ctx, e.plan, sets[0], l)
+	p := e.plan.WithClasses(l.classes.list())
+	parts, err := p.Report(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := e.plan.Uncertainties(ctx, sets[0], r, l.negative == "-1", e.threads)
-	return report, all, err
+	all, err := p.Uncertainties(ctx, sets[0], parts, r, l.negative == "-1", e.threads)
+	return newReport(p, sets[0], parts, l), all, err
 }
 
 var errKeptRows = errors.New("the rows that intervals keep cannot be saved or scattered; leave out --ci, or the saving")

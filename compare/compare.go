@@ -42,6 +42,7 @@ func (o Options) Check() error {
 
 // Intervals reports on an evaluator that has Config.KeepRows. The details of each
 // defined result gain "method", "ci_low" and "ci_high", and under DeLong's method "variance".
+// A plain share of rows, such as accuracy without weights or groups, has Wilson's interval.
 func Intervals(ctx context.Context, ev *assay.Evaluator, opt Options) (*assay.Report, error) {
 	return report(ctx, ev, opt, false)
 }
@@ -68,16 +69,17 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 		return nil, err
 	}
 	level, models, doubtful := cmp.Or(opt.Level, 0.95), max(len(ev.Config().Models), 1), 0
+	specs := specsOf(ev)
 	for i, u := range spreads {
 		res := &r.Results[i]
 		if res.Reason != "" {
 			continue
 		}
-		addInterval(res, u, level)
+		addInterval(res, u, level, specs[i/models%len(specs)].Def.Range)
 		if base := r.Results[i-i%models]; paired && i%models > 0 && base.Reason == "" {
 			addTest(res, res.Value-base.Value, u, level)
 		}
-		if u.Notice == "" {
+		if u.Notice == "" || u.Trials > 0 && !paired { // Wilson's interval holds on few rows too.
 			continue
 		}
 		if res.Notices = append(res.Notices, u.Notice); len(res.Slice) > 0 {
@@ -90,12 +92,17 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices rest on too little to trust their intervals; --min-rows hides small slices", doubtful))
 	}
 	noteBias(r, ev)
-	adjust(r, len(specsOf(ev)), models)
+	adjust(r, len(specs), models)
 	r.Level = level
 	return r, nil
 }
 
-func addInterval(res *assay.Result, u plan.Uncertainty, level float64) {
+func addInterval(res *assay.Result, u plan.Uncertainty, level float64, within metric.Range) {
+	if u.Trials > 0 {
+		res.Details["method"] = "wilson"
+		res.Details["ci_low"], res.Details["ci_high"] = wilson(res.Value, u.Trials, quantile(level, 0))
+		return
+	}
 	res.Details["method"] = u.Method
 	half := quantile(level, u.Degrees) * math.Sqrt(u.Variance)
 	low, high := res.Value-half, res.Value+half
@@ -103,9 +110,22 @@ func addInterval(res *assay.Result, u plan.Uncertainty, level float64) {
 		return
 	}
 	if u.Method == "delong" {
-		low, high, res.Details["variance"] = max(low, 0), min(high, 1), u.Variance
+		within, res.Details["variance"] = metric.Range{Low: 0, High: 1}, u.Variance
+	}
+	if within != (metric.Range{}) {
+		low, high = max(low, within.Low), min(high, within.High)
 	}
 	res.Details["ci_low"], res.Details["ci_high"] = low, high
+}
+
+// wilson returns the shares from which one seen in n trials is at most z of their own standard errors away.
+func wilson(share, n, z float64) (low, high float64) {
+	pull := z * z / n
+	// This form of the lower end does not cancel, and is exactly 0 for a share of 0.
+	lowerEnd := func(p float64) float64 {
+		return p * p / (p + pull/2 + math.Sqrt(float64(pull*p*(1-p))+pull*pull/4))
+	}
+	return lowerEnd(share), 1 - lowerEnd(1-share)
 }
 
 func addTest(res *assay.Result, delta float64, u plan.Uncertainty, level float64) {
@@ -113,6 +133,9 @@ func addTest(res *assay.Result, delta float64, u plan.Uncertainty, level float64
 		return
 	}
 	res.Details["delta"] = delta
+	if u.Trials > 0 {
+		res.Details["delta_method"] = u.Method
+	}
 	spread := math.Sqrt(u.DeltaVariance)
 	half, z := quantile(level, u.Degrees)*spread, delta/spread
 	if !finite(2*half + delta) {

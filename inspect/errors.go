@@ -33,6 +33,9 @@ func Errors(w io.Writer, rows Rows, opt Options) error {
 		return rows(func(b assay.Batch) (err error) {
 			if ev == nil {
 				cfg.Models, cfg.LabelColumns = []assay.Model{{Name: "pred", Columns: len(b.Pred)}}, len(b.Labels)
+				if len(opt.Config.ScoreNames) == len(b.Pred) {
+					cfg.ScoreNames = opt.Config.ScoreNames
+				}
 				if ev, err = assay.New(cfg); err != nil {
 					return err
 				}

@@ -13,6 +13,7 @@ func init() {
 			"A cut inside tied scores takes the same share of each. If that is no rows or all, the value is the best over all cuts " +
 			"between two distinct scores, with the details `best_ratio` (the share of rows taken) and `threshold` (the lowest score taken).",
 		Better: Higher,
+		Range:  notNegative,
 		Biased: true,
 		At:     &Option{Name: "r", Max: 1, Required: true, Help: "The share of rows to take, as the decimal typed."},
 		Needs:  Needs{Label: Binary, Score: Ordered},

@@ -18,6 +18,8 @@ func init() {
 			"With `bins` or `thresholds`, scores must be from 0 to 1, rows of one bin tie and memory is fixed; " +
 			"the exact value is then within the detail `error_bound` of the result.",
 		Better: Higher,
+		Range:  unitRange,
+		Chance: 0.5,
 		Options: []Option{
 			binsOption(""),
 			{Name: "thresholds", Min: 1, Max: maxThresholds, Whole: true,
@@ -27,6 +29,8 @@ func init() {
 			{Name: "multi", Choices: []string{"ovr", "ovo"},
 				Help: "With a score per class: the plain mean of each class's AUC against the rest (also for a multi-label target), " +
 					"or against each other class (Hand and Till). Needs weight in every class."},
+			{Name: "average", Choices: []string{"macro", "weighted"},
+				Help: "With `multi`, which it makes `ovr` if that is not set: the plain mean, or the mean weighted by each class's rows. A pair of classes weighs both."},
 		},
 		Needs: Needs{Label: Soft, Score: Ordered},
 		Read:  OverPairs(auc),
@@ -37,8 +41,11 @@ func init() {
 		Summary: "Paddle's evaluator of that name: `auc:thresholds=16777215`.",
 		Help:    "Paddle takes every class but 0 as positive; `labels=sign` does the same. Details: `error_bound`.",
 		Better:  Higher,
+		Range:   unitRange,
+		Chance:  0.5,
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Read:    OverBins{Binning: Binning{Bins: maxThresholds + 1, Thresholds: true}, Value: binnedAUC},
+		Bind:    bindLastColumn,
 	})
 }
 
@@ -55,6 +62,12 @@ func bindAUC(s *Spec) error {
 		} else if s.Typed(name) {
 			way = name
 		}
+	}
+	if s.Typed("average") && way != "multi" {
+		if way != "" {
+			return fmt.Errorf("%s and average do not go together; keep one", way)
+		}
+		way = "multi"
 	}
 	if way != "" { // It overrides the thresholds that a tool's conventions may set.
 		delete(s.defaults, "thresholds")
@@ -73,7 +86,7 @@ func bindAUC(s *Spec) error {
 		delete(s.defaults, "labels")
 		oneVsOne := s.Option("multi") == "ovo"
 		s.Needs = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: !oneVsOne}
-		s.Read = OverClassPairs{OneVsOne: oneVsOne, Value: meanAUC}
+		s.Read = OverClassPairs{OneVsOne: oneVsOne, Value: func(all []ClassPairs) Value { return meanAUC(all, s.Option("average") == "weighted") }}
 	}
 	return nil
 }
@@ -106,19 +119,37 @@ func partialAUC(limit float64) SumOverCuts {
 	}
 }
 
-func meanAUC(all []ClassPairs) Value {
-	sum := 0.0
+func meanAUC(all []ClassPairs, weighted bool) Value {
+	var sum, total float64
 	for _, p := range all {
-		switch {
-		case p.Both():
-			sum += auc(p.Pairs)
-		case p.Against < 0 && p.Total() == 0:
-			return Undefined(noWeight)
-		case p.Against < 0 && p.Pos > 0:
-			return Undefined(fmt.Sprintf("only rows of class %d have weight; every class is needed", p.Class))
-		case p.Pos == 0:
-			return Undefined(fmt.Sprintf("no row of class %d has weight; every class is needed", p.Class))
+		if reason := needEveryClass(p); reason != "" {
+			return Undefined(reason)
 		}
+		weight := 1.0
+		switch {
+		case weighted && p.Against < 0:
+			weight = p.Pos
+		case weighted:
+			weight = p.Total()
+		}
+		if p.Both() { // Otherwise the pair in the other order names the class that is absent.
+			sum += float64(weight * auc(p.Pairs))
+		}
+		total += weight
 	}
-	return Value{Number: sum / float64(len(all))}
+	return Value{Number: sum / total}
+}
+
+func needEveryClass(p ClassPairs) (reason string) {
+	switch {
+	case p.Both():
+		return ""
+	case p.Against < 0 && p.Total() == 0:
+		return noWeight
+	case p.Against < 0 && p.Pos > 0:
+		return fmt.Sprintf("only rows of class %d have weight; every class is needed", p.Class)
+	case p.Pos == 0:
+		return fmt.Sprintf("no row of class %d has weight; every class is needed", p.Class)
+	}
+	return ""
 }

@@ -1,6 +1,9 @@
 package metric
 
-import "math"
+import (
+	"errors"
+	"math"
+)
 
 func init() {
 	register(Def{
@@ -9,14 +12,19 @@ func init() {
 		Help: "Between neighbouring distinct scores, false positives grow in step with true positives, and precision is integrated " +
 			"in closed form (Keilwagen, Grosse and Grau 2014). Needs both classes.",
 		Better: Higher,
+		Range:  unitRange,
 		Needs:  Needs{Label: Soft, Score: Ordered},
 		Options: []Option{{Name: "per", Choices: []string{"all", "group"}, Default: "all",
-			Help: "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`."}},
+			Help: "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`."}, eachClassOption},
 		Read: SumOverCuts(aucpr),
 		Bind: func(s *Spec) error {
-			if s.Option("per") == "group" {
-				s.Group, s.Read = true, meanOverMixedGroups(groupAUCPR, plainMean)
+			if s.Option("per") != "group" {
+				return bindEachClass(s)
 			}
+			if s.Typed("multi") {
+				return errors.New("per=group and multi do not go together; keep one")
+			}
+			s.Group, s.Read = true, meanOverMixedGroups(groupAUCPR, plainMean)
 			return nil
 		},
 	})

@@ -16,6 +16,7 @@ func init() {
 			"where a row is expected to click at its bin's lower edge. The value is the weighted mean over closed spans, " +
 			"or 0 with a notice if none closed.",
 		Better:  Lower,
+		Range:   notNegative,
 		Biased:  true,
 		Options: []Option{binsOption("1000000")},
 		Needs:   Needs{Label: Binary, Score: Probability},

@@ -1,15 +1,12 @@
 package metric
 
-import (
-	"fmt"
-	"math"
-)
+import "math"
 
 var thresholdOption = Option{Name: "threshold", Min: -math.MaxFloat64, Max: math.MaxFloat64, Default: "0.5",
 	Help: "With one score column or a multi-label target, a class is predicted if its score is at least this. " +
 		"Otherwise the first largest score wins."}
 
-var classNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true}
+var classNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, PartlyLabelled: true}
 
 // overOutcomes is undefined without weight, and else value.
 func overOutcomes(d Decision, value func(*Outcomes) Value) OverOutcomes {
@@ -33,40 +30,15 @@ func init() {
 	options := []Option{thresholdOption}
 	oneLabel := classNeeds
 	oneLabel.MultiLabel = false
-	register(Def{
-		Name:    "classification_error",
-		Summary: "Weighted share of rows that are predicted wrongly.",
-		Help:    "For a multi-label target, the weighted mean share of a row's classes that are wrong.",
-		Better:  Lower, Options: options, Needs: classNeeds,
-		Bind: byThreshold(func(o *Outcomes) Value { return Value{Number: errorRate(o)} }),
-	})
-	register(Def{
-		Name:    "accuracy",
-		Summary: "1 minus classification_error.",
-		Better:  Higher, Options: options, Needs: classNeeds,
-		Bind: byThreshold(func(o *Outcomes) Value { return Value{Number: 1 - errorRate(o)} }),
-	})
-	register(Def{
-		Name:    "error",
-		Summary: "XGBoost's binary error, where positive means a score above t.",
-		Help:    "For a multi-label target, the weighted mean number of wrong classes in a row, which is Paddle's error on dense labels.",
-		Better:  Lower,
-		At:      &Option{Name: "t", Min: thresholdOption.Min, Max: thresholdOption.Max, Default: "0.5", Help: "The threshold."},
-		Needs:   Needs{Label: Binary, Score: Ordered, MultiLabel: true},
-		Bind: func(s *Spec) error {
-			s.Read = overOutcomes(Decision{Threshold: s.Float("t"), Strict: true}, func(o *Outcomes) Value { return Value{Number: misses(o) / o.Weight} })
-			return nil
-		},
-	})
+	sequences := classNeeds
+	sequences.Group = true
 	register(Def{
 		Name:    "seq_classification_error",
 		Summary: "Share of groups that hold any wrong row.",
 		Help:    "Each group is a sequence and counts once. A row of weight 0 is never wrong.",
-		Better:  Lower, Options: options,
-		Needs: Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, Group: true},
+		Better:  Lower, Range: unitRange, Options: options, Needs: sequences,
 		Bind: func(s *Spec) error {
-			d := Decision{Threshold: s.Float("threshold")}
-			s.Read = OverGroups{Totals: 3, Streams: true, Score: Term{Name: fmt.Sprint("wrong ", d), Of: d.Wrong}, Fold: foldSequence,
+			s.Read = OverGroups{Totals: 3, Streams: true, Score: bindWrongShare(s), Fold: foldSequence,
 				Mean: func(t []float64) (_, _ float64) { return t[0], t[1] }, Value: func(t []float64) Value {
 					return ratio(t[0], t[1]*min(t[2], 1), noWeight)
 				}}
@@ -77,14 +49,14 @@ func init() {
 		Name:    "balanced_accuracy",
 		Summary: "Plain mean of each class's recall.",
 		Help:    "Classes that have no weight are left out, as in scikit-learn.",
-		Better:  Higher, Options: options, Needs: oneLabel,
+		Better:  Higher, Range: unitRange, Options: options, Needs: oneLabel,
 		Bind: byThreshold(balancedAccuracy),
 	})
 	register(Def{
 		Name:    "mcc",
 		Summary: "Matthews correlation between the true and the predicted class.",
 		Help:    "From -1 to 1, for any number of classes. Undefined if all labels, or all predictions, are one class.",
-		Better:  Higher, Options: options, Needs: oneLabel,
+		Better:  Higher, Range: Range{-1, 1}, Options: options, Needs: oneLabel,
 		Bind: byThreshold(matthews),
 	})
 	register(Def{
@@ -92,28 +64,12 @@ func init() {
 		Summary: "The confusion matrix, with accuracy as the value.",
 		Help: "Details: `matrix`, the weight by true class (rows) and predicted class (columns). " +
 			"For a multi-label target, one such matrix of two classes for each label.",
-		Better: Higher, Options: options, Needs: classNeeds,
+		Better: Higher, Range: unitRange, Options: options, Needs: classNeeds,
 		Bind: func(s *Spec) error {
 			s.Read = OverOutcomes{Decision: Decision{Threshold: s.Float("threshold")}, Matrix: true, Value: confusion}
 			return nil
 		},
 	})
-}
-
-// misses returns the weight of wrong predictions. With one label, each is a false positive and a false negative at once.
-func misses(o *Outcomes) float64 {
-	all := pooled(o.Class)
-	if o.MultiLabel {
-		return all.FP + all.FN
-	}
-	return all.FN
-}
-
-func errorRate(o *Outcomes) float64 {
-	if o.MultiLabel {
-		return misses(o) / o.Weight / float64(len(o.Class))
-	}
-	return misses(o) / o.Weight
 }
 
 func pooled(classes []Outcome) (all Outcome) {
@@ -175,9 +131,12 @@ func matthews(o *Outcomes) Value {
 func confusion(o *Outcomes) Value {
 	v := Undefined(noWeight)
 	if o.Weight > 0 {
-		v = Value{Number: 1 - errorRate(o)}
+		v = rightShare(o)
 	}
 	v.Details = map[string]any{"matrix": o.Matrix}
+	if o.Names != nil {
+		v.Details["classes"] = o.Names
+	}
 	if o.MultiLabel {
 		var matrices [][][]float64
 		for _, c := range o.Class {

@@ -4,24 +4,28 @@ func init() {
 	register(Def{
 		Name:    "count",
 		Summary: "Total weight of the rows.",
+		Range:   notNegative,
 		Help:    "The number of rows if there are no weights, and 0 if there are no rows.",
 		Read:    OverRows{Value: func(weight float64, _ []float64) Value { return Value{Number: weight} }},
 	})
 	register(Def{
 		Name:    "actual_ctr",
 		Summary: "Weighted mean label: the observed click rate.",
+		Range:   unitRange,
 		Needs:   Needs{Label: Soft},
-		Read:    meanOf(labelTerm),
+		Read:    shareOf(labelTerm),
 	})
 	register(Def{
 		Name:    "predicted_ctr",
 		Summary: "Weighted mean score: the predicted click rate.",
+		Range:   unitRange,
 		Needs:   Needs{Score: Probability},
 		Read:    meanOf(scoreTerm),
 	})
 	register(Def{
 		Name:    "copc",
 		Summary: "Clicks over predicted clicks; 1 is calibrated.",
+		Range:   notNegative,
 		Help:    "actual_ctr divided by predicted_ctr. Undefined if every score is 0.",
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Read:    OverRows{Terms: []Term{labelTerm, scoreTerm}, Value: copc},

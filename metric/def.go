@@ -6,6 +6,8 @@
 // the same way, one file each.
 package metric
 
+import "math"
+
 // A Def defines a metric. It feeds parsing, help, the reference page and the shared tests.
 type Def struct {
 	Name string
@@ -16,6 +18,10 @@ type Def struct {
 	Better  Direction
 	// Biased says that noise alone moves the value one way, so that an interval around it misleads.
 	Biased bool
+	// Range, if set, is the values that there can be. No interval leaves it.
+	Range Range
+	// Chance, if set, is what random scores give on any data. A value far below it gets a notice.
+	Chance float64
 
 	At      *Option // the parameter after "@", if there is one
 	Options []Option
@@ -38,7 +44,23 @@ type Needs struct {
 	MultiLabel bool
 	// Group refuses input without group ids. Otherwise such input is one group.
 	Group bool
+	// EachLabel accepts several targets. The formula then reads each label with its own score, and Spec.Combine joins the values.
+	EachLabel bool
+	// EachClass does the same with a score per class: each class in turn is the positive one.
+	EachClass bool
+	// PartlyLabelled says that the terms take NaN in Rows.Labels for a label that a row lacks. Otherwise such rows are dropped.
+	PartlyLabelled bool
+	// Survival reads the label as a time, which is 0 or negative if the row is censored.
+	Survival bool
 }
+
+// A Range is the least and the greatest value of a metric. Either may be infinite.
+type Range struct{ Low, High float64 }
+
+var (
+	unitRange   = Range{0, 1}
+	notNegative = Range{0, math.Inf(1)}
+)
 
 // A Direction says which way a metric improves.
 type Direction uint8
@@ -81,8 +103,9 @@ const (
 	Probability           // from 0 to 1
 	Ratio                 // finite and above 0
 	LogOdds               // ln(p/(1-p)), which keeps the digits that p would lose; only if Spec.Logits
+	ClassCode             // equal to the label just if the class is right; only if Spec.PredictedClasses
 )
 
 func (k ScoreKind) String() string {
-	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0", "logits"}[k]
+	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0", "logits", "predicted classes"}[k]
 }

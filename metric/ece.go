@@ -8,6 +8,7 @@ func init() {
 		Summary: "Expected calibration error over bins of the scores.",
 		Help:    "The weighted mean, over bins, of |mean label - mean score|.",
 		Better:  Lower,
+		Range:   unitRange,
 		Biased:  true,
 		Options: []Option{binsOption("10"), {Name: "binning", Choices: []string{"width", "quantile"}, Default: "width",
 			Help: "`quantile` makes bins of equal weight, which is what a low click rate needs: a score falls in bin floor(N·b/W), " +

@@ -138,7 +138,8 @@ type (
 	// A Decision is the Threshold that a score must reach, or pass if Strict.
 	Decision = state.Decision
 	// Outcomes is the Weight of all rows, whether the target is MultiLabel, the
-	// Outcome of each Class, and the Matrix by true and predicted class.
+	// Outcome of each Class, the Matrix by true and predicted class, the Names of
+	// predicted classes, and the Positive class if one was named (else -1).
 	Outcomes = state.Outcomes
 	// An Outcome is the weights TP, FP, FN and TN of one class.
 	Outcome = state.Outcome
@@ -174,6 +175,8 @@ type Value struct {
 	Reason  string         // why there is no number; empty if there is one
 	Details map[string]any // further figures, by JSON key
 	Notices []string       // what the reader should know, and what would settle it
+	// Trials is set if Number is a plain share: the weight of the rows that it is a share of.
+	Trials float64
 }
 
 // Undefined returns a value that has no number, and says why.
@@ -207,6 +210,15 @@ func ratio(a, b float64, reason string) Value {
 func meanOf(term Term) OverRows {
 	return OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
 		return ratio(totals[0], weight, noWeight)
+	}}
+}
+
+// shareOf is meanOf for a term that is 0 or 1.
+func shareOf(term Term) OverRows {
+	return OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
+		v := ratio(totals[0], weight, noWeight)
+		v.Trials = weight
+		return v
 	}}
 }
 

@@ -11,6 +11,8 @@ func init() {
 		Summary: "Plain mean of each group's exact AUC.",
 		Help:    "Row weights apply inside a group." + rest,
 		Better:  Higher,
+		Range:   unitRange,
+		Chance:  0.5,
 		Needs:   needs,
 		Read:    meanOverMixedGroups(groupAUC, plainMean),
 	})
@@ -20,6 +22,8 @@ func init() {
 		Summary: "Weighted mean of each group's exact AUC.",
 		Help:    "Row weights apply inside a group, and decide what the group weighs." + rest,
 		Better:  Higher,
+		Range:   unitRange,
+		Chance:  0.5,
 		Options: []Option{{Name: "by", Choices: []string{"shows", "clicks"}, Default: "shows",
 			Help: "Weigh a group by all its rows, or by its positive ones."}},
 		Needs: needs,
@@ -38,6 +42,7 @@ func init() {
 		Help: "A row counts as `label` positives and shows - `label` negatives; without shows it was shown once. " +
 			"Details: `groups` and `rows` count those with both classes, `skipped_groups` the rest.",
 		Better: Higher,
+		Range:  unitRange,
 		Options: []Option{{Name: "empty", Choices: []string{"zero", "skip"}, Default: "zero",
 			Help: "Whether a group that lacks a class scores 0 or is left out."}},
 		Needs: Needs{Label: Clicks, Score: Ordered, Group: true},

@@ -228,7 +228,7 @@ func TestClassification(t *testing.T) {
 func TestLike(t *testing.T) {
 	for _, tc := range []struct{ like, spec, want string }{
 		{"sklearn", "ndcg_score@3:ties=best", "ndcg map[empty:zero gain:linear k:3 ties:best]"},
-		{"sklearn", "f1_macro:average=micro", "f1 map[average:micro threshold:0.5]"},
+		{"sklearn", "f1_macro:average=micro", "f1 map[absent:skip average:micro threshold:0.5]"},
 		{"xgboost", "map@3-", "map map[denominator:min empty:zero k:3 ties:input]"},
 		{"xgboost1", "map", "map map[denominator:relevant empty:one ties:input]"},
 		{"lightgbm", "binary_logloss", "logloss map[eps:1e-15]"},
@@ -247,6 +247,57 @@ func TestLike(t *testing.T) {
 		list := strings.NewReplacer("hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
 		if _, err := (metric.Dialect{Like: tool}).Parse(list); err != nil {
 			t.Errorf("%s: %v", tool, err)
+		}
+	}
+}
+
+func TestSeveralClassesAndTargets(t *testing.T) {
+	classes := rows{Label: f{0, 1, 2, 0}, Scores: []f{{.5, .25, .25, .375}, {.25, .5, .25, .5}, {.25, .25, .5, .125}}}
+	check(t, classes, want{"auc:average=weighted": (2 + 2.5/3 + 1) / 4, "auc:multi=ovo:average=weighted": (3*(1+.75)/2 + 3 + 2) / 8.,
+		"ap:multi=ovr": (1 + .5 + 1) / 3, "mbrier": (3*.375 + .625*.625 + .25 + .125*.125) / 4, "accuracy:match=all": .75})
+	check(t, pairs(f{1, 0}, f{.75, .5}), want{"mbrier": .3125, "ap:multi=ovr": 1})
+	absent := rows{Label: f{0, 1, 1}, Scores: []f{{1, 1, 0}, {0, 0, 1}, {0, 0, 0}}}
+	check(t, absent, want{"recall": .5, "recall:absent=skip": .75, "ap:multi=ovr": undefined})
+	tags := rows{Label: f{0, 0}, Labels: []f{{1, 0}, {1, 1}}, Scores: []f{{.5, .25}, {.25, 1}}}
+	check(t, tags, want{"accuracy": .75, "accuracy:match=all": .5, "classification_error:match=all": .5, "error@0.4": .5, "error@0.4:reduce=mean": .25,
+		"mlogloss": 1.5 * math.Ln2, "logloss": (3*math.Ln2 - math.Log(.75)) / 4, "mbrier": .875 / 2, "brier": .875 / 4})
+	outputs := rows{Label: f{0, 0}, Labels: []f{{0, 2}, {-4, 4}}, Scores: []f{{1, 1}, {-1, 1}}}
+	check(t, outputs, want{"mae": 2, "mse": 5, "rmse": math.Sqrt(5), "rmse:average=macro": 2, "r2": (0 + 7./16) / 2})
+}
+
+func TestMissingLabelsCountForNoClass(t *testing.T) {
+	nan := math.NaN()
+	r := rows{Label: f{0, 0, 0}, Labels: []f{{1, nan, nan}, {1, 0, nan}}, Scores: []f{{.75, .75, .5}, {.25, .25, .5}}, Group: []string{"a", "b", "c"}}
+	for spec, want := range (want{"count": 2, "accuracy": 2. / 3, "accuracy:match=all": .5, "error": .5, "error:reduce=mean": 1. / 3,
+		"seq_classification_error": .5, "sum:of=label": 1, "mbrier": (.0625 + .5625 + .0625) / 2}) {
+		cfg := r.Config(spec, "f1")
+		cfg.SkipMissing = true
+		report, err := assay.Evaluate(t.Context(), cfg, r.Batch(nil, 0, 3))
+		if err != nil || !testrows.Close(report.Results[0].Value, want) {
+			t.Errorf("%s: got %+v, %v; want %v", spec, report, err, want)
+		}
+	}
+}
+
+func TestLikeFollowsTheShape(t *testing.T) {
+	for _, tc := range []struct {
+		like, spec     string
+		labels, scores int
+		want           string
+	}{
+		{"sklearn", "roc_auc", 1, 2, "auc map[]"},
+		{"sklearn", "roc_auc", 1, 3, "auc map[multi:ovr]"},
+		{"sklearn", "roc_auc_ovo", 1, 3, "auc map[multi:ovo]"},
+		{"sklearn", "roc_auc:column=0", 1, 3, "auc map[column:0]"},
+		{"sklearn", "log_loss:eps=0.1", 1, 3, "mlogloss map[eps:0.1]"},
+		{"sklearn", "zero_one_loss", 2, 2, "classification_error map[match:all threshold:0.5]"},
+		{"sklearn", "accuracy:match=each", 2, 2, "accuracy map[match:each threshold:0.5]"},
+		{"xgboost", "auc", 1, 3, "auc map[average:weighted multi:ovr]"},
+		{"xgboost", "error@0.7", 2, 2, "error map[reduce:mean t:0.7]"},
+	} {
+		specs, err := metric.Dialect{Like: tc.like, LabelColumns: tc.labels, ScoreColumns: tc.scores}.Parse(tc.spec)
+		if err != nil || fmt.Sprint(specs[0].Def.Name, " ", specs[0].InForce()) != tc.want {
+			t.Errorf("%+v: got %v, %v", tc, specs[0].InForce(), err)
 		}
 	}
 }

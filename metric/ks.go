@@ -8,6 +8,7 @@ func init() {
 		Summary: "Largest gap between the score distributions of the two classes.",
 		Help:    "The Kolmogorov-Smirnov statistic: the largest |TPR - FPR| over all thresholds. Needs both classes.",
 		Better:  Higher,
+		Range:   unitRange,
 		Biased:  true,
 		Needs:   Needs{Label: Binary, Score: Ordered},
 		Read:    MaxOverCuts(ks),

@@ -13,10 +13,11 @@ func init() {
 	register(Def{
 		Name:    "logloss",
 		Summary: "Cross-entropy of the scores, in nats.",
-		Help:    "The weighted mean of -y·ln p - (1-y)·ln(1-p), with p and 1-p each raised to at least `eps`.",
+		Help:    "The weighted mean of -y·ln p - (1-y)·ln(1-p), with p and 1-p each raised to at least `eps`. With several targets, the plain mean of their values.",
 		Better:  Lower,
+		Range:   notNegative,
 		Options: eps,
-		Needs:   Needs{Label: Soft, Score: Probability},
+		Needs:   Needs{Label: Soft, Score: Probability, EachLabel: true},
 		Bind: func(s *Spec) error {
 			s.Read = meanOf(bindLoss(s, logLoss, logitLoss))
 			return nil
@@ -27,6 +28,7 @@ func init() {
 		Summary: "Normalised entropy: logloss relative to always predicting the click rate.",
 		Help:    "logloss divided by the entropy of actual_ctr. Below 1 beats the constant prediction. Needs both classes.",
 		Better:  Lower,
+		Range:   notNegative,
 		Options: eps,
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Bind: func(s *Spec) error {
@@ -38,11 +40,15 @@ func init() {
 		Name:    "mlogloss",
 		Summary: "Cross-entropy of one score per class, in nats.",
 		Help: "The weighted mean of -ln(score of the true class), with that score raised to at least `eps`. " +
-			"Scores are not rescaled to add up to 1. A single score column is the score of class 1.",
+			"Scores are not rescaled to add up to 1. A single score column is the score of class 1. " +
+			"With a label for each class, and no `--logits`, a row adds up the losses of those that are 1.",
 		Better:  Lower,
+		Range:   notNegative,
 		Options: eps,
 		Needs:   Needs{Label: Class, Score: Probability, AllScores: true},
 		Bind: func(s *Spec) error {
+			// With several labels, logits would get a sigmoid each, and not the softmax.
+			s.MultiLabel, s.PartlyLabelled = !s.Logits, true
 			s.Read = meanOf(bindLoss(s, classLogLoss, classLogitLoss))
 			return nil
 		},
@@ -117,12 +123,28 @@ func classLogLoss(eps float64) Term {
 		if len(r.Scores) == 1 {
 			return binary.Of(r, out)
 		}
+		if len(r.Labels) > 0 {
+			return lossOfLabelled(r, eps, out)
+		}
 		for i, y := range r.Label {
 			out[i] = r.Scores[int(y)][i]
 		}
 		negativeLog(out, eps)
 		return out
 	}}
+}
+
+// lossOfLabelled adds up, for each row, the losses of the classes whose label is 1.
+func lossOfLabelled(r *Rows, eps float64, out []float64) []float64 {
+	clear(out)
+	for class, labels := range r.Labels {
+		for i, y := range labels {
+			if y == 1 {
+				out[i] -= math.Log(max(r.Scores[class][i], eps))
+			}
+		}
+	}
+	return out
 }
 
 // negativeLog replaces each p by -ln(max(p, eps)).

@@ -9,6 +9,7 @@ func init() {
 		Summary: "Highest recall at a threshold whose precision is at least p.",
 		Help:    help,
 		Better:  Higher,
+		Range:   unitRange,
 		At:      &Option{Name: "p", Max: 1, Required: true, Help: "The least precision."},
 		Needs:   needs,
 		Bind: func(s *Spec) error {
@@ -22,6 +23,7 @@ func init() {
 		Summary: "Highest true positive rate at a threshold whose false positive rate is at most f.",
 		Help:    help,
 		Better:  Higher,
+		Range:   unitRange,
 		At:      &Option{Name: "f", Max: 1, Required: true, Help: "The greatest false positive rate."},
 		Needs:   needs,
 		Bind: func(s *Spec) error {

@@ -58,7 +58,7 @@ func (d Def) Common() []Option {
 		{Name: "labels", Choices: []string{"plain", "sign"}, Default: "plain",
 			Help: "`sign` reads a label above 0 as positive and 0 as negative, and leaves out rows below 0."},
 		{Name: "column", Min: -state.MaxScoreColumns, Max: state.MaxScoreColumns - 1, Whole: true, Default: "-1",
-			Help: "Which score to read when a model has one per class. Counts from 0, or from the end if negative."},
+			Help: "Which score to read when a model has one per class. Counts from 0, or from the end if negative. `--positive` may pick another default."},
 	}
 	if d.AllScores {
 		return common[:1]
@@ -68,3 +68,9 @@ func (d Def) Common() []Option {
 
 // options returns all that d accepts after a colon.
 func (d *Def) options() []Option { return slices.Concat(d.Options, d.Common()) }
+
+// bindLastColumn is for a metric whose name says which column it reads, as if that had been typed.
+func bindLastColumn(s *Spec) error {
+	s.typed["column"] = s.Option("column")
+	return nil
+}

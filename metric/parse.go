@@ -20,6 +20,10 @@ type Dialect struct {
 	Ties string
 	// Logits says that the scores are logits; see Spec.Logits.
 	Logits bool
+	// PredictedClasses says that there are classes in place of scores; see Spec.PredictedClasses.
+	PredictedClasses bool
+	// LabelColumns and ScoreColumns are those of the input, since a tool's name may mean another metric for several.
+	LabelColumns, ScoreColumns int
 	// RelevantFrom, if not 0, is the default of the option relevant_from.
 	RelevantFrom float64
 	// Custom metrics may be named beside the built-in ones.
@@ -36,7 +40,7 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{Tool: tool, ties: d.Ties, logits: d.Logits}
+	p := parser{Tool: tool.ForShape(d.LabelColumns, d.ScoreColumns), ties: d.Ties, logits: d.Logits, predictedClasses: d.PredictedClasses}
 	if d.RelevantFrom != 0 {
 		p.relevantFrom = strconv.FormatFloat(d.RelevantFrom, 'g', -1, 64)
 		if err := relevantFrom.check(p.relevantFrom); err != nil {
@@ -61,6 +65,7 @@ type parser struct {
 	defs               []*Def
 	relevantFrom, ties string
 	logits             bool
+	predictedClasses   bool
 }
 
 func (p parser) parseList(texts []string, depth int) ([]*Spec, error) {
@@ -89,12 +94,13 @@ func (p parser) parse(text string) (*Spec, error) {
 	fields := strings.Split(text, ":")
 	head, minus := strings.CutSuffix(fields[0], "-")
 	name, at, hasAt := strings.Cut(p.WithAt(head), "@")
-	name, implied := p.Translate(name)
+	name, implied := p.Translate(name, fields[1:])
 	def, err := find(p.defs, name, hasAt)
 	if err != nil {
 		return nil, p.ExplainUnknown(name, err)
 	}
-	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, Logits: p.logits, typed: map[string]string{}, defaults: map[string]string{}}
+	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, Logits: p.logits, PredictedClasses: p.predictedClasses,
+		typed: map[string]string{}, defaults: map[string]string{}}
 	if err := s.setAt(at, hasAt); err != nil {
 		return nil, err
 	}

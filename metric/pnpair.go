@@ -9,6 +9,7 @@ func init() {
 		Help: "Two rows of one group with different labels make a pair, which weighs the mean of their weights. " +
 			"Details: `concordant` (the higher label scores higher), `discordant` and `tied`. Undefined if none is discordant.",
 		Better: Higher,
+		Range:  notNegative,
 		Needs:  Needs{Label: Real, Score: Ordered, Group: true},
 		Read: OverGroups{Totals: 3, Fold: pnpair, Value: func(t []float64) Value {
 			v := ratio(t[0], t[1], "no pair with weight is discordant")

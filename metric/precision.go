@@ -3,8 +3,12 @@ package metric
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
 
+	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/suggest"
 )
 
 var averages = []string{"macro", "micro", "weighted"}
@@ -17,30 +21,35 @@ func recall(c Outcome) (float64, float64)    { return c.TP, c.TP + c.FN }
 func f1(c Outcome) (float64, float64)        { return 2 * c.TP, 2*c.TP + c.FP + c.FN }
 
 func init() {
-	class := Option{Name: "class", Max: state.MaxScoreColumns - 1, Whole: true, Help: "Report on this class alone, counted from 0."}
+	class := Option{Name: "class", Max: state.MaxScoreColumns - 1, Whole: true,
+		Help: "Report on this class alone, counted from 0. Among predicted classes that are all numbers, it is the number itself."}
 	for _, m := range []struct {
 		name, summary string
 		rate          rate
+		plainShare    bool
 	}{
-		{"precision", "Share of a class's predictions that are right.", precision},
-		{"recall", "Share of a class's rows that are predicted as it.", recall},
-		{"f1", "Harmonic mean of a class's precision and recall.", f1},
+		{"precision", "Share of a class's predictions that are right.", precision, true},
+		{"recall", "Share of a class's rows that are predicted as it.", recall, true},
+		{"f1", "Harmonic mean of a class's precision and recall.", f1, false},
 	} {
 		register(Def{
 			Name:    m.name,
 			Summary: m.summary,
-			Help: "As in scikit-learn. The default is class 1 for one label of two classes, and else the macro average. " +
+			Help: "As in scikit-learn. The default is the class that `--positive` names, or class 1 for one label of two classes, and else the macro average. " +
 				"A class whose denominator is 0 scores 0, with a notice.",
 			Better: Higher,
+			Range:  unitRange,
 			Options: []Option{class, {Name: "average", Choices: averages,
-				Help: "The plain mean over all classes, seen or not; the rate of their pooled counts; or the mean weighted by each class's rows."},
+				Help: "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows."},
+				{Name: "absent", Choices: []string{"zero", "skip"},
+					Help: "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. The default is `zero`, but `skip` for predicted classes."},
 				thresholdOption},
 			Needs: classNeeds,
 			Bind: func(s *Spec) error {
 				if s.Typed("class") && s.Typed("average") {
 					return errors.New("class and average do not go together; keep one")
 				}
-				return bindClass(s, func(o *Outcomes) Value { return m.rate.averaged(o, s) })
+				return bindClass(s, func(o *Outcomes) Value { return m.rate.averaged(o, s, m.plainShare) })
 			},
 		})
 	}
@@ -50,6 +59,7 @@ func init() {
 		Help: "A precision or recall of 0/0 is 1, and F1 is their harmonic mean, or 0 if both are 0. Details: `macro_precision`, `macro_recall`, " +
 			"`macro_f1` (of those two; the value), `micro_precision`, `micro_recall` and `micro_f1`. With `class`: `precision`, `recall` and `f1` (the value).",
 		Better:  Higher,
+		Range:   unitRange,
 		Options: []Option{class, thresholdOption},
 		Needs:   classNeeds,
 		Bind:    func(s *Spec) error { return bindClass(s, func(o *Outcomes) Value { return paddleSummary(o, s) }) },
@@ -58,24 +68,76 @@ func init() {
 
 func bindClass(s *Spec, value func(*Outcomes) Value) error {
 	f := overOutcomes(Decision{Threshold: s.Float("threshold")}, value)
-	f.Class = s.Int("class")
+	if !s.PredictedClasses { // Those are not known yet.
+		f.Class = s.Int("class")
+	}
 	s.Read = f
 	return nil
 }
 
-func (r rate) averaged(o *Outcomes, s *Spec) Value {
-	classes, average := o.Class, s.Option("average")
-	details := map[string]any{}
+// typedClass returns the outcome of the class that the option names, which is empty if there is none such.
+func typedClass(o *Outcomes, s *Spec) []Outcome {
+	i := s.Int("class")
+	if o.Names != nil && !slices.ContainsFunc(o.Names, isWord) {
+		i = slices.Index(o.Names, strconv.Itoa(i))
+	}
+	if i < 0 || i >= len(o.Class) {
+		return []Outcome{{}}
+	}
+	return o.Class[i : i+1]
+}
+
+func isWord(name string) bool {
+	_, isNumber := number.Parse(name)
+	return !isNumber
+}
+
+func isAbsent(c Outcome) bool { return c.TP+c.FP+c.FN == 0 }
+
+// chosenClasses returns those that a rate is the mean of, and notes in v any choice that was made for the user.
+func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
+	average, positive := s.Option("average"), o.Positive
+	if positive < 0 && len(o.Class) == 2 && !o.MultiLabel {
+		positive = 1
+	}
 	switch {
 	case s.Typed("class"):
-		classes = classes[s.Int("class"):][:1]
+		return typedClass(o, s)
 	case average == "micro":
-		classes = []Outcome{pooled(classes)}
-	case average == "" && len(classes) == 2 && !o.MultiLabel:
-		classes, details["class"] = classes[1:], int64(1)
+		return []Outcome{pooled(o.Class)}
+	case average == "" && positive >= 0:
+		notePositive(o, positive, v)
+		return o.Class[positive : positive+1]
 	case average == "":
-		details["average"] = "macro"
+		v.Details["average"] = "macro"
 	}
+	seen := slices.DeleteFunc(slices.Clone(o.Class), isAbsent)
+	if absent := s.Option("absent"); absent == "skip" || absent == "" && s.PredictedClasses {
+		return seen
+	}
+	if len(seen) < len(o.Class) && average != "weighted" && !s.Typed("absent") {
+		v.Notices = append(v.Notices, fmt.Sprintf(
+			"%d of %d classes are neither a label nor a prediction, and count as 0; to leave them out of the mean, add :absent=skip", len(o.Class)-len(seen), len(o.Class)))
+	}
+	return o.Class
+}
+
+func notePositive(o *Outcomes, positive int, v *Value) {
+	if o.Names == nil {
+		v.Details["class"] = int64(positive)
+		return
+	}
+	name := o.Names[positive]
+	v.Details["positive"] = name
+	if o.Positive < 0 && name != "1" {
+		v.Notices = append(v.Notices, fmt.Sprintf("this is the value of %s, the second of two classes; name the one that is meant with --positive, or add :average=macro", suggest.Quote(name)))
+	}
+}
+
+// averaged is the mean of the rate over the chosen classes. plainShare says that its denominator counts rows.
+func (r rate) averaged(o *Outcomes, s *Spec, plainShare bool) Value {
+	v := Value{Details: map[string]any{}}
+	classes, average := chosenClasses(o, s, &v), s.Option("average")
 	var sum, total float64
 	zeros := 0
 	for _, c := range classes {
@@ -90,12 +152,15 @@ func (r rate) averaged(o *Outcomes, s *Spec) Value {
 		}
 		total += weight
 	}
-	v := Value{Details: details}
 	if total > 0 {
 		v.Number = sum / total
 	}
 	if zeros > 0 || total == 0 {
-		v.Notices = []string{fmt.Sprintf("the denominator is 0 for %d of %d classes, never predicted or never present; that counts as 0", max(zeros, 1), len(classes))}
+		v.Notices = append(v.Notices, fmt.Sprintf("the denominator is 0 for %d of %d classes, never predicted or never present; that counts as 0", max(zeros, 1), max(len(classes), 1)))
+	}
+	pooledLabels := average == "micro" && o.MultiLabel // Those of one row are not independent.
+	if plainShare && len(classes) == 1 && !pooledLabels {
+		_, v.Trials = r(classes[0])
 	}
 	return v
 }
@@ -117,10 +182,14 @@ func paddleSummary(o *Outcomes, s *Spec) Value {
 		return f
 	}
 	if s.Typed("class") {
-		return Value{Number: summarise("", o.Class[s.Int("class"):][:1]), Details: details}
+		return Value{Number: summarise("", typedClass(o, s)), Details: details}
+	}
+	classes := o.Class
+	if s.PredictedClasses {
+		classes = slices.DeleteFunc(slices.Clone(classes), isAbsent)
 	}
 	summarise("micro_", []Outcome{pooled(o.Class)})
-	return Value{Number: summarise("macro_", o.Class), Details: details}
+	return Value{Number: summarise("macro_", classes), Details: details}
 }
 
 func oneIfEmpty(a, b float64) float64 {

@@ -45,7 +45,7 @@ var relevantFrom = Option{Name: "relevant_from", Min: 1e-300, Max: 1e300, Help: 
 func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 	d.Help += " The value is the mean over groups, each weighing the mean of its rows' weights; without groups the input is one list. " +
 		"Details: `groups` counts those in the mean, `empty_groups` those with no relevant row."
-	d.Better, d.Needs = Higher, Needs{Label: Grade, Score: Ordered}
+	d.Better, d.Range, d.Needs = Higher, unitRange, Needs{Label: Grade, Score: Ordered}
 	if k != noK {
 		d.At = &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: k == requiredK, Help: "How many of the top rows count."}
 	}

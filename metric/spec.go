@@ -14,6 +14,10 @@ type Spec struct {
 	Read Formula
 	// Logits tells Bind that the scores are logits, so that it may ask for LogOdds.
 	Logits bool
+	// PredictedClasses tells Bind that there are classes in place of scores, so that it may ask for ClassCode.
+	PredictedClasses bool
+	// Combine joins the defined values of each label or class. If it is nil, their plain mean is taken.
+	Combine func(values []float64) float64
 
 	typed    map[string]string
 	defaults map[string]string

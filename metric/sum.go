@@ -1,6 +1,11 @@
 package metric
 
-import "github.com/assay-eval/assay/internal/kernel"
+import (
+	"errors"
+	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
+)
 
 func init() {
 	of := []Option{{Name: "of", Choices: []string{"score", "label"}, Default: "score", Help: "What to add up."}}
@@ -18,7 +23,7 @@ func init() {
 		Help:    "Details: `total`, the weighted sum before dividing.",
 		Options: of,
 		Needs:   Needs{Score: Finite},
-		Bind:    bindSum(scoreTerm),
+		Bind:    func(s *Spec) error { return errors.Join(bindLastColumn(s), bindSum(scoreTerm)(s)) },
 	})
 }
 
@@ -32,7 +37,9 @@ func addColumns(columns [][]float64, only, out []float64) []float64 {
 	for i := range out {
 		var total kernel.Sum
 		for _, column := range columns {
-			total.Add(column[i])
+			if !math.IsNaN(column[i]) { // a label that the row lacks
+				total.Add(column[i])
+			}
 		}
 		out[i] = total.Value()
 	}
@@ -45,7 +52,7 @@ func bindSum(ofScores Term) func(*Spec) error {
 	return func(s *Spec) error {
 		term := ofScores
 		if s.Option("of") == "label" {
-			term, s.Needs = labelTotal, Needs{Label: Real, MultiLabel: s.AllScores}
+			term, s.Needs = labelTotal, Needs{Label: Real, MultiLabel: s.AllScores, PartlyLabelled: true}
 		}
 		s.Read = OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
 			v := ratio(totals[0], weight, noWeight)

@@ -7,13 +7,15 @@ import (
 )
 
 func init() {
-	const labels = "The label is a time; 0 or a negative one means censored at its absolute value. Weights are ignored, with a notice. "
+	const labels = "The label is a time; 0 or a negative one means censored at its absolute value, unless `--event` names a column that says so. " +
+		"Weights are ignored, with a notice. "
 	register(Def{
 		Name:    "cox-nloglik",
 		Summary: "Negative partial log-likelihood of hazard ratios, per event.",
 		Help:    labels + "The mean over events of ln(the sum of the scores whose time is at least the event's) - ln(its score); ties follow Breslow.",
 		Better:  Lower,
-		Needs:   Needs{Label: Real, Score: Ratio},
+		Range:   notNegative,
+		Needs:   Needs{Label: Real, Score: Ratio, Survival: true},
 		Read:    survival(cox, true, "no row is an event"),
 	})
 	register(Def{
@@ -22,7 +24,9 @@ func init() {
 		Help: labels + "An event pairs with every later row, and with every row censored at its own time. " +
 			"The value is the share of pairs in which the event scores higher, a tie counting half.",
 		Better: Higher,
-		Needs:  Needs{Label: Real, Score: Ordered},
+		Range:  unitRange,
+		Chance: 0.5,
+		Needs:  Needs{Label: Real, Score: Ordered, Survival: true},
 		Read:   survival(concordance, false, "no event has a later row to be compared with"),
 	})
 }

@@ -50,7 +50,11 @@ func TestCommandAPI(t *testing.T) {
 		s.add("%s", cmd.CommandPath())
 		cmd.Flags().VisitAll(func(f *pflag.Flag) {
 			flag := cmd.CommandPath() + " --" + f.Name
-			if c, ok := f.Value.(choice); ok {
+			value := f.Value
+			if watched, ok := value.(*lastWins); ok {
+				value = watched.Value
+			}
+			if c, ok := value.(choice); ok {
 				for _, value := range c.values {
 					s.add("%s %s", flag, value)
 				}
@@ -107,6 +111,12 @@ func TestSpecAPI(t *testing.T) {
 		for _, spec := range defaults {
 			s.add("--like %s: default %s", tool, spec)
 		}
+		multiClass, multiLabel := like.ShapeConventions(tool)
+		for shape, specs := range map[string]map[string]string{"three or more classes": multiClass, "several labels": multiLabel} {
+			for name, spec := range specs {
+				s.add("--like %s, with %s: %s is %s", tool, shape, name, spec)
+			}
+		}
 	}
 	s.hold(t, "specs.txt")
 }
@@ -160,7 +170,7 @@ func TestOutputAPI(t *testing.T) {
 	}
 	saved := t.TempDir() + "/a.assay"
 	run("eval FILE -m ndcg --group user --like sklearn --ties best --relevant-from 1 --positive 1 --missing skip --logits --negative-rate 0.5 --where pred>0 --by country --step-rows 900 --save " + saved)
-	for _, line := range []string{"compare FILE -m auc --pred pred --pred pred_b --by country --require auc>1", "curve roc FILE", "info testdata/states/v1-monitors.assay", "info " + saved} {
+	for _, line := range []string{"compare FILE -m auc --pred pred --pred pred_b --by country --require auc>1", "compare FILE -m accuracy --pred pred --pred pred_b", "curve roc FILE", "info testdata/states/v1-monitors.assay", "info " + saved} {
 		var v any
 		if err := json.Unmarshal(run(line+" --format json"), &v); err != nil {
 			t.Fatal(err)

@@ -24,6 +24,7 @@ func newCompare() *cobra.Command {
 	f.add(cmd, false)
 	addMeans(cmd, &f.Means)
 	addDevice(cmd, &f.Means)
+	watchRepeats(cmd)
 	return cmd
 }
 
@@ -44,6 +45,7 @@ func newCurve() *cobra.Command {
 		addChoice(cmd, &f.format, "format", "how to print the points (default csv, or by the name of --out)", "csv", "json")
 		cmd.Flags().StringVar(&f.out, "out", "", "write them to this `FILE`, whole or not at all")
 		addMeans(cmd, &f.Means)
+		watchRepeats(cmd)
 		parent.AddCommand(cmd)
 	}
 	return parent

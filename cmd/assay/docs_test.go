@@ -60,18 +60,28 @@ func TestLikeReference(t *testing.T) {
 		table := "| `--like` | defaults | further names |\n|---|---|---|\n"
 		for _, tool := range metric.Tools() {
 			names, defaults := like.Conventions(tool)
-			var pairs []string
-			for _, name := range slices.Sorted(maps.Keys(names)) {
-				pairs = append(pairs, "`"+name+"` is `"+names[name]+"`")
-			}
 			changed := "as assay's"
 			if defaults != nil {
 				changed = "`" + strings.Join(defaults, "`, `") + "`"
 			}
-			table += "| `" + tool + "` | " + changed + " | " + strings.Join(pairs, ", ") + " |\n"
+			table += "| `" + tool + "` | " + changed + " | " + listNames(names) + " |\n"
+		}
+		table += "\n| `--like` | with three or more score columns | with several labels |\n|---|---|---|\n"
+		for _, tool := range metric.Tools() {
+			if multiClass, multiLabel := like.ShapeConventions(tool); multiClass != nil {
+				table += "| `" + tool + "` | " + listNames(multiClass) + " | " + listNames(multiLabel) + " |\n"
+			}
 		}
 		return intro + marker + table
 	})
+}
+
+func listNames(names map[string]string) string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		pairs = append(pairs, "`"+name+"` is `"+names[name]+"`")
+	}
+	return strings.Join(pairs, ", ")
 }
 
 func TestMetricReference(t *testing.T) {

@@ -17,11 +17,11 @@ type evalFlags struct {
 	job.Request
 	columnFlags
 	outputFlags
-	stepRows                       int64
-	window                         int
-	negativeRate, level, tolerance float64
-	replicates, bins               int
-	seed                           uint64
+	stepRows                                          int64
+	window                                            int
+	negativeRate, trainNegativeRate, level, tolerance float64
+	replicates, bins                                  int
+	seed                                              uint64
 }
 
 const (
@@ -29,7 +29,7 @@ const (
 	minRowsUsage  = "hide the slices that have fewer than `N` rows"
 	requireUsage  = "exit with 3 unless `TEST`, such as 'auc>=0.75', holds on the whole and on each slice; repeatable"
 	weightUsage   = "the `COLUMN` of row weights"
-	positiveUsage = "the `VALUE` of the positive class, if labels are not 0/1 or -1/+1"
+	positiveUsage = "the `VALUE` of the positive class, if labels are not 0/1 or -1/+1; it also picks the score column whose name ends in it"
 	classesUsage  = "the `NAMES` of the score columns' classes, as a,b,c (default those columns' names)"
 )
 
@@ -64,6 +64,7 @@ func newEval() *cobra.Command {
 	f.add(cmd, true)
 	addMeans(cmd, &f.Means)
 	addDevice(cmd, &f.Means)
+	watchRepeats(cmd)
 	return cmd
 }
 
@@ -75,10 +76,12 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	addChoice(cmd, &f.Ties, "ties", "the `ORDER` of equal scores in rankings, unless a spec says: %s (default input)", "input", "average", "worst", "best", "doc")
 	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
 	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
+	flags.StringVar(&f.Event, "event", "", "the `COLUMN` that is 1 where a survival time ended in the event, and 0 where it was censored")
 	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
 	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
 	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
 	addChoice(cmd, &f.MissingQueries, "missing-queries", "the `RULE` for a judged query that the run lacks: %s (default error)", "error", "zero", "skip")
+	flags.BoolVar(&f.DropSelf, "drop-self", false, "take from the run each document that has its query's id")
 	flags.Float64Var(&f.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
 }
 
@@ -89,8 +92,11 @@ func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.Weight, "weight", "", weightUsage)
 	flags.StringVar(&f.Positive, "positive", "", positiveUsage)
 	flags.StringVar(&f.classes, "classes", "", classesUsage)
-	flags.BoolVar(&f.Logits, "logits", false, "the scores are logits; metrics that need probabilities get their sigmoid or softmax")
+	addChoice(cmd, &f.PredIs, "pred-is", "what --pred holds: scores, ranks for which lower is better, or predicted classes (default score)", string(assay.Score), string(assay.Rank), string(assay.Class))
+	flags.StringVar(&f.IgnoreLabel, "ignore-label", "", "leave out the rows whose label is this `VALUE`, such as -100")
+	flags.BoolVar(&f.Logits, "logits", false, "the scores are logits; metrics get their sigmoid or softmax")
 	flags.Float64Var(&f.negativeRate, "negative-rate", 0, "undo negative sampling that kept this `SHARE` of the negatives")
+	flags.Float64Var(&f.trainNegativeRate, "train-negative-rate", 0, "map the scores alone, of a model trained on this `SHARE` of the negatives")
 	addChoice(cmd, &f.Missing, "missing", "what a missing or NaN value does to its row (default error)", "error", "skip")
 	addChoice(cmd, &f.InputFormat, "input-format", "the files' `FORMAT`: %s (default by their names and first bytes)", source.Formats()...)
 	flags.BoolVar(&f.NoHeader, "no-header", false, "the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
@@ -113,6 +119,7 @@ func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	f.Files, f.KeepOrder = paths, f.save != ""
 	f.StepRows, f.Window, f.NegativeRate = ifChanged(cmd, "step-rows", &f.stepRows), ifChanged(cmd, "window", &f.window), ifChanged(cmd, "negative-rate", &f.negativeRate)
+	f.TrainNegativeRate = ifChanged(cmd, "train-negative-rate", &f.trainNegativeRate)
 	f.Level, f.Replicates, f.Seed = ifChanged(cmd, "level", &f.level), ifChanged(cmd, "replicates", &f.replicates), ifChanged(cmd, "seed", &f.seed)
 	f.Error, f.Bins, f.Charts = ifChanged(cmd, "error", &f.tolerance), ifChanged(cmd, "bins", &f.bins), f.formatName() == "html"
 	if f.Curve != "" && f.formatName() != "json" {
@@ -150,6 +157,7 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
 	} else {
 		j.Columns.Progress, stop = startProgress(f.Inputs())
 	}
+	j.Notices = repeatedFlags(cmd)
 	j.KeepsState = f.save != "" || f.perGroup != ""
 	report, err := j.Run(ctx, f.FileRows())
 	if err == nil {

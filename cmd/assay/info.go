@@ -19,6 +19,7 @@ func newInfo() *cobra.Command {
 		Short: "Check a saved state, and describe it",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			printRepeats(cmd)
 			var local assay.Config
 			if err := cmp.Or(checkFlags(cmd), settleMeans(&means, &local)); err != nil {
 				return err
@@ -40,5 +41,6 @@ func newInfo() *cobra.Command {
 	}
 	addChoice(cmd, &format, "format", "how to print it (default table)", "table", "json")
 	addMeans(cmd, &means)
+	watchRepeats(cmd)
 	return cmd
 }

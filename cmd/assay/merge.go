@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -58,6 +59,7 @@ func newMerge() *cobra.Command {
 	f.add(cmd, true)
 	addMeans(cmd, &f.means)
 	addDevice(cmd, &f.means)
+	watchRepeats(cmd)
 	return cmd
 }
 
@@ -89,6 +91,7 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 	progress, stop := startProgress(paths)
 	all, report, err := f.combine(cmd.Context(), paths, local, progress)
 	if err == nil {
+		report.Notices = slices.Insert(report.Notices, 0, repeatedFlags(cmd)...)
 		judge.Check(report)
 		err = f.writeFiles(cmd.Context(), all, "group")
 	}
@@ -107,7 +110,7 @@ func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Co
 		if i == 0 {
 			all, err = part, f.checkMetrics(part)
 		} else if err = all.Merge(part); err != nil {
-			err = fmt.Errorf("%s does not go with %s: %w; save all parts with the same flags", path, paths[0], err)
+			err = mergeError(err, paths[:i], path)
 		}
 		if err != nil {
 			return all, nil, err
@@ -122,6 +125,14 @@ func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Co
 		report, err = all.Evaluator.Report(ctx)
 	}
 	return all, report, err
+}
+
+func mergeError(err error, before []string, path string) error {
+	if errors.Is(err, assay.ErrAlreadyMerged) {
+		return fmt.Errorf("%s has rows that are already in %s, and would count twice; nothing was changed. Leave out the state that is inside the other; assay info lists the parts of each",
+			path, suggest.List(before))
+	}
+	return fmt.Errorf("%s does not go with %s: %w; save all parts with the same flags", path, before[0], err)
 }
 
 func (f *mergeFlags) checkMetrics(s job.State) error {

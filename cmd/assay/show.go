@@ -66,10 +66,14 @@ func newShow() *cobra.Command {
 	cmd.Flags().StringVar(&f.dictionary, "dict", "", "a `FILE` with the word of token 0, 1 and so on, one to a line")
 	cmd.Flags().BoolVar(&f.NoSpace, "no-space", false, "put no space before each token")
 	cmd.Flags().StringVar(&f.out, "out", "", "write to this `FILE`, whole or not at all")
+	for _, printer := range show.Commands() {
+		watchRepeats(printer)
+	}
 	return show
 }
 
 func (f *showFlags) run(cmd *cobra.Command, paths []string) error {
+	printRepeats(cmd)
 	f.Printer, f.Files, f.preds, f.Threshold = cmd.Name(), paths, []string{f.values}, &f.threshold
 	if err := cmp.Or(checkFlags(cmd), f.settle(cmd, &f.Request), f.Check(), checkOutputs(append(paths, f.dictionary), f.out)); err != nil {
 		return err

@@ -15,24 +15,34 @@ import (
 
 // Info describes an evaluator: its config, how many rows it has taken, and its states.
 type Info struct {
-	Name           string   `json:"name,omitempty"` // of a monitor
-	Rows           int64    `json:"rows"`
-	Metrics        []string `json:"metrics"`
-	Models         []string `json:"models"`
-	Classes        []string `json:"classes,omitempty"`
-	Positive       string   `json:"positive,omitempty"`
-	Missing        string   `json:"missing,omitempty"`
-	Like           string   `json:"like,omitempty"`
-	RelevantFrom   float64  `json:"relevant_from,omitempty"`
-	Ties           string   `json:"ties,omitempty"`
-	Logits         bool     `json:"logits,omitempty"`
-	NegativeRate   float64  `json:"negative_rate,omitempty"`
-	Where          string   `json:"where,omitempty"`
-	By             []string `json:"by,omitempty"`
-	Window         *int     `json:"window,omitempty"`
-	Steps          int64    `json:"steps,omitempty"`
-	AdjacentGroups bool     `json:"adjacent_groups,omitempty"`
-	States         []string `json:"states"`
+	Name              string   `json:"name,omitempty"` // of a monitor
+	Rows              int64    `json:"rows"`
+	Metrics           []string `json:"metrics"`
+	Models            []string `json:"models"`
+	Classes           []string `json:"classes,omitempty"`
+	Positive          string   `json:"positive,omitempty"`
+	Missing           string   `json:"missing,omitempty"`
+	Like              string   `json:"like,omitempty"`
+	RelevantFrom      float64  `json:"relevant_from,omitempty"`
+	Ties              string   `json:"ties,omitempty"`
+	Logits            bool     `json:"logits,omitempty"`
+	NegativeRate      float64  `json:"negative_rate,omitempty"`
+	TrainNegativeRate float64  `json:"train_negative_rate,omitempty"`
+	PredIs            string   `json:"pred_is,omitempty"`
+	Event             string   `json:"event,omitempty"`
+	IgnoreLabel       string   `json:"ignore_label,omitempty"`
+	Label             []string `json:"label,omitempty"`
+	Group             []string `json:"group,omitempty"`
+	Weight            []string `json:"weight,omitempty"`
+	Where             string   `json:"where,omitempty"`
+	By                []string `json:"by,omitempty"`
+	Window            *int     `json:"window,omitempty"`
+	Steps             int64    `json:"steps,omitempty"`
+	AdjacentGroups    bool     `json:"adjacent_groups,omitempty"`
+	States            []string `json:"states"`
+	Parts             []string `json:"parts,omitempty"` // the identities of the saved states inside
+
+	version int
 }
 
 // InfoOf describes an evaluator, which may be a monitor's.
@@ -40,7 +50,11 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	c := ev.Config()
 	info := Info{Name: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive,
 		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
-		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: inner.Of(ev).States()}
+		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: inner.Of(ev).States(),
+		TrainNegativeRate: c.TrainNegativeRate, PredIs: string(c.PredIs), Event: c.Event, IgnoreLabel: c.IgnoreLabel,
+		Parts: inner.Of(ev).Parts(), version: inner.Of(ev).FormatVersion()}
+	label, group, weight := inner.Of(ev).Sources()
+	info.Label, info.Group, info.Weight = named(label), named(group), named(weight)
 	for _, m := range c.Models {
 		info.Models = append(info.Models, m.Name)
 	}
@@ -56,18 +70,32 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	return info
 }
 
+// named leaves out the "" that stands for no column.
+func named(columns []string) (names []string) {
+	for _, name := range columns {
+		if name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // Infos writes what a saved state holds, as a table or as JSON.
 func Infos(w io.Writer, infos []Info, asJSON bool) error {
+	version := wire.Version
+	if len(infos) > 0 {
+		version = infos[0].version
+	}
 	if asJSON {
 		enc := json.NewEncoder(w)
 		enc.SetIndent("", "  ")
-		return enc.Encode(map[string]any{"format_version": wire.Version, "evaluators": infos})
+		return enc.Encode(map[string]any{"format_version": version, "evaluators": infos})
 	}
-	lines := [][]string{{"format_version", fmt.Sprint(wire.Version)}}
+	lines := [][]string{{"format_version", fmt.Sprint(version)}}
 	for _, info := range infos {
 		for field, value := range reflect.ValueOf(info).Fields() {
 			key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
-			if optional && value.IsZero() {
+			if !field.IsExported() || optional && value.IsZero() {
 				continue
 			}
 			list, ok := value.Interface().([]string)

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 func (r *Request) Columns(cfg *assay.Config) source.Options {
 	c := source.Options{Label: r.Label, Weight: r.Weight, Group: r.Group, Shows: r.Shows, TextLabels: cfg.Positive != "" || r.Classes != nil,
 		Columns: NamedColumns(cfg), InputFormat: r.InputFormat, NoHeader: r.NoHeader, PredFiles: r.PredFiles, GroupFile: r.GroupFile,
-		WeightFile: r.WeightFile, Qrels: r.Qrels, Doc: r.Doc, MissingQueries: r.MissingQueries,
+		WeightFile: r.WeightFile, Qrels: r.Qrels, Doc: r.Doc, MissingQueries: r.MissingQueries, DropSelf: r.DropSelf,
 		TempDir: r.TempDir, Threads: cfg.Threads, InOrder: r.StepRows != nil}
 	if c.Label == nil {
 		c.Label = []string{"label"}
@@ -27,14 +28,14 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	return c
 }
 
-// NamedColumns returns those that cfg filters and slices by.
+// NamedColumns returns those that cfg filters and slices by, and its column of events.
 func NamedColumns(cfg *assay.Config) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
 	by, _ := plan.ParseSlicings(cfg.By) // An evaluator refuses them if they are wrong.
-	for _, name := range plan.Columns(by) {
-		if !slices.Contains(names, name) {
+	for _, name := range append(plan.Columns(by), cfg.Event) {
+		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -46,7 +47,10 @@ func NamedColumns(cfg *assay.Config) (names []string) {
 // change which rows count.
 func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool, err error) {
 	specs, err := cfg.Specs()
-	label, pred := r.Label != nil || cfg.NegativeRate != 0, r.Pred != nil
+	label, pred := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != "", r.Pred != nil
+	if err == nil && cfg.Event != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Survival }) {
+		return false, errors.New("--event is read only by the metrics of survival; ask for cindex or cox-nloglik, or leave it out")
+	}
 	for _, s := range specs {
 		label, pred = label || s.Label != metric.NoLabel || s.Option("labels") == "sign", pred || s.Score != metric.NoScore
 		formula, ok := s.Read.(metric.OverGroups)
@@ -78,9 +82,25 @@ func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
 		}
 		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
 	}
+	cfg.ScoreNames = scoreNames(models, cfg.Models)
 	if cfg.Classes == nil {
 		cfg.Classes = defaultClasses(cfg, models[0].Columns)
 	}
+}
+
+// scoreNames returns nil if no model names several columns. The elements of a list have no names.
+func scoreNames(named []Model, shaped []assay.Model) (names []string) {
+	if !slices.ContainsFunc(named, func(m Model) bool { return len(m.Columns) > 1 }) {
+		return nil
+	}
+	for i, m := range named {
+		if len(m.Columns) == shaped[i].Columns {
+			names = append(names, m.Columns...)
+		} else {
+			names = append(names, make([]string, shaped[i].Columns)...)
+		}
+	}
+	return names
 }
 
 func sum(counts []int) (total int) {

@@ -19,6 +19,8 @@ type Job struct {
 	KeepsState bool
 	// EachStep, if set, gets each step's report, which Run then does not keep.
 	EachStep func(*assay.Report) error
+	// Notices come first in the report.
+	Notices []string
 
 	stepRows *int64
 	target   target
@@ -80,7 +82,7 @@ func (j *Job) State() State {
 
 // Run reads the rows, and reports on them.
 func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err error) {
-	var notices []string
+	notices := slices.Clone(j.Notices)
 	j.Columns.Notice = func(text string) {
 		if !slices.Contains(notices, text) {
 			notices = append(notices, text)

@@ -19,10 +19,14 @@ import (
 )
 
 // keyedModels returns the files that are joined on Key, and the model in each.
-// The first file also has all other columns. If there are PredFiles, it has no model.
+// The first file also has all other columns.
 func (r *Request) keyedModels() (files []string, models []Model) {
 	files = slices.Concat(r.Files, r.PredFiles)
-	for i, file := range files[min(len(r.PredFiles), 1, len(files)):] {
+	withModels := files
+	if r.firstHasNoModel() && len(files) > 0 {
+		withModels = files[1:]
+	}
+	for i, file := range withModels {
 		m := Model{file, []string{"pred"}}
 		if len(r.Pred) == 1 {
 			m.Columns = r.Pred[0].Columns
@@ -35,6 +39,21 @@ func (r *Request) keyedModels() (files []string, models []Model) {
 	}
 	return files, models
 }
+
+// firstHasNoModel reports whether the first file only gives the labels. It does if its
+// scores would be its labels, as when a solution and a submission name their column alike.
+func (r *Request) firstHasNoModel() bool {
+	label, pred := r.Label, []string{"pred"}
+	if label == nil {
+		label = []string{"label"}
+	}
+	if len(r.Pred) > 0 {
+		pred = r.Pred[0].Columns
+	}
+	return len(r.PredFiles) > 0 || slices.EqualFunc(label, pred, sameName)
+}
+
+func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
 func (r *Request) checkKey() error {
 	files, models := r.keyedModels()
@@ -58,6 +77,8 @@ type keyed struct {
 	rows    map[string]int
 	used    []bool
 	scores  [][]float64
+	classes bool // the model gives those, which are held as texts
+	texts   [][]string
 	narrow  bool     // they were float32
 	labels  []string // if the file has them
 	names   []string
@@ -99,10 +120,18 @@ func labelAt(b *assay.Batch, i int) string {
 	return strings.TrimSpace(c.Text(i))
 }
 
+// classAt returns "" for a missing class.
+func classAt(c column.Column, i int) string {
+	if c.IsMissing(i) {
+		return ""
+	}
+	return unique.Make(c.Text(i)).Value()
+}
+
 func (k *keyed) hold(b assay.Batch) error {
 	key := k.columns.Columns[0]
 	if k.scores == nil {
-		k.scores, k.narrow = make([][]float64, len(b.Pred)), true
+		k.scores, k.texts, k.narrow = make([][]float64, len(b.Pred)), make([][]string, len(b.Pred)), true
 		for _, c := range b.Pred {
 			k.names = append(k.names, column.Unwrap(c).Name)
 		}
@@ -114,9 +143,13 @@ func (k *keyed) hold(b assay.Batch) error {
 		}
 		for j := 0; j < len(b.Pred) && err == nil; j++ {
 			c := column.Unwrap(b.Pred[j])
+			if k.classes {
+				k.texts[j] = append(k.texts[j], classAt(c, i))
+				continue
+			}
 			v, ok := table.FloatAt(c, i)
 			if k.scores[j], k.narrow = append(k.scores[j], v), k.narrow && c.Kind == column.Float32; !ok {
-				err = refusal(&b, i, c.Name, "score "+suggest.Quote(c.Text(i))+" is not a number that a float64 holds; correct it")
+				err = refusal(&b, i, c.Name, "score "+suggest.Quote(c.Text(i))+" is not a number that a float64 holds; correct it, or if the column holds predicted classes, say --pred-is class")
 			}
 		}
 		if err != nil {
@@ -178,22 +211,30 @@ func (k *keyed) join(b *assay.Batch, key string) error {
 		rows[i], k.used[row] = uint32(row), true
 	}
 	var scratch column.Scratch
-	for j, scores := range k.scores {
-		c := scratch.Pick(column.Of(scores), rows)
-		if k.narrow {
-			wide := column.As[float64](c)
-			c = scratch.Column(column.Float32, len(rows))
-			kernel.Narrow(column.As[float32](c), wide)
-		}
-		b.Pred = append(b.Pred, assay.Column(column.Wrap(c)).Named(k.path+"\x00"+k.names[j]))
+	for j, name := range k.names {
+		b.Pred = append(b.Pred, assay.Column(column.Wrap(k.pick(j, rows, &scratch))).Named(k.path+"\x00"+name))
 	}
 	return nil
+}
+
+// pick returns some rows of one of the model's columns.
+func (k *keyed) pick(j int, rows []uint32, scratch *column.Scratch) column.Column {
+	if k.classes {
+		return scratch.Pick(column.Of(k.texts[j]), rows)
+	}
+	wide := scratch.Pick(column.Of(k.scores[j]), rows)
+	if !k.narrow {
+		return wide
+	}
+	narrow := scratch.Column(column.Float32, len(rows))
+	kernel.Narrow(column.As[float32](narrow), column.As[float64](wide))
+	return narrow
 }
 
 // readKeyed holds every file but the first in memory, and joins them to it.
 func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
 	files, models := r.keyedModels()
-	if c.Pred, c.PredFiles, c.InOrder = nil, nil, true; len(r.PredFiles) == 0 {
+	if c.Pred, c.PredFiles, c.InOrder = nil, nil, true; !r.firstHasNoModel() {
 		c.Pred, models = models[0].Columns, models[1:]
 	}
 	var held []*keyed
@@ -201,7 +242,8 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	for i, m := range models {
 		k := &keyed{path: files[1+i], columns: source.Options{Pred: m.Columns, Columns: []string{r.Key}, TextLabels: c.TextLabels,
 			InputFormat: c.InputFormat, NoHeader: c.NoHeader, TempDir: c.TempDir, Progress: c.Progress, InOrder: true}}
-		if len(c.Label) == 1 {
+		k.classes = r.PredIs == string(assay.Class)
+		if len(c.Label) == 1 && !slices.ContainsFunc(m.Columns, func(name string) bool { return sameName(name, c.Label[0]) }) {
 			k.columns.Label = c.Label
 		}
 		if err := k.load(ctx); err != nil {

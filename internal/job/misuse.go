@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay"
 )
 
 // A Misuse is a fault of the request, and not of the input or the machine.
@@ -36,10 +38,10 @@ func (r *Request) check() error {
 		"group": r.Group != "", "weight": r.Weight != "", "shows": r.Shows != "", "classes": r.Classes != nil, "like": r.Like != "",
 		"positive": r.Positive != "", "relevant-from": r.RelevantFrom != 0, "pred-file": r.PredFiles != nil, "group-file": r.GroupFile != "",
 		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups,
-		"key": r.Key != "", "ci": r.CI || r.Compare}
+		"key": r.Key != "", "ci": r.CI || r.Compare, "event": r.Event != ""}
 	if err := Exclusive(func(flag string) bool { return given[flag] },
-		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from",
-		"qrels pred-file group-file weight-file shows step-rows positive classes",
+		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event",
+		"qrels pred-file group-file weight-file shows step-rows positive classes event",
 		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels",
 		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups"); err != nil {
 		return err
@@ -49,6 +51,12 @@ func (r *Request) check() error {
 		return fmt.Errorf("--step-rows cannot be %d; give 1 or more", *r.StepRows)
 	case r.NegativeRate != nil && !(*r.NegativeRate > 0 && *r.NegativeRate <= 1):
 		return fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, above 0 and at most 1", *r.NegativeRate)
+	case r.TrainNegativeRate != nil && !(*r.TrainNegativeRate > 0 && *r.TrainNegativeRate <= 1):
+		return fmt.Errorf("--train-negative-rate cannot be %v; give the share of negatives that was kept, above 0 and at most 1", *r.TrainNegativeRate)
+	case r.DropSelf && r.Qrels == "" && r.Doc == "":
+		return errors.New("--drop-self is about a run of queries and documents; name the judgements with --qrels, or the documents with --doc")
+	case r.PredIs == string(assay.Class) && r.Qrels != "":
+		return errors.New("a run has scores or ranks, and not classes; say --pred-is rank, or leave it out")
 	case r.MissingQueries != "" && r.Qrels == "":
 		return errors.New("--missing-queries is about judged queries; name the judgements with --qrels")
 	case r.Phase != "" && r.Monitors == "":

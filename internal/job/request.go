@@ -24,12 +24,16 @@ type Request struct {
 	Weight string   `json:"weight"`
 	Shows  string   `json:"shows"`
 
-	Positive     string   `json:"positive"`
-	Classes      []string `json:"classes"`
-	Missing      string   `json:"missing"`
-	RelevantFrom float64  `json:"relevant_from"`
-	Logits       bool     `json:"logits"`
-	NegativeRate *float64 `json:"negative_rate"`
+	Positive          string   `json:"positive"`
+	Classes           []string `json:"classes"`
+	Missing           string   `json:"missing"`
+	RelevantFrom      float64  `json:"relevant_from"`
+	Logits            bool     `json:"logits"`
+	NegativeRate      *float64 `json:"negative_rate"`
+	PredIs            string   `json:"pred_is"`
+	Event             string   `json:"event"`
+	IgnoreLabel       string   `json:"ignore_label"`
+	TrainNegativeRate *float64 `json:"train_negative_rate"`
 
 	Files          []string `json:"files"`
 	InputFormat    string   `json:"input_format"`
@@ -41,6 +45,7 @@ type Request struct {
 	Qrels          string   `json:"qrels"`
 	Doc            string   `json:"doc"`
 	MissingQueries string   `json:"missing_queries"`
+	DropSelf       bool     `json:"drop_self"`
 
 	Where          string   `json:"where"`
 	By             []string `json:"by"`
@@ -124,6 +129,10 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	if r.NegativeRate != nil {
 		cfg.NegativeRate = *r.NegativeRate
 	}
+	if r.TrainNegativeRate != nil {
+		cfg.TrainNegativeRate = *r.TrainNegativeRate
+	}
+	cfg.PredIs, cfg.Event, cfg.IgnoreLabel = assay.PredIs(r.PredIs), r.Event, r.IgnoreLabel
 	if r.Window != nil {
 		cfg.Window = &assay.Window{Steps: *r.Window}
 	} else if r.StepRows != nil {

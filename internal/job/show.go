@@ -53,8 +53,8 @@ func (s *Show) Print(ctx context.Context, w io.Writer, rows Rows) error {
 	columns, model := s.Columns(&opt.Config), s.models()[0]
 	if columns.InOrder = true; s.Printer != "errors" {
 		columns.Label = nil
-	} else if opt.Config.Models = []assay.Model{{Name: model.Name, Columns: len(model.Columns)}}; s.Classes == nil {
-		opt.Config.Classes = defaultClasses(&opt.Config, model.Columns)
+	} else {
+		s.Shape(&opt.Config, []int{len(s.Label)}, nil)
 	}
 	asWritten := slices.Contains([]string{"values", "gradients", "text"}, s.Printer) // so that ids keep every digit
 	if asWritten {

@@ -21,10 +21,14 @@ type State struct {
 // Load reads all of r, with local's Threads and Memory. progress may be nil.
 func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(int64)) (s State, err error) {
 	in := bufio.NewReaderSize(watched{ctx, r, progress}, 1<<16)
+	var from io.Reader = in
+	if _, ok := r.(wire.FromPeer); ok {
+		from = wire.FromPeer{Reader: in}
+	}
 	if head, _ := in.Peek(16); wire.KindOf(head) == wire.Monitors { // Loading meets any error again.
-		s.Monitors, err = loadMonitors(in, local)
+		s.Monitors, err = loadMonitors(from, local)
 	} else {
-		s.Evaluator, err = assay.LoadWith(in, local)
+		s.Evaluator, err = assay.LoadWith(from, local)
 	}
 	if _, end := in.ReadByte(); err == nil && end == nil {
 		err = errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -38,12 +39,15 @@ func (e *extent) merge(o extent) {
 // upTo reports whether all numbers are from 0 to hi.
 func (e extent) upTo(hi float64) bool { return !e.seen || e.lo >= 0 && e.hi <= hi }
 
-// extentOf passes over what is not a number, and the rows that said rules out.
-func extentOf(columns []assay.Column, said []uint8) (e extent) {
+// extentOf passes over what is not a number, the value ignored, and the rows that said rules out.
+func extentOf(columns []assay.Column, said []uint8, ignored float64) (e extent) {
 	for _, c := range columns {
+		if c.Len() == 0 {
+			continue
+		}
 		values, _ := table.Floats(column.Unwrap(c))
 		for i, v := range values {
-			if !math.IsNaN(v) && (said == nil || said[i] == plan.Yes) {
+			if !math.IsNaN(v) && v != ignored && (said == nil || said[i] == plan.Yes) {
 				e.merge(extent{v, v, true, v != math.Trunc(v), v == 0})
 			}
 		}
@@ -69,7 +73,11 @@ func (s *survey) add(b assay.Batch) error {
 		said = make([]uint8, b.Len())
 		where.Test(columns, said, new(column.Scratch)) // An evaluator will report any fault.
 	}
-	label, score := extentOf([]assay.Column{b.Label}, said), extentOf(b.Pred, said)
+	ignored, isNumber := number.Cell(s.config.IgnoreLabel)
+	if !isNumber {
+		ignored = math.NaN()
+	}
+	label, score := extentOf(append([]assay.Column{b.Label}, b.Labels...), said, ignored), extentOf(b.Pred, said, math.NaN())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.label.merge(label)
@@ -82,13 +90,21 @@ func (s *survey) add(b assay.Batch) error {
 func (s *survey) metrics() (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cfg, y, probabilities, columns := s.config, s.label, s.config.Logits || s.score.upTo(1), 1
+	cfg, y, probabilities, columns := s.config, s.label, (s.config.Logits || s.score.upTo(1)) && s.config.PredIs != assay.Rank, 1
 	for _, m := range cfg.Models {
 		columns = max(columns, m.Columns)
 	}
 	signed := y.seen && y.lo == -1 && y.hi <= 1 && !y.fractions && !y.zero
 	ranking := []string{"ndcg@10", "map@10", "mrr"}
 	switch {
+	case cfg.Event != "":
+		return []string{"cindex"}, "survival times"
+	case cfg.PredIs == assay.Class:
+		return []string{"accuracy", "f1"}, "classes"
+	case cfg.LabelColumns > 1 && cfg.Positive == "" && !signed && (y.fractions || !y.upTo(1)):
+		return []string{"rmse", "mae", "r2"}, "several real numbers"
+	case cfg.LabelColumns > 1 && cfg.PredIs == assay.Rank:
+		return []string{"auc:multi=ovr"}, "several binary labels"
 	case cfg.LabelColumns > 1:
 		return []string{"accuracy", "f1", "auc:multi=ovr"}, "several binary labels"
 	case cfg.Positive == "" && columns > 2 && !y.fractions:

@@ -17,6 +17,8 @@ type Tool struct {
 	defaults map[string]settings
 	// cutoffs lists the names that are written with their k, as P_10 or P.5,10, and the ks that they have alone.
 	cutoffs map[string]string
+	// multiClass and multiLabel say what one of our names stands for on such input, and byShape is the one in force.
+	multiClass, multiLabel, byShape map[string]string
 }
 
 type settings = map[string]string
@@ -26,13 +28,20 @@ const machineEpsilon = "2.220446049250313e-16"
 
 var xgboostNames = map[string]string{"merror": "classification_error"}
 
+var xgboostMultiClass = map[string]string{"auc": "auc:multi=ovr:average=weighted", "aucpr": "aucpr:multi=ovr"}
+
 var tools = map[string]Tool{
 	// assay's own defaults are those of XGBoost 1.
-	"xgboost1": {names: xgboostNames},
-	"xgboost": {names: xgboostNames, defaults: map[string]settings{
-		"map": {"denominator": "min"},
-		"pre": {"denominator": "min"},
-	}},
+	"xgboost1": {names: xgboostNames, multiClass: map[string]string{"auc": xgboostMultiClass["auc"]}},
+	"xgboost": {
+		names: xgboostNames,
+		defaults: map[string]settings{
+			"map": {"denominator": "min"},
+			"pre": {"denominator": "min"},
+		},
+		multiClass: xgboostMultiClass,
+		multiLabel: map[string]string{"auc": "auc:multi=ovr", "aucpr": "aucpr:multi=ovr", "error": "error:reduce=mean"},
+	},
 	"lightgbm": {
 		names: map[string]string{
 			"l1": "mae", "mean_absolute_error": "mae", "regression_l1": "mae",
@@ -52,9 +61,18 @@ var tools = map[string]Tool{
 	"sklearn": {
 		names: sklearnNames(),
 		defaults: map[string]settings{
-			"logloss":  {"eps": machineEpsilon},
-			"mlogloss": {"eps": machineEpsilon},
-			"ndcg":     {"gain": "linear", "ties": "average", "empty": "zero"},
+			"logloss":   {"eps": machineEpsilon},
+			"mlogloss":  {"eps": machineEpsilon},
+			"ndcg":      {"gain": "linear", "ties": "average", "empty": "zero"},
+			"precision": {"absent": "skip"},
+			"recall":    {"absent": "skip"},
+			"f1":        {"absent": "skip"},
+		},
+		multiClass: map[string]string{"auc": "auc:multi=ovr", "ap": "ap:multi=ovr", "logloss": "mlogloss", "brier": "mbrier"},
+		multiLabel: map[string]string{
+			"auc": "auc:multi=ovr", "ap": "ap:multi=ovr", "logloss": "mlogloss", "brier": "mbrier", "rmse": "rmse:average=macro",
+			"accuracy": "accuracy:match=all", "classification_error": "classification_error:match=all",
+			"precision": "precision:absent=zero", "recall": "recall:absent=zero", "f1": "f1:absent=zero",
 		},
 	},
 	"trec_eval": trecEval(),
@@ -160,14 +178,40 @@ func Conventions(like string) (names map[string]string, defaults []string) {
 	return maps.Clone(t.names), defaults
 }
 
-// Translate returns our name for one of the tool's, and the options that it implies.
-func (t Tool) Translate(name string) (string, []string) {
-	ours, ok := t.names[name]
-	if !ok {
-		return name, nil
+// ShapeConventions returns what a tool's names stand for with three or more score columns, and with several labels.
+func ShapeConventions(like string) (multiClass, multiLabel map[string]string) {
+	return maps.Clone(tools[like].multiClass), maps.Clone(tools[like].multiLabel)
+}
+
+// ForShape returns the tool as it reads input with so many columns.
+func (t Tool) ForShape(labelColumns, scoreColumns int) Tool {
+	switch {
+	case labelColumns > 1:
+		t.byShape = t.multiLabel
+	case scoreColumns > 2:
+		t.byShape = t.multiClass
 	}
-	fields := strings.Split(ours, ":")
-	return fields[0], fields[1:]
+	return t
+}
+
+// Translate returns our name for one of the tool's, and the options that it implies, given those that were typed.
+func (t Tool) Translate(name string, typed []string) (string, []string) {
+	fields := []string{name}
+	if ours, ok := t.names[name]; ok {
+		fields = strings.Split(ours, ":")
+	}
+	shaped, ok := t.byShape[fields[0]]
+	if !ok || slices.ContainsFunc(typed, choosesReading) {
+		return fields[0], fields[1:]
+	}
+	more := strings.Split(shaped, ":")
+	return more[0], slices.Concat(fields[1:], more[1:])
+}
+
+// choosesReading reports whether a typed option itself says how several columns are read.
+func choosesReading(field string) bool {
+	key, _, _ := strings.Cut(field, "=")
+	return slices.Contains([]string{"column", "labels", "multi", "per", "bins", "thresholds", "max_fpr"}, strings.TrimSpace(key))
 }
 
 // ExplainUnknown improves on err if name is another tool's, or a slip from one of this tool's.

@@ -41,9 +41,9 @@ func describeSpecs(specs []*metric.Spec) (all []map[string]any) {
 		reads := "probabilities"
 		_, outcomes := s.Read.(metric.OverOutcomes)
 		switch {
-		case outcomes && !s.Typed("threshold") && !s.Typed("t"):
+		case (outcomes || s.Option("match") == "all") && !s.Typed("threshold") && !s.Typed("t"):
 			reads = "classes"
-		case !outcomes && s.Score == metric.Ordered && !s.AllScores:
+		case !outcomes && s.Score == metric.Ordered && !s.AllScores && !s.EachClass:
 			reads = "order"
 		}
 		keepsRows, smallSummary := true, false

@@ -41,7 +41,7 @@ func newEvaluator(cfg assay.Config) (Object, error) {
 		cfg.Models[0].Columns = max(cfg.Models[0].Columns, s.Int("column")+1, -s.Int("column"))
 		classes = max(classes, s.Int("class")+1)
 	}
-	if classes > 2 {
+	if classes > 2 && cfg.PredIs != assay.Class {
 		cfg.Models[0].Columns = max(cfg.Models[0].Columns, classes)
 	}
 	ev, err := assay.New(cfg)
@@ -111,9 +111,16 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 // fits reports whether rows of a shape can be added. A lone model keeps its first name.
 func fits(ev *assay.Evaluator, shape *assay.Config) bool {
 	own := ev.Config()
+	if ev.Rows() == 0 && !slices.Equal(own.ScoreNames, shape.ScoreNames) || reordered(own.ScoreNames, shape.ScoreNames) {
+		return false
+	}
 	return max(own.LabelColumns, 1) == max(shape.LabelColumns, 1) && slices.EqualFunc(own.Models, shape.Models, func(a, b assay.Model) bool {
 		return a == b || a.Columns == b.Columns && len(own.Models) == 1 && ev.Rows() > 0
 	})
+}
+
+func reordered(a, b []string) bool {
+	return !slices.Equal(a, b) && slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // withShape calls do with the evaluator, which it first replaces if that has no rows and another shape.
@@ -152,7 +159,8 @@ func (e *evaluator) ifFits(shape *assay.Config, do func(*assay.Evaluator) error)
 // reshaped returns an evaluator like one that has no rows, and as many steps old.
 func reshaped(empty *assay.Evaluator, shape *assay.Config) (*assay.Evaluator, error) {
 	cfg := empty.Config()
-	if cfg.Models, cfg.LabelColumns = shape.Models, shape.LabelColumns; cfg.Positive == "" {
+	cfg.Models, cfg.LabelColumns, cfg.ScoreNames = shape.Models, shape.LabelColumns, shape.ScoreNames
+	if cfg.Positive == "" {
 		cfg.Classes = shape.Classes
 	}
 	ev, err := assay.New(cfg)

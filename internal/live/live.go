@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // An Object is an evaluator, a registry of monitors, or a gathering.
@@ -88,6 +89,9 @@ func Open(q *Question) (Object, error) {
 func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Object, error) {
 	local.MinRows = max(local.MinRows, q.MinRows)
 	var from io.Reader = bytes.NewReader(data)
+	if q.Ask == "restore" {
+		from = wire.FromPeer{Reader: from}
+	}
 	if q.File != "" {
 		file, err := os.Open(q.File)
 		if err != nil {

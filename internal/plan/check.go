@@ -16,7 +16,7 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.ids = state.IDs{}
 	w.extent, w.kept, w.missing, w.verdict, w.bounds = to-from, nil, nil, Verdict{}, w.bounds[:0]
 	w.rows.setSlice(&c.Table, from, to)
-	if c.Keep != nil || w.plan.Where != nil {
+	if c.Keep != nil || w.plan.Where != nil || w.plan.IgnoreLabel != "" {
 		w.filter(c, from, to)
 	}
 	w.convert()
@@ -24,18 +24,14 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 
 	columns := w.rows.Columns
 	w.checkLabels()
-	for i, score := range w.rows.scores(w.plan) {
-		if w.missing != nil { // The rows that were dropped must not count.
-			w.bounds[i].lo, w.bounds[i].hi, _ = score.Bounds()
-		}
-		w.applyWithin(w.plan.scoreRules[i], score, w.bounds[i], false)
-	}
+	w.checkScores()
 	if w.plan.NegativeRate != 0 {
 		w.apply([]rule{weightRule}, columns[Weight], false) // as given, for the message
 		w.weighSampled()
 	}
 	w.apply([]rule{weightRule}, columns[Weight], false)
 	w.apply([]rule{showsRule}, columns[Shows], false)
+	w.apply([]rule{eventRule}, columns[Event], false)
 	w.checkIDs()
 	if w.plan.AdjacentGroups && w.plan.ReadsGroups && w.verdict.Fault == nil && columns[Group].Len() > 0 {
 		w.findStretches()
@@ -46,7 +42,24 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 		w.apply([]rule{judgementRule}, columns[Judgements], false)
 		w.verdict.Rows = len(w.retrievedRows(&w.rows))
 	}
+	if w.verdict.Fault == nil && w.rows.Len > 0 {
+		w.findClues()
+	}
 	return w.verdict
+}
+
+func (w *Worker) checkScores() {
+	scores := w.rows.scores(w.plan)
+	for i, score := range scores {
+		if w.plan.labelsAs == asCodes {
+			scores[i] = w.classCodes(score, classRole)
+			continue
+		}
+		if w.missing != nil { // The rows that were dropped must not count.
+			w.bounds[i].lo, w.bounds[i].hi, _ = score.Bounds()
+		}
+		w.applyWithin(w.plan.scoreRules[i], score, w.bounds[i], w.plan.PredIs == Classes)
+	}
 }
 
 // findStretches keeps them with the ids, where sealing will look.
@@ -92,6 +105,9 @@ func (w *Worker) filter(c *Chunk, from, to int) {
 			said[i] *= uint8(kernel.Bit(keep))
 		}
 	}
+	if w.plan.IgnoreLabel != "" {
+		w.sayNoToIgnored(said)
+	}
 	rows, n := column.Take[uint32](s, len(said)), 0
 	for i, answer := range said {
 		rows[n] = uint32(i)
@@ -103,28 +119,53 @@ func (w *Worker) filter(c *Chunk, from, to int) {
 
 // convert makes numbers of the columns that hold them, and finds missing values.
 func (w *Worker) convert() {
-	labels, scores, columns := w.rows.labels(w.plan), w.rows.scores(w.plan), w.rows.Columns
+	w.convertLabels()
+	w.convertScores()
+	w.convertNumbers(Weight, "weight")
+	w.convertNumbers(Shows, "count of shows")
+	w.convertNumbers(Event, "event")
+	w.findMissing(w.rows.Columns[Group], "group")
+}
+
+func (w *Worker) convertNumbers(place int, role string) {
+	w.rows.Columns[place] = w.numbers(w.rows.Columns[place], role)
+	w.findMissing(w.rows.Columns[place], role)
+}
+
+func (w *Worker) convertLabels() {
+	labels := w.rows.labels(w.plan)
+	if w.plan.masks && w.plan.NeedsLabel {
+		w.maskLabels(labels)
+		return
+	}
 	for i, c := range labels {
 		switch {
-		case c.Kind == column.None || w.plan.Positive != "" || !w.plan.NeedsLabel:
-		case len(w.plan.Classes) > 0:
+		case c.Kind == column.None || !w.plan.NeedsLabel:
+		case w.plan.labelsAs == asClasses:
 			labels[i] = w.classNumbers(c)
-		default:
-			labels[i] = w.numbers(c, "label")
+		case w.plan.labelsAs == asNumbers:
+			labels[i] = w.numbers(c, labelRole)
 		}
-		w.findMissing(labels[i], "label")
+		w.findMissing(labels[i], labelRole)
+		labels[i].Missing = nil // Those rows are dropped.
 	}
+}
+
+func (w *Worker) convertScores() {
+	scores := w.rows.scores(w.plan)
 	for i, c := range scores {
-		if scores[i] = w.numbers(c, "score"); scores[i].Kind == column.Uint8 {
+		if w.plan.labelsAs == asCodes {
+			w.findMissing(c, classRole)
+			w.bounds = append(w.bounds, noExtent)
+			continue
+		}
+		scores[i] = w.numbers(c, scoreRole)
+		if scores[i].Kind == column.Uint8 {
 			scores[i] = c.With(column.Of(w.widen(scores[i])))
 			scores[i].Missing = c.Missing
 		}
-		w.bounds = append(w.bounds, w.findMissing(scores[i], "score"))
+		w.bounds = append(w.bounds, w.findMissing(scores[i], scoreRole))
 	}
-	columns[Weight], columns[Shows] = w.numbers(columns[Weight], "weight"), w.numbers(columns[Shows], "count of shows")
-	w.findMissing(columns[Weight], "weight")
-	w.findMissing(columns[Shows], "count of shows")
-	w.findMissing(columns[Group], "group")
 }
 
 func (w *Worker) apply(rules []rule, c column.Column, minusOne bool) {
@@ -138,7 +179,7 @@ func (w *Worker) apply(rules []rule, c column.Column, minusOne bool) {
 func (w *Worker) applyWithin(rules []rule, c column.Column, e extent, minusOne bool) {
 	for _, r := range rules {
 		if row := r.firstBreak(c, e.lo, e.hi, minusOne, &w.work.Scratch); row >= 0 {
-			w.refuse(c, row, r.complaint, c.Text(row))
+			w.refuse(c, row, "%s", r.refusal(c.Text(row)))
 		}
 	}
 }
@@ -148,9 +189,7 @@ func (w *Worker) checkIDs() {
 	c, limit := w.rows.Columns[Group], float64(1<<53)
 	switch c.Kind {
 	case column.String:
-		if row := slices.IndexFunc(column.As[string](c), func(id string) bool { return len(id) > state.MaxIDBytes }); row >= 0 {
-			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", state.MaxIDBytes)
-		}
+		w.checkTextIDs(c)
 		return
 	case column.Float32:
 		limit = 1 << 24
@@ -167,4 +206,16 @@ func (w *Worker) checkIDs() {
 		ids[i] = int64(v)
 	}
 	w.rows.Columns[Group] = c.With(column.Of(ids))
+}
+
+func (w *Worker) checkTextIDs(c column.Column) {
+	for row, id := range column.As[string](c) {
+		if len(id) > state.MaxIDBytes {
+			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", state.MaxIDBytes)
+			return
+		}
+		if id == "NA" {
+			w.verdict.Clues.GroupNA = true
+		}
+	}
 }

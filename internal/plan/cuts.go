@@ -71,11 +71,15 @@ func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 		if !all.found {
 			return r.value(nil)
 		}
+		r.restoreScore(&all.cut)
 		return r.value(&all.cut)
 	case metric.CollectCuts:
 		slices.SortFunc(all.collected, func(a, b state.Cut) int {
 			return cmp.Or(cmp.Compare(a.RowsAbove, b.RowsAbove), cmp.Compare(b.Score, a.Score))
 		})
+		for i := range all.collected {
+			r.restoreScore(&all.collected[i])
+		}
 		return formula.Value(all.collected, total)
 	case metric.OverClassPairs:
 		return formula.Value([]state.ClassPairs{{Class: 1, Against: -1, Mass: total, Pairs: pairs}})
@@ -87,6 +91,13 @@ func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 		return metric.Value{Number: formula(pairs)}
 	}
 	return metric.Value{Number: all.sum.Value() + all.best}
+}
+
+// restoreScore makes a threshold one of the scores as they were given.
+func (r *cutReader) restoreScore(c *state.Cut) {
+	if r.reversed {
+		c.Score = 0 - c.Score
+	}
 }
 
 // readCurve walks it once for all formulas, and once more for any that
@@ -108,7 +119,7 @@ func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metri
 		if walk {
 			walks[every] = append(walks[every], r)
 		} else {
-			values[r.result] = r.finish(cutFold{}, curve.Total, state.Pairs{})
+			values[r.slot] = r.finish(cutFold{}, curve.Total, state.Pairs{})
 		}
 	}
 	for every, readers := range walks {
@@ -117,7 +128,7 @@ func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metri
 			return err
 		}
 		for _, r := range readers {
-			values[r.result] = r.finish(r.merged(), curve.Total, pairs.Pairs())
+			values[r.slot] = r.finish(r.merged(), curve.Total, pairs.Pairs())
 		}
 	}
 	return nil

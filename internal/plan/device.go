@@ -157,7 +157,7 @@ func (n *node) readDeviceGroups(ctx context.Context, t state.DeviceTable, q stat
 	err = ordered.Walk(ctx, means, q.Depth, func(worker int, group *state.Group) { f.fold(score, group, f.workerTotals(totals, worker)) })
 	all := f.merged(totals)
 	for _, i := range f.byColumn[score] {
-		values[n.readers[i].result] = n.readers[i].groupValue(f.of(i, all))
+		values[n.readers[i].slot] = n.readers[i].groupValue(f.of(i, all))
 	}
 	return err
 }

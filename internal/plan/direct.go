@@ -38,7 +38,7 @@ func (p *Plan) isDirect(c *Chunk) bool {
 		}
 	}
 	return p.Device != nil && c.Len > 0 && c.Keep == nil && p.Where == nil && p.By == nil && p.LabelColumns == 1 &&
-		p.Positive == "" && len(p.Classes) == 0 && p.NegativeRate == 0 && !p.scales[probability] && !p.scales[logOdds] &&
+		p.labelsAs == asNumbers && p.IgnoreLabel == "" && p.NegativeRate == 0 && !p.rescales() && p.combinations == nil &&
 		!slices.ContainsFunc(p.nodes, func(n *node) bool { return n.offDevice != nil || n.view != unsigned })
 }
 

@@ -63,13 +63,16 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			}
 			used := w.work.Scratch.Used()
 			in := &w.input
+			if n.target > 0 {
+				in = w.targetInput(n, in)
+			}
 			if n.kind == groups {
-				in = w.groupInput(n, seen)
+				in = w.groupInput(n, in, seen)
 			}
 			if g, ok := s.states[i].(*state.Groups); ok && n.sealed && w.seals && in.IDs.Keys != nil {
 				f := w.folder(n)
 				g.AddAdjacent(in, &w.work, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
-			} else {
+			} else if in.Len > 0 {
 				s.states[i].Add(in, &w.work)
 			}
 			w.work.Scratch.Rewind(used)
@@ -96,6 +99,8 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 			w.signed.pick(t, rows[:n], s)
 			t = &w.signed
 		}
+	case v == censored:
+		label = w.censoredTimes(labels[0], t.Columns[Event])
 	case v == unsigned && w.verdict.Negatives[0].Value == "-1" && w.plan.Positive == "":
 		w.unsigned = w.unsigned[:0]
 		for _, c := range labels {
@@ -103,7 +108,9 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 			for i, y := range w.widen(c) {
 				class[i] = uint8(kernel.Bit(y > 0))
 			}
-			w.unsigned = append(w.unsigned, column.Of(class))
+			unsigned := column.Of(class)
+			unsigned.Missing = c.Missing
+			w.unsigned = append(w.unsigned, unsigned)
 		}
 		labels, label = w.unsigned, w.unsigned[0]
 	default:
@@ -123,17 +130,17 @@ func (w *Worker) optional(c column.Column) []float64 {
 	return w.widen(c)
 }
 
-// groupInput returns w.input with just the columns that a groups state keeps.
-func (w *Worker) groupInput(n *node, t *Table) *state.Input {
+// groupInput returns in with just the columns that a groups state keeps.
+func (w *Worker) groupInput(n *node, in *state.Input, t *Table) *state.Input {
 	scores := w.grouped.Scores[:0]
 	for _, c := range n.columns {
 		if c.term.Of == nil {
-			scores = append(scores, w.input.Scores[c.scores.from])
+			scores = append(scores, in.Scores[c.scores.from])
 		} else {
-			scores = append(scores, state.Derive(c.term, c.columns, &w.input, &w.work))
+			scores = append(scores, state.Derive(c.term, c.columns, in, &w.work))
 		}
 	}
-	w.grouped = w.input
+	w.grouped = *in
 	w.grouped.Scores = scores
 	if !n.whole && t == &w.rows && w.ids.Keys != nil {
 		w.grouped.IDs = w.ids

@@ -93,7 +93,7 @@ func (n *node) foldGroups(ctx context.Context, g *state.Groups, means state.Mean
 func (n *node) readGroupTotals(totals []state.Exact, values []metric.Value) {
 	f := n.newFolder()
 	for i, r := range n.readers {
-		values[r.result] = r.groupValue(f.of(i, totals))
+		values[r.slot] = r.groupValue(f.of(i, totals))
 	}
 }
 

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -38,7 +39,7 @@ func (n *Negatives) note(value string, row int) {
 // Clash words the refusal of a negative label that differs from the one seen before.
 func (p *Plan) Clash(value, before, where string) string {
 	if p.Positive == "" {
-		const cure = "so it is unclear which rows are negative; use one of -1 and 0 throughout, or add :labels=sign to leave out the rows below 0"
+		const cure = "so it is unclear which rows are negative; use one of -1 and 0 throughout, or leave out the rows of -1 with --ignore-label -1, or for one metric with :labels=sign"
 		if value == "-1" {
 			return fmt.Sprintf("label -1 comes after labels from 0 to 1%s, %s", where, cure)
 		}
@@ -48,6 +49,10 @@ func (p *Plan) Clash(value, before, where string) string {
 	if best, ok := suggest.Nearest(p.Positive, []string{before, value}); ok {
 		cure = fmt.Sprintf("correct it, or did you mean --positive %s?", suggest.Quote(best))
 	}
+	if isNA(value) || isNA(before) {
+		cure = "if NA is a missing label, drop such rows with --missing skip"
+	}
+	cure += cmp.Or(ignoreCure(value), ignoreCure(before))
 	return fmt.Sprintf("label %s is a third value beside the positive %s and the negative %s%s; %s",
 		suggest.Quote(value), suggest.Quote(p.Positive), suggest.Quote(before), where, cure)
 }
@@ -59,16 +64,20 @@ func (w *Worker) checkLabels() {
 	}
 	labels, shows := w.rows.labels(w.plan), w.rows.Columns[Shows]
 	for i, c := range labels {
-		if w.plan.Positive != "" {
+		switch w.plan.labelsAs {
+		case asCodes:
+			labels[i] = w.classCodes(c, labelRole)
+		case asPositive:
 			labels[i] = c.With(column.Of(w.matchPositive(c)))
-		} else {
+		default:
 			labels[i] = w.narrow(c)
 			w.apply(w.plan.labelRules, labels[i], true)
 			if w.plan.signed || w.plan.clicks != "" && shows.Kind == column.None {
 				w.noteNegatives(labels[i])
 			}
 		}
-		if w.plan.clicks != "" {
+		labels[i].Missing = c.Missing
+		if w.plan.clicks != "" && w.plan.positive < 0 {
 			w.checkClicks(labels[i], shows)
 		}
 	}
@@ -124,15 +133,27 @@ func (w *Worker) matchPositive(c column.Column) []uint8 {
 	positive := canonical(w.plan.Positive)
 	classOf := func(row int) uint8 {
 		value := canonical(c.Text(row))
-		if value != positive {
+		if _, named := w.plan.numbers[value]; !named && len(w.plan.names) > 0 {
+			w.refuseClass(c, row, labelRole)
+		}
+		if value != positive && !w.plan.manyNegatives {
 			w.verdict.Negatives.note(strings.Clone(value), w.given(row))
 		}
 		return uint8(kernel.Bit(value == positive))
 	}
-	switch c.Kind {
-	case column.String:
+	switch {
+	case w.plan.manyNegatives:
+		all := w.distinct(c, c.Text)
+		of := column.Take[uint8](&w.work.Scratch, len(all.texts))[:0]
+		for row, key := range all.keys {
+			if int(key) == len(of) { // Texts are numbered in the order first seen.
+				of = append(of, classOf(row))
+			}
+			class[row] = of[key]
+		}
+	case c.Kind == column.String:
 		classify(class, column.As[string](c), classOf)
-	case column.Int64, column.Uint64:
+	case c.Kind == column.Int64 || c.Kind == column.Uint64:
 		classify(class, column.As[uint64](c), classOf)
 	default:
 		classify(class, w.widen(c), classOf)

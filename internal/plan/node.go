@@ -13,7 +13,8 @@ type view uint8
 const (
 	unsigned view = iota // -1 as 0; only metrics of binary labels let a -1 get that far
 	asGiven
-	bySign // above 0 as 1, and without the rows below 0
+	bySign   // above 0 as 1, and without the rows below 0
+	censored // times, negated where Config.Event says that there was none
 	views
 )
 
@@ -26,23 +27,32 @@ const (
 	scores
 	classScores
 	groups
+	predictedClasses
 )
 
 // A span is some adjacent score columns.
-type span struct{ from, n int }
+type span struct {
+	from, n   int
+	backwards bool
+}
 
 func (s span) columns() []int {
 	columns := make([]int, s.n)
 	for i := range columns {
 		columns[i] = s.from + i
 	}
+	if s.backwards {
+		slices.Reverse(columns)
+	}
 	return columns
 }
 
 // A key is equal for formulas that can share a state.
 type key struct {
-	kind   kind
-	view   view
+	kind kind
+	view view
+	// target, less 1, is the one label of several that the state sees, or the class that it sees as positive. 0 is none.
+	target int
 	scores span // a groups state takes any, so that models share its ids
 
 	binning      state.Binning
@@ -76,10 +86,12 @@ type groupColumn struct {
 
 // A reader is one spec for one model.
 type reader struct {
-	result  int
-	formula metric.Formula
-	terms   []int // in node.terms
-	column  int   // in node.columns
+	result   int
+	slot     int  // of its value, which is result unless a combination joins it with others
+	reversed bool // its state holds the scores negated
+	formula  metric.Formula
+	terms    []int // in node.terms
+	column   int   // in node.columns
 }
 
 func (n *node) addTerm(term state.Term) int {
@@ -107,6 +119,8 @@ func (n *node) newState() state.State {
 		return state.NewHistogram(n.binning, n.scores.from, n.scoreSums)
 	case confusion:
 		return state.NewConfusion(n.decision, n.scores.columns(), n.multiLabel, n.matrix)
+	case predictedClasses:
+		return state.NewPredictedClasses(n.scores.from, n.matrix)
 	case scores:
 		return state.NewScores(n.scores.from)
 	case classScores:

@@ -7,6 +7,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/suggest"
+	"github.com/assay-eval/assay/metric"
 )
 
 // numbers returns c as Uint8, Float32 or Float64, without changing a value.
@@ -39,23 +40,46 @@ func (w *Worker) parse(c column.Column, role string) []float64 {
 			continue
 		}
 		if w.isFirstFault(i) {
-			w.refuse(c, i, "%s %s is not a number; %s", role, suggest.Quote(text), textCure(text, role))
+			w.refuse(c, i, "%s %s is not a number; %s", role, suggest.Quote(text), w.plan.textCure(text, role))
 		}
 	}
 	return values
 }
 
-func textCure(text, role string) string {
+func (p *Plan) textCure(text, role string) string {
 	_, commaDecimal := number.Parse(strings.Replace(text, ",", ".", 1))
 	switch {
 	case commaDecimal:
 		return "write it with a decimal point and no comma"
 	case slices.Contains([]string{"na", "n/a", "#n/a", "null", "none", `\n`}, strings.ToLower(strings.TrimSpace(text))):
 		return "leave a missing value empty, and drop its row with --missing skip"
-	case role == "label":
+	case role == labelRole && p.mayTakeClasses():
+		return "if the predictions are classes too, say --pred-is class; if they are scores, name the positive class with --positive, or all with --classes"
+	case role == labelRole:
 		return "if the column names classes, name the positive one with --positive, or all with --classes"
+	case role == scoreRole && p.mayTakeClasses():
+		return "if the column holds predicted classes, say --pred-is class"
 	}
 	return "correct it, or name another column"
+}
+
+// mayTakeClasses reports whether the metrics and columns would also do for predicted classes.
+func (p *Plan) mayTakeClasses() bool {
+	if p.PredIs != Scores || p.LabelColumns > 1 || p.ScoreColumns() > len(p.Models) {
+		return false
+	}
+	return slices.ContainsFunc(p.Specs, decides)
+}
+
+// decides reports whether a spec turns scores into predicted classes.
+func decides(spec *metric.Spec) bool {
+	switch spec.Read.(type) {
+	case metric.OverOutcomes:
+		return true
+	case metric.OverClassPairs:
+		return false
+	}
+	return spec.Label == metric.Class && spec.Score == metric.Ordered
 }
 
 // checkExact refuses integers that float64 would round, since they could tie.

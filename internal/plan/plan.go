@@ -4,7 +4,7 @@
 package plan
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -37,6 +37,16 @@ const (
 	Yes
 )
 
+// PredIs says what a model's columns hold.
+type PredIs uint8
+
+// The kinds of prediction.
+const (
+	Scores  PredIs = iota
+	Ranks          // lower is better
+	Classes        // the predicted class
+)
+
 // Config is what a plan is made from.
 type Config struct {
 	Specs                     []*metric.Spec
@@ -44,6 +54,10 @@ type Config struct {
 	LabelColumns              int
 	Positive                  string
 	Classes                   []string
+	ScoreNames                []string // of all score columns, or nil; "" for one that has none
+	PredIs                    PredIs
+	Event                     string // the name of the column of events, or ""
+	IgnoreLabel               string
 	SkipMissing               bool
 	Where                     Filter
 	By                        []Slicing
@@ -51,6 +65,8 @@ type Config struct {
 	KeepRows                  bool
 	Logits                    bool
 	NegativeRate              float64 // 0 if negatives were not sampled
+	TrainNegativeRate         float64 // 0 if scores are mapped by NegativeRate
+	FormatOne                 bool    // columns are read as they were for states of format version 1
 	KeepOrder, AdjacentGroups bool
 	Guess                     *Guess // if not nil, AdjacentGroups is only that
 	Store                     *spill.Store
@@ -68,28 +84,31 @@ type Plan struct {
 	DocUser                string // a spec that needs the documents' order, if any does
 	ReadsGroups            bool   // group ids, if there are any, affect a result
 
-	nodes      []*node
-	results    int
-	labelRules []rule
-	scoreRules [][]rule // by score column
-	signed     bool     // some metric reads -1 as the negative class
-	clicks     string   // a spec that reads labels as clicks out of shows
-	classes    classNames
-	scales     [scales]bool // that some metric reads
+	nodes        []*node
+	nodeOf       map[key]*node
+	results      int
+	combinations []combination
+	slots        int // of values: the results, and then those that combinations join
+	labelRules   []rule
+	scoreRules   [][]rule     // by score column
+	signed       bool         // some metric reads -1 as the negative class
+	clicks       string       // a spec that reads labels as clicks out of shows
+	scales       [scales]bool // that some metric reads
+	labelling
+	seen seenClasses // set only to report
 }
 
 // New plans for cfg. Results are numbered by spec, then by model.
 func New(cfg Config) (p *Plan, err error) {
-	p = &Plan{Config: cfg, ByColumns: Columns(cfg.By)}
-	for _, m := range cfg.Models {
-		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
-	}
-	if p.classes, err = newClassNames(cfg); err != nil {
+	p = newPlan(cfg)
+	if p.labelling, err = newLabelling(cfg); err != nil {
 		return nil, err
 	}
-	if err := p.requireSampledLabels(); err != nil {
+	if err := p.checkSettings(); err != nil {
 		return nil, err
 	}
+	p.requireSampledLabels()
+	p.requireTimes()
 	for _, spec := range cfg.Specs {
 		if err := p.addSpec(spec); err != nil {
 			return nil, err
@@ -101,13 +120,19 @@ func New(cfg Config) (p *Plan, err error) {
 	return p, nil
 }
 
+func newPlan(cfg Config) *Plan {
+	p := &Plan{Config: cfg, ByColumns: Columns(cfg.By), nodeOf: map[key]*node{}, slots: len(cfg.Specs) * len(cfg.Models)}
+	for _, m := range cfg.Models {
+		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
+	}
+	return p
+}
+
 func (p *Plan) addSpec(spec *metric.Spec) error {
-	from := 0
-	for _, m := range p.Models {
-		if err := p.add(spec, m, from); err != nil {
+	for _, m := range p.models {
+		if err := p.add(spec, m); err != nil {
 			return fmt.Errorf("metric %q: %w", spec.Text, err)
 		}
-		from += m.Columns
 	}
 	return nil
 }
@@ -115,26 +140,50 @@ func (p *Plan) addSpec(spec *metric.Spec) error {
 // ScoreColumns returns how many score columns the models have in all.
 func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
 
-func (p *Plan) add(spec *metric.Spec, m Model, from int) error {
-	if err := errors.Join(checkNeeds(spec), p.checkShape(spec, m), p.checkScale(spec)); err != nil {
+func (p *Plan) add(spec *metric.Spec, m model) error {
+	if err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m)); err != nil {
 		return err
 	}
-	k := key{view: p.requireLabels(spec, m), scores: span{from, m.Columns}}
-	switch {
-	case spec.Score == metric.NoScore:
-		k.scores = span{}
-	case !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1):
-		k.scores = span{from + (spec.Int("column")+m.Columns)%m.Columns, 1}
-	}
-	p.requireScores(spec, &k.scores, span{from, m.Columns})
 	if spec.Group && p.GroupUser == "" {
 		p.GroupUser = spec.Text
 	}
-	r := reader{result: p.results, formula: spec.Read}
+	k := key{view: p.requireLabels(spec, m)}
+	r := reader{result: p.results, slot: p.results, formula: spec.Read, reversed: p.scaleOf(spec, m) == reversed}
 	p.results++
+	if p.byTarget(spec, m) {
+		p.addTargets(spec, m, k, r)
+		return nil
+	}
+	k.scores = p.columnsRead(spec, m)
+	if p.labelsAs == asClasses && p.positive >= 0 && spec.Label != metric.NoLabel && !p.readsClasses(spec) {
+		k.target = p.positive + 1
+	}
+	p.addReader(spec, m, k, r)
+	return nil
+}
+
+func (p *Plan) addReader(spec *metric.Spec, m model, k key, r reader) {
+	p.requireScores(spec, &k.scores, m)
 	n := p.nodeFor(spec, k, &r)
 	n.readers = append(n.readers, r)
-	return nil
+}
+
+// readsOne reports whether a spec reads a single score of each row.
+func (p *Plan) readsOne(spec *metric.Spec, m model) bool {
+	return spec.Score != metric.NoScore && !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1) && !p.byTarget(spec, m)
+}
+
+// columnsRead returns the score columns of a model that a spec reads, in the order of the classes.
+func (p *Plan) columnsRead(spec *metric.Spec, m model) span {
+	switch {
+	case spec.Score == metric.NoScore:
+		return span{}
+	case !p.readsOne(spec, m):
+		return m.byClass()
+	case m.positive >= 0 && !spec.Typed("column"):
+		return span{from: m.from + m.positive, n: 1}
+	}
+	return span{from: m.from + (spec.Int("column")+m.Columns)%m.Columns, n: 1}
 }
 
 // nodeFor finds or makes the state that a spec reads, and tells r where in it to look.
@@ -151,8 +200,12 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 		n = p.node(k, histogram)
 		n.scoreSums = n.scoreSums || f.ScoreSums
 	case metric.OverOutcomes:
-		k.decision = f.Decision
-		n = p.node(k, confusion)
+		if p.labelsAs == asCodes {
+			n = p.node(k, predictedClasses)
+		} else {
+			k.decision = f.Decision
+			n = p.node(k, confusion)
+		}
 		n.matrix = n.matrix || f.Matrix
 	case metric.OverClassPairs:
 		if k.scores.n == 1 { // two classes, whose curves mirror each other
@@ -161,7 +214,7 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 		k.paired = f.OneVsOne
 		n = p.node(k, classScores)
 	case metric.OverGroups:
-		n = p.node(key{view: k.view, whole: f.Whole, shows: spec.Label == metric.Clicks}, groups)
+		n = p.node(key{view: k.view, target: k.target, whole: f.Whole, shows: spec.Label == metric.Clicks}, groups)
 		if f.DocumentOrder && p.DocUser == "" {
 			p.DocUser = spec.Text
 		}
@@ -176,9 +229,12 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 	return n
 }
 
+// laterBuiltins came after format version 1, whose states may hold a custom metric of that name.
+var laterBuiltins = []string{"mbrier"}
+
 // owned renames a custom metric's term, so that it cannot get another's total by a clash of names.
 func owned(term state.Term, spec *metric.Spec, i int) state.Term {
-	if _, err := metric.Lookup(spec.Def.Name); err != nil && term.Of != nil {
+	if _, err := metric.Lookup(spec.Def.Name); term.Of != nil && (err != nil || slices.Contains(laterBuiltins, spec.Def.Name)) {
 		term.Name = fmt.Sprint(spec.Text, " term ", i)
 	}
 	return term
@@ -186,11 +242,11 @@ func owned(term state.Term, spec *metric.Spec, i int) state.Term {
 
 func (p *Plan) node(k key, of kind) *node {
 	k.kind = of
-	i := slices.IndexFunc(p.nodes, func(n *node) bool { return n.key == k })
-	if i < 0 {
-		i, p.nodes = len(p.nodes), append(p.nodes, &node{key: k, multiLabel: p.LabelColumns > 1})
+	if p.nodeOf[k] == nil {
+		p.nodeOf[k] = &node{key: k, multiLabel: p.LabelColumns > 1}
+		p.nodes = append(p.nodes, p.nodeOf[k])
 	}
-	return p.nodes[i]
+	return p.nodeOf[k]
 }
 
 // ParseFilter compiles the filter of a saved state. Package filter sets it, so that

@@ -47,7 +47,7 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 }
 
 func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, error) {
-	values := make([]metric.Value, p.results)
+	values := make([]metric.Value, p.slots)
 	part := Part{Rows: s.Rows, Values: values}
 	err := parallel.For(ctx, 1, len(s.states), func(_, i int) error {
 		n := p.nodes[i]
@@ -55,7 +55,7 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 			return nil
 		}
 		for _, r := range n.readers {
-			values[r.result] = metric.Undefined(overflow) // until the totals prove finite
+			values[r.slot] = metric.Undefined(overflow) // until the totals prove finite
 		}
 		if s.folds != nil && s.folds[i] != nil {
 			n.readFold(s.folds[i], values)
@@ -72,7 +72,13 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 		case *state.Histogram:
 			n.readBins(st, values)
 		case *state.Confusion:
-			n.readOutcomes(st, values)
+			outcomes := st.Read()
+			if p.labelsAs == asClasses {
+				outcomes.Positive = p.positive
+			}
+			n.readOutcomes(outcomes, values)
+		case *state.PredictedClasses:
+			p.readPredicted(n, st, values)
 		case *state.Scores:
 			curve, err := st.Read(ctx, means)
 			if err != nil {
@@ -88,8 +94,9 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 		}
 		return nil
 	})
-	for i := range values {
-		settle(&values[i])
+	part.Values = p.combine(values)
+	for i := range part.Values {
+		settle(&part.Values[i])
 	}
 	return part, err
 }
@@ -127,7 +134,7 @@ func (n *node) readSums(s *state.Sums, values []metric.Value) {
 			totals = append(totals, s.LabelSpread())
 		}
 		if finite(s.Weight()) && finite(totals...) {
-			values[r.result] = f.Value(s.Weight(), totals)
+			values[r.slot] = f.Value(s.Weight(), totals)
 		}
 	}
 }
@@ -136,16 +143,19 @@ func (n *node) readBins(h *state.Histogram, values []metric.Value) {
 	bins := h.Read()
 	for _, r := range n.readers {
 		if finite(bins.Total.Total()) {
-			values[r.result] = r.formula.(metric.OverBins).Value(bins)
+			values[r.slot] = r.formula.(metric.OverBins).Value(bins)
 		}
 	}
 }
 
-func (n *node) readOutcomes(c *state.Confusion, values []metric.Value) {
-	outcomes := c.Read()
+func (n *node) readOutcomes(outcomes *state.Outcomes, values []metric.Value) {
 	for _, r := range n.readers {
-		if finite(outcomes.Weight * float64(2*len(outcomes.Class))) {
-			values[r.result] = r.formula.(metric.OverOutcomes).Value(outcomes)
+		f := r.formula.(metric.OverOutcomes)
+		switch {
+		case f.Class >= len(outcomes.Class):
+			values[r.slot] = metric.Undefined(fmt.Sprintf("it reads class %d, and there are only %d", f.Class, len(outcomes.Class)))
+		case finite(outcomes.Weight * float64(2*len(outcomes.Class))):
+			values[r.slot] = f.Value(outcomes)
 		}
 	}
 }
@@ -156,7 +166,7 @@ func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, means s
 		return err
 	}
 	for _, r := range n.readers {
-		values[r.result] = r.formula.(metric.OverClassPairs).Value(pairs)
+		values[r.slot] = r.formula.(metric.OverClassPairs).Value(pairs)
 	}
 	return nil
 }

@@ -43,12 +43,14 @@ func (r rule) allows(e extent, minusOne bool) bool {
 // Reuse returns a plan that answers other specs from p's states, which s holds.
 // minusOne says that the negative class is written as -1.
 func (p *Plan) Reuse(specs []*metric.Spec, s *Set, minusOne bool) (*Plan, error) {
-	q := &Plan{Config: p.Config, ByColumns: p.ByColumns}
-	q.Specs = specs
+	cfg := p.Config
+	cfg.Specs = specs
+	q := newPlan(cfg)
+	q.labelling = p.labelling
 	for _, n := range p.nodes {
 		own := *n
 		own.readers, own.terms, own.columns = nil, slices.Clone(n.terms), slices.Clone(n.columns)
-		q.nodes = append(q.nodes, &own)
+		q.nodes, q.nodeOf[n.key] = append(q.nodes, &own), &own
 	}
 	for _, spec := range specs {
 		q.labelRules, q.scoreRules, q.clicks = nil, make([][]rule, p.ScoreColumns()), ""
@@ -59,7 +61,7 @@ func (p *Plan) Reuse(specs []*metric.Spec, s *Set, minusOne bool) (*Plan, error)
 			return nil, err
 		case byGroup && p.AdjacentGroups:
 			err = errors.New("groups were sealed, and answer only the metrics that they were sealed for")
-		case !slices.Equal(p.Describe(), q.Describe()):
+		case !slices.Equal(p.Describe(), q.Describe()) || p.masks && needsWholeRows(spec):
 			err = errors.New("the states do not hold what it needs")
 		case slices.ContainsFunc(q.labelRules, func(r rule) bool { return !r.allows(s.extents[0], minusOne) }):
 			err = fmt.Errorf("it takes labels that are %v, and the rows had others", spec.Label)

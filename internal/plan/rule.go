@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/state"
@@ -17,6 +18,25 @@ type rule struct {
 	whole  bool
 	// complaint has a verb for the value.
 	complaint string
+}
+
+func (r rule) refusal(value string) string {
+	text := fmt.Sprintf(r.complaint, value)
+	if strings.HasPrefix(r.complaint, labelRole) {
+		return text + ignoreCure(value)
+	}
+	return text
+}
+
+var eventRule = rule{0, 1, true, "event %s is not 0 or 1; write 1 or true where the event happened, and 0 or false where the row is censored"}
+
+// requireTimes holds the labels to being times, if a column says which are events.
+func (p *Plan) requireTimes() {
+	if p.Event == "" {
+		return
+	}
+	p.NeedsLabel = true
+	p.labelRules = addRule(p.labelRules, rule{0, math.MaxFloat64, false, "time %s is negative or infinite; give times from 0, or leave out --event if the sign marks a censored row"})
 }
 
 var weightRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out"}
@@ -48,16 +68,24 @@ func scoreRule(kind metric.ScoreKind, user string) rule {
 }
 
 // requireLabels adds spec's rule for labels, and returns how it reads them.
-func (p *Plan) requireLabels(spec *metric.Spec, m Model) view {
+func (p *Plan) requireLabels(spec *metric.Spec, m model) view {
 	kind, sign := spec.Label, spec.Option("labels") == "sign"
 	p.NeedsLabel = p.NeedsLabel || sign || kind != metric.NoLabel
+	if p.readsClasses(spec) {
+		kind = metric.Class
+	}
+	onlyPositive := p.labelsAs == asClasses && p.positive >= 0 && kind != metric.Class // It is 0 or 1 by the time the spec sees it.
 	switch {
+	case p.labelsAs == asCodes || onlyPositive:
+		return unsigned
 	case sign:
 		return bySign
-	case kind == metric.Class && m.Columns <= 2 || kind != metric.NoLabel && p.LabelColumns > 1 && kind != metric.Real:
+	case spec.Survival && p.Event != "":
+		return censored
+	case kind == metric.Class && m.Columns <= 2 || kind != metric.NoLabel && p.LabelColumns > 1 && kind != metric.Real && !spec.EachLabel:
 		kind = metric.Binary
 	}
-	const twoClasses = "; name the positive class with --positive, or add :labels=sign to count labels above 0 as positive"
+	twoClasses := p.twoClassCure(spec, m)
 	r, v := rule{}, unsigned
 	switch kind {
 	case metric.NoLabel:
@@ -80,6 +108,21 @@ func (p *Plan) requireLabels(spec *metric.Spec, m Model) view {
 	}
 	p.labelRules = addRule(p.labelRules, r)
 	return v
+}
+
+// twoClassCure says what to do about a label that is neither class of two.
+func (p *Plan) twoClassCure(spec *metric.Spec, m model) string {
+	switch {
+	case p.LabelColumns > 1:
+		return "; give each class a column of 0 and 1, or name the positive value with --positive"
+	case decides(spec) && m.Columns == 1:
+		return "; if the predictions are classes, say --pred-is class; if they are scores, give one for each class, or name the positive of two with --positive"
+	case p.readsClasses(spec):
+		return "; give a score for each class, or name the positive of two with --positive"
+	case m.Columns > 2:
+		return "; name the class to hold against the rest with --positive and --classes, or ask for a metric of all classes, such as auc:multi=ovr or mlogloss"
+	}
+	return "; of two classes, name the positive with --positive; for grades or counts, add :labels=sign to take those above 0 as positive"
 }
 
 // firstBreak returns the first row of c, whose bounds are lo and hi, that breaks

@@ -28,6 +28,7 @@ func (w *Worker) keepRows(s *Set, rows *Table, place state.Place) {
 		default:
 			k.Columns[i] = new(column.Scratch).Column(c.Kind, rows.Len)
 			column.Copy(k.Columns[i], c)
+			k.Columns[i].Missing = slices.Clone(c.Missing)
 		}
 	}
 	if rows.Len > 0 {
@@ -67,6 +68,19 @@ func newSample(s *Set, seed uint64) (all sample) {
 	return all
 }
 
+// isPlain reports whether the rows are independent, and each counts once.
+func (s *sample) isPlain() bool {
+	for _, c := range s.chunks {
+		weight := c.Columns[Weight]
+		for i := range weight.Len() {
+			if weight.Float(i) != 1 {
+				return false
+			}
+		}
+	}
+	return !s.grouped
+}
+
 // fewUnits returns the number of groups or rows, if it is below most, and else most.
 func (s *sample) fewUnits(most int) int {
 	seen := map[uint64]bool{}
@@ -88,7 +102,11 @@ func (w *Worker) order(s *sample, n *node) *state.Ordering {
 			w.rows.pick(&w.rows, w.retrievedRows(&w.rows), scratch)
 		}
 		seen := w.prepare(n.view, &w.rows, state.Place{})
-		o.Add(&w.input, n.scores.from, column.As[uint64](seen.Columns[Group]), scratch)
+		in := &w.input
+		if n.target > 0 {
+			in = w.targetInput(n, in)
+		}
+		o.Add(in, n.scores.from, column.As[uint64](seen.Columns[Group]), scratch)
 	}
 	o.Sort()
 	return o

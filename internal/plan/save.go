@@ -12,8 +12,9 @@ import (
 )
 
 var (
-	kindNames = [...]string{sums: "sums", histogram: "histogram", confusion: "confusion", scores: "scores", classScores: "class scores", groups: "groups"}
-	viewNames = [...]string{unsigned: "unsigned", asGiven: "as given", bySign: "by sign"}
+	kindNames = [...]string{sums: "sums", histogram: "histogram", confusion: "confusion", scores: "scores", classScores: "class scores", groups: "groups",
+		predictedClasses: "predicted classes"}
+	viewNames = [...]string{unsigned: "unsigned", asGiven: "as given", bySign: "by sign", censored: "censored"}
 )
 
 // Describe returns a line for each state that tells it from any other. A saved
@@ -39,6 +40,9 @@ func (p *Plan) Describe() []string {
 				}
 			}
 		default:
+		}
+		if n.target > 0 {
+			lines[i] += fmt.Sprint(", target ", n.target-1)
 		}
 		for _, flag := range []struct {
 			set  bool

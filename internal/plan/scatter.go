@@ -253,7 +253,7 @@ func (n *node) readFold(f *fold, values []metric.Value) {
 	}
 	for i, r := range n.readers {
 		if finite(f.mass.Total()) {
-			values[r.result] = (&cutReader{reader: r}).finish(cutFold{sum: f.totals[i], best: f.best[i]}, f.mass, f.pairs.Pairs())
+			values[r.slot] = (&cutReader{reader: r}).finish(cutFold{sum: f.totals[i], best: f.best[i]}, f.mass, f.pairs.Pairs())
 		}
 	}
 }

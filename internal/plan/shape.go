@@ -3,33 +3,40 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
 // checkShape refuses a spec that does not fit the label and score columns.
-func (p *Plan) checkShape(spec *metric.Spec, m Model) error {
+func (p *Plan) checkShape(spec *metric.Spec, m model) error {
 	sign := spec.Option("labels") == "sign"
+	if p.Positive != "" && p.labelsAs != asClasses && m.Columns > 2 && p.readsClasses(spec) && !p.FormatOne {
+		return fmt.Errorf("it reads all %d classes of model %q, and --positive names only one; name them all with --classes, or leave out --positive", m.Columns, m.Name)
+	}
+	if sign && p.labelsAs == asClasses && p.positive >= 0 && spec.Typed("labels") {
+		return errors.New("--positive and labels=sign both say which labels are positive; leave one out")
+	}
 	if c := spec.Int("column"); !spec.AllScores && (c >= m.Columns || c < -m.Columns) {
 		return fmt.Errorf("column=%d is out of range, since model %q has %d score column(s); give one from %d to %d",
 			c, m.Name, m.Columns, -m.Columns, m.Columns-1)
 	}
 	if p.LabelColumns > 1 && (spec.Label != metric.NoLabel || sign) {
 		switch {
-		case !spec.MultiLabel || sign || spec.Typed("column"):
-			return fmt.Errorf("it takes one label column and there are %d; name one, or ask for a metric of several, such as f1", p.LabelColumns)
+		case !spec.MultiLabel && !spec.EachLabel || sign || spec.Typed("column"):
+			return fmt.Errorf("it takes one label column and there are %d; name one, or ask for a metric of several, such as f1, auc:multi=ovr or rmse", p.LabelColumns)
 		case spec.Score != metric.NoScore && m.Columns != p.LabelColumns:
 			return fmt.Errorf("there are %d label columns and model %q has %d score column(s); give a score for each label", p.LabelColumns, m.Name, m.Columns)
 		}
 	}
 	switch f := spec.Read.(type) {
 	case metric.OverOutcomes:
-		if classes := max(m.Columns, 2); f.Class >= classes {
+		if classes := max(m.Columns, 2); f.Class >= classes && p.labelsAs != asCodes {
 			return fmt.Errorf("class=%d is out of range, since model %q has %d classes; give one from 0 to %d", f.Class, m.Name, classes, classes-1)
 		}
 		if f.Matrix && p.LabelColumns == 1 && m.Columns > state.MaxMatrixClasses {
-			return fmt.Errorf("a matrix of %d classes is over the limit of %d; ask for precision or recall by class", m.Columns, state.MaxMatrixClasses)
+			return errors.New(tooManyForMatrix(m.Columns))
 		}
 	case metric.OverClassPairs:
 		if f.OneVsOne && m.Columns > state.MaxPairedClasses {
@@ -66,8 +73,37 @@ func checkNeeds(spec *metric.Spec) error {
 	default:
 		return fmt.Errorf("%T is not a formula; pass the value, not a pointer", f)
 	}
+	if (spec.EachLabel || spec.EachClass) && !takesTargets(spec) {
+		return errors.New("EachLabel and EachClass need a label, one score, and a formula over rows, bins, pairs or cuts; change Needs")
+	}
 	if !ok {
 		return errors.New("its formula needs " + needs + "; set them in Needs")
+	}
+	return nil
+}
+
+func takesTargets(spec *metric.Spec) bool {
+	switch spec.Read.(type) {
+	case metric.OverGroups, metric.OverOutcomes, metric.OverClassPairs:
+		return false
+	}
+	return spec.Label != metric.NoLabel && spec.Score != metric.NoScore && !spec.AllScores && !spec.MultiLabel
+}
+
+// checkSettings refuses those that do not go together, whatever the metrics.
+func (p *Plan) checkSettings() error {
+	manyColumns := p.LabelColumns > 1 || slices.ContainsFunc(p.Models, func(m Model) bool { return m.Columns > 2 })
+	switch {
+	case p.NegativeRate != 0 && manyColumns:
+		return errors.New("--negative-rate is for one label of two classes; leave it out, or give the positive class's score alone")
+	case p.TrainNegativeRate != 0 && manyColumns:
+		return errors.New("--train-negative-rate is for one label of two classes; leave it out, or give the positive class's score alone")
+	case p.PredIs != Scores && (p.Logits || p.TrainNegativeRate != 0):
+		return errors.New("ranks and predicted classes are neither logits nor probabilities; leave out --pred-is, or else --logits and --train-negative-rate")
+	case p.PredIs == Classes && p.NegativeRate != 0:
+		return errors.New("--negative-rate moves the threshold, which predicted classes have passed already; give scores, or weigh the negatives with --weight")
+	case p.Event != "" && (p.LabelColumns > 1 || p.labelsAs != asNumbers || p.NegativeRate != 0):
+		return errors.New("with --event the label is one column of times; leave out --positive, --classes, --negative-rate and --pred-is class")
 	}
 	return nil
 }

@@ -21,10 +21,10 @@ type Slicing []Facet
 
 // A Facet is a column, perhaps in buckets.
 type Facet struct {
-	Column  string
-	period  *period   // if it is in buckets of time
-	bounds  []float64 // between buckets of numbers
-	names   []string  // of those buckets
+	Column string
+	period *period   // if it is in buckets of time
+	bounds []float64 // between buckets of numbers
+	names  []string  // of those buckets
 }
 
 // A period is a kind of bucket of time, in UTC.

@@ -20,6 +20,8 @@ type Uncertainty struct {
 	// Degrees of freedom, for Student's t; 0 for the normal distribution.
 	Degrees float64
 	Notice  string
+	// Trials is set if the value is the share that something holds of so many independent rows.
+	Trials float64
 }
 
 // Resampling says how to bootstrap.
@@ -28,8 +30,8 @@ type Resampling struct {
 	Replicates int
 }
 
-// Uncertainties returns one for each value of Report. minusOne says that the negative class is written as -1.
-func (p *Plan) Uncertainties(ctx context.Context, s *Set, r Resampling, minusOne bool, threads int) (all []Uncertainty, err error) {
+// Uncertainties returns one for each value of parts, which Report gave. minusOne says that the negative class is written as -1.
+func (p *Plan) Uncertainties(ctx context.Context, s *Set, parts []Part, r Resampling, minusOne bool, threads int) (all []Uncertainty, err error) {
 	sets := []*Set{s}
 	for _, name := range p.shown(s) {
 		sets = append(sets, s.slices[name.key])
@@ -41,8 +43,22 @@ func (p *Plan) Uncertainties(ctx context.Context, s *Set, r Resampling, minusOne
 	all = make([]Uncertainty, len(sets)*p.results)
 	return all, parallel.For(ctx, across, len(sets), func(_, i int) error {
 		e := estimator{Plan: p, Resampling: r, sample: newSample(sets[i], r.Seed), minusOne: minusOne, threads: threads, out: all[i*p.results:][:p.results]}
-		return e.run(ctx, sets[i])
+		if err := e.run(ctx, sets[i]); err != nil {
+			return err
+		}
+		e.noteShares(parts[i].Values, s.extents[0].fractions)
+		return nil
 	})
+}
+
+// noteShares marks the values that are plain shares. With soft labels, none is.
+func (e *estimator) noteShares(values []metric.Value, softLabels bool) {
+	if softLabels || !e.isPlain() {
+		return
+	}
+	for i, v := range values {
+		e.out[i].Trials = v.Trials
+	}
 }
 
 // An estimator works on one set.
@@ -76,7 +92,7 @@ func (e *estimator) run(ctx context.Context, s *Set) error {
 		own := *n
 		var err error
 		switch {
-		case n.kind == scores && n.scatters():
+		case n.kind == scores && n.scatters() && !slices.ContainsFunc(n.readers, func(r reader) bool { return r.slot != r.result }):
 			own.readers, err = nil, e.ofCurve(ctx, n)
 		case n.kind == groups && !n.whole:
 			own.readers, err = e.ofGroups(ctx, n, s.states[i].(*state.Groups))

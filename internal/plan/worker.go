@@ -18,6 +18,7 @@ const (
 	Shows
 	Judgements
 	DocOrder
+	Event
 	FirstBy
 )
 
@@ -70,8 +71,10 @@ type Verdict struct {
 	Dropped   int    // rows with a missing value
 	Undecided int    // rows that a missing value kept the filter from deciding on
 	Negatives Negatives
-	Slices    []Sighting // their keys, which may lie in the caller's memory
-	Stretches []Stretch  // of equal group ids, if they are claimed to be adjacent
+	Clues     Clues
+	Classes   []ClassSighting // if the predictions are classes
+	Slices    []Sighting      // their keys, which may lie in the caller's memory
+	Stretches []Stretch       // of equal group ids, if they are claimed to be adjacent
 }
 
 // A Stretch is the first row of some with one group id.
@@ -99,9 +102,9 @@ type Worker struct {
 	ids         state.IDs   // of rows, if they have been read
 	slices      []numbering // by slicing
 
-	sliced, signed, retrieved Table
-	unsigned, scaled          []column.Column
-	input, grouped            state.Input
+	sliced, signed, retrieved      Table
+	unsigned, scaled, targetScores []column.Column
+	input, targeted, grouped       state.Input
 }
 
 // NewWorker returns a worker for p.
@@ -116,7 +119,7 @@ func (w *Worker) Release() {
 	clear(w.scaled)
 	w.ids = state.IDs{}
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
-	w.input, w.grouped = state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
+	w.input, w.targeted, w.grouped = state.Input{}, state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
 	w.verdict, w.slices, w.Again = Verdict{}, nil, false
 	w.work.Scratch.Reset()
 }

@@ -45,9 +45,18 @@ func (s *ClassScores) Add(in *Input, w *Work) {
 				class[i] = uint8(kernel.Bit(y == float64(k)))
 			}
 		}
-		s.parts[k].add(e, w)
+		if in.Labels != nil && in.Labels[k].Missing != nil {
+			e = e.pick(Labelled(in.Labels[k], &w.Scratch), &w.Scratch)
+		}
+		if len(e.class) > 0 {
+			s.parts[k].add(e, w)
+		}
 		w.Scratch.Rewind(used)
 	}
+}
+
+func (e classed) pick(rows []uint32, s *column.Scratch) classed {
+	return classed{s.Pick(column.Of(e.class), rows).Bytes(), s.Pick(e.score, rows), PickWeights(e.weight, rows, s)}
 }
 
 func (s *ClassScores) addPaired(in *Input, labels []float64, class []uint8, w *Work) {
@@ -56,10 +65,7 @@ func (s *ClassScores) addPaired(in *Input, labels []float64, class []uint8, w *W
 		keys[i] = uint32(y)
 	}
 	for is, rows := range w.Scratch.RowsByKey(keys, len(s.columns)) {
-		e := classed{class: class[:len(rows)]}
-		if in.Weight != nil {
-			e.weight = column.As[float64](w.Scratch.Pick(column.Of(in.Weight), rows))
-		}
+		e := classed{class: class[:len(rows)], weight: PickWeights(in.Weight, rows, &w.Scratch)}
 		for k, c := range s.columns {
 			used := w.Scratch.Used()
 			for i := range e.class {

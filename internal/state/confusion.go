@@ -53,11 +53,14 @@ func (d Decision) Wrong(r *Rows, out []float64) []float64 {
 	}
 	least := d.least()
 	for i := range out {
-		wrong := 0
+		wrong, known := 0, 0
 		for k, labels := range r.Labels {
-			wrong += kernel.Bit((r.Scores[k][i] >= least) != (labels[i] == 1))
+			if !math.IsNaN(labels[i]) {
+				wrong += kernel.Bit((r.Scores[k][i] >= least) != (labels[i] == 1))
+				known++
+			}
 		}
-		out[i] = float64(wrong) / float64(len(r.Labels))
+		out[i] = float64(wrong) / float64(known)
 	}
 	return out
 }
@@ -100,7 +103,9 @@ func (c *Confusion) Add(in *Input, w *Work) {
 	for b := w.blocks(in, c.columns); b.next(); {
 		for k, labels := range b.rows.Labels {
 			for i, p := range b.rows.Scores[k] {
-				c.cells[4*k+2*int(labels[i])+kernel.Bit(p >= least)].Add(weightAt(b.weight, i))
+				if !math.IsNaN(labels[i]) {
+					c.cells[4*k+2*int(labels[i])+kernel.Bit(p >= least)].Add(weightAt(b.weight, i))
+				}
 			}
 		}
 		if c.multi {
@@ -147,11 +152,15 @@ type Outcomes struct {
 	Class      []Outcome
 	// Matrix is the weight by true, then predicted class, if asked for and not MultiLabel.
 	Matrix [][]float64
+	// Names has the name of each class if the predictions are classes, and is nil if they are scores.
+	Names []string
+	// Positive is the class that was named as the positive one, or -1.
+	Positive int
 }
 
 // Read returns the outcomes so far.
 func (c *Confusion) Read() *Outcomes {
-	o := &Outcomes{Weight: c.weight.Value(), MultiLabel: c.multi}
+	o := &Outcomes{Weight: c.weight.Value(), MultiLabel: c.multi, Positive: -1}
 	for cells := range slices.Chunk(c.cells, 4) {
 		o.Class = append(o.Class, Outcome{cells[truePositive].Value(), cells[falsePositive].Value(), cells[falseNegative].Value(), cells[trueNegative].Value()})
 	}

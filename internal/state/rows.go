@@ -1,6 +1,10 @@
 package state
 
-import "github.com/assay-eval/assay/internal/column"
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/column"
+)
 
 // Rows is a block of rows as a Term sees it. The slices are read-only.
 type Rows struct {
@@ -10,7 +14,7 @@ type Rows struct {
 	Score       []float64 // the column that a metric of one score reads
 	// Scores holds each column of the model, for a metric that reads them all.
 	Scores [][]float64
-	// Labels holds each column of a multi-label target, and is empty for any other.
+	// Labels holds each column of a multi-label target, and is empty for any other. A label that a row lacks is NaN.
 	Labels [][]float64
 }
 
@@ -56,6 +60,9 @@ func (b *blocks) next() bool {
 	}
 	for i, c := range b.in.Labels {
 		r.Labels[i] = widen(c)
+		if c.Missing != nil {
+			r.Labels[i] = withGaps(buf, r.Labels[i], c.Missing[b.from:b.to])
+		}
 	}
 	for i, c := range b.columns {
 		r.Scores[i] = widen(b.in.Scores[c])
@@ -65,4 +72,34 @@ func (b *blocks) next() bool {
 		b.weight = b.in.Weight[b.from:b.to]
 	}
 	return true
+}
+
+// withGaps returns labels, in the start of buf, with NaN for those that are missing.
+func withGaps(buf, labels []float64, missing []bool) []float64 {
+	buf = buf[:copy(buf, labels)]
+	for i, gone := range missing {
+		if gone {
+			buf[i] = math.NaN()
+		}
+	}
+	return buf
+}
+
+// Labelled returns the rows in which a column of a multi-label target has a label.
+func Labelled(label column.Column, s *column.Scratch) []uint32 {
+	rows := column.Take[uint32](s, label.Len())[:0]
+	for i, gone := range label.Missing {
+		if !gone {
+			rows = append(rows, uint32(i))
+		}
+	}
+	return rows
+}
+
+// PickWeights returns the weights of some rows. nil stays nil.
+func PickWeights(weight []float64, rows []uint32, s *column.Scratch) []float64 {
+	if weight == nil {
+		return nil
+	}
+	return column.As[float64](s.Pick(column.Of(weight), rows))
 }

@@ -41,7 +41,7 @@ type Keeper interface {
 type Input struct {
 	Len    int
 	Label  column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
-	Labels []column.Column // every column of a multi-label target, Uint8; else nil
+	Labels []column.Column // every column of a multi-label target, with Missing where a row lacks one; else nil
 	Marks  []float64       // each row's Judgement plus 4 times its document's order, if either was given
 	Shows  []float64       // how often each row was shown, if that was given
 	Scores []column.Column // Float32 or Float64: every column of every model

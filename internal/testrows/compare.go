@@ -5,6 +5,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay"
@@ -51,10 +52,17 @@ func builtFromCounts(spec *metric.Spec, rows Rows) bool {
 	return true
 }
 
+// exactNotices leaves out those that rest on a sample of the rows, which depends on the batches.
+func exactNotices(r *assay.Report) []string {
+	return slices.DeleteFunc(slices.Clone(r.Notices), func(notice string) bool {
+		return strings.HasPrefix(notice, "the group ids") || strings.Contains(notice, "as ranks do")
+	})
+}
+
 // CompareReports holds got to want, by the promise on numbers.
 func CompareReports(t *testing.T, what string, got, want *assay.Report, rows Rows) {
 	t.Helper()
-	if got.Rows != want.Rows || len(got.Results) != len(want.Results) || !slices.Equal(got.Notices, want.Notices) {
+	if got.Rows != want.Rows || len(got.Results) != len(want.Results) || !slices.Equal(exactNotices(got), exactNotices(want)) {
 		t.Fatalf("%s: got %+v, want %+v", what, got, want)
 	}
 	for i, w := range want.Results {

@@ -16,6 +16,7 @@ type Reader struct {
 	frame, buf []byte // buf is the unread part of frame
 	sum        uint32
 	ended      bool
+	version    int
 	err        error
 }
 
@@ -32,7 +33,9 @@ func NewReader(r io.Reader, kind Kind) *Reader {
 	in.sum = crc32.Checksum([]byte(magic), castagnoli)
 	in.read(header[len(magic):])
 	in.verify()
-	switch version := binary.LittleEndian.Uint32(header[len(magic)+1:]); {
+	version := binary.LittleEndian.Uint32(header[len(magic)+1:])
+	in.version = int(version)
+	switch {
 	case in.err != nil:
 	case version > Version:
 		in.err = fmt.Errorf("the state has format version %d, and this assay reads up to %d; use a newer assay", version, Version)
@@ -41,6 +44,9 @@ func NewReader(r io.Reader, kind Kind) *Reader {
 	}
 	return in
 }
+
+// Version returns the format version of the stream.
+func (r *Reader) Version() int { return r.version }
 
 func (r *Reader) read(b []byte) {
 	if r.err != nil {

@@ -7,10 +7,15 @@ package wire
 import (
 	"bytes"
 	"hash/crc32"
+	"io"
 )
 
 // Version is the newest format that this build reads, and the one that it writes.
-const Version = 1
+const Version = 2
+
+// FromPeer marks a stream as a running worker's state, and not one that was stored. If two
+// workers hold the same rows, they get a notice and not a refusal, which would stop all of them.
+type FromPeer struct{ io.Reader }
 
 // A Kind is what a stream holds. It is the last byte of the magic number.
 type Kind byte

@@ -12,7 +12,7 @@ import importlib
 from typing import Any
 
 from . import show
-from ._errors import Error, InputError
+from ._errors import Error, InputError, NoticeWarning
 from ._evaluate import compare, curve, evaluate
 from ._evaluator import Evaluator
 from ._functions import accuracy, ap, auc, aucpr, brier, f1, gauc, ks, logloss, mae, mrr, ndcg, precision, r2, recall, rmse
@@ -20,8 +20,9 @@ from ._monitors import Monitors
 from ._report import Report, Result
 
 __all__ = [
-    "Error", "Evaluator", "InputError", "Monitors", "Report", "Result", "accuracy", "ap", "auc", "aucpr", "brier", "compare",
-    "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
+    "Error", "Evaluator", "InputError", "Monitors", "NoticeWarning", "Report", "Result", "accuracy", "ap", "auc", "aucpr",
+    "brier", "compare", "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall",
+    "rmse", "show",
 ]  # fmt: skip
 
 

@@ -1,11 +1,12 @@
 """What the adapters share."""
 
 import math
+import re
 from typing import Any
 
 import numpy as np
 
-from ._errors import Error
+from ._errors import Error, warn
 from ._evaluator import Evaluator
 from ._options import Metrics
 
@@ -20,10 +21,20 @@ class Adapter:
     def evaluator(self, **more: Any) -> Evaluator:
         return Evaluator(self.metrics, **(more | self.options))
 
-    def values(self, evaluator: Evaluator) -> list[float]:
+    def values(self, evaluator: Evaluator, quiet: bool = False) -> list[float]:
         """Return each metric's value, and NaN for one that is undefined, since no library takes None."""
         report = evaluator.report()
+        for notice in () if quiet else report.notices:
+            self.warn_once(notice)
         return [math.nan if (value := report[spec["metric"]]) is None else value for spec in self.specs]
+
+    def warn_once(self, notice: str) -> None:
+        """Each round of training would repeat a notice, with other figures."""
+        wording = re.sub(r"\d[\d.e-]*", "", notice)
+        warned = self.__dict__.setdefault("_warned", set())  # An older pickle lacks it.
+        if wording not in warned:
+            warned.add(wording)
+            warn(notice)
 
     def higher_is_better(self, index: int) -> bool:
         spec = self.specs[index]

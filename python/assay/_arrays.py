@@ -79,7 +79,7 @@ def columns_of(name: str, value: Any) -> list[Column]:
         if isinstance(value, np.ma.MaskedArray):
             masks = np.ma.getmaskarray(value).T.reshape(math.prod(value.shape[1:]), len(value))
             return [c.without(mask) for c, mask in zip(columns_of(name, np.asarray(value.data)), masks, strict=True)]
-        value = _to_numpy(value, library)
+        value = to_numpy(value, library)
     if value.ndim == 1:
         return _from_objects(name, value.tolist()) if value.dtype.kind in "OUST" else [_from_numbers(name, value)]
     if value.ndim != 2 or value.shape[1] == 0:
@@ -96,11 +96,11 @@ def plain_array(value: Any) -> Array | None:
             return None
         if value.ndim != 1 or not value.is_cpu:
             return None
-        value = _to_numpy(value, "torch")
+        value = to_numpy(value, "torch")
     return value if value.ndim == 1 and value.dtype in TYPES and value.flags.carray and value.size else None
 
 
-def _to_numpy(value: Any, library: str) -> Array:
+def to_numpy(value: Any, library: str) -> Array:
     if library == "torch":
         try:
             value = value.numpy(force=True)

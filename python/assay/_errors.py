@@ -1,6 +1,9 @@
-"""The engine's refusals, as exceptions."""
+"""The engine's refusals and notices, as exceptions and warnings."""
 
 import re
+import sys
+import warnings
+from types import FrameType
 from typing import Any
 
 
@@ -18,15 +21,41 @@ class InputError(Error):
         self.column = column
 
 
+class NoticeWarning(UserWarning):
+    """A notice about a value that comes without a report, such as that of ``assay.auc``."""
+
+
+_KEYWORDS = {
+    "--missing skip": 'missing="skip"',
+    "--pred-is class": 'pred_is="class"',
+    "--pred-is rank": 'pred_is="rank"',
+    "--logits": "logits=True",
+    "--drop-self": "drop_self=True",
+    "--metric": "metrics",
+}
+
+
+def _with_hints(message: str, hints: list[str]) -> str:
+    """Keep the engine's words, and add the keyword for each flag in them."""
+    flags = re.findall(r"(?<= )--(?:missing skip|pred-is (?:class|rank)|[a-z][a-z-]+)|^--[a-z-]+", message)
+    hints = hints + [f"{flag} is {_KEYWORDS.get(flag) or flag[2:].replace('-', '_') + '='}" for flag in dict.fromkeys(flags)]
+    return f"{message} (in Python, {', '.join(hints)})" if hints else message
+
+
 def from_facts(facts: dict[str, Any]) -> Exception:
-    """Return the exception for the JSON of a failed call. The engine's words stay, and a hint for Python follows."""
-    message: str = facts["message"]
-    hints = [f"row {facts['row']} is index {facts['row'] - 1}"] if "row" in facts and not facts["file"] else []
-    for flag in dict.fromkeys(re.findall(r"(?<= )--(?:missing skip|[a-z][a-z-]+)|^--[a-z-]+", message)):
-        keyword = {"--missing skip": 'missing="skip"', "--logits": "logits=True", "--metric": "metrics"}.get(flag)
-        hints.append(f"{flag} is {keyword or flag[2:].replace('-', '_') + '='}")
-    if hints:
-        message += f" (in Python, {', '.join(hints)})"
+    """Return the exception for the JSON of a failed call."""
+    in_memory = "row" in facts and not facts["file"]
+    message = _with_hints(facts["message"], [f"row {facts['row']} is index {facts['row'] - 1}"] if in_memory else [])
     if "row" in facts:
         return InputError(message, facts["file"] or None, facts["row"], facts["column"])
     return OSError(facts["errno"], message) if "errno" in facts else Error(message)
+
+
+def warn(notice: str) -> None:
+    """Raise a notice as a warning, at the line that called into this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        frame = frame.f_back
+        level += 1
+    warnings.warn(_with_hints(notice, []), NoticeWarning, stacklevel=level)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _engine
-from ._errors import Error
+from ._errors import Error, warn
 from ._options import EvaluateOptions, Metrics, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, rows_of
@@ -36,12 +36,14 @@ def evaluate(
         metrics: Specs, such as ``["auc", "ndcg@10"]``. Without them, metrics are chosen to suit the labels.
         label: A column's name (by default "label"), or an array. Several columns make a multi-label target.
         pred: The same for scores (by default "pred"). A matrix, or "p0,p1,p2", is a score for each class. A list of
-            names, or a dict, is several models.
+            names, or a dict, is several models. An array of (batch, sequence, class), with labels of (batch, sequence),
+            has a row for each token.
         group: The same for user or query ids.
         weight: The same for row weights.
         shows: The same for how often a row was shown, for rankauc.
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
             ``ci=True`` adds intervals, ``require`` gates, and ``charts=True`` the curves of ``format("html")``.
+            ``event`` is a column's name or an array.
 
     Raises:
         InputError: A value cannot be evaluated.
@@ -91,7 +93,10 @@ def curve(
         Error: There is no curve over all rows, as for one class. A slice with none is left out.
     """
     keys = keys_of(options, EvaluateOptions) | {"curve": kind, "error": error, "bins": bins}
-    results = _run(keys, rows_of(data, label, pred, None, weight, None))._data["results"]
+    report = _run(keys, rows_of(data, label, pred, None, weight, None))
+    for notice in report.notices:
+        warn(notice)
+    results = report._data["results"]
     if results[0]["value"] is None:
         raise Error(f"there is no {kind} curve: {results[0]['reason']}")
     results = [result for result in results if result["value"] is not None]
@@ -104,6 +109,7 @@ def curve(
 
 
 def _run(keys: dict[str, Any], rows: Rows) -> Report:
+    rows.column("event", keys.pop("event", None))
     keys |= rows.keys
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
     quick = keys.keys().isdisjoint(("step_rows", "ci", "compare"))

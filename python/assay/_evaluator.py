@@ -33,6 +33,8 @@ class Evaluator(State):
 
     def __init__(self, metrics: Metrics, **options: Unpack[LiveOptions]) -> None:
         keys = keys_of(options, LiveOptions, metrics)
+        if not isinstance(keys.get("event", ""), str):
+            raise TypeError('event is the name of a column here; say event="event", and give add the array as {"event": array}')
         self._start(_engine.call("open", _engine.request(**keys)), keys, 0)
 
     @cached_property
@@ -49,7 +51,7 @@ class Evaluator(State):
     ) -> Self:
         """Take some rows, given as to ``evaluate``: all of them, or none if one is refused. Returns self.
 
-        The columns that ``where`` and ``by`` name go in ``data``, which may be a dict of just those.
+        The columns that ``where``, ``by`` and ``event`` name go in ``data``, which may be a dict of just those.
         """
         for handle in self._handles:
             rows = rows_of(data, label, pred, group, weight, shows)

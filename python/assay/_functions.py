@@ -5,14 +5,18 @@ from typing import Any, Protocol
 import numpy as np
 
 from ._arrays import columns_of
-from ._errors import Error
+from ._errors import Error, InputError, warn
 from ._evaluate import evaluate
 from ._options import Options
 
 _ARGUMENTS = """
 
     ``y_score`` holds scores, or a matrix with a score for each class. A keyword is an option of ``evaluate``, such as
-    ``positive``, or of the metric, such as ``bins``. The result is None if the metric is undefined.
+    ``positive``, or of the metric, such as ``bins``. The result is None if the metric is undefined. Each notice is
+    raised as a ``NoticeWarning``.
+    """
+_CLASSES = """
+    ``y_score`` may also hold predicted classes, as numbers or text; ``pred_is="class"`` says so outright.
     """
 
 
@@ -26,15 +30,36 @@ def _value(name: str, label: Any, pred: Any, group: Any, weight: Any, options: d
     for key in [key for key in options if key not in Options.__annotations__]:
         if (value := options.pop(key)) is not None:
             name += f":{key.rstrip('_')}={value}"
-    (value,) = evaluate(None, name, label=label, pred=pred, group=group, weight=weight, **options).values()
+    report = evaluate(None, name, label=label, pred=pred, group=group, weight=weight, **options)
+    for notice in report.notices:
+        warn(notice)
+    (value,) = report.values()
     return value
 
 
-def _function(name: str, summary: str) -> Function:
+def _value_of_classes(name: str, label: Any, pred: Any, weight: Any, options: dict[str, Any]) -> float | None:
+    """Take predicted classes too. What can be read as scores still is, so there is never a choice to make."""
+    try:
+        return _value(name, label, pred, None, weight, dict(options))
+    except InputError as as_scores:
+        if "--pred-is class" not in str(as_scores) or not _holds_classes(pred):
+            raise
+    return _value(name, label, pred, None, weight, options | {"pred_is": "class"})
+
+
+def _holds_classes(pred: Any) -> bool:
+    values = columns_of("pred", pred)[0].values
+    return values.dtype.kind != "f" or np.array_equal(values, np.trunc(values), equal_nan=True)
+
+
+def _function(name: str, summary: str, of_classes: bool = False) -> Function:
     def function(y_true: Any, y_score: Any, *, sample_weight: Any = None, **options: Any) -> float | None:
+        if of_classes:
+            return _value_of_classes(name, y_true, y_score, sample_weight, options)
         return _value(name, y_true, y_score, None, sample_weight, options)
 
-    function.__name__, function.__qualname__, function.__doc__ = name, name, summary + _ARGUMENTS
+    function.__name__, function.__qualname__ = name, name
+    function.__doc__ = summary + _ARGUMENTS + (_CLASSES if of_classes else "")
     return function
 
 
@@ -47,10 +72,12 @@ brier = _function("brier", "Return the mean squared error of probabilities.")
 mae = _function("mae", "Return the mean absolute error.")
 rmse = _function("rmse", "Return the root of the mean squared error.")
 r2 = _function("r2", "Return the share of the labels' variance that the scores explain.")
-accuracy = _function("accuracy", "Return the share of rows whose best score, or whose side of ``threshold``, is their class.")
-precision = _function("precision", "Return the precision; ``average`` or ``class_`` chooses among classes.")
-recall = _function("recall", "Return the recall; ``average`` or ``class_`` chooses among classes.")
-f1 = _function("f1", "Return the harmonic mean of precision and recall; ``average`` or ``class_`` chooses among classes.")
+accuracy = _function(
+    "accuracy", "Return the share of rows whose best score, or whose side of ``threshold``, is their class.", True
+)
+precision = _function("precision", "Return the precision; ``average`` or ``class_`` chooses among classes.", True)
+recall = _function("recall", "Return the recall; ``average`` or ``class_`` chooses among classes.", True)
+f1 = _function("f1", "Return the harmonic mean of precision and recall; ``average`` or ``class_`` chooses among classes.", True)
 
 
 def gauc(y_true: Any, y_score: Any, group: Any, *, sample_weight: Any = None, **options: Any) -> float | None:

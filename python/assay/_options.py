@@ -31,7 +31,11 @@ class Options(Means, total=False):
     missing: Literal["error", "skip"]
     logits: bool
     negative_rate: float | None
+    train_negative_rate: float | None
     relevant_from: float | None
+    pred_is: Literal["score", "rank", "class"] | None
+    event: Any
+    ignore_label: object
 
 
 class LiveOptions(Options, total=False):
@@ -62,6 +66,7 @@ class EvaluateOptions(LiveOptions, total=False):
     qrels: Path | None
     doc: str | None
     missing_queries: Literal["error", "zero", "skip"] | None
+    drop_self: bool
 
 
 def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = None) -> dict[str, Any]:
@@ -74,7 +79,7 @@ def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = 
             raise TypeError(f"there is no option {name!r} here; {cure}")
         if value is None:
             continue
-        if name in ("memory", "positive"):
+        if name in ("memory", "positive", "ignore_label"):
             value = str(value)
         elif name == "classes":
             value = value.split(",") if isinstance(value, str) else [str(one) for one in value]

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import _arrays, _cuda, _engine
 from ._errors import Error
+from ._tokens import by_token, has_tokens
 
 _PATHS, _NAMES, _LISTS = (str, os.PathLike), (str, int, np.integer), (list, tuple)
 _pack = struct.Struct("PqqPPPPqqQ").pack  # an assay_column
@@ -221,6 +222,8 @@ class Rows:
 
 def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: Any) -> Rows:
     """Return the rows for the usual roles."""
+    if has_tokens(pred):
+        label, pred, group, weight = by_token(label, pred, group, weight)
     rows = Rows(data)
     rows.labels(label)
     rows.models(pred)

@@ -81,6 +81,8 @@ def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, 
     if not any(field.dataType.typeName() == "struct" for field in df.schema):
         job.check_names()
     bounds = _bounds(df, scores, parts) if settings["by_score"] else np.zeros(parts - 1)
+    if options.get("pred_is") == "rank":  # The states hold the scores negated.
+        bounds = -bounds[::-1]
     level = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
     # Totals are a few hundred bytes, so the driver can take many more of those than of whole states.
     direct = _FAN_IN**2 if all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by") else _FAN_IN
@@ -121,7 +123,9 @@ def _select(df: Any, roles: dict[str, Any], named: list[str]) -> tuple[Any, list
         for name in preds:
             if kind == "struct" and name.casefold().startswith(field.name.casefold() + "."):
                 scores.append(F.col(name))
-            elif name.strip().casefold() == field.name.strip().casefold():
+            elif kind == "struct" and "values" in field.dataType.names:  # a vector that has lost MLlib's type
+                scores.append(F.try_element_at(quoted["values"], F.lit(-1)))
+            elif kind != "struct" and name.strip().casefold() == field.name.strip().casefold():
                 scores.append(F.try_element_at(quoted, F.lit(-1)) if kind == "array" else quoted)
     return df.select(*columns), scores
 

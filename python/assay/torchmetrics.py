@@ -53,7 +53,7 @@ class Metric(torchmetrics.Metric):
         """Take a batch, and return its own value. The base class would reset the metric to do that."""
         self.update(preds, target, indexes, weight)
         batch = self._adapter.evaluator().add(label=target, pred=preds, group=indexes, weight=weight)
-        self._forward_cache = self._value(batch, self.dist_sync_on_step)
+        self._forward_cache = self._value(batch, self.dist_sync_on_step, quiet=True)
         return self._forward_cache
 
     def compute(self) -> Any:
@@ -70,9 +70,9 @@ class Metric(torchmetrics.Metric):
         self.evaluator.merge(incoming_state.evaluator)
         self._computed = None
 
-    def _value(self, evaluator: Evaluator, sync: bool) -> Any:
+    def _value(self, evaluator: Evaluator, sync: bool, quiet: bool = False) -> Any:
         if sync and torch.distributed.is_available() and torch.distributed.is_initialized():
             evaluator = evaluator._over(evaluator._reduced(self.process_group or torch.distributed))
         dtype = torch.float32 if self.device.type == "mps" else torch.float64  # Apple's GPUs have no float64.
-        values = [torch.tensor(value, dtype=dtype, device=self.device) for value in self._adapter.values(evaluator)]
+        values = [torch.tensor(value, dtype=dtype, device=self.device) for value in self._adapter.values(evaluator, quiet)]
         return values[0] if len(values) == 1 else {s["metric"]: v for s, v in zip(self._adapter.specs, values, strict=True)}

@@ -92,3 +92,36 @@ def test_a_killed_task_counts_once(df, tmp_path, monkeypatch):
 
 def test_page(spark, tmp_path):
     run_page("docs/large-data.md", tmp_path)
+
+
+def test_what_the_columns_mean(spark):
+    frame = FRAME.assign(
+        word=np.array(["no", "yes"])[FRAME.label],
+        guess=np.array(["cat", "dog", "owl"])[FRAME.user % 3],
+        p_yes=FRAME.pred,
+        p_no=1 - FRAME.pred,
+        gaps=FRAME.label.where(FRAME.user % 4 > 0),
+    )
+    df = spark.createDataFrame(frame).repartition(3).cache()
+    for specs, keywords in [
+        (["auc", "f1"], {"label": "word", "positive": "yes", "pred": "p_yes,p_no"}),
+        (["auc"], {"pred": "wide,pred", "logits": True}),
+        (["accuracy", "f1"], {"label": "word", "pred": "guess", "pred_is": "class", "by": "site"}),
+        (["auc", "gauc"], {"pred": "p_no", "pred_is": "rank", "group": "name"}),
+        (["cindex"], {"label": "user", "event": "label"}),
+        (["auc"], {"label": "site", "ignore_label": 2}),
+        (["ap:multi=ovr", "rmse"], {"label": "label,gaps", "pred": "pred,wide", "missing": "skip"}),
+    ]:
+        assert_same(
+            assay.spark.evaluate(df, specs, parts=3, **keywords), assay.evaluate(frame, specs, ties="average", **keywords)
+        )
+
+
+def test_sparse_vectors_and_those_that_lost_their_type(spark):
+    from pyspark.ml.linalg import Vectors
+
+    rows = [(0, Vectors.sparse(2, [0], [1.0])), (1, Vectors.dense(0.6, 0.4)), (0, Vectors.dense(0.5, 0.5))]
+    assert assay.spark.evaluate(spark.createDataFrame(rows, ["label", "p"]), "auc", pred="p", parts=2)["auc"] == 0.5
+    structs = [(0, (0, 2, [0], [1.0])), (1, (1, None, None, [0.6, 0.4])), (0, (1, None, None, [0.5, 0.5]))]
+    schema = "label int, p struct<type: tinyint, size: int, indices: array<int>, values: array<double>>"
+    assert assay.spark.evaluate(spark.createDataFrame(structs, schema), "auc", pred="p", parts=2)["auc"] == 0.5

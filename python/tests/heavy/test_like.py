@@ -1,4 +1,4 @@
-"""Hold each --like to the real tool, on seeded rows with ties and weights. peers/run runs this.
+"""Hold each --like to the real tool, on seeded rows with ties and weights.
 
 Where a tool has a fault that docs/migrating.md lists, the rows avoid it.
 """

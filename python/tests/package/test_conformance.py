@@ -12,8 +12,15 @@ import assay
 from support import ROOT
 
 SHARED = ROOT.parent / "shared"
-FILES = [SHARED / name for name in ("conformance/cases.jsonl", "reported/cases.jsonl", "reported/downsampling.jsonl")]
-CASES = [(file.parent, json.loads(line)) for file in FILES if file.exists() for line in file.read_text().splitlines()]
+
+
+def cases_in(*names):
+    files = [SHARED / name for name in names]
+    return [(file.parent, json.loads(line)) for file in files if file.exists() for line in file.read_text().splitlines()]
+
+
+CASES = cases_in("conformance/cases.jsonl", "reported/cases.jsonl", "reported/downsampling.jsonl")
+MEANINGS = cases_in("reported/meanings.jsonl")
 
 
 def parse(args):
@@ -23,6 +30,11 @@ def parse(args):
     parser.add_argument("--pred", action="append")
     for name in ("label", "group", "weight", "shows", "where", "by", "positive", "missing", "like", "config", "phase", "memory"):
         parser.add_argument(f"--{name}")
+    for name in ("classes", "pred-is", "event", "ignore-label", "qrels", "doc", "key", "pred-file"):
+        parser.add_argument(f"--{name}")
+    for name in ("logits", "ci", "drop-self", "no-header"):
+        parser.add_argument(f"--{name}", action="store_true")
+    parser.add_argument("--require", action="append")
     for name, kind in (("step-rows", int), ("window", int), ("threads", int), ("negative-rate", float)):
         parser.add_argument(f"--{name}", type=kind)
     return vars(parser.parse_intermixed_args(args))
@@ -51,7 +63,20 @@ def read(paths):
 def test_case(folder, case, monkeypatch):
     monkeypatch.chdir(folder)
     keywords = parse(case["args"])
-    data = read([folder / name for name in keywords.pop("files")])
+    check_case(case, read([folder / name for name in keywords.pop("files")]), keywords)
+
+
+@pytest.mark.parametrize("as_arrays", [False, True])
+@pytest.mark.parametrize(("folder", "case"), MEANINGS, ids=[case["id"] for _, case in MEANINGS])
+def test_meaning(folder, case, as_arrays, monkeypatch):
+    monkeypatch.chdir(folder)
+    keywords = parse(case["args"])
+    files = keywords.pop("files")
+    one_table = len(files) == 1 and files[0].endswith(".csv") and "pred_file" not in keywords
+    check_case(case, read([folder / files[0]]) if as_arrays and one_table and "*" not in files[0] else files, keywords)
+
+
+def check_case(case, data, keywords):
     if "want_error" in case:  # Its words are about files and lines.
         with pytest.raises(assay.Error):
             assay.evaluate(data, **keywords)

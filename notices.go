@@ -1,0 +1,65 @@
+package assay
+
+import (
+	"fmt"
+
+	"github.com/assay-eval/assay/internal/lookalike"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/suggest"
+)
+
+// notices are about all input since the start.
+func (l *ledger) notices(p *plan.Plan) []string {
+	notices := l.leftOut()
+	say := func(format string, args ...any) { notices = append(notices, fmt.Sprintf(format, args...)) }
+	if l.negative == "NA" && len(p.Classes) == 0 {
+		say("the label NA was taken as the negative class; if it means that the label is missing, drop such rows with --missing skip")
+	}
+	if l.clues.SkippedNA && l.negative == "" && p.Positive != "" && len(p.Classes) == 0 {
+		say("the label NA was taken as missing; if it is a class, name all the classes with --classes")
+	}
+	if ids := l.lookalikeIDs; ids != nil {
+		say("the group ids %+.60q and %+.60q are written in different ways, and only equal ids make one group; if one group may be written both ways, spell them one way", ids[0], ids[1])
+	}
+	if l.identity.doubled {
+		say("some rows count twice, since parts that were merged hold the same saved state; load a saved state into only one of them")
+	}
+	if p.FormatOne {
+		say("this state is of format version 1, which read several score or label columns in a way that has since been corrected; evaluate its rows again")
+	}
+	return append(notices, l.sources.notices(p.NeedsLabel, p.ReadsGroups)...)
+}
+
+func (l *ledger) leftOut() []string {
+	notices := []string{}
+	if l.dropped > 0 {
+		notices = append(notices, fmt.Sprintf("skipped %d of %d rows for a missing or NaN value", l.dropped, l.rows+l.dropped))
+	}
+	if l.clues.Masked > 0 {
+		notices = append(notices, fmt.Sprintf("skipped %d missing labels, each for its own class alone", l.clues.Masked))
+	}
+	if l.undecided > 0 {
+		notices = append(notices, fmt.Sprintf(`left out %d rows where a missing value kept the filter from deciding; "or COLUMN is null" keeps them`, l.undecided))
+	}
+	return notices
+}
+
+// sliceNotices points out values of a column that may not be the slices they seem. Only the user can tell.
+func sliceNotices(by string, slices []plan.Part) (notices []string) {
+	seen, hasNA := map[string]string{}, false
+	for _, s := range slices {
+		value, ok := s.Slice[by]
+		if !ok {
+			continue
+		}
+		look := lookalike.Fold(value)
+		if other, met := seen[look]; met && other != value && notices == nil {
+			notices = append(notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, value))
+		}
+		seen[look], hasNA = value, hasNA || value == "NA"
+	}
+	if hasNA {
+		notices = append(notices, fmt.Sprintf(`NA is a slice of %s like any other value; if it means that the value is missing, leave those rows out with --where "COLUMN != 'NA'"`, suggest.Quote(by)))
+	}
+	return notices
+}
