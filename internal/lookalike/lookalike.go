@@ -115,7 +115,7 @@ func (d *IDs) Note(id string) {
 		f.spellings[string(d.buf)] = strings.Clone(id)
 	}
 	switch {
-	case digits == "":
+	case digits == "" || isHexadecimal(before, after): // A hash such as e0868529 is not padded.
 	case len(digits) > 1 && digits[0] == '0':
 		if digitsIn(f.padded) < len(digits) || digitsIn(f.padded) == len(digits) && id < f.padded {
 			f.padded = strings.Clone(id)
@@ -123,6 +123,11 @@ func (d *IDs) Note(id string) {
 	case f.natural == "" || digitsIn(f.natural) > len(digits) || digitsIn(f.natural) == len(digits) && id < f.natural:
 		f.natural = strings.Clone(id)
 	}
+}
+
+func isHexadecimal(before, after string) bool {
+	const letters = "abcdefABCDEF"
+	return len(before)+len(after) > 0 && strings.Trim(before, letters) == "" && strings.Trim(after, letters) == ""
 }
 
 func digitsIn(id string) int {
