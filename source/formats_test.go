@@ -1,6 +1,7 @@
 package source_test
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -113,7 +114,7 @@ var samples = []sample{
 	{"a.xlsx", workbook(sheetHead + `<row r="9"><c r="B9" t="b"><v>1</v></c><c r="C9"><f>1/2</f><v>0.5</v></c><c r="AA9" t="str"><v>a"b</v></c><c><v>5</v></c></row>` +
 		`<row><c r="B10"><v>0</v></c></row>`), `a"b 1 0.5|NaN 0 NaN`},
 	{"a.xlsx", workbook(sheetHead + `<row r="7"><c r="B7"><v>1</v></c><c t="str"><v>1,234</v></c></row>`), `a.xlsx:7: column "pred": "1,234"`},
-	{"a.xlsx", workbook(sheetHead + `<row r="7"><c r="B7" t="s"><v>3</v></c></row>`), `a.xlsx: the workbook's first sheet cannot be read (cell "B7"`},
+	{"a.xlsx", workbook(sheetHead + `<row r="7"><c r="B7" t="s"><v>3</v></c></row>`), `a.xlsx: the workbook's sheet "" cannot be read (cell "B7"`},
 	{"a.xlsx", workbook(sheetHead + `<row r="2000000000"/>`), `a.xlsx: row 2000000000 is past the last`},
 	{"a.xlsx", clean, "a.xlsx: this is not an .xlsx workbook"},
 
@@ -192,14 +193,21 @@ func fuzz(f *testing.F, format string, opt source.Options, seeds ...string) {
 			seeds = append(seeds, s.content)
 		}
 	}
+	if vectors, ok := vectorFiles(someVectors...)["a."+format]; ok {
+		seeds = append(seeds, vectors)
+	}
 	for _, seed := range seeds {
 		f.Add([]byte(seed))
 	}
 	path := filepath.Join(f.TempDir(), "input")
 	f.Fuzz(func(t *testing.T, content []byte) {
+		opt := opt
 		must(0, os.WriteFile(path, content, 0o600))
 		if opt.InputFormat = format; format == "trec" {
 			opt.Qrels = path
+		}
+		if bytes.Contains(content, []byte("indices")) { // The seed of vectors has no other column.
+			opt = source.Options{Pred: opt.Pred, InputFormat: format, Qrels: opt.Qrels}
 		}
 		rows := 0
 		err := source.Read(t.Context(), []string{path}, opt, func(b assay.Batch) error {

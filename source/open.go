@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -28,7 +27,6 @@ import (
 	"github.com/assay-eval/assay/source/internal/parquet"
 	"github.com/assay-eval/assay/source/internal/text"
 	"github.com/assay-eval/assay/source/internal/trec"
-	"github.com/assay-eval/assay/source/internal/xlsx"
 )
 
 // Formats lists the values of Options.InputFormat.
@@ -207,15 +205,7 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 	case format == "npy":
 		return npy.Open(req.Request, o.file, o.size)
 	}
-	sheet, err := xlsx.Open(o.file, o.size)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", req.Path, err)
-	}
-	r, err := csv.Open(req.Request, text.Input{Stream: sheet}, false)
-	if isAbsent(err) {
-		err = fmt.Errorf("%w (only the first sheet is read)", err)
-	}
-	return r, err
+	return openWorkbook(req, o.file, o.size)
 }
 
 // spool copies a stream to a private file, for a format that is read out of order.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -52,6 +53,7 @@ type reader struct {
 	batches
 	paths     [][]int // to each Want, through structs
 	names     []string
+	wide      wideFields
 	widths    []int // 0 until a list shows its length
 	batch     arrow.RecordBatch
 	at, first int64 // the next row, in the batch and in the file
@@ -59,26 +61,29 @@ type reader struct {
 
 // OpenFile reads the file format.
 func OpenFile(req table.Request, file io.ReaderAt, size int64) (table.Reader, error) {
-	return open(req, func() (batches, error) {
-		if err := verifyFile(file, size); err != nil {
+	return open(req, func(wide wideFields) (batches, error) {
+		verified, err := verifyFile(file, size, wide)
+		if err != nil {
 			return nil, err
 		}
-		return ipc.NewFileReader(io.NewSectionReader(file, 0, size), options...)
+		return ipc.NewFileReader(io.NewSectionReader(verified, 0, size), options...)
 	})
 }
 
 // OpenStream reads the stream format.
 func OpenStream(req table.Request, stream io.Reader) (table.Reader, error) {
-	return open(req, func() (batches, error) { return ipc.NewReader(&verifiedStream{stream, io.MultiReader()}, options...) })
+	return open(req, func(wide wideFields) (batches, error) {
+		return ipc.NewReader(&verifiedStream{stream, io.MultiReader(), wide}, options...)
+	})
 }
 
 func damaged(err error) error {
 	return fmt.Errorf("the Arrow data cannot be read (%.200s): a record batch is over the limit of %d GiB, or %s", err.Error(), maxBatch>>30, table.DamagedCure)
 }
 
-func open(req table.Request, start func() (batches, error)) (table.Reader, error) {
-	r := &reader{Request: req, widths: make([]int, len(req.Wants))}
-	if err := table.Contain(func() (err error) { r.batches, err = start(); return err }); err != nil {
+func open(req table.Request, start func(wideFields) (batches, error)) (table.Reader, error) {
+	r := &reader{Request: req, widths: make([]int, len(req.Wants)), wide: wideFields{}}
+	if err := table.Contain(func() (err error) { r.batches, err = start(r.wide); return err }); err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, damaged(err))
 	}
 	names, paths := flatten(r.Schema().Fields(), "", nil)
@@ -89,6 +94,7 @@ func open(req table.Request, start func() (batches, error)) (table.Reader, error
 	for _, i := range indexes {
 		r.names, r.paths = append(r.names, names[i]), append(r.paths, paths[i])
 	}
+	r.wide = maps.Clone(r.wide) // Tasks read it while a stream goes on.
 	return r, nil
 }
 
@@ -97,6 +103,10 @@ func flatten(fields []arrow.Field, prefix string, path []int) (names []string, p
 		own := slices.Concat(path, []int{i})
 		if s, ok := f.Type.(*arrow.StructType); ok {
 			innerNames, innerPaths := flatten(s.Fields(), prefix+f.Name+".", own)
+			if isVector(s) {
+				innerPaths[slices.Index(innerNames, prefix+f.Name+".values")] = own
+				names, paths = append(names, prefix+f.Name), append(paths, own)
+			}
 			names, paths = append(names, innerNames...), append(paths, innerPaths...)
 		} else {
 			names, paths = append(names, prefix+f.Name), append(paths, own)
@@ -128,6 +138,10 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 		for i, path := range r.paths {
 			err := table.Contain(func() error {
 				lists, err := appendColumns(b, batch, path, from, from+n, widths[i], r.Wants[i].Use, &m.Scratch)
+				if signed, wide := r.wide[r.names[i]]; wide && err == nil {
+					last := &b.Columns[len(b.Columns)-1]
+					*last = wideIntegers(*last, signed)
+				}
 				if lists != nil && lists.Uneven >= 0 && lists.Uneven < b.Len {
 					b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), r.names[i], "%s", lists.Problem)
 				}
@@ -157,9 +171,13 @@ func (r *reader) advance() error {
 	return nil
 }
 
-// listWidth returns the length of a column's first list that has one, or 0.
+// listWidth returns the length of a column's first list or vector that has one, or 0.
 func listWidth(batch arrow.RecordBatch, path []int) (width int) {
-	lists, ok := follow(batch, path)[len(path)-1].(array.ListLike)
+	own := follow(batch, path)[len(path)-1]
+	if vectors, ok := own.(*array.Struct); ok {
+		return vectorWidth(vectors)
+	}
+	lists, ok := own.(array.ListLike)
 	for row := 0; ok && width == 0 && row < lists.Len(); row++ {
 		if from, to := lists.ValueOffsets(row); lists.IsValid(row) {
 			width = int(min(max(to-from, 0), table.MaxList))

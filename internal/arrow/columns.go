@@ -1,6 +1,7 @@
 package arrow
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -20,35 +21,47 @@ func appendColumns(b *table.Block, batch arrow.RecordBatch, path []int, from, to
 		defer arrays[i].Release() // Memory that came through the C interface is freed by its count.
 	}
 	own, n := arrays[len(arrays)-1], int(to-from)
-	lists, isList := own.(array.ListLike)
-	if !isList {
-		c, err := convert(own, use)
-		for _, parent := range arrays[:len(arrays)-1] {
-			markNulls(&c, parent)
+	isNull := func(row int) bool {
+		return slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(row) })
+	}
+	switch own := own.(type) {
+	case array.ListLike:
+		lists, err := readLists(own)
+		if err != nil {
+			return nil, err
 		}
-		b.Columns = append(b.Columns, c)
-		return nil, err
-	}
-	first, _ := lists.ValueOffsets(0)
-	_, last := lists.ValueOffsets(n - 1)
-	elements, err := convertSlice(lists.ListValues(), first, last, table.Number)
-	if err != nil {
-		return nil, err
-	}
-	values, err := table.Elements(elements)
-	if err != nil {
-		return nil, err
-	}
-	out := table.NewLists(width, n, s)
-	for i := range n {
-		if start, end := lists.ValueOffsets(i); slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(i) }) {
-			out.Add(nil)
-		} else {
-			out.Add(values[start-first : end-first])
+		out := table.NewLists(width, n, s)
+		for i := range n {
+			if isNull(i) {
+				out.Add(nil)
+			} else {
+				out.Add(lists.at(i))
+			}
 		}
+		b.Columns = out.Append(b.Columns, lists.kind, s)
+		return out, nil
+	case *array.Struct:
+		vectors, err := readVectors(own)
+		if err != nil {
+			return nil, err
+		}
+		out := table.NewLists(width, n, s)
+		for i := range n {
+			if isNull(i) {
+				out.Add(nil)
+			} else {
+				out.AddVector(vectors.at(i))
+			}
+		}
+		b.Columns = out.Append(b.Columns, vectors.values.kind, s)
+		return out, nil
 	}
-	b.Columns = out.Append(b.Columns, elements.Kind, s)
-	return out, nil
+	c, err := convert(own, use)
+	for _, parent := range arrays[:len(arrays)-1] {
+		markNulls(&c, parent)
+	}
+	b.Columns = append(b.Columns, c)
+	return nil, err
 }
 
 func markNulls(c *column.Column, a arrow.Array) {
@@ -128,12 +141,35 @@ func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
 		c = each(a, func(i int) string { return string(typed.Value(i)) })
 	case *array.Dictionary:
 		c, err = lookUp(typed, use)
+	case *array.RunEndEncoded:
+		c, err = expandRuns(typed, use)
 	}
 	if c.Kind == column.None && err == nil {
 		err = fmt.Errorf("type %v cannot be read", a.DataType())
 	}
 	markNulls(&c, a)
 	return c, err
+}
+
+// expandRuns converts only the runs that these rows lie in.
+func expandRuns(a *array.RunEndEncoded, use table.Use) (column.Column, error) {
+	if a.Len() == 0 {
+		return convertSlice(a.Values(), 0, 0, use)
+	}
+	first, last := a.GetPhysicalIndex(0), a.GetPhysicalIndex(a.Len()-1)
+	values, err := convertSlice(a.Values(), int64(first), int64(last+1), use)
+	if err != nil {
+		return values, err
+	}
+	rows := make([]uint32, a.Len())
+	for i := range rows {
+		run := a.GetPhysicalIndex(i)
+		if run < first || run > last {
+			return values, errors.New("its runs are out of order")
+		}
+		rows[i] = uint32(run - first)
+	}
+	return new(column.Scratch).Pick(values, rows), nil
 }
 
 // lookUp converts only the stretch of the dictionary that these rows use.

@@ -13,6 +13,9 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
+// maxGrowth is how many times its own size a large column may take as float64.
+const maxGrowth = 64
+
 // A Record is rows that another library holds in memory.
 type Record struct {
 	Names []string
@@ -47,14 +50,24 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 	}
 	var b table.Block
 	var lists *table.Lists
+	var tooLarge error
 	err = table.Contain(func() error {
 		batch, path, err := r.whole(r.paths[i])
-		if err == nil {
-			lists, err = appendColumns(&b, batch, path, 0, int64(r.Len), max(listWidth(batch, path), 1), use, new(column.Scratch))
+		if err != nil {
+			return err
 		}
+		width := max(listWidth(batch, path), 1)
+		// A sparse vector only claims its size, and running out of memory cannot be recovered from.
+		if bytes := 8 * int64(width) * int64(r.Len); bytes > maxBatch && bytes/maxGrowth > int64(batch.Column(path[0]).Data().SizeInBytes()) {
+			tooLarge = fmt.Errorf("column %q: %d rows of %d scores would take %d GiB; give fewer rows at a time", r.Names[i], r.Len, width, bytes>>30)
+			return nil
+		}
+		lists, err = appendColumns(&b, batch, path, 0, int64(r.Len), width, use, new(column.Scratch))
 		return err
 	})
 	switch {
+	case tooLarge != nil:
+		return nil, tooLarge
 	case err != nil:
 		return nil, fmt.Errorf("column %q: %w; cast it to numbers or text", r.Names[i], err)
 	case lists != nil && lists.Uneven >= 0:

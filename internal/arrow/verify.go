@@ -23,6 +23,7 @@ var errCounts = errors.New("its metadata claims more than it holds")
 // A verifier panics, as the flatbuffers package does, on what does not fit.
 type verifier struct {
 	left int // elements, which is bounded even if tables are shared
+	wide []wideField
 }
 
 func root(data []byte) flatbuffers.Table {
@@ -56,24 +57,31 @@ func (v *verifier) vector(t flatbuffers.Table, field, size int) (starts []flatbu
 }
 
 // fields checks a schema's or a field's own fields, which are followed by its metadata.
-func (v *verifier) fields(t flatbuffers.Table, field, depth int) {
-	const union = 14
+func (v *verifier) fields(t flatbuffers.Table, field int, prefix string, depth int) {
 	if v.vector(t, field+1, 4); depth > maxNesting {
 		panic(errCounts)
 	}
 	for _, at := range v.vector(t, field, 4) {
 		f := flatbuffers.Table{Bytes: t.Bytes, Pos: t.Indirect(at)}
-		if typ, ok := child(f, 3); ok && f.GetByteSlot(slot(2), 0) == union {
-			v.vector(typ, 1, 4)
+		name := prefix
+		if at := flatbuffers.UOffsetT(f.Offset(slot(0))); at != 0 {
+			name += f.String(f.Pos + at)
 		}
-		v.fields(f, 5, depth+1)
+		typ, ok := child(f, 3)
+		switch kind := f.GetByteSlot(slot(2), 0); {
+		case ok && kind == unionType:
+			v.vector(typ, 1, 4)
+		case ok && kind == intType && typ.GetInt32Slot(slot(0), 0) == 128:
+			v.wide = append(v.wide, wideField{name, f, typ})
+		}
+		v.fields(f, 5, name+".", depth+1)
 	}
 }
 
 // verifyMessage returns the length of the body that follows the metadata.
-func verifyMessage(metadata []byte) int64 {
+func verifyMessage(metadata []byte, wide wideFields) int64 {
 	const schema, dictionaryBatch = 1, 2
-	v, message := verifier{len(metadata)}, root(metadata)
+	v, message := verifier{left: len(metadata)}, root(metadata)
 	v.vector(message, 4, 4)
 	header, ok := child(message, 2)
 	kind := message.GetByteSlot(slot(1), 0)
@@ -81,7 +89,8 @@ func verifyMessage(metadata []byte) int64 {
 		header, ok = child(header, 1)
 	}
 	if ok && kind == schema {
-		v.fields(header, 1, 0)
+		v.fields(header, 1, "", 0)
+		wide.disguise(v.wide)
 	} else if ok {
 		for _, at := range v.vector(header, 4, 8) { // the counts of a view's buffers
 			if header.GetUint64(at) > uint64(len(metadata)) {
@@ -92,7 +101,8 @@ func verifyMessage(metadata []byte) int64 {
 	return message.GetInt64Slot(slot(3), 0)
 }
 
-func verifyFile(file io.ReaderAt, size int64) error {
+// verifyFile returns the file as arrow-go is to read it.
+func verifyFile(file io.ReaderAt, size int64, wide wideFields) (io.ReaderAt, error) {
 	read := func(offset, n int64) []byte {
 		if offset < 0 || n < 0 || n > min(maxMetadata, size-offset) {
 			panic(errCounts)
@@ -105,24 +115,26 @@ func verifyFile(file io.ReaderAt, size int64) error {
 	}
 	end := size - int64(4+len(Magic))
 	n := int64(binary.LittleEndian.Uint32(read(end, 4)))
-	v, footer := verifier{int(n)}, root(read(end-n, n))
+	v, footer := verifier{left: int(n)}, root(read(end-n, n))
 	if schema, ok := child(footer, 1); ok {
-		v.fields(schema, 1, 0)
+		v.fields(schema, 1, "", 0)
+		wide.disguise(v.wide)
 	}
 	v.vector(footer, 4, 4)
 	for _, at := range append(v.vector(footer, 2, 24), v.vector(footer, 3, 24)...) {
 		offset, length, body := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
-		if verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:]); body > size {
-			return errCounts
+		if verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:], wide); body > size {
+			return nil, errCounts
 		}
 	}
-	return nil
+	return withFooter{file, end - n, footer.Bytes}, nil
 }
 
 // A verifiedStream passes on each message once its metadata is checked.
 type verifiedStream struct {
 	stream  io.Reader
 	message io.Reader // what is left of the current one
+	wide    wideFields
 }
 
 func (s *verifiedStream) Read(p []byte) (int, error) {
@@ -149,7 +161,7 @@ func (s *verifiedStream) Read(p []byte) (int, error) {
 		return 0, errCounts
 	}
 	if n > 0 {
-		body = verifyMessage(head.Bytes()[start:])
+		body = verifyMessage(head.Bytes()[start:], s.wide)
 	}
 	s.message = io.MultiReader(&head, &exactly{s.stream, body})
 	return s.Read(p)

@@ -20,11 +20,11 @@ func Elements(c column.Column) ([]float64, error) {
 
 // Lists turns rows that are lists of one length into a column for each place.
 type Lists struct {
-	// Uneven is the first row of another length, or -1, and Problem says so.
+	// Uneven is the first row of another length, or that is no sound vector, or -1, and Problem says so.
 	Uneven  int
 	Problem string
 
-	values            []float64
+	values, dense     []float64
 	width, rows, next int
 }
 

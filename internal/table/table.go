@@ -165,7 +165,7 @@ func Find(names []string, want Want) (int, error) {
 			found = i
 		}
 		if found >= 0 {
-			return found, nil
+			return found, checkVectorField(names, names[found], want)
 		}
 	}
 	return 0, &Absent{want, names}
@@ -182,7 +182,7 @@ func (a *Absent) Error() string {
 	if a.Want.Flag != "" {
 		flag = " for " + a.Want.Flag
 	}
-	return fmt.Sprintf("there is no column %s%s; %s", suggest.Quote(a.Want.Name), flag, suggest.Cure(a.Want.Name, a.Names))
+	return fmt.Sprintf("there is no column %s%s; %s", suggest.Quote(a.Want.Name), flag, suggest.Cure(a.Want.Name, withoutVectorFields(a.Names)))
 }
 
 // FindBare finds the wanted columns among n that are numbered from 0. It returns

@@ -8,11 +8,15 @@ import subprocess
 import uuid
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 
 import assay
 from support import ASSAY
@@ -56,7 +60,18 @@ ARROW_WRITERS = {
     "a.arrows": arrow_stream,
 }
 DECIMALS = [decimal.Decimal(str(p)) for p in FRAME.pred]
+VECTOR = pa.struct({"type": pa.int8(), "size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())})
+
+
+def vector(p):
+    """Return the scores of two classes as Spark ML stores them."""
+    if p in (0, 1):
+        return {"type": 0, "size": 2, "indices": [int(p)], "values": [1.0]}
+    return {"type": 1, "size": None, "indices": None, "values": [1 - p, p]}
+
+
 TYPES = [
+    ("pred", pa.array(map(vector, FRAME.pred), VECTOR)),
     *[("label", TABLE["label"].cast(t)) for t in (pa.bool_(), pa.int8(), pa.uint16(), pa.float32(), pa.string())],
     ("pred", pa.array(FRAME.pred.to_numpy(np.float16))),
     *[("pred", pa.array(DECIMALS, t)) for t in (pa.decimal128(7, 6), pa.decimal128(30, 20), pa.decimal256(50, 6))],
@@ -86,6 +101,82 @@ def test_nulls_structs_and_timestamps(tmp_path, name):
     assert results(*flags, "--pred=p") == [("sum", {}, 2, 1.375)]
     got = results(*flags, "--pred=s.x", "--where", "ts > '2024-05-01T00:45'", "--by=ts")
     assert [r[1:] for r in got] == [({}, 2, 3), ({"ts": "2024-05-01 01:30:00"}, 1, 2), ({"ts": "2024-05-01 04:30:00"}, 1, 4)]
+
+
+@pytest.mark.parametrize("name", ["a.feather", "a.arrows"])
+def test_runs(tmp_path, want, name):
+    table = pa.table({name: pc.run_end_encode(TABLE[name]) for name in TABLE.column_names})
+    ARROW_WRITERS[name](table, tmp_path / name)
+    assert results(tmp_path / name, *FLAGS) == want
+    ARROW_WRITERS[name](pa.table({"pred": pc.run_end_encode(pa.array([1, 1, None, None, 4]))}), tmp_path / name)
+    assert results(tmp_path / name, "-m", "sum", "--missing=skip") == [("sum", {}, 3, 2)]
+
+
+@pytest.mark.parametrize("write", [pl.DataFrame.write_ipc, pl.DataFrame.write_ipc_stream])
+def test_integers_of_128_bits(tmp_path, want, write):
+    wide = {"signed": pl.lit(-(2**100), pl.Int128), "unsigned": pl.lit(2**127 + 1, pl.UInt128)}
+    write(pl.from_arrow(TABLE).select(pl.lit([1], pl.List(pl.Int128)).alias("list"), pl.all(), **wide), tmp_path / "a")
+    assert results(tmp_path / "a", *FLAGS) == want
+    slices = [r[1] for r in results(tmp_path / "a", "-m", "count", "--by=signed,unsigned")]
+    assert slices == [{}, {"signed": str(-(2**100)), "unsigned": str(2**127 + 1)}]
+
+
+def test_vectors_in_memory(want):
+    vectors = pa.array(map(vector, FRAME.pred), VECTOR)
+    table = pa.table({"label": TABLE["label"], "pred": pa.chunked_array([vectors[:1000], vectors[1000:]])})
+    assert assay.evaluate(table, "auc").results[0].value == want[0][3]
+
+
+def test_vectors_that_would_not_fit_in_memory():
+    empty = {"type": 0, "size": 2**16, "indices": [], "values": []}
+    with pytest.raises(assay.Error, match="give fewer rows at a time"):
+        assay.evaluate(pa.table({"pred": pa.array([empty] * 10**5, VECTOR)}), "sum")
+    assert assay.evaluate(pa.table({"pred": pa.array([empty] * 2, VECTOR)}), "sum").results[0].value == 0
+
+
+@pytest.mark.parametrize("epoch", [WINDOWS_EPOCH, MAC_EPOCH])
+def test_dates_in_a_workbook(tmp_path, epoch):
+    time = datetime.datetime(2024, 5, 1, 9, 30)
+    cells = [
+        (time.date(), "mm-dd-yy", "2024-05-01"),
+        (time.date(), r"[$-407]d\.\ mmmm\ yyyy;@", "2024-05-01"),
+        (time.date(), "mmm", "2024-05-01"),
+        (time, "mm-dd-yy", "2024-05-01 09:30:00"),
+        (time, "h:mm AM/PM", "2024-05-01 09:30:00"),
+        (time.replace(microsecond=250_000), "yyyy-mm-dd hh:mm:ss.000", "2024-05-01 09:30:00.25"),
+        (time.replace(hour=0, minute=0), "m/d/yy h:mm", "2024-05-01 00:00:00"),
+        (45413, '0 "days"', "45413"),
+        (45413, "#,##0.00_);[Red](#,##0.00)", "45413"),
+        (45413, "0.00E+00", "45413"),
+        (400.5, "[h]:mm:ss", "400.5"),
+    ]
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for column, (value, code, _) in enumerate(cells, 1):
+        book.active.cell(1, column, f"c{column}")
+        book.active.cell(2, column, value).number_format = code
+    book.save(tmp_path / "a.xlsx")
+    got = results(tmp_path / "a.xlsx", "-m", "count", *(f"--by=c{i + 1}" for i in range(len(cells))))
+    assert [text for r in got for text in r[1].values()] == [text for _, _, text in cells]
+    assert results(tmp_path / "a.xlsx", "-m", "sum", "--pred=c4") == [("sum", {}, 1, 1714555800)]
+
+
+def test_a_hidden_sheet_is_passed_over(tmp_path):
+    def read(hidden_column, state, *flags):
+        book = openpyxl.Workbook()
+        for sheet, column, value in [(book.active, hidden_column, 1), (book.create_sheet("new"), "pred", 2)]:
+            sheet.append([column])
+            sheet.append([value])
+        book.active.sheet_state, book.active = state, 1
+        book.save(tmp_path / "a.xlsx")
+        return subprocess.run([ASSAY, "eval", tmp_path / "a.xlsx", "-m", "sum", *flags], capture_output=True, text=True)
+
+    assert "total=2" in (out := read("pred", "hidden").stdout)
+    assert 'read the sheet "new", and not the hidden "Sheet"' in out
+    assert "total=1" in read("pred", "visible").stdout
+    assert "total=2" in (out := read("other", "veryHidden").stdout)
+    assert "notice" not in out
+    assert 'the first visible sheet, "new"' in read("other", "hidden", "--pred=other").stderr
 
 
 def test_uuids_and_old_timestamps(tmp_path):

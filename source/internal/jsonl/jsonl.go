@@ -65,7 +65,7 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 				names = append(names, key)
 			}
 			if widths[key] += 0; widths[key] == 0 && v.Type != gjson.Null {
-				widths[key] = len(v.Array())
+				widths[key] = length(v)
 			}
 		})
 		var indexes []int
@@ -104,13 +104,21 @@ func parse(line string) (gjson.Result, error) {
 	return gjson.Parse(line), nil
 }
 
-// walk visits the values that are not objects, and enters the objects that enter allows.
-func walk(object gjson.Result, prefix string, depth int, enter func(prefix string) bool, visit func(key string, v gjson.Result)) {
+// walk visits the vectors and the values that are not objects, and enters the objects that enter allows.
+func walk(object gjson.Result, prefix string, depth int, enter func(key string) bool, visit func(key string, v gjson.Result)) {
 	object.ForEach(func(key, v gjson.Result) bool {
-		if !v.IsObject() {
-			visit(prefix+key.Str, v)
-		} else if inner := prefix + key.Str + "."; depth < maxNesting && enter(inner) {
-			walk(v, inner, depth+1, enter, visit)
+		name := prefix + key.Str
+		switch {
+		case !v.IsObject():
+			visit(name, v)
+		case depth >= maxNesting || !enter(name):
+		case isVector(v):
+			visit(name, v)
+			visit(name+".type", v.Get("type"))
+			visit(name+".size", v.Get("size"))
+			visit(name+".values", v)
+		default:
+			walk(v, name+".", depth+1, enter, visit)
 		}
 		return true
 	})
@@ -129,17 +137,8 @@ func (r *reader) row(line string, number int64, cells []text.Cell) (_ bool, err 
 			if key != wanted || err != nil {
 				continue
 			}
-			own := cells[r.starts[k]:][:r.widths[k]]
-			if own[0].Present {
-				err = r.Refuse(number, key, "the key is given twice; remove one")
-			} else if !v.IsArray() && len(own) == 1 {
-				own[0] = cell(v)
-			} else if list := v.Array(); len(list) == len(own) {
-				for i, element := range list {
-					own[i] = cell(element)
-				}
-			} else if len(list) > 0 {
-				err = r.Refuse(number, key, "%s", table.UnevenList(len(list), len(own)))
+			if bad := fill(cells[r.starts[k]:][:r.widths[k]], v); bad != nil {
+				err = r.Refuse(number, key, "%v", bad)
 			}
 		}
 	})

@@ -32,12 +32,13 @@ type cursor struct {
 
 	stretch [stretchLen]uint32
 	list    listState
+	fields  []*cursor // of the leaf's vectorFields
 }
 
 // stretchLen levels or indexes are decoded at a time, to stay in the first-level cache.
 const stretchLen = 2048
 
-func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *format.ColumnChunk, rows int64) error {
+func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk, rows int64) error {
 	m := &chunk.MetaData
 	start := m.DataPageOffset
 	if m.DictionaryPageOffset > 0 && m.DictionaryPageOffset < start {

@@ -70,8 +70,12 @@ func (r *Reader) findWidth(l *leaf) error {
 		if group.NumRows == 0 {
 			continue
 		}
-		err := c.open(r.file, r.size, l, &group.Columns[l.index], group.NumRows)
+		err := r.openCursor(c, l, group)
 		for row := int64(0); err == nil && row < group.NumRows && !found; row++ {
+			if l.vectorFields != nil {
+				err = c.readVectors(1, s, func(v table.Vector) { l.width, found = max(v.Len(), 1), v.Len() > 0 })
+				continue
+			}
 			err = c.readLists(1, s, func(list []float64) {
 				l.width, found = len(list), len(list) > 1 || slices.ContainsFunc(list, func(v float64) bool { return !math.IsNaN(v) })
 			})

@@ -247,7 +247,7 @@ func TestAChunkMustMatchItsRowGroup(t *testing.T) {
 		values int64
 		ok     bool
 	}{{format.Float, 5, true}, {format.Int32, 5, false}, {format.Float, 4, false}, {format.Float, 6, false}} {
-		chunk := &format.ColumnChunk{MetaData: format.ColumnMetaData{Type: tc.typ, NumValues: tc.values, DataPageOffset: 4}}
+		chunk := &columnChunk{MetaData: chunkInfo{Type: tc.typ, NumValues: tc.values, DataPageOffset: 4}}
 		if err := new(cursor).open(nil, 100, l, chunk, 5); (err == nil) != tc.ok {
 			t.Errorf("%+v: got %v", tc, err)
 		}

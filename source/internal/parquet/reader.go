@@ -1,6 +1,6 @@
 // Package parquet reads the wanted columns of a Parquet file on many cores.
 //
-// parquet-go supplies the metadata types and the value encodings. The walk over
+// parquet-go supplies the schema's types and the value encodings. The walk over
 // pages is here, so that values go straight into a batch, a large row group can
 // be split between tasks, and every size is checked before memory is taken.
 package parquet
@@ -15,7 +15,6 @@ import (
 	"slices"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
-	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -34,7 +33,7 @@ type Reader struct {
 	table.Request
 	file    io.ReaderAt
 	size    int64
-	meta    format.FileMetaData
+	meta    footer
 	leaves  []*leaf // one for each Want
 	widths  []int
 	columns int
@@ -58,6 +57,7 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	}); err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, explain(err))
 	}
+	leaves = withVectors(leaves)
 	names := make([]string, len(leaves))
 	for i, l := range leaves {
 		names[i] = l.name
@@ -187,8 +187,21 @@ type memory struct {
 	block   table.Block
 }
 
+// openCursor starts c at the first row of a column in a group.
+func (r *Reader) openCursor(c *cursor, l *leaf, group *rowGroup) error {
+	for i := range l.vectorFields {
+		if i == len(c.fields) {
+			c.fields = append(c.fields, new(cursor))
+		}
+		if err := r.openCursor(c.fields[i], &l.vectorFields[i], group); err != nil {
+			return err
+		}
+	}
+	return c.open(r.file, r.size, l, &group.Columns[l.index], group.NumRows)
+}
+
 // read emits some rows of a group, from the one that is first in the file.
-func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first int64, emit func(*table.Block) error) error {
+func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64, emit func(*table.Block) error) error {
 	mem := table.Own[memory](m)
 	for len(mem.cursors) < len(r.leaves) {
 		mem.cursors = append(mem.cursors, new(cursor))
@@ -202,7 +215,7 @@ func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first
 		return nil
 	}
 	if err := each(first, func(c *cursor, l *leaf) error {
-		if err := c.open(r.file, r.size, l, &group.Columns[l.index], group.NumRows); err != nil {
+		if err := r.openCursor(c, l, group); err != nil {
 			return err
 		}
 		return c.skip(from, &m.Scratch)
@@ -224,7 +237,12 @@ func (r *Reader) read(m *table.Memory, group *format.RowGroup, from, rows, first
 				return err
 			}
 			lists := table.NewLists(l.width, n, &m.Scratch)
-			err := c.readLists(n, &m.Scratch, lists.Add)
+			var err error
+			if l.vectorFields != nil {
+				err = c.readVectors(n, &m.Scratch, lists.AddVector)
+			} else {
+				err = c.readLists(n, &m.Scratch, lists.Add)
+			}
 			if b.Columns = lists.Append(b.Columns, l.kind, &m.Scratch); lists.Uneven >= 0 && lists.Uneven < b.Len {
 				b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), l.name, "%s", lists.Problem)
 			}

@@ -29,6 +29,8 @@ type leaf struct {
 	convert func(column.Column) column.Column // from stored to kind; nil if they are the same
 	kind    column.Kind
 	width   int // of its lists, or 1
+
+	vectorFields []leaf // the type, size and indices, if it is the values of a vector
 }
 
 func readSchema(elements []format.SchemaElement) ([]leaf, error) {
@@ -85,6 +87,12 @@ var storedKinds = map[format.Type]column.Kind{
 
 // choose settles how to read the column.
 func (l *leaf) choose(use table.Use) error {
+	l.vectorFields = slices.Clone(l.vectorFields)
+	for i := range l.vectorFields {
+		if err := l.vectorFields[i].choose(table.Number); err != nil {
+			return err
+		}
+	}
 	if l.stored = storedKinds[l.Type.V]; l.stored == column.None {
 		return fmt.Errorf("type %v cannot be read; store it as integers, floats, booleans or text", l.Type.V)
 	}

@@ -1,4 +1,4 @@
-// Package xlsx turns the first sheet of a workbook into CSV, a line for each row,
+// Package xlsx turns a sheet of a workbook into CSV, a line for each row,
 // so that titles, headers and blank rows are handled in one place.
 package xlsx
 
@@ -35,31 +35,58 @@ type row struct {
 	Cells  []struct {
 		Place  string   `xml:"r,attr"`
 		Type   string   `xml:"t,attr"`
+		Style  int      `xml:"s,attr"`
 		Value  string   `xml:"v"`
 		Inline richText `xml:"is"`
 	} `xml:"c"`
 }
 
 type sheet struct {
+	*Book
 	decoder *xml.Decoder
-	shared  []richText
 	line    int // the last one written
 	width   int
 	out     bytes.Buffer
 	err     error
 }
 
-// Open returns the first sheet as CSV.
-func Open(file io.ReaderAt, size int64) (io.Reader, error) {
+// A Book is an open workbook.
+type Book struct {
+	// Visible is the first sheet that a person sees, and Hidden the first of all, if that is another.
+	Visible Sheet
+	Hidden  *Sheet
+
+	archive  *zip.Reader
+	shared   []richText
+	styles   []shown
+	from1904 bool
+}
+
+// A Sheet is one of a Book's sheets of cells.
+type Sheet struct {
+	Name string
+	part string
+}
+
+// Open finds the sheets.
+func Open(file io.ReaderAt, size int64) (*Book, error) {
 	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, errors.New("this is not an .xlsx workbook, or it is cut short or has a password; save it again as .xlsx")
 	}
-	var book struct {
-		Sheets []struct {
-			ID string `xml:"id,attr"`
-		} `xml:"sheets>sheet"`
+	b := &Book{archive: archive}
+	parts, err := b.readLinks()
+	if err == nil {
+		err = b.readSheets(parts)
 	}
+	if err != nil {
+		return nil, fmt.Errorf("the workbook cannot be read (%w); save it again as .xlsx, or as CSV", err)
+	}
+	return b, nil
+}
+
+// readLinks reads what the sheets share, and returns the part of each sheet of cells by its id.
+func (b *Book) readLinks() (parts map[string]string, err error) {
 	var links struct {
 		All []struct {
 			ID     string `xml:"Id,attr"`
@@ -67,31 +94,74 @@ func Open(file io.ReaderAt, size int64) (io.Reader, error) {
 			Target string `xml:"Target,attr"`
 		} `xml:"Relationship"`
 	}
+	if err := decode(b.archive, "xl/_rels/workbook.xml.rels", &links); err != nil {
+		return nil, err
+	}
 	var shared struct {
 		All []richText `xml:"si"`
 	}
-	err = errors.Join(decode(archive, "xl/workbook.xml", &book), decode(archive, "xl/_rels/workbook.xml.rels", &links))
-	name := ""
+	var styles styleSheet
+	parts = map[string]string{}
 	for _, link := range links.All {
 		target, absolute := strings.CutPrefix(link.Target, "/")
 		if !absolute {
 			target = path.Join("xl", target)
 		}
-		if len(book.Sheets) > 0 && link.ID == book.Sheets[0].ID {
-			name = target
-		} else if strings.HasSuffix(link.Type, "/sharedStrings") && err == nil {
-			err = decode(archive, target, &shared)
+		switch path.Base(link.Type) {
+		case "sharedStrings":
+			err = decode(b.archive, target, &shared)
+		case "styles":
+			err = decode(b.archive, target, &styles)
+		case "chartsheet":
+		default:
+			parts[link.ID] = target
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	s := &sheet{shared: shared.All}
-	if err == nil {
-		err = s.measure(archive, name)
+	b.shared, b.styles = shared.All, styles.shows()
+	return parts, nil
+}
+
+func (b *Book) readSheets(parts map[string]string) error {
+	var book struct {
+		Properties struct {
+			From1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			ID    string `xml:"id,attr"`
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+		} `xml:"sheets>sheet"`
 	}
+	if err := decode(b.archive, "xl/workbook.xml", &book); err != nil {
+		return err
+	}
+	b.from1904 = book.Properties.From1904
+	for _, s := range book.Sheets {
+		part, ok := parts[s.ID]
+		switch {
+		case !ok:
+		case s.State == "" || s.State == "visible":
+			b.Visible = Sheet{s.Name, part}
+			return nil
+		case b.Hidden == nil:
+			b.Hidden = &Sheet{s.Name, part}
+		}
+	}
+	return errors.New("no sheet of cells is visible")
+}
+
+// CSV returns a sheet's rows.
+func (b *Book) CSV(which Sheet) (io.Reader, error) {
+	s := &sheet{Book: b}
+	err := s.measure(which.part)
 	if err == nil {
-		s.decoder, err = open(archive, name)
+		s.decoder, err = open(b.archive, which.part)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the workbook's first sheet cannot be read (%w); save it again as .xlsx, or as CSV", err)
+		return nil, fmt.Errorf("the workbook's sheet %.40q cannot be read (%w); save it again as .xlsx, or as CSV", which.Name, err)
 	}
 	return s, nil
 }
@@ -120,9 +190,9 @@ func decode(archive *zip.Reader, name string, v any) error {
 // widthRows is how many rows set the width. They hold the header; cells further right have no name.
 const widthRows = 100
 
-func (s *sheet) measure(archive *zip.Reader, name string) (err error) {
-	probe := sheet{shared: s.shared}
-	probe.decoder, err = open(archive, name)
+func (s *sheet) measure(part string) (err error) {
+	probe := sheet{Book: s.Book}
+	probe.decoder, err = open(s.archive, part)
 	for i := 0; i < widthRows && err == nil; i++ {
 		var cells []string
 		cells, _, err = probe.next()
@@ -161,6 +231,8 @@ func (s *sheet) next() (cells []string, number int, err error) {
 			value = c.Inline.String()
 		case c.Type == "b":
 			value = strconv.FormatBool(i != 0)
+		case (c.Type == "" || c.Type == "n") && c.Style >= 0 && c.Style < len(s.styles):
+			value = s.styles[c.Style].text(value, s.from1904)
 		}
 		if value = strings.TrimSpace(value); value != "" {
 			cells = append(append(cells, make([]string, at-len(cells))...), value)
