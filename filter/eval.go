@@ -89,15 +89,19 @@ func (r *run) refuse(c column.Column, row int, problem string) {
 	}
 }
 
-// numbersOf notes a fault if the column holds other text.
-func (r *run) numbersOf(c column.Column) numbers {
+// numbersOf notes a fault if the column holds other text. ordered says that the test is one of size.
+func (r *run) numbersOf(c column.Column, ordered bool) numbers {
 	n, bad := asNumbers(c, r.scratch)
 	if bad < 0 {
 		return n
 	}
-	if _, isTime := number.Time(c.Text(bad)); isTime {
+	_, isTime := number.Time(c.Text(bad))
+	switch {
+	case isTime:
 		r.refuse(c, bad, "the filter compares the time %s with a number; write a time in quotes, as in '2026-01-31 09:30'")
-	} else {
+	case ordered: // As text, 10 would be less than 9.
+		r.refuse(c, bad, "the filter compares %s with a number; correct the value, or leave it empty if it is missing")
+	default:
 		r.refuse(c, bad, "the filter compares %s with a number; correct the value, or put quotes around the number to compare as text")
 	}
 	return n
@@ -115,7 +119,7 @@ func (r *run) in(c column.Column, l *list, out []uint8) {
 		}
 		var n numbers
 		if len(l.texts) == 0 {
-			n = r.numbersOf(c)
+			n = r.numbersOf(c, false)
 		} else { // With texts in the list, text in the column is no fault.
 			n, _ = asNumbers(c, r.scratch)
 		}
@@ -173,7 +177,7 @@ func (r *run) compare(t *test, out []uint8) {
 		r.compareText(c, right.literal.text, says, out)
 	default:
 		n := narrowed(right.literal.number, c)
-		compareNumbers(r.numbersOf(c), numbers{near: []float64{n.near}, rest: []float64{n.rest}}, says, out)
+		compareNumbers(r.numbersOf(c, says[less] != says[greater]), numbers{near: []float64{n.near}, rest: []float64{n.rest}}, says, out)
 	}
 }
 

@@ -21,6 +21,7 @@ var columns = []assay.Column{
 	assay.Col([]string{"1714554000000000001", "1714554000000", "1714521599.5", "NA"}).Named("epoch"),
 	assay.Col([]string{"1", "NA", " NA", "2"}).Named("na"),
 	assay.Col([]int32{20240430, 20240501, 20240502, 20240503}).Named("day"),
+	assay.Col([]string{"latest", "2024-05-01_v2", "02/05/2024", "2024/05/02"}).Named("slashed"),
 	assay.Col([]bool{true, false, true, false}).Named("notable"),
 }
 
@@ -86,6 +87,7 @@ func TestRefusals(t *testing.T) {
 		"ts > 1714554000":        "write a time in quotes",
 		"day > '2024-05-01'":     "compare it with a number",
 		"hash > '2024-05-01'":    "seconds since 1970",
+		"slashed > '2024-05-01'": `"02/05/2024" with a time; write it as in`,
 		"huor > 3":               `no column "huor"`,
 		strings.Repeat("(", 200): "nests deeper",
 	} {

@@ -2,6 +2,7 @@ package filter
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -17,7 +18,14 @@ type moment struct {
 	text string
 }
 
-// orderInTime compares a row with a time. A number counts from 1970, and text that is no time compares by bytes.
+// otherDate matches the start of a date that is not ISO's, such as 03/02/2025 or Mar 2, 2025. Its bytes do not sort as times do.
+var otherDate = regexp.MustCompile(`^\s*(\d{1,2}[-./ ]+\w+[-./ ]+\d|\d{4}[./]\d\d?[./]\d|\d{4}-(\d-\d|\d\d-\d\b)|\pL{3,9} \d\d?,? \d{4})`)
+
+// smallCount is a number of seconds that ends in 1973. A year, a date such as
+// 20250302 and a spreadsheet's count of days are all smaller.
+const smallCount = 1e8
+
+// orderInTime compares a row with a time. A number counts from 1970, and text that is no date compares by bytes.
 func (r *run) orderInTime(c column.Column, i int, m moment) int {
 	if c.IsMissing(i) {
 		return unordered
@@ -28,8 +36,9 @@ func (r *run) orderInTime(c column.Column, i int, m moment) int {
 		if t, ok := number.Time(strings.TrimSpace(text)); ok {
 			return equal + t.Compare(m.at)
 		}
-		var ok bool
-		if v, ok = number.Cell(text); !ok {
+		var isNumber bool
+		v, isNumber = number.Cell(text)
+		if !isNumber && !otherDate.MatchString(text) {
 			return equal + strings.Compare(text, m.text)
 		}
 	} else {
@@ -38,8 +47,8 @@ func (r *run) orderInTime(c column.Column, i int, m moment) int {
 	if math.IsNaN(v) {
 		return unordered
 	}
-	if mayBeDate(v) {
-		r.refuse(c, i, "the filter compares %s with a time, but it could be a year, a date or seconds since 1970; compare it with a number")
+	if v > 1 && v < smallCount && m.at.Unix() >= smallCount {
+		r.refuse(c, i, "the filter compares %s with a time, but it could be a year, a date, or days or seconds since some start; compare it with a number")
 		return unordered
 	}
 	t, ok := number.TimeAt(c, i)
@@ -48,16 +57,6 @@ func (r *run) orderInTime(c column.Column, i int, m moment) int {
 		return unordered
 	}
 	return equal + t.Compare(m.at)
-}
-
-// mayBeDate reports whether a number reads as 2025, 202503 or 20250302 do. As seconds it would lie in 1970.
-func mayBeDate(v float64) bool {
-	for _, scale := range []float64{1, 100, 10_000} {
-		if v >= 1900*scale && v < 2200*scale {
-			return true
-		}
-	}
-	return false
 }
 
 // inTimes adds to out the rows that equal one of some times, which are in order.

@@ -3,7 +3,6 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/trec"
@@ -108,32 +108,38 @@ func (j *join) listRun(context.Context) error {
 	return nil
 }
 
-func (j *join) holdQrels(ctx context.Context, group, doc, grade string) ([]*held, error) {
-	req := j.plain()
-	req.other = "trec"
-	req.want(table.ID, "--group", group)
-	req.want(table.Text, "--doc", doc)
-	req.want(table.Number, "--label", grade)
-	return j.holdPath(ctx, j.Qrels, req)
-}
-
-// isBEIR reports whether a table has the columns of BEIR's judgements, and no others.
-func isBEIR(names []string) bool {
-	_, err := table.FindAll(names, []table.Want{{Name: trec.BEIRHeader[0]}, {Name: trec.BEIRHeader[1]}, {Name: trec.BEIRHeader[2]}})
-	return err == nil && len(names) == len(trec.BEIRHeader)
+// holdQrels reads the judgements by the columns that were named, or else by BEIR's.
+func (j *join) holdQrels(ctx context.Context) ([]*held, error) {
+	read := func(group, doc, grade string) ([]*held, error) {
+		req := j.plain()
+		req.other = "trec"
+		req.want(table.ID, "--group", group)
+		req.want(table.Text, "--doc", doc)
+		req.want(table.Number, "--label", grade)
+		return j.holdPath(ctx, j.Qrels, req)
+	}
+	blocks, err := read(j.Group, j.Doc, j.label)
+	if !isAbsent(err) || paths.Size([]string{j.Qrels}) < 0 { // A pipe cannot be read again.
+		return blocks, err
+	}
+	grades := []string{j.label}
+	if j.label == "label" {
+		grades = append(grades, trec.BEIRHeader[2])
+	}
+	for _, grade := range grades {
+		if blocks, err := read(trec.BEIRHeader[0], trec.BEIRHeader[1], grade); !isAbsent(err) {
+			j.label = grade
+			return blocks, err
+		}
+	}
+	return nil, err
 }
 
 func (j *join) listQrels(ctx context.Context) (err error) {
 	if j.Qrels == "" {
 		return nil
 	}
-	j.qrels, err = j.holdQrels(ctx, j.Group, j.Doc, j.label)
-	var absent *table.Absent
-	if errors.As(err, &absent) && isBEIR(absent.Names) {
-		j.label = trec.BEIRHeader[2]
-		j.qrels, err = j.holdQrels(ctx, trec.BEIRHeader[0], trec.BEIRHeader[1], j.label)
-	}
-	if err != nil {
+	if j.qrels, err = j.holdQrels(ctx); err != nil {
 		return err
 	}
 	for _, h := range j.qrels {

@@ -89,6 +89,7 @@ func TestLayoutsOfRunsAndJudgements(t *testing.T) {
 		{"qrels.tsv", "7\t0\t10\t1\n7\t0\t30\t1\n"},
 		{"qrels.tsv.gz", gzipped("\ufeff7\t0\t10\t1\n7\t0\t30\t1\n")},
 		{"qrels.tsv", beir},
+		{"qrels.tsv", "Test split\n" + strings.ReplaceAll(beir, "\n", "\tnote\n")},
 		{"qrels", strings.ReplaceAll(beir, "\n", "\r\n")},
 		{"qrels.jsonl", `{"query-id":"7","corpus-id":"10","score":1}` + "\n" + `{"query-id":"7","corpus-id":"30","score":1}`},
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -26,7 +27,7 @@ func stallSave(t *testing.T, command ...string) *stalledSave {
 	for i := range 10_000 {
 		rows = append(rows, fmt.Sprint(i))
 	}
-	args := append(command[1:], "eval", "-", "-m", "sum", "--by", "pred", "--format", "jsonl", "--save", "a.assay")
+	args := slices.Concat(command[1:], []string{"eval", "-", "-m", "sum", "--by", "pred", "--format", "jsonl", "--save", "a.assay"})
 	s := &stalledSave{Cmd: exec.CommandContext(t.Context(), command[0], args...)}
 	s.Dir, s.Stdin, s.Stderr = t.TempDir(), strings.NewReader(strings.Join(rows, "\n")), &s.stderr
 	var err error

@@ -21,47 +21,41 @@ func appendColumns(b *table.Block, batch arrow.RecordBatch, path []int, from, to
 		defer arrays[i].Release() // Memory that came through the C interface is freed by its count.
 	}
 	own, n := arrays[len(arrays)-1], int(to-from)
-	isNull := func(row int) bool {
-		return slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(row) })
+	add, kind, err := listAdder(own)
+	if err != nil {
+		return nil, err
 	}
-	switch own := own.(type) {
+	if add == nil {
+		c, err := convert(own, use)
+		for _, parent := range arrays[:len(arrays)-1] {
+			markNulls(&c, parent)
+		}
+		b.Columns = append(b.Columns, c)
+		return nil, err
+	}
+	out := table.NewLists(width, n, s)
+	for i := range n {
+		if slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(i) }) {
+			out.Add(nil)
+		} else {
+			add(out, i)
+		}
+	}
+	b.Columns = out.Append(b.Columns, kind, s)
+	return out, nil
+}
+
+// listAdder returns how to add a row of lists or vectors, and the kind of their elements. For another column add is nil.
+func listAdder(a arrow.Array) (add func(to *table.Lists, row int), elements column.Kind, err error) {
+	switch a := a.(type) {
 	case array.ListLike:
-		lists, err := readLists(own)
-		if err != nil {
-			return nil, err
-		}
-		out := table.NewLists(width, n, s)
-		for i := range n {
-			if isNull(i) {
-				out.Add(nil)
-			} else {
-				out.Add(lists.at(i))
-			}
-		}
-		b.Columns = out.Append(b.Columns, lists.kind, s)
-		return out, nil
+		lists, err := readLists(a)
+		return func(to *table.Lists, row int) { to.Add(lists.at(row)) }, lists.kind, err
 	case *array.Struct:
-		vectors, err := readVectors(own)
-		if err != nil {
-			return nil, err
-		}
-		out := table.NewLists(width, n, s)
-		for i := range n {
-			if isNull(i) {
-				out.Add(nil)
-			} else {
-				out.AddVector(vectors.at(i))
-			}
-		}
-		b.Columns = out.Append(b.Columns, vectors.values.kind, s)
-		return out, nil
+		vectors, err := readVectors(a)
+		return func(to *table.Lists, row int) { to.AddVector(vectors.at(row)) }, vectors.values.kind, err
 	}
-	c, err := convert(own, use)
-	for _, parent := range arrays[:len(arrays)-1] {
-		markNulls(&c, parent)
-	}
-	b.Columns = append(b.Columns, c)
-	return nil, err
+	return nil, column.None, nil
 }
 
 func markNulls(c *column.Column, a arrow.Array) {

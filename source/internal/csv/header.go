@@ -109,9 +109,21 @@ func findHeader(text []byte, separators string, wants []table.Want) (l layout, f
 	case bytes.IndexByte(text[:best.end], 0) >= 0:
 		err = errors.New("the file is not CSV in UTF-8, or in UTF-16 with a byte order mark; save it so, or name its format with --input-format")
 	case best.found == 0 && !slices.ContainsFunc(l.names, func(name string) bool { return !isNumber(name) }):
-		err = fmt.Errorf("there is no column %q, and the first line holds numbers; add a header line, or pass --no-header and give columns by number", wants[0].Name)
+		err = fmt.Errorf("there is no column %q, and the first line holds numbers; %s", wants[0].Name, headerCure(wants))
 	}
 	return l, final, err
+}
+
+// headerCure leaves out --no-header for judgements, which it does not reach.
+func headerCure(wants []table.Want) string {
+	var flags []string
+	for _, want := range wants {
+		flags = append(flags, want.Flag)
+	}
+	if slices.Equal(flags, []string{"--group", "--doc", "--label"}) {
+		return fmt.Sprintf("add a header line that names the columns %s, %s and %s", wants[0].Name, wants[1].Name, wants[2].Name)
+	}
+	return "add a header line, or pass --no-header and give columns by number"
 }
 
 // A candidate is a line that may be the header.
