@@ -17,22 +17,28 @@ type recentGroups struct {
 func (r *recentGroups) note(verdicts []plan.Verdict, record bool) (row int, found bool) {
 	young, old := &r.young, &r.old
 	if young.IDs == nil { // A batch adds up to most ids to fewer than most.
-		young.IDs, young.Marks = make([]uint64, 3*r.most), make([]uint8, 3*r.most)
+		young.IDs = make([]uint64, 3*r.most)
+		young.Marks = make([]uint8, 3*r.most)
 	}
 	r.added = r.added[:0]
 	for i := 0; i < len(verdicts) && !found; i++ {
 		stretches := verdicts[i].Stretches
 		for j, s := range stretches {
 			slot := young.Find(s.ID)
-			before, now := young.Marks[slot], plan.MarkOf(j, len(stretches))
+			before := young.Marks[slot]
+			now := plan.MarkOf(j, len(stretches))
 			if before == 0 && old.N > 0 {
 				before = old.Marks[old.Find(s.ID)]
 			}
-			if row, found = i*plan.ChunkLen+s.Row, plan.Reopens(before, now); found {
+			row = i*plan.ChunkLen + s.Row
+			found = plan.Reopens(before, now)
+			if found {
 				break
 			}
 			if before == 0 && len(r.added) < r.most {
-				young.IDs[slot], young.Marks[slot], r.added = s.ID, now, append(r.added, uint32(slot))
+				young.IDs[slot] = s.ID
+				young.Marks[slot] = now
+				r.added = append(r.added, uint32(slot))
 			}
 		}
 	}

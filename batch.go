@@ -100,7 +100,9 @@ func (b Batch) Len() int {
 // does, if a column is shorter.
 func (b Batch) Slice(from, to int) Batch {
 	b = b.mapped(func(c Column) Column { return c.slice(from, to) })
-	b.Keep, b.Judgements, b.DocOrder = part(b.Keep, from, to), part(b.Judgements, from, to), part(b.DocOrder, from, to)
+	b.Keep = part(b.Keep, from, to)
+	b.Judgements = part(b.Judgements, from, to)
+	b.DocOrder = part(b.DocOrder, from, to)
 	if b.Position != (Position{}) {
 		b.Position.Row += int64(from)
 	}
@@ -137,7 +139,8 @@ func optional[T uint8 | uint32](values []T, name string) column.Column {
 
 // Column returns the one of b.Columns that has a name.
 func (b Batch) Column(name string) (Column, error) {
-	if i := slices.IndexFunc(b.Columns, func(c Column) bool { return c.present() && c.raw("").Name == name }); i >= 0 {
+	i := slices.IndexFunc(b.Columns, func(c Column) bool { return c.present() && c.raw("").Name == name })
+	if i >= 0 {
 		return b.Columns[i], nil
 	}
 	return Column{}, fmt.Errorf("the batch has no column %q; add it to Batch.Columns, with Named", name)
@@ -177,7 +180,8 @@ func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
 	var event Column
 	if p.Event != "" {
 		var err error
-		if event, err = b.Column(p.Event); err != nil {
+		event, err = b.Column(p.Event)
+		if err != nil {
 			return err
 		}
 	}

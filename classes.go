@@ -25,7 +25,8 @@ func (b classBook) note(news *classBook, c plan.Class) error {
 	if ok && known.Name != c.Name {
 		return fmt.Errorf("the classes %s and %s have the same hash; rename one", suggest.Quote(c.Name), suggest.Quote(known.Name))
 	}
-	c.Labelled, c.Predicted = c.Labelled || known.Labelled, c.Predicted || known.Predicted
+	c.Labelled = c.Labelled || known.Labelled
+	c.Predicted = c.Predicted || known.Predicted
 	if c == known {
 		return nil
 	}

@@ -121,8 +121,12 @@ type Model struct {
 }
 
 func (c Config) clone() Config {
-	c.Metrics, c.Models, c.Classes, c.Custom = slices.Clone(c.Metrics), slices.Clone(c.Models), slices.Clone(c.Classes), slices.Clone(c.Custom)
-	c.By, c.ScoreNames = slices.Clone(c.By), slices.Clone(c.ScoreNames)
+	c.Metrics = slices.Clone(c.Metrics)
+	c.Models = slices.Clone(c.Models)
+	c.Classes = slices.Clone(c.Classes)
+	c.Custom = slices.Clone(c.Custom)
+	c.By = slices.Clone(c.By)
+	c.ScoreNames = slices.Clone(c.ScoreNames)
 	if c.Window != nil {
 		c.Window = new(*c.Window)
 	}
@@ -133,8 +137,14 @@ func (c Config) clone() Config {
 func (c Config) Specs() ([]*metric.Spec, error) { return c.parse(c.Metrics) }
 
 func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
-	d := metric.Dialect{Like: c.Like, Ties: c.Ties, Logits: c.Logits, RelevantFrom: c.RelevantFrom, Custom: c.Custom,
-		PredictedClasses: c.PredIs == Class && c.LabelColumns <= 1}
+	d := metric.Dialect{
+		Like:             c.Like,
+		Ties:             c.Ties,
+		Logits:           c.Logits,
+		RelevantFrom:     c.RelevantFrom,
+		Custom:           c.Custom,
+		PredictedClasses: c.PredIs == Class && c.LabelColumns <= 1,
+	}
 	if !c.formatOne {
 		d.LabelColumns = c.LabelColumns
 	}
@@ -184,13 +194,32 @@ func (c Config) plan() (*plan.Plan, error) {
 	}
 	specs, err := c.Specs()
 	by, byErr := plan.ParseSlicings(c.By)
-	if err = cmp.Or(err, byErr); err != nil {
+	err = cmp.Or(err, byErr)
+	if err != nil {
 		return nil, err
 	}
-	pc := plan.Config{Specs: specs, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		LabelColumns: max(c.LabelColumns, 1), Classes: slices.Clone(c.Classes), Where: c.Where, By: by, MinRows: c.MinRows, KeepRows: c.KeepRows,
-		Logits: c.Logits, NegativeRate: c.NegativeRate, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, Store: c.Memory.store(),
-		ScoreNames: slices.Clone(c.ScoreNames), PredIs: predIs, Event: c.Event, IgnoreLabel: c.IgnoreLabel, TrainNegativeRate: c.TrainNegativeRate, FormatOne: c.formatOne}
+	pc := plan.Config{
+		Specs:             specs,
+		Positive:          c.Positive,
+		SkipMissing:       c.SkipMissing,
+		LabelColumns:      max(c.LabelColumns, 1),
+		Classes:           slices.Clone(c.Classes),
+		Where:             c.Where,
+		By:                by,
+		MinRows:           c.MinRows,
+		KeepRows:          c.KeepRows,
+		Logits:            c.Logits,
+		NegativeRate:      c.NegativeRate,
+		KeepOrder:         c.KeepOrder,
+		AdjacentGroups:    c.AdjacentGroups,
+		Store:             c.Memory.store(),
+		ScoreNames:        slices.Clone(c.ScoreNames),
+		PredIs:            predIs,
+		Event:             c.Event,
+		IgnoreLabel:       c.IgnoreLabel,
+		TrainNegativeRate: c.TrainNegativeRate,
+		FormatOne:         c.formatOne,
+	}
 	if err := c.Device.apply(&pc); err != nil {
 		return nil, err
 	}

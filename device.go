@@ -24,7 +24,8 @@ func (d Device) apply(cfg *plan.Config) error {
 	switch d {
 	case "", CPU:
 	case CUDA, Auto:
-		cfg.Device, cfg.DeviceOnly = gpu.Device{}, d == CUDA
+		cfg.Device = gpu.Device{}
+		cfg.DeviceOnly = d == CUDA
 	default:
 		return fmt.Errorf("--device cannot be %q; choose from cpu, cuda, auto", string(d))
 	}

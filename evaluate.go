@@ -10,7 +10,8 @@ import (
 // Evaluate reports on one batch.
 func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 	if cfg.Device == CUDA || cfg.Device == Auto {
-		if r, err := evaluateDirect(ctx, cfg, &b); r != nil || err != nil {
+		r, err := evaluateDirect(ctx, cfg, &b)
+		if r != nil || err != nil {
 			return r, err
 		}
 	}

@@ -87,7 +87,8 @@ func TestRefusedBatchLeavesTheStateAsItWas(t *testing.T) {
 			t.Errorf("%s: the refused batch changed the report to %s", tc.want, after)
 		}
 		// Nor may it settle how negatives are written.
-		if err := ev.Add(assay.Batch{Label: floats(0), Pred: []assay.Column{floats(1)}, Group: texts("g")}); err != nil {
+		err := ev.Add(assay.Batch{Label: floats(0), Pred: []assay.Column{floats(1)}, Group: texts("g")})
+		if err != nil {
 			t.Errorf("%s: a good batch afterwards: %v", tc.want, err)
 		}
 	}
@@ -172,7 +173,8 @@ func TestAddKeepsNoReference(t *testing.T) {
 func TestFixedStatesAllocateNothingPerBatch(t *testing.T) {
 	ev := must(assay.New(config("ctr:bins=100,logloss,ece")))
 	b := batch(assay.Col(make([]int8, 512)), assay.Col(make([]float32, 512)))
-	if n := testing.AllocsPerRun(50, func() { _ = ev.Add(b) }); n != 0 || must(ev.Report(t.Context())).Rows != 51*512 {
+	n := testing.AllocsPerRun(50, func() { _ = ev.Add(b) })
+	if n != 0 || must(ev.Report(t.Context())).Rows != 51*512 {
 		t.Errorf("Add allocates %v times, or refused the batch", n)
 	}
 }
@@ -180,7 +182,8 @@ func TestFixedStatesAllocateNothingPerBatch(t *testing.T) {
 func TestReportStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := assay.Evaluate(ctx, config("auc"), batch(floats(0, 1), floats(0, 1))); !errors.Is(err, context.Canceled) {
+	_, err := assay.Evaluate(ctx, config("auc"), batch(floats(0, 1), floats(0, 1)))
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want cancellation", err)
 	}
 }
@@ -213,7 +216,8 @@ func TestACustomMetricHidesABuiltInOne(t *testing.T) {
 	for _, name := range []string{"auc", "gauc", "ctr"} {
 		mine := metric.Def{Name: name, Needs: metric.Needs{Label: metric.Binary, Score: metric.Ordered}, Read: metric.OverPairs(func(metric.Pairs) float64 { return 7 })}
 		b := assay.Batch{Label: assay.Col([]int{0, 1}), Pred: []assay.Column{assay.Col([]float64{.1, .2})}}
-		if got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{name}, Custom: []metric.Def{mine}}, b)).Value(name); got != 7 {
+		got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{name}, Custom: []metric.Def{mine}}, b)).Value(name)
+		if got != 7 {
 			t.Errorf("%s = %v, want the custom metric's 7", name, got)
 		}
 	}
@@ -236,13 +240,15 @@ func TestHeavyRowsLeaveNoTraceInAWindow(t *testing.T) {
 	ev := must(assay.New(assay.Config{Metrics: []string{"count,auc:bins=4,ece,accuracy"}, Window: &assay.Window{Steps: 3}}))
 	for step := range 50 {
 		b := batch(floats(0, 1, 0), floats(.1, .6, .6))
-		if b.Weight = floats(.25, .25, .5); step%10 == 0 {
+		b.Weight = floats(.25, .25, .5)
+		if step%10 == 0 {
 			b.Weight = floats(1e30, 3e29, 7e29)
 		}
 		if err := ev.Add(b); err != nil {
 			t.Fatal(err)
 		}
-		if r := must(ev.Report(t.Context())).Results; step%10 >= 3 && (r[0].Value != 3 || r[1].Value != 2./3 || r[3].Value != .5) {
+		r := must(ev.Report(t.Context())).Results
+		if step%10 >= 3 && (r[0].Value != 3 || r[1].Value != 2./3 || r[3].Value != .5) {
 			t.Fatalf("step %d: %+v", step, r)
 		}
 	}
@@ -293,25 +299,29 @@ func TestWindowsAllocateNothingPerBatch(t *testing.T) {
 	for _, rows := range []int{256, 4096} {
 		cfg := config("auc,auc:thresholds=4095,ctr:bins=100000,f1")
 		cfg.Window = &assay.Window{Steps: 20}
-		ev, b := must(assay.New(cfg)), batch(assay.Col(make([]int8, rows)), assay.Col(make([]float32, rows)))
+		ev := must(assay.New(cfg))
+		b := batch(assay.Col(make([]int8, rows)), assay.Col(make([]float32, rows)))
 		turns := func() { // Several whole turns, since the count is rounded down.
 			for range 100 {
 				must(0, ev.Add(b))
 			}
 		}
 		// Go fills the cache of each type assertion once, at a random call. Enough runs round those few away.
-		if n := testing.AllocsPerRun(40, turns); n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
+		n := testing.AllocsPerRun(40, turns)
+		if n != 0 || must(ev.Report(t.Context())).Rows != int64(20*rows) {
 			t.Errorf("100 batches of %d rows allocate %v times", rows, n)
 		}
 	}
 }
 
 func TestCancelledAddChangesNothing(t *testing.T) {
-	ev, b := must(assay.New(config("auc"))), batch(assay.Col(make([]int8, 200_000)), assay.Col(make([]float32, 200_000)))
+	ev := must(assay.New(config("auc")))
+	b := batch(assay.Col(make([]int8, 200_000)), assay.Col(make([]float32, 200_000)))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	for rows := int64(0); rows <= 200_000; rows += 200_000 {
-		if err := ev.AddContext(ctx, b); !errors.Is(err, context.Canceled) || must(ev.Report(t.Context())).Rows != rows {
+		err := ev.AddContext(ctx, b)
+		if !errors.Is(err, context.Canceled) || must(ev.Report(t.Context())).Rows != rows {
 			t.Errorf("after %d rows: %v, and then %d rows", rows, err, ev.Rows())
 		}
 		must(0, ev.Add(b))

@@ -56,7 +56,8 @@ func (e insider) GuessAdjacent() (err error) {
 	if pc.AdjacentGroups || pc.KeepRows || e.window != nil || !e.plan.ReadsGroups || pc.Device != nil && pc.Device.Ready() == nil {
 		return nil
 	}
-	pc.AdjacentGroups, pc.Guess = true, plan.NewGuess(pc.Store.Limit()/10)
+	pc.AdjacentGroups = true
+	pc.Guess = plan.NewGuess(pc.Store.Limit() / 10)
 	e.plan, err = plan.New(pc)
 	return err
 }

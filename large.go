@@ -23,10 +23,13 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 	again := false
 	pass := func(sets []*plan.Set, first state.Place) error {
 		return parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
-			w, set, place := shards[worker].worker, sets[worker], first
+			w := shards[worker].worker
+			set := sets[worker]
+			place := first
 			w.Again = again
 			verdicts[i] = w.Check(all, i*plan.ChunkLen, min((i+1)*plan.ChunkLen, all.Len))
-			if place.Row += int64(i) * plan.ChunkLen; set != nil && verdicts[i].Fault == nil && set.Slices() <= plan.MaxSlices {
+			place.Row += int64(i) * plan.ChunkLen
+			if set != nil && verdicts[i].Fault == nil && set.Slices() <= plan.MaxSlices {
 				w.Fill(set, place)
 				w.Relieve(set, e.threads)
 			}
@@ -38,7 +41,8 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 	}
 	sets := make([]*plan.Set, len(shards))
 	e.mu.Lock()
-	expected, early := e.ledger.placeOf(&b), fill && e.ledger.rows == 0
+	expected := e.ledger.placeOf(&b)
+	early := fill && e.ledger.rows == 0
 	e.mu.Unlock()
 	for i := 0; i < len(sets) && early; i++ {
 		sets[i] = e.plan.NewSet()
@@ -50,7 +54,8 @@ func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill boo
 	if err != nil || !fill {
 		return err
 	}
-	if ctx = context.WithoutCancel(ctx); early && first == expected { // Otherwise another batch came in meanwhile.
+	ctx = context.WithoutCancel(ctx)
+	if early && first == expected { // Otherwise another batch came in meanwhile.
 		return parallel.For(ctx, len(shards), len(shards), func(_, i int) error {
 			shards[i].worker.Adopt(shards[i].set, sets[i])
 			return nil

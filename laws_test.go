@@ -83,7 +83,8 @@ func perhapsReloaded(rng *rand.Rand, ev *assay.Evaluator) *assay.Evaluator {
 // smallCap returns a cap that makes n rows spill, and a large group or range stream. It
 // leaves room for a whole group if the metric cannot do without.
 func smallCap(rng *rand.Rand, spec string, n int) *assay.Memory {
-	if f, ok := must(metric.Parse(spec))[0].Read.(metric.OverGroups); ok && !f.Streams {
+	f, ok := must(metric.Parse(spec))[0].Read.(metric.OverGroups)
+	if ok && !f.Streams {
 		if n > 10_000 {
 			return nil
 		}
@@ -137,7 +138,8 @@ func checkSplitLaw(t *testing.T, text string, seed uint64, n int) {
 	for i := range len(points) - 1 {
 		parts = append(parts, fillPart(t, rng, cfg, rows, points[i], points[i+1]))
 	}
-	if f, ok := must(metric.Parse(text))[0].Read.(metric.OverGroups); !ok || !f.InputOrder {
+	f, ok := must(metric.Parse(text))[0].Read.(metric.OverGroups)
+	if !ok || !f.InputOrder {
 		rng.Shuffle(len(parts), func(i, j int) { parts[i], parts[j] = parts[j], parts[i] })
 	}
 	testrows.CompareReports(t, fmt.Sprintf("%s, seed %d, %d rows", text, seed, n), must(mergeInRandomTree(t, rng, parts).Report(t.Context())), want, rows)
@@ -177,7 +179,8 @@ func TestMetricsDoNotDisturbEachOther(t *testing.T) {
 		for i, got := range all.Results {
 			alone := b
 			alone.Pred = b.Pred[i%2:][:1]
-			if want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}}, alone)).Results[0]; !testrows.Close(got.Value, want.Value) {
+			want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}}, alone)).Results[0]
+			if !testrows.Close(got.Value, want.Value) {
 				t.Errorf("seed %d: %s of %s is %v among others and %v alone", seed, got.Metric, got.Model, got.Value, want.Value)
 			}
 		}
@@ -239,11 +242,13 @@ func checkWindowLaw(t *testing.T, rng *rand.Rand, spec string, size int) {
 		if size > 0 {
 			first = points[max(step+1-size, 0)]
 		}
-		got, want := must(ours.Report(t.Context())), must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, first, to)))
+		got := must(ours.Report(t.Context()))
+		want := must(assay.Evaluate(t.Context(), cfg, rows.Batch(nil, first, to)))
 		if first > 0 { // What the columns seem to mean is judged from all rows since the start.
 			got.Notices, want.Notices = aboutValues(got), aboutValues(want)
 		}
-		if testrows.CompareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows); *got.Results[0].Step != int64(step) {
+		testrows.CompareReports(t, fmt.Sprintf("%s, window of %d, step %d", spec, size, step), got, want, rows)
+		if *got.Results[0].Step != int64(step) {
 			t.Errorf("step %d is numbered %d", step, *got.Results[0].Step)
 		}
 	}
@@ -267,7 +272,8 @@ func TestSliceLaw(t *testing.T) {
 				b.Keep = append(b.Keep, s == site)
 			}
 			for j, want := range must(assay.Evaluate(t.Context(), alone, b)).Results {
-				if got := results[(n+1)*len(results)/4+j]; got.Slice["site"] != site || got.Rows != want.Rows || !testrows.Close(got.Value, want.Value) {
+				got := results[(n+1)*len(results)/4+j]
+				if got.Slice["site"] != site || got.Rows != want.Rows || !testrows.Close(got.Value, want.Value) {
 					t.Errorf("%s: slice %s is %+v, want %+v", spec, site, got, want)
 				}
 			}
@@ -316,7 +322,8 @@ func TestGuessLaw(t *testing.T) {
 		testrows.CompareReports(t, fmt.Sprint("stray row ", stray), must(assay.Evaluate(t.Context(), cfg, b)), must(plain.Report(t.Context())), testrows.Rows{})
 		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory}))
 		must(0, inner.Of(guessing).GuessAdjacent())
-		if err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n))); errors.Is(err, plan.ErrNotAdjacent) != (stray >= 0) {
+		err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n)))
+		if errors.Is(err, plan.ErrNotAdjacent) != (stray >= 0) {
 			t.Errorf("stray row %d: %v", stray, err)
 		}
 		query[max(stray, 0)] = own

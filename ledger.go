@@ -46,7 +46,8 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 	after := *l
 	var fresh map[string]bool // slices
 	var news classBook
-	if after.open = true; rows > 0 {
+	after.open = true
+	if rows > 0 {
 		if err := after.noteIDs(p, b.Group.present(), !b.Group.present(), b.DocOrder == nil); err != nil {
 			return state.Place{}, err
 		}
@@ -75,11 +76,14 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 			if l.slices[seen.Value] {
 				continue
 			}
-			if fresh = withSlice(fresh, seen.Value); len(l.slices)+len(fresh) > plan.MaxSlices {
+			fresh = withSlice(fresh, seen.Value)
+			if len(l.slices)+len(fresh) > plan.MaxSlices {
 				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, strings.Join(p.ByColumns, ","), errManySlices.Error())
 			}
 		}
-		after.rows, after.dropped, after.undecided = after.rows+int64(v.Rows), after.dropped+int64(v.Dropped), after.undecided+int64(v.Undecided)
+		after.rows += int64(v.Rows)
+		after.dropped += int64(v.Dropped)
+		after.undecided += int64(v.Undecided)
 		after.clues.Merge(v.Clues)
 		if !l.classes.fits(news) {
 			last := v.Classes[len(v.Classes)-1]
@@ -93,7 +97,8 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict
 		}
 	}
 	place := l.placeOf(b)
-	if end := place.Row + int64(rows); place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
+	end := place.Row + int64(rows)
+	if place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
 		after.next.File, after.next.Row = place.File, end
 	}
 	if record {
@@ -120,10 +125,15 @@ func (l *ledger) noteColumns(p *plan.Plan, b *Batch) {
 // copy returns a ledger that later rows leave alone. Only a whole one can be saved or merged.
 func (l *ledger) copy(whole bool) ledger {
 	c := *l
-	c.slices, c.identity.parts, c.spellings = nil, nil, lookalike.IDs{}
-	c.classes, c.lookalikeIDs = maps.Clone(l.classes), l.spellings.Pair()
+	c.slices = nil
+	c.identity.parts = nil
+	c.spellings = lookalike.IDs{}
+	c.classes = maps.Clone(l.classes)
+	c.lookalikeIDs = l.spellings.Pair()
 	if whole {
-		c.slices, c.identity.parts, c.idExamples = maps.Clone(l.slices), maps.Clone(l.identity.parts), l.spellings.Examples()
+		c.slices = maps.Clone(l.slices)
+		c.identity.parts = maps.Clone(l.identity.parts)
+		c.idExamples = l.spellings.Examples()
 	}
 	return c
 }
@@ -131,7 +141,8 @@ func (l *ledger) copy(whole bool) ledger {
 func (l *ledger) placeOf(b *Batch) state.Place {
 	place := l.next
 	if b.Position != (Position{}) {
-		place.File, place.Row = b.Position.Order, b.Position.Row
+		place.File = b.Position.Order
+		place.Row = b.Position.Row
 	}
 	return place
 }
@@ -155,7 +166,9 @@ func (l *ledger) endStep(window int) {
 }
 
 func (l *ledger) noteIDs(p *plan.Plan, grouped, ungrouped, noDocs bool) error {
-	l.grouped, l.ungrouped, l.noDocs = l.grouped || grouped, l.ungrouped || ungrouped, l.noDocs || noDocs
+	l.grouped = l.grouped || grouped
+	l.ungrouped = l.ungrouped || ungrouped
+	l.noDocs = l.noDocs || noDocs
 	if l.grouped && l.ungrouped && p.ReadsGroups {
 		return errMixedGroups
 	}
@@ -211,7 +224,9 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 	for value := range o.slices {
 		after.slices = withSlice(after.slices, value)
 	}
-	after.rows, after.dropped, after.undecided = l.rows+o.rows, l.dropped+o.dropped, l.undecided+o.undecided
+	after.rows = l.rows + o.rows
+	after.dropped = l.dropped + o.dropped
+	after.undecided = l.undecided + o.undecided
 	after.classes = after.classes.with(news)
 	after.clues.Merge(o.clues)
 	after.sources.merge(o.sources)

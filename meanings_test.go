@@ -36,7 +36,8 @@ func models(columns int) []assay.Model { return []assay.Model{{Name: "pred", Col
 
 func predictedClasses(rng *rand.Rand) twins {
 	names := []string{"cat", "dog", "owl"}
-	is, said := draw(func(int) int { return rng.IntN(3) }), draw(func(int) int { return rng.IntN(3) })
+	is := draw(func(int) int { return rng.IntN(3) })
+	said := draw(func(int) int { return rng.IntN(3) })
 	metrics := []string{"accuracy", "accuracy:match=all", "f1:absent=skip", "recall:class=2", "mcc", "balanced_accuracy", "confusion", "seq_classification_error"}
 	w := twins{reading{cfg: assay.Config{Metrics: metrics, PredIs: assay.Class}}, reading{cfg: assay.Config{Metrics: metrics, Models: models(3)}}}
 	w.set.rows = batch(assay.Col(draw(func(i int) string { return names[is[i]] })), assay.Col(draw(func(i int) string { return names[said[i]] })))
@@ -48,14 +49,16 @@ func predictedClasses(rng *rand.Rand) twins {
 }
 
 func ranks(rng *rand.Rand) twins {
-	label, rank := assay.Col(draw(func(int) int { return rng.IntN(2) })), draw(func(int) float32 { return float32(rng.IntN(50)) })
+	label := assay.Col(draw(func(int) int { return rng.IntN(2) }))
+	rank := draw(func(int) float32 { return float32(rng.IntN(50)) })
 	metrics := []string{"auc", "ap", "ks", "gauc", "ndcg@3:ties=average", "pnpair", "tpr_at_fpr@0.3"}
 	return twins{reading{assay.Config{Metrics: metrics, PredIs: assay.Rank}, batch(label, assay.Col(rank))},
 		reading{assay.Config{Metrics: metrics}, batch(label, assay.Col(draw(func(i int) float32 { return -rank[i] })))}}
 }
 
 func events(rng *rand.Rand) twins {
-	time, happened := draw(func(int) int { return rng.IntN(9) }), draw(func(int) bool { return rng.IntN(3) > 0 })
+	time := draw(func(int) int { return rng.IntN(9) })
+	happened := draw(func(int) bool { return rng.IntN(3) > 0 })
 	risk := assay.Col(draw(func(int) float64 { return 1 + rng.Float64() }))
 	signed := draw(func(i int) int { // Only the order of times counts, so all may be moved away from 0.
 		if happened[i] {
@@ -79,7 +82,8 @@ func ignoredLabels(rng *rand.Rand) twins {
 }
 
 func positiveFirst(rng *rand.Rand) twins {
-	yes, p := draw(func(int) bool { return rng.IntN(2) == 0 }), draw(func(int) float64 { return rng.Float64() })
+	yes := draw(func(int) bool { return rng.IntN(2) == 0 })
+	p := draw(func(int) float64 { return rng.Float64() })
 	no := assay.Col(draw(func(i int) float64 { return 1 - p[i] }))
 	text := assay.Col(draw(func(i int) string { return map[bool]string{true: "yes", false: "no"}[yes[i]] }))
 	metrics := []string{"auc", "ap", "logloss", "mlogloss", "f1", "confusion", "auc:multi=ovr", "ap:multi=ovr", "gauc", "copc"}
@@ -190,9 +194,13 @@ func TestMeaningsHoldEverywhere(t *testing.T) {
 		for seed := range uint64(6) {
 			rng := rand.New(rand.NewPCG(seed, 1))
 			w := newTwins(rng)
-			group, weight, site := draw(func(int) int { return rng.IntN(12) }), draw(func(int) float64 { return rng.Float64() }), draw(func(int) int { return rng.IntN(2) })
+			group := draw(func(int) int { return rng.IntN(12) })
+			weight := draw(func(int) float64 { return rng.Float64() })
+			site := draw(func(int) int { return rng.IntN(2) })
 			for _, r := range []*reading{&w.set, &w.rewritten} {
-				r.rows.Group, r.rows.Columns, r.cfg.By = assay.Col(group), append(r.rows.Columns, assay.Col(site).Named("site")), []string{"site"}
+				r.rows.Group = assay.Col(group)
+				r.rows.Columns = append(r.rows.Columns, assay.Col(site).Named("site"))
+				r.cfg.By = []string{"site"}
 				if seed%2 == 1 {
 					r.rows.Weight = assay.Col(weight)
 				}
@@ -211,7 +219,8 @@ func TestEachLabelHasItsOwnRows(t *testing.T) {
 		rng := rand.New(rand.NewPCG(seed, 2))
 		r := reading{cfg: assay.Config{Models: models(3), LabelColumns: 3, SkipMissing: seed < 2, IgnoreLabel: "9"}}
 		r.rows.Weight = assay.Col(draw(func(int) float64 { return rng.Float64() }))
-		negative, gap := float64(-int(seed%2)), map[bool]float64{true: math.NaN(), false: 9}[r.cfg.SkipMissing]
+		negative := float64(-int(seed % 2))
+		gap := map[bool]float64{true: math.NaN(), false: 9}[r.cfg.SkipMissing]
 		for range 3 {
 			r.rows.Labels = append(r.rows.Labels, assay.Col(draw(func(int) float64 { return testrows.Pick(rng, negative, 1, gap) })))
 			r.rows.Pred = append(r.rows.Pred, assay.Col(draw(func(int) float64 { return rng.Float64() })))
@@ -236,7 +245,8 @@ func TestLogitsMayBeInfinite(t *testing.T) {
 	inf := math.Inf(1)
 	// The last class has the chances 0, 1/3, 1/2 and 1.
 	b := assay.Batch{Label: floats(0, 1, 0, 1), Pred: []assay.Column{floats(0, -inf, inf, -inf), floats(1, -inf, 0, -inf), floats(-inf, -inf, inf, 5)}}
-	if got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"auc"}, Models: models(3), Logits: true}, b)).Value("auc"); got != .75 {
+	got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"auc"}, Models: models(3), Logits: true}, b)).Value("auc")
+	if got != .75 {
 		t.Errorf("auc = %v, want 0.75", got)
 	}
 }

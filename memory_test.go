@@ -22,7 +22,8 @@ func TestADiskThatRefusesLosesNothing(t *testing.T) {
 	wantError(t, ev.Add(b), "cannot write a temporary file")
 	must(0, os.Mkdir(dir, 0o700))
 	must(0, ev.Add(b))
-	got, want := must(ev.Report(t.Context())), must(filled(config("gauc"), b, b).Report(t.Context()))
+	got := must(ev.Report(t.Context()))
+	want := must(filled(config("gauc"), b, b).Report(t.Context()))
 	if got.Rows != want.Rows || !testrows.Close(got.Results[0].Value, want.Results[0].Value) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
@@ -46,7 +47,8 @@ func TestJudgementsStreamToo(t *testing.T) {
 }
 
 func TestAGroupTooLargeToCompareIsRefusedWithASizeThatWorks(t *testing.T) {
-	cfg, b := config("cindex"), batch(assay.Col(make([]int, 60_000)), assay.Col(make([]float32, 60_000)))
+	cfg := config("cindex")
+	b := batch(assay.Col(make([]int, 60_000)), assay.Col(make([]float32, 60_000)))
 	cfg.Memory = &assay.Memory{Bytes: 1 << 10}
 	_, err := assay.Evaluate(t.Context(), cfg, b)
 	_, advice, _ := strings.Cut(fmt.Sprint(err), "cindex holds a whole group in memory, and one has 60000 rows; give --memory ")

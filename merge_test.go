@@ -18,7 +18,9 @@ func TestMergeRefuses(t *testing.T) {
 		}
 		return ev
 	}
-	y, none, yes := floats(0, 1), assay.Column{}, assay.Config{Metrics: []string{"auc"}, Positive: "yes"}
+	y := floats(0, 1)
+	none := assay.Column{}
+	yes := assay.Config{Metrics: []string{"auc"}, Positive: "yes"}
 	self := filled(config("auc"), y, none)
 	for want, pair := range map[string][2]*assay.Evaluator{
 		`Metrics is ["auc"] here and ["auc" "ks"] there`: {self, filled(config("auc,ks"), y, none)},
@@ -48,7 +50,8 @@ func TestTiesFollowMergesAndLaterAdds(t *testing.T) {
 	}
 	a, b := one(0), one(0)
 	err := errors.Join(b.Merge(one(1)), a.Merge(b), a.Add(batch(floats(0), floats(.5))))
-	if got, _ := must(a.Report(t.Context())).Value("mrr"); err != nil || got != 1./3 {
+	got, _ := must(a.Report(t.Context())).Value("mrr")
+	if err != nil || got != 1./3 {
 		t.Errorf("mrr = %v, %v; want 1/3", got, err)
 	}
 	if got, _ := must(b.Report(t.Context())).Value("mrr"); got != 1./2 {
@@ -102,7 +105,8 @@ func TestMergeCountsTheRowsLeftOut(t *testing.T) {
 	b.Columns = []assay.Column{floats(1, 1, 1, nan, nan).Named("x")}
 	ev := filled(cfg, b)
 	must(0, ev.Merge(must(assay.Load(saved(filled(cfg, b, b))))))
-	if got, want := asJSON(t, ev), asJSON(t, filled(cfg, b, b, b)); got != want || len(must(ev.Report(t.Context())).Notices) != 2 {
+	got, want := asJSON(t, ev), asJSON(t, filled(cfg, b, b, b))
+	if got != want || len(must(ev.Report(t.Context())).Notices) != 2 {
 		t.Errorf("got %s, want %s with two notices", got, want)
 	}
 }

@@ -53,7 +53,8 @@ func sliceNotices(by string, slices []plan.Part) (notices []string) {
 			continue
 		}
 		look := lookalike.Fold(value)
-		if other, met := seen[look]; met && other != value && notices == nil {
+		other, met := seen[look]
+		if met && other != value && notices == nil {
 			notices = append(notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, value))
 		}
 		seen[look], hasNA = value, hasNA || value == "NA"

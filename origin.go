@@ -63,7 +63,9 @@ func (id *identity) merge(other identity) {
 func (id *identity) endStep(window int) {
 	id.age++
 	if window > 0 && id.age >= window {
-		id.parts, id.own, id.doubled = nil, "", false
+		id.parts = nil
+		id.own = ""
+		id.doubled = false
 	}
 }
 
@@ -93,7 +95,11 @@ func sourcesOf(b *Batch) sources {
 	for i, c := range b.Labels {
 		labels = append(labels[:i], sourceName(c, "label"))
 	}
-	s := sources{Label: []string{strings.Join(labels, ",")}, Group: []string{sourceName(b.Group, "group")}, Weight: []string{sourceName(b.Weight, "weight")}}
+	s := sources{
+		Label:  []string{strings.Join(labels, ",")},
+		Group:  []string{sourceName(b.Group, "group")},
+		Weight: []string{sourceName(b.Weight, "weight")},
+	}
 	for _, c := range b.Pred {
 		name := sourceName(c, "pred")
 		if slices.ContainsFunc(labels, func(label string) bool { return sameName(label, name) }) {
@@ -118,7 +124,9 @@ func withNames(ours, theirs []string) []string {
 }
 
 func (s *sources) merge(o sources) {
-	s.Label, s.Group, s.Weight = withNames(s.Label, o.Label), withNames(s.Group, o.Group), withNames(s.Weight, o.Weight)
+	s.Label = withNames(s.Label, o.Label)
+	s.Group = withNames(s.Group, o.Group)
+	s.Weight = withNames(s.Weight, o.Weight)
 	s.ScoredItself = max(s.ScoredItself, o.ScoredItself)
 }
 

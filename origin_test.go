@@ -30,17 +30,20 @@ func TestASavedStateMergesOnce(t *testing.T) {
 		"a later save of one evaluator": {load(monday), load(later)}, "its own save": {running, load(monday)},
 	} {
 		before := pair[0].Rows()
-		if err := pair[0].Merge(pair[1]); !errors.Is(err, assay.ErrAlreadyMerged) || pair[0].Rows() != before {
+		err := pair[0].Merge(pair[1])
+		if !errors.Is(err, assay.ErrAlreadyMerged) || pair[0].Rows() != before {
 			t.Errorf("%s: got %v, and %d rows after %d", name, err, pair[0].Rows(), before)
 		}
 	}
-	if r := must(load(week).Report(t.Context())); r.Rows != 2 || len(r.Notices) > 0 {
+	r := must(load(week).Report(t.Context()))
+	if r.Rows != 2 || len(r.Notices) > 0 {
 		t.Errorf("two days with equal rows give %+v", r)
 	}
 }
 
 func TestAWindowForgetsStatesThatHaveLeftIt(t *testing.T) {
-	cfg, row := assay.Config{Metrics: []string{"count"}, Window: &assay.Window{Steps: 2}}, batch(floats(1), floats(.5))
+	cfg := assay.Config{Metrics: []string{"count"}, Window: &assay.Window{Steps: 2}}
+	row := batch(floats(1), floats(.5))
 	ours, theirs := filled(cfg, row), filled(cfg, row)
 	must(0, ours.Merge(must(assay.Load(saved(theirs)))))
 	for step, want := range []error{assay.ErrAlreadyMerged, nil} {
@@ -78,7 +81,8 @@ func TestMergingOtherColumnsGetsANotice(t *testing.T) {
 	} {
 		all := state("click", "user", "")
 		must(0, all.Merge(other))
-		if r := must(must(assay.Load(saved(all))).Report(t.Context())); want != "" && !hasNotice(r, want) || len(r.Notices) != min(len(want), 1) {
+		r := must(must(assay.Load(saved(all))).Report(t.Context()))
+		if want != "" && !hasNotice(r, want) || len(r.Notices) != min(len(want), 1) {
 			t.Errorf("got %q, want %q", r.Notices, want)
 		}
 	}

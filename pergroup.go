@@ -36,7 +36,8 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, models := &PerGroup{IDs: ids}, e.plan.Models
+	table := &PerGroup{IDs: ids}
+	models := e.plan.Models
 	for _, i := range slices.Sorted(maps.Keys(values)) {
 		table.Columns = append(table.Columns, GroupValues{e.plan.Specs[i/len(models)].Text, models[i%len(models)].Name, values[i]})
 	}

@@ -37,7 +37,8 @@ func AllReduce[T Reducible[T]](ctx context.Context, c Collective, local T) (all 
 	if err == nil && len(parts) == 0 {
 		err = errors.New("AllGather returned no parts; it must return one for each worker, this one included")
 	}
-	if err = errors.Join(saveErr, err); err != nil {
+	err = errors.Join(saveErr, err)
+	if err != nil {
 		return none, err
 	}
 	for rank, data := range parts {
@@ -47,7 +48,8 @@ func AllReduce[T Reducible[T]](ctx context.Context, c Collective, local T) (all 
 		} else if err == nil {
 			err = all.Merge(part)
 		}
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return none, fmt.Errorf("worker %d: %w", rank, err)
 		}
 	}

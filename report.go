@@ -75,7 +75,8 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 	r.Value = math.NaN() // null leaves it so
 	err := json.Unmarshal(data, (*fields)(r))
 	for key, detail := range r.Details {
-		if v, ok := detail.(float64); ok && v == math.Trunc(v) && math.Abs(v) < 1<<53 {
+		v, ok := detail.(float64)
+		if ok && v == math.Trunc(v) && math.Abs(v) < 1<<53 {
 			r.Details[key] = int64(v)
 		}
 	}
@@ -95,10 +96,19 @@ func newReport(p *plan.Plan, set *plan.Set, parts []plan.Part, l ledger) *Report
 	for n, part := range parts {
 		for i, v := range part.Values {
 			spec := i / len(p.Models)
-			res := Result{Metric: p.Specs[spec].Text, Model: p.Models[i%len(p.Models)].Name, Slice: map[string]string{},
-				Rows: part.Rows, Value: v.Number, Reason: v.Reason, Details: maps.Clone(options[spec]), Notices: v.Notices}
+			res := Result{
+				Metric:  p.Specs[spec].Text,
+				Model:   p.Models[i%len(p.Models)].Name,
+				Slice:   map[string]string{},
+				Rows:    part.Rows,
+				Value:   v.Number,
+				Reason:  v.Reason,
+				Details: maps.Clone(options[spec]),
+				Notices: v.Notices,
+			}
 			maps.Copy(res.Details, v.Details)
-			if _, ok := v.Details["matrix"]; ok && len(p.ClassNames()) > 0 {
+			_, ok := v.Details["matrix"]
+			if ok && len(p.ClassNames()) > 0 {
 				res.Details["classes"] = p.ClassNames()
 			}
 			if v.Reason != "" {

@@ -87,7 +87,8 @@ func (e *Evaluator) nameRows(snapshot identity) identity {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.ledger.identity.name()
-	if own := e.ledger.identity.own; own != "" && snapshot.nameless {
+	own := e.ledger.identity.own
+	if own != "" && snapshot.nameless {
 		snapshot.hold(own)
 	}
 	return snapshot
@@ -95,12 +96,39 @@ func (e *Evaluator) nameRows(snapshot identity) identity {
 
 func (e *Evaluator) describe(l ledger) description {
 	c, p := e.config, e.plan
-	d := description{Metrics: c.Metrics, LabelColumns: p.LabelColumns, Classes: c.Classes, Positive: c.Positive, SkipMissing: c.SkipMissing,
-		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
-		RelevantFrom: c.RelevantFrom, KeepOrder: c.KeepOrder, AdjacentGroups: c.AdjacentGroups, States: p.Describe(),
-		Rows: l.rows, Dropped: l.dropped, Undecided: l.undecided, Steps: l.next.Step, Grouped: l.grouped, Ungrouped: l.ungrouped, NoDocs: l.noDocs,
-		ScoreNames: c.ScoreNames, PredIs: c.PredIs, Event: c.Event, IgnoreLabel: c.IgnoreLabel, TrainNegativeRate: c.TrainNegativeRate, FormatOne: c.formatOne,
-		Parts: slices.Sorted(maps.Keys(l.identity.parts)), Doubled: l.identity.doubled, Sources: l.sources, Clues: l.clues, IDExamples: l.idExamples}
+	d := description{
+		Metrics:           c.Metrics,
+		LabelColumns:      p.LabelColumns,
+		Classes:           c.Classes,
+		Positive:          c.Positive,
+		SkipMissing:       c.SkipMissing,
+		Like:              c.Like,
+		Ties:              c.Ties,
+		Logits:            c.Logits,
+		NegativeRate:      c.NegativeRate,
+		RelevantFrom:      c.RelevantFrom,
+		KeepOrder:         c.KeepOrder,
+		AdjacentGroups:    c.AdjacentGroups,
+		States:            p.Describe(),
+		Rows:              l.rows,
+		Dropped:           l.dropped,
+		Undecided:         l.undecided,
+		Steps:             l.next.Step,
+		Grouped:           l.grouped,
+		Ungrouped:         l.ungrouped,
+		NoDocs:            l.noDocs,
+		ScoreNames:        c.ScoreNames,
+		PredIs:            c.PredIs,
+		Event:             c.Event,
+		IgnoreLabel:       c.IgnoreLabel,
+		TrainNegativeRate: c.TrainNegativeRate,
+		FormatOne:         c.formatOne,
+		Parts:             slices.Sorted(maps.Keys(l.identity.parts)),
+		Doubled:           l.identity.doubled,
+		Sources:           l.sources,
+		Clues:             l.clues,
+		IDExamples:        l.idExamples,
+	}
 	for _, class := range l.classes.list() {
 		d.SeenClasses = append(d.SeenClasses, savedClass{[]byte(class.Name), class.Labelled, class.Predicted})
 	}
@@ -143,7 +171,8 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	var d description
 	in.JSON(&d)
 	negative := string(in.Bytes(1 << 30))
-	if in.Require(min(d.Rows, d.Dropped, d.Undecided, d.Steps) >= 0 && d.Steps < math.MaxInt64/2 && (d.Window != nil || d.Steps == 0), "a count is out of range"); in.Err() != nil {
+	in.Require(min(d.Rows, d.Dropped, d.Undecided, d.Steps) >= 0 && d.Steps < math.MaxInt64/2 && (d.Window != nil || d.Steps == 0), "a count is out of range")
+	if in.Err() != nil {
 		return nil, in.Err()
 	}
 	e, err := d.evaluator(local)
@@ -157,10 +186,13 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	l := &e.ledger
 	in.Fail(d.restore(l, in.Version()))
 	_, fromPeer := r.(wire.FromPeer)
-	e.version, l.negative, l.identity.loaded = in.Version(), negative, !fromPeer
+	e.version = in.Version()
+	l.negative = negative
+	l.identity.loaded = !fromPeer
 	s := e.acquire()
 	defer e.release(s)
-	sets, expires := int64(1), d.Window != nil && *d.Window > 0
+	sets := int64(1)
+	expires := d.Window != nil && *d.Window > 0
 	if expires {
 		sets = min(int64(*d.Window), d.Steps)
 	}
@@ -185,8 +217,13 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 }
 
 func (d *description) restore(l *ledger, version int) (err error) {
-	l.rows, l.dropped, l.undecided, l.next = d.Rows, d.Dropped, d.Undecided, state.Place{Step: d.Steps, Epoch: 1}
-	l.grouped, l.ungrouped, l.noDocs = d.Grouped, d.Ungrouped, d.NoDocs
+	l.rows = d.Rows
+	l.dropped = d.Dropped
+	l.undecided = d.Undecided
+	l.next = state.Place{Step: d.Steps, Epoch: 1}
+	l.grouped = d.Grouped
+	l.ungrouped = d.Ungrouped
+	l.noDocs = d.NoDocs
 	l.sources, l.clues = d.Sources, d.Clues
 	if version == 1 && d.Rows > 0 {
 		l.clues = plan.NoClues
@@ -207,11 +244,31 @@ func (d *description) restore(l *ledger, version int) (err error) {
 }
 
 func (d *description) evaluator(local Config) (e *Evaluator, err error) {
-	cfg := Config{Metrics: d.Metrics, LabelColumns: d.LabelColumns, Classes: d.Classes, Positive: d.Positive, SkipMissing: d.SkipMissing,
-		Like: d.Like, Ties: d.Ties, Logits: d.Logits, NegativeRate: d.NegativeRate,
-		RelevantFrom: d.RelevantFrom, MinRows: local.MinRows, KeepOrder: d.KeepOrder, AdjacentGroups: d.AdjacentGroups,
-		ScoreNames: d.ScoreNames, PredIs: d.PredIs, Event: d.Event, IgnoreLabel: d.IgnoreLabel, TrainNegativeRate: d.TrainNegativeRate, formatOne: d.FormatOne,
-		Threads: local.Threads, Memory: local.Memory, Device: local.Device, Custom: local.Custom}
+	cfg := Config{
+		Metrics:           d.Metrics,
+		LabelColumns:      d.LabelColumns,
+		Classes:           d.Classes,
+		Positive:          d.Positive,
+		SkipMissing:       d.SkipMissing,
+		Like:              d.Like,
+		Ties:              d.Ties,
+		Logits:            d.Logits,
+		NegativeRate:      d.NegativeRate,
+		RelevantFrom:      d.RelevantFrom,
+		MinRows:           local.MinRows,
+		KeepOrder:         d.KeepOrder,
+		AdjacentGroups:    d.AdjacentGroups,
+		ScoreNames:        d.ScoreNames,
+		PredIs:            d.PredIs,
+		Event:             d.Event,
+		IgnoreLabel:       d.IgnoreLabel,
+		TrainNegativeRate: d.TrainNegativeRate,
+		formatOne:         d.FormatOne,
+		Threads:           local.Threads,
+		Memory:            local.Memory,
+		Device:            local.Device,
+		Custom:            local.Custom,
+	}
 	for _, m := range d.Models {
 		cfg.Models = append(cfg.Models, Model(m))
 	}
@@ -222,11 +279,13 @@ func (d *description) evaluator(local Config) (e *Evaluator, err error) {
 		cfg.Window = &Window{Steps: *d.Window}
 	}
 	if d.Where != "" {
-		if cfg.Where, err = plan.ParseFilter(d.Where); err != nil {
+		cfg.Where, err = plan.ParseFilter(d.Where)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if e, err = New(cfg); err == nil && !slices.Equal(e.plan.Describe(), d.States) {
+	e, err = New(cfg)
+	if err == nil && !slices.Equal(e.plan.Describe(), d.States) {
 		err = fmt.Errorf("it holds the states %q, and its metrics are defined to need %q; pass the Custom that it was saved with", d.States, e.plan.Describe())
 	}
 	return e, err

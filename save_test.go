@@ -89,7 +89,8 @@ func TestIDsAtTheEdgesOfInt64SurviveSaving(t *testing.T) {
 func TestLoadStopsAtTheEnd(t *testing.T) {
 	stream := saved(filled(config("auc"), small))
 	stream.WriteString("next")
-	if must(assay.Load(stream)); stream.String() != "next" {
+	must(assay.Load(stream))
+	if stream.String() != "next" {
 		t.Errorf("Load left %q", stream)
 	}
 }
@@ -196,7 +197,8 @@ func TestAllReduce(t *testing.T) {
 // loads must also report, merge and save without a panic.
 func FuzzLoad(f *testing.F) {
 	weighted := small
-	weighted.Weight, weighted.Pred = floats(1, 2, 0, .5), []assay.Column{assay.Col([]float32{.1, .2, .3, .3})}
+	weighted.Weight = floats(1, 2, 0, .5)
+	weighted.Pred = []assay.Column{assay.Col([]float32{.1, .2, .3, .3})}
 	for _, cfg := range []assay.Config{config("auc,ams@0,r2"), config("ndcg@2,pnpair,gauc"), config("ece:bins=2,auc:bins=99,confusion"),
 		{Metrics: []string{"count,mrr"}, By: []string{"site"}, Window: &assay.Window{Steps: 2}, AdjacentGroups: true}} {
 		f.Add(payload(filled(cfg, small, weighted)))

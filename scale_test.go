@@ -47,10 +47,12 @@ func TestLogitsAndNegativeRate(t *testing.T) {
 		for _, score := range tc.score {
 			b.Pred = append(b.Pred, assay.Col(score))
 		}
-		tc.cfg.Metrics, tc.cfg.Models = []string{tc.spec}, []assay.Model{{Name: "p", Columns: len(b.Pred)}}
+		tc.cfg.Metrics = []string{tc.spec}
+		tc.cfg.Models = []assay.Model{{Name: "p", Columns: len(b.Pred)}}
 		ev := must(assay.New(tc.cfg))
 		must(0, ev.Add(b))
-		if got, _ := must(must(assay.Load(saved(ev))).Report(t.Context())).Value(tc.spec); !testrows.Close(got, tc.want) {
+		got, _ := must(must(assay.Load(saved(ev))).Report(t.Context())).Value(tc.spec)
+		if !testrows.Close(got, tc.want) {
 			t.Errorf("%s of %v, %v = %v, want %v", tc.spec, tc.label, tc.score, got, tc.want)
 		}
 	}
@@ -59,7 +61,8 @@ func TestLogitsAndNegativeRate(t *testing.T) {
 func TestNegativeRateMultipliesTheWeights(t *testing.T) {
 	b := batch(floats(0, 1, 0), floats(.5, .5, .5))
 	b.Weight = floats(2, 3, .5)
-	if got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, NegativeRate: .25}, b)).Value("count"); got != 8+3+2 {
+	got, _ := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, NegativeRate: .25}, b)).Value("count")
+	if got != 8+3+2 {
 		t.Errorf("count = %v, want 13", got)
 	}
 }

@@ -34,7 +34,8 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 		return nil, err
 	}
 	some, _ := e.plan.Scatters()
-	buffers, parts := make([]bytes.Buffer, len(bounds)+1), make([]*wire.Writer, len(bounds)+1)
+	buffers := make([]bytes.Buffer, len(bounds)+1)
+	parts := make([]*wire.Writer, len(bounds)+1)
 	for i := range parts {
 		parts[i] = wire.NewWriter(&buffers[i], wire.Piece)
 		pieceHeader{config, len(parts), i, 1, kernel.Bit(i == home)}.save(parts[i])
@@ -45,7 +46,8 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 	pieces := make([][]byte, len(parts))
 	for i, w := range parts {
 		_, closeErr := w.Close()
-		if err = cmp.Or(err, closeErr); i == home && err == nil {
+		err = cmp.Or(err, closeErr)
+		if i == home && err == nil {
 			_, err = e.write(&buffers[i], sets, l)
 		}
 		if some || i == home {
@@ -113,7 +115,8 @@ func (g *Gathering) admit(ctx context.Context, h pieceHeader) (err error) {
 	if g.whole == nil || !bytes.Equal(h.config, g.config) {
 		var d description
 		var theirs *Evaluator
-		if err = json.Unmarshal(h.config, &d); err == nil {
+		err = json.Unmarshal(h.config, &d)
+		if err == nil {
 			theirs, err = d.evaluator(g.Local)
 		}
 		switch {
@@ -169,7 +172,8 @@ func (g *Gathering) Report(ctx context.Context) (*Report, error) {
 	if err := g.fold(ctx); err != nil {
 		return nil, err
 	}
-	if some, _ := g.whole.plan.Scatters(); some && g.pieces != g.sources*g.parts {
+	some, _ := g.whole.plan.Scatters()
+	if some && g.pieces != g.sources*g.parts {
 		return nil, fmt.Errorf("%d pieces came, and %d workers with %d parts make %d; deliver each piece once", g.pieces, g.sources, g.parts, g.sources*g.parts)
 	}
 	sets, l := g.whole.snapshot(false)

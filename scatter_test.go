@@ -60,8 +60,10 @@ func TestScatterLaw(t *testing.T) {
 					workers = append(workers, fillPart(t, rng, cfg, rows, points[0], points[1]))
 				}
 				driver, _ := shuffle(t, workers, bounds, 1+rng.IntN(3))
-				got, want := must(driver.Report(t.Context())), must(assay.Evaluate(t.Context(), rows.Config(text), rows.Batch(rng, 0, rows.Len())))
-				if spec := must(metric.Parse(text))[0]; isSumOverCuts(spec) && rows.Weight == nil { // Its blocks end at the bounds.
+				got := must(driver.Report(t.Context()))
+				want := must(assay.Evaluate(t.Context(), rows.Config(text), rows.Batch(rng, 0, rows.Len())))
+				spec := must(metric.Parse(text))[0]
+				if isSumOverCuts(spec) && rows.Weight == nil { // Its blocks end at the bounds.
 					rows.Weight = []float64{}
 				}
 				testrows.CompareReports(t, fmt.Sprint(text, " seed ", seed), got, want, rows)
@@ -77,9 +79,14 @@ func isSumOverCuts(s *metric.Spec) bool {
 
 func clickWorker(seed uint64, n int) *assay.Evaluator {
 	rng := rand.New(rand.NewPCG(seed, 1))
-	label, score, user, site := make([]bool, n), make([]float32, n), make([]string, n), make([]int, n)
+	label := make([]bool, n)
+	score := make([]float32, n)
+	user := make([]string, n)
+	site := make([]int, n)
 	for i := range n {
-		score[i], user[i], site[i] = rng.Float32(), fmt.Sprint("u", rng.IntN(500)), rng.IntN(2+int(seed))
+		score[i] = rng.Float32()
+		user[i] = fmt.Sprint("u", rng.IntN(500))
+		site[i] = rng.IntN(2 + int(seed))
 		label[i] = rng.Float32() < score[i]
 	}
 	ev := must(assay.New(assay.Config{Metrics: []string{"auc,ks,gauc,ndcg@3,logloss"}, By: []string{"site"}}))
@@ -95,7 +102,8 @@ func TestScatterSendsTheDriverOnlyTotals(t *testing.T) {
 		got := must(driver.Report(t.Context()))
 		must(0, workers[0].Merge(workers[1]))
 		for i, want := range must(workers[0].Report(t.Context())).Results {
-			if r := got.Results[i]; r.Rows != want.Rows || math.Abs(r.Value-want.Value) > 1e-15 {
+			r := got.Results[i]
+			if r.Rows != want.Rows || math.Abs(r.Value-want.Value) > 1e-15 {
 				t.Errorf("got %+v, want %+v", r, want)
 			}
 		}
@@ -107,7 +115,8 @@ func TestScatterSendsTheDriverOnlyTotals(t *testing.T) {
 }
 
 func TestGatheringRefusesLostAndRepeatedPieces(t *testing.T) {
-	a, b := must(clickWorker(0, 50).Scatter(t.Context(), []float64{.5}, 0)), must(clickWorker(1, 50).Scatter(t.Context(), []float64{.5}, 0))
+	a := must(clickWorker(0, 50).Scatter(t.Context(), []float64{.5}, 0))
+	b := must(clickWorker(1, 50).Scatter(t.Context(), []float64{.5}, 0))
 	other := must(clickWorker(0, 50).Scatter(t.Context(), nil, 0))
 	for want, pieces := range map[string][][]byte{
 		"deliver each piece once": {a[0], b[0]}, "sort the pieces": {a[0], a[1], b[0]}, "different rows": {a[0], b[1]},

@@ -27,7 +27,9 @@ func clicks(meanLogit float64) (d data) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range rows {
 		p := 1 / (1 + math.Exp(-meanLogit-rng.NormFloat64()))
-		d.label, d.pred, d.wide = append(d.label, int8(rng.Float64()+p)), append(d.pred, float32(p)), append(d.wide, p)
+		d.label = append(d.label, int8(rng.Float64()+p))
+		d.pred = append(d.pred, float32(p))
+		d.wide = append(d.wide, p)
 		d.weight = append(d.weight, rng.Float32())
 		d.group = append(d.group, 1_000_003*int64(rows/20*math.Pow(rng.Float64(), 1/0.3)))
 	}
@@ -107,7 +109,8 @@ func BenchmarkWindow(b *testing.B) {
 		b.Run(fmt.Sprint(steps), func(b *testing.B) {
 			ev, err := assay.New(assay.Config{Metrics: []string{"auc:thresholds=4095,logloss"}, Window: &assay.Window{Steps: steps}})
 			for from := 0; err == nil && (from < steps*step || b.Loop()); from += step {
-				if err = ev.Add(batch.Slice(from%rows, from%rows+step)); err == nil && from >= steps*step {
+				err = ev.Add(batch.Slice(from%rows, from%rows+step))
+				if err == nil && from >= steps*step {
 					_, err = ev.Report(b.Context())
 				}
 			}
@@ -130,7 +133,8 @@ func BenchmarkLoop(b *testing.B) {
 	for _, n := range []int{256, 4096} {
 		var batches []assay.Batch
 		for from := 0; from < 1<<20; from += n {
-			y, p := assay.Col(d.label[from:from+n]).Named("y"), assay.Col(d.pred[from:from+n]).Named("p")
+			y := assay.Col(d.label[from : from+n]).Named("y")
+			p := assay.Col(d.pred[from : from+n]).Named("p")
 			batches = append(batches, assay.Batch{Label: y, Pred: []assay.Column{p}, Columns: []assay.Column{y, p}})
 		}
 		for name, add := range map[string]func(assay.Batch) error{"ctr": monitors.Add, "window": window.Add} {

@@ -68,7 +68,9 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	if err != nil {
 		return nil, err
 	}
-	level, models, doubtful := cmp.Or(opt.Level, 0.95), max(len(ev.Config().Models), 1), 0
+	level := cmp.Or(opt.Level, 0.95)
+	models := max(len(ev.Config().Models), 1)
+	doubtful := 0
 	specs := specsOf(ev)
 	for i, u := range spreads {
 		res := &r.Results[i]
@@ -76,13 +78,15 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 			continue
 		}
 		addInterval(res, u, level, specs[i/models%len(specs)].Def.Range)
-		if base := r.Results[i-i%models]; paired && i%models > 0 && base.Reason == "" {
+		base := r.Results[i-i%models]
+		if paired && i%models > 0 && base.Reason == "" {
 			addTest(res, res.Value-base.Value, u, level)
 		}
 		if u.Notice == "" || u.Trials > 0 && !paired { // Wilson's interval holds on few rows too.
 			continue
 		}
-		if res.Notices = append(res.Notices, u.Notice); len(res.Slice) > 0 {
+		res.Notices = append(res.Notices, u.Notice)
+		if len(res.Slice) > 0 {
 			doubtful++
 		} else if i%models == 0 {
 			r.Notices = append(r.Notices, res.Metric+": "+u.Notice)
@@ -110,12 +114,15 @@ func addInterval(res *assay.Result, u plan.Uncertainty, level float64, within me
 		return
 	}
 	if u.Method == "delong" {
-		within, res.Details["variance"] = metric.Range{Low: 0, High: 1}, u.Variance
+		within = metric.Range{Low: 0, High: 1}
+		res.Details["variance"] = u.Variance
 	}
 	if within != (metric.Range{}) {
-		low, high = max(low, within.Low), min(high, within.High)
+		low = max(low, within.Low)
+		high = min(high, within.High)
 	}
-	res.Details["ci_low"], res.Details["ci_high"] = low, high
+	res.Details["ci_low"] = low
+	res.Details["ci_high"] = high
 }
 
 // wilson returns the shares from which one seen in n trials is at most z of their own standard errors away.
@@ -137,14 +144,17 @@ func addTest(res *assay.Result, delta float64, u plan.Uncertainty, level float64
 		res.Details["delta_method"] = u.Method
 	}
 	spread := math.Sqrt(u.DeltaVariance)
-	half, z := quantile(level, u.Degrees)*spread, delta/spread
+	half := quantile(level, u.Degrees) * spread
+	z := delta / spread
 	if !finite(2*half + delta) {
 		return
 	}
 	if delta == 0 { // also for two models that agree on every row
 		z = 0
 	}
-	res.Details["delta_ci_low"], res.Details["delta_ci_high"], res.Details["p_value"] = delta-half, delta+half, twoSided(z, u.Degrees)
+	res.Details["delta_ci_low"] = delta - half
+	res.Details["delta_ci_high"] = delta + half
+	res.Details["p_value"] = twoSided(z, u.Degrees)
 	if u.Method == "delong" && finite(z) {
 		res.Details["z"] = z
 	}
@@ -185,7 +195,8 @@ func noteBias(r *assay.Report, ev *assay.Evaluator) {
 		}
 		r.Notices = append(r.Notices, s.Text+": "+notice)
 		for i := range r.Results {
-			if res := &r.Results[i]; res.Metric == s.Text && res.Reason == "" {
+			res := &r.Results[i]
+			if res.Metric == s.Text && res.Reason == "" {
 				res.Notices = append(res.Notices, notice)
 			}
 		}
@@ -206,7 +217,8 @@ func adjust(r *assay.Report, specs, models int) {
 		for i, floor := 0, 0.0; i < len(tests) && len(tests) > 1; i++ {
 			own := tests[i]["p_value"].(float64)
 			floor = max(floor, min(float64(len(tests)-i)*own, 1))
-			tests[i]["p_value"], tests[i]["p_value_unadjusted"] = floor, own
+			tests[i]["p_value"] = floor
+			tests[i]["p_value_unadjusted"] = own
 		}
 		most = max(most, len(tests))
 	}

@@ -70,12 +70,15 @@ func TestPairedGroups(t *testing.T) {
 }
 
 func TestHolmAndNotices(t *testing.T) {
-	cfg, b := twoModels("auc,ks"), world{users: 300, rows: 1, lift: 0.3}.draw(rand.New(rand.NewPCG(1, 1)))
+	cfg := twoModels("auc,ks")
+	b := world{users: 300, rows: 1, lift: 0.3}.draw(rand.New(rand.NewPCG(1, 1)))
 	site := make([]int, 300)
 	for i := range site {
 		site[i] = min(i/140, 2)
 	}
-	cfg.By, cfg.MinRows, b.Columns = []string{"site"}, 21, []assay.Column{assay.Col(site).Named("site")}
+	cfg.By = []string{"site"}
+	cfg.MinRows = 21
+	b.Columns = []assay.Column{assay.Col(site).Named("site")}
 	r := compared(t, cfg, compare.Options{}, b)
 	tests := []map[string]any{r.Results[1].Details, r.Results[5].Details, r.Results[9].Details}
 	slices.SortFunc(tests, func(a, b map[string]any) int {
@@ -83,7 +86,8 @@ func TestHolmAndNotices(t *testing.T) {
 	})
 	floor := 0.0
 	for i, d := range tests {
-		if floor = max(floor, min(d["p_value_unadjusted"].(float64)*float64(3-i), 1)); d["p_value"] != floor {
+		floor = max(floor, min(d["p_value_unadjusted"].(float64)*float64(3-i), 1))
+		if d["p_value"] != floor {
 			t.Errorf("test %d: %v, want a p-value of %v", i, d, floor)
 		}
 	}
@@ -105,7 +109,8 @@ func TestLaws(t *testing.T) {
 			}
 			data := testrows.Awkward(rng, needs, 200, 1)
 			cfg := data.Config(text)
-			cfg.KeepRows, cfg.Models = true, append(cfg.Models, assay.Model{Name: "twin", Columns: len(data.Scores)})
+			cfg.KeepRows = true
+			cfg.Models = append(cfg.Models, assay.Model{Name: "twin", Columns: len(data.Scores)})
 			twice := func(from, to int) assay.Batch {
 				b := data.Batch(rng, from, to)
 				b.Pred = append(b.Pred, b.Pred...)
@@ -118,11 +123,13 @@ func TestLaws(t *testing.T) {
 				scale, _ := want.Results[i].Details["ci_high"].(float64)
 				for _, key := range []string{"ci_low", "ci_high"} {
 					a, ok := res.Details[key].(float64)
-					if b, wanted := want.Results[i].Details[key].(float64); ok != wanted || math.Abs(a-b) > 1e-7*max(1, math.Abs(scale)) {
+					b, wanted := want.Results[i].Details[key].(float64)
+					if ok != wanted || math.Abs(a-b) > 1e-7*max(1, math.Abs(scale)) {
 						t.Errorf("%s: %s is %v, and in one batch %v", text, key, a, b)
 					}
 				}
-				if p, ok := res.Details["p_value"]; ok && (p != 1.0 || res.Details["delta_ci_high"] != 0.0) || res.Reason == "" && res.Details["method"] == "" {
+				p, ok := res.Details["p_value"]
+				if ok && (p != 1.0 || res.Details["delta_ci_high"] != 0.0) || res.Reason == "" && res.Details["method"] == "" {
 					t.Errorf("%s: a model against itself gives %v", text, res.Details)
 				}
 			}
@@ -134,9 +141,11 @@ func TestLaws(t *testing.T) {
 func TestOrderingOnceDrawsTheSameRows(t *testing.T) {
 	b := world{users: 50, rows: 8, cluster: 1}.draw(rand.New(rand.NewPCG(2, 2)))
 	b.Weight = b.Pred[0]
-	once, copies := compared(t, twoModels("ap"), compare.Options{}, b), compared(t, twoModels("ap,ams@0.5"), compare.Options{}, b)
+	once := compared(t, twoModels("ap"), compare.Options{}, b)
+	copies := compared(t, twoModels("ap,ams@0.5"), compare.Options{}, b)
 	wantDetails(t, once.Results[1], copies.Results[1].Details)
-	if other := compared(t, twoModels("ap"), compare.Options{Seed: 1}, b); reflect.DeepEqual(other.Results, once.Results) || once.Results[1].Details["method"] != "bootstrap-groups" {
+	other := compared(t, twoModels("ap"), compare.Options{Seed: 1}, b)
+	if reflect.DeepEqual(other.Results, once.Results) || once.Results[1].Details["method"] != "bootstrap-groups" {
 		t.Errorf("the seed changes nothing, or groups are not drawn: %v", other.Results)
 	}
 }
@@ -169,7 +178,8 @@ func TestGates(t *testing.T) {
 		"ap>0":               "[ap>0: the report has no result for ap]",
 	} {
 		r := &assay.Report{Results: results}
-		if compare.Check(r, "old", must(compare.ParseGate(text))); fmt.Sprint(r.Failures) != want {
+		compare.Check(r, "old", must(compare.ParseGate(text)))
+		if fmt.Sprint(r.Failures) != want {
 			t.Errorf("%s: %q, want %s", text, r.Failures, want)
 		}
 	}

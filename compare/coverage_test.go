@@ -49,7 +49,9 @@ func TestCoverage(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			const trials = 2000
-			rng, cfg, all := rand.New(rand.NewPCG(1, uint64(len(name)))), twoModels(tc.metrics), tc.world
+			rng := rand.New(rand.NewPCG(1, uint64(len(name))))
+			cfg := twoModels(tc.metrics)
+			all := tc.world
 			all.users, cfg.KeepRows, cfg.Threads = 3000*tc.users, false, 1
 			truth := must(assay.Evaluate(t.Context(), cfg, all.draw(rng))).Results
 			covered := make([]int, len(truth)) // for each metric, the baseline's value and then the difference
@@ -67,7 +69,8 @@ func TestCoverage(t *testing.T) {
 			}
 			for i, n := range covered {
 				share := 100 * float64(n) / trials
-				if t.Logf("%s%s: %.1f%%", truth[i].Metric, []string{"", ", difference"}[i%2], share); share < 93 || share > 97 {
+				t.Logf("%s%s: %.1f%%", truth[i].Metric, []string{"", ", difference"}[i%2], share)
+				if share < 93 || share > 97 {
 					t.Fail()
 				}
 			}

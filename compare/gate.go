@@ -53,13 +53,17 @@ func (g Gate) Paired() bool { return slices.Contains(figures[:4], g.Figure) }
 func Check(r *assay.Report, baseline string, gates ...Gate) {
 	for _, g := range gates {
 		// A set such as ctr spells out options that nobody typed.
-		exact, answered, skipped := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric }), false, 0
+		exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric })
+		answered := false
+		skipped := 0
 		for _, res := range r.Results {
-			if name, _, _ := strings.Cut(res.Metric, ":"); res.Metric != g.Metric && (exact || name != g.Metric) || res.Model == baseline {
+			name, _, _ := strings.Cut(res.Metric, ":")
+			if res.Metric != g.Metric && (exact || name != g.Metric) || res.Model == baseline {
 				continue
 			}
 			answered = true
-			switch v := g.figure(res); {
+			v := g.figure(res)
+			switch {
 			case math.IsNaN(v) && len(res.Slice) > 0:
 				skipped++
 			case math.IsNaN(v):

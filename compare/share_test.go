@@ -11,7 +11,8 @@ import (
 
 func TestSharesHaveWilsonsInterval(t *testing.T) {
 	// One of the 26 negatives is taken for a positive, and all 14 positives are found.
-	label, pred := slices.Concat(slices.Repeat([]int{1}, 14), make([]int, 26)), slices.Concat(slices.Repeat([]float64{.9}, 15), slices.Repeat([]float64{.1}, 25))
+	label := slices.Concat(slices.Repeat([]int{1}, 14), make([]int, 26))
+	pred := slices.Concat(slices.Repeat([]float64{.9}, 15), slices.Repeat([]float64{.1}, 25))
 	intervals := func(change func(*assay.Batch)) []assay.Result {
 		ev, _ := assay.New(assay.Config{Metrics: []string{"accuracy", "recall", "error", "f1"}, KeepRows: true})
 		b := assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(pred)}}
@@ -36,7 +37,8 @@ func TestSharesHaveWilsonsInterval(t *testing.T) {
 	weighted := intervals(func(b *assay.Batch) { b.Weight = assay.Col(pred) })
 	grouped := intervals(func(b *assay.Batch) { b.Group = assay.Col(slices.Repeat([]int{1, 2, 3, 4, 5, 6, 7, 8}, 5)) })
 	for _, res := range slices.Concat(plain[3:], weighted, grouped) {
-		if d := res.Details; d["method"] == "wilson" || d["ci_low"].(float64) < 0 || d["ci_high"].(float64) > 1 {
+		d := res.Details
+		if d["method"] == "wilson" || d["ci_low"].(float64) < 0 || d["ci_high"].(float64) > 1 {
 			t.Errorf("%s: got %v", res.Metric, d)
 		}
 	}

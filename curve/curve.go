@@ -106,7 +106,9 @@ func thinned(name string, columns []string, at place) metric.Def {
 					for i := range cuts {
 						x, y, scale := at(taken(&cuts[i]), total)
 						if math.Abs(x-lastX) >= step || math.Abs(y-lastY) >= step || i == len(cuts)-1 {
-							p.Rows, lastX, lastY = append(p.Rows, []Float{Float(cuts[i].Score), Float(min(x, 1)), Float(y * scale)}), x, y
+							p.Rows = append(p.Rows, []Float{Float(cuts[i].Score), Float(min(x, 1)), Float(y * scale)})
+							lastX = x
+							lastY = y
 						}
 					}
 					return value(p)
@@ -125,11 +127,13 @@ func coarse(dst, cuts []metric.Cut, total metric.Mass, step float64) []metric.Cu
 		return dst
 	}
 	isEnd := func(c *metric.Cut) bool { return taken(c).Total() >= total.Total()*(1-1e-12) }
-	if last := &cuts[len(cuts)-1]; step > 0 && cell(cuts[0].Above) == cell(taken(last)) && !isEnd(last) {
+	last := &cuts[len(cuts)-1]
+	if step > 0 && cell(cuts[0].Above) == cell(taken(last)) && !isEnd(last) {
 		return dst
 	}
 	for i := range cuts {
-		if c := &cuts[i]; c.At.Total() > 0 && (step == 0 || cell(c.Above) != cell(taken(c)) || isEnd(c)) {
+		c := &cuts[i]
+		if c.At.Total() > 0 && (step == 0 || cell(c.Above) != cell(taken(c)) || isEnd(c)) {
 			dst = append(dst, *c)
 		}
 	}
@@ -137,7 +141,9 @@ func coarse(dst, cuts []metric.Cut, total metric.Mass, step float64) []metric.Cu
 }
 
 func binned(name string, score metric.ScoreKind, columns []string, row func(bin metric.Cut, total metric.Mass) []Float) metric.Def {
-	return metric.Def{Name: name, Needs: metric.Needs{Label: metric.Soft, Score: score},
+	return metric.Def{
+		Name:    name,
+		Needs:   metric.Needs{Label: metric.Soft, Score: score},
 		Options: []metric.Option{{Name: "bins", Min: 1, Max: 1e6, Whole: true, Default: "10"}},
 		Bind: func(s *metric.Spec) error {
 			s.Read = metric.OverQuantiles(s.Int("bins"), func(bins []metric.Cut, total metric.Mass) metric.Value {
@@ -148,7 +154,8 @@ func binned(name string, score metric.ScoreKind, columns []string, row func(bin 
 				return value(p)
 			})
 			return nil
-		}}
+		},
+	}
 }
 
 func value(p Points) metric.Value {

@@ -44,7 +44,8 @@ func TestThinningKeepsItsError(t *testing.T) {
 	}
 	b := assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}, Weight: assay.Col(weight)}
 	for _, name := range []string{"roc", "pr"} {
-		exact, kept := points(t, name+":error=0", b), points(t, fmt.Sprint(name, ":error=", tolerance), b)
+		exact := points(t, name+":error=0", b)
+		kept := points(t, fmt.Sprint(name, ":error=", tolerance), b)
 		if len(exact) < n/2 || len(kept) > 1000 || !slices.Equal(kept[len(kept)-1], exact[len(exact)-1]) {
 			t.Errorf("%s: %d points of %d, or another last one", name, len(kept), len(exact))
 		}

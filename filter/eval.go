@@ -54,7 +54,8 @@ func (r *run) combine(n int, out []uint8, greatest bool, answer func(i int, out 
 func (r *run) term(t *term, out []uint8) {
 	defer r.scratch.Rewind(r.scratch.Used())
 	negate := len(t.Nots)%2 == 1
-	switch test := t.Test; {
+	test := t.Test
+	switch {
 	case t.Inner != nil:
 		r.anyOf(t.Inner, out)
 	case test.Is:
@@ -124,14 +125,16 @@ func (r *run) in(c column.Column, l *list, out []uint8) {
 			n, _ = asNumbers(c, r.scratch)
 		}
 		for i := range out {
-			if out[i] = answer(set[n.at(i)]); len(l.texts) == 0 && math.IsNaN(n.near[i]) {
+			out[i] = answer(set[n.at(i)])
+			if len(l.texts) == 0 && math.IsNaN(n.near[i]) {
 				out[i] = plan.Unknown
 			}
 		}
 	}
 	if len(l.texts) > 0 {
 		for i, text := range asTexts(c, r.scratch) {
-			if out[i] |= answer(l.texts[text]); missing(c, i) {
+			out[i] |= answer(l.texts[text])
+			if missing(c, i) {
 				out[i] = plan.Unknown
 			}
 		}
@@ -165,7 +168,9 @@ func order(a, b float64) int {
 }
 
 func (r *run) compare(t *test, out []uint8) {
-	says, left, right := operators[t.Op], t.Left, t.Right
+	says := operators[t.Op]
+	left := t.Left
+	right := t.Right
 	if left.column < 0 {
 		left, right, says[less], says[greater] = right, left, says[greater], says[less]
 	}

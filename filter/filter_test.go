@@ -59,7 +59,8 @@ func TestExpressions(t *testing.T) {
 		"na > 1": "d", "not na > 1": "a", "na not in (1)": "d", "na == 'NA'": "b", "na is null": "", "na == na": "abd", "day > 20240501": "cd", "na < hour": "a",
 		"notable == true": "ac",
 	} {
-		if got, _, err := kept(t, expr); got != want || err != nil {
+		got, _, err := kept(t, expr)
+		if got != want || err != nil {
 			t.Errorf("%s keeps %q, %v; want %q", expr, got, err, want)
 		}
 	}
@@ -91,7 +92,8 @@ func TestRefusals(t *testing.T) {
 		"huor > 3":               `no column "huor"`,
 		strings.Repeat("(", 200): "nests deeper",
 	} {
-		if _, _, err := kept(t, expr); err == nil || !strings.Contains(err.Error(), want) {
+		_, _, err := kept(t, expr)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.30s: got %v, want an error with %q", expr, err, want)
 		}
 	}

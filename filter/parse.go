@@ -97,7 +97,8 @@ func Parse(text string) (assay.Filter, error) {
 	}
 	if at := participle.Error(nil); errors.As(err, &at) {
 		rest := strings.TrimSpace(text[min(at.Position().Offset, len(text)):])
-		if err = errors.New("it ends too early"); rest != "" {
+		err = errors.New("it ends too early")
+		if rest != "" {
 			err = fmt.Errorf("it cannot be read from %s on", suggest.Quote(rest))
 		}
 		err = fmt.Errorf("%w; join tests such as hour >= 9 or site in ('a', 'b') with and, or, not, and put `backticks` around odd column names", err)
@@ -119,10 +120,12 @@ func checkSize(text string) error {
 	lex, err := tokens().LexString("", text)
 	for depth := 0; err == nil; {
 		var t lexer.Token
-		if t, err = lex.Next(); t.EOF() {
+		t, err = lex.Next()
+		if t.EOF() {
 			break
 		}
-		if depth += map[string]int{"(": 1, ")": -1}[t.Value]; depth > maxDepth {
+		depth += map[string]int{"(": 1, ")": -1}[t.Value]
+		if depth > maxDepth {
 			return fmt.Errorf("it nests deeper than the limit of %d; remove some parentheses", maxDepth)
 		}
 	}
@@ -183,13 +186,15 @@ func (e *expression) bindOperand(o *operand) error {
 	switch {
 	case o == nil:
 	case o.Quoted != "":
-		o.column, o.literal = -1, value{isText: true, text: unquote(o.Quoted)}
+		o.column = -1
+		o.literal = value{isText: true, text: unquote(o.Quoted)}
 	case o.Number != "":
 		n, ok := parseExact(o.Number)
 		if !ok {
 			return fmt.Errorf("%s is too large a number; write inf", o.Number)
 		}
-		o.column, o.literal = -1, value{number: n}
+		o.column = -1
+		o.literal = value{number: n}
 	case strings.EqualFold(o.Name, "null") || strings.EqualFold(o.Name, "nan"):
 		return fmt.Errorf(`nothing compares with %s; write "COLUMN is null"`, o.Name)
 	default:
@@ -197,8 +202,10 @@ func (e *expression) bindOperand(o *operand) error {
 		if name[0] == '`' {
 			name = unquote(name)
 		}
-		if o.column = slices.Index(e.columns, name); o.column < 0 {
-			o.column, e.columns = len(e.columns), append(e.columns, name)
+		o.column = slices.Index(e.columns, name)
+		if o.column < 0 {
+			o.column = len(e.columns)
+			e.columns = append(e.columns, name)
 		}
 	}
 	return nil

@@ -12,7 +12,8 @@ import (
 type exact struct{ near, rest float64 }
 
 func fromInteger(magnitude uint64, negative bool) exact {
-	high, low := float64(magnitude&^0xfff), float64(magnitude&0xfff)
+	high := float64(magnitude &^ 0xfff)
+	low := float64(magnitude & 0xfff)
 	n := exact{high + low, low - ((high + low) - high)}
 	if negative {
 		return exact{-n.near, -n.rest}
@@ -57,13 +58,16 @@ func (n *numbers) at(i int) exact {
 
 // asNumbers also returns the first row that holds some other text, or -1. Such rows are NaN.
 func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
-	n, bad = numbers{near: column.Take[float64](s, c.Len()), mask: -1}, -1
+	n = numbers{near: column.Take[float64](s, c.Len()), mask: -1}
+	bad = -1
 	if c.Kind == column.String {
 		n.rest = column.Take[float64](s, c.Len())
 		for i, text := range column.As[string](c) {
 			v, ok := parseExact(text)
-			if n.near[i], n.rest[i] = v.near, v.rest; !ok {
-				if n.near[i] = math.NaN(); bad < 0 && !c.IsMissing(i) {
+			n.near[i], n.rest[i] = v.near, v.rest
+			if !ok {
+				n.near[i] = math.NaN()
+				if bad < 0 && !c.IsMissing(i) {
 					bad = i
 				}
 			}
@@ -71,7 +75,8 @@ func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
 	} else {
 		c.Widen(n.near)
 	}
-	if lo, hi, _ := column.Of(n.near).Bounds(); max(-lo, hi) >= 1<<53 && (c.Kind == column.Int64 || c.Kind == column.Uint64) {
+	lo, hi, _ := column.Of(n.near).Bounds()
+	if max(-lo, hi) >= 1<<53 && (c.Kind == column.Int64 || c.Kind == column.Uint64) {
 		n.rest = column.Take[float64](s, c.Len())
 		for i, bits := range column.As[uint64](c) {
 			if c.Kind == column.Int64 && int64(bits) < 0 {
@@ -91,7 +96,8 @@ func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
 
 // narrowed rounds a literal as a float32 column's values were, so that pred == 0.1 finds them.
 func narrowed(n exact, c column.Column) exact {
-	if near := float64(float32(n.near)); c.Kind == column.Float32 && !math.IsInf(near, 0) {
+	near := float64(float32(n.near))
+	if c.Kind == column.Float32 && !math.IsInf(near, 0) {
 		return exact{near: near}
 	}
 	return n

@@ -32,7 +32,8 @@ func newBest(k int) (*best, error) {
 
 func (b *best) offer(p *printer, c column.Column) error {
 	score, err := p.number(c)
-	if b.entries = append(b.entries, entry{b.offered, score, c.Kind}); len(b.entries)/2 > max(b.k, 16) {
+	b.entries = append(b.entries, entry{b.offered, score, c.Kind})
+	if len(b.entries)/2 > max(b.k, 16) {
 		b.trim()
 	}
 	b.offered++

@@ -18,25 +18,33 @@ func Errors(w io.Writer, rows Rows, opt Options) error {
 	}
 	// A metric's term sees the rows as an evaluator checked and decoded them.
 	var wrong []float64
-	cfg := assay.Config{Metrics: []string{"row_error"}, Classes: opt.Config.Classes, Positive: opt.Config.Positive, Threads: 1, Custom: []metric.Def{{
-		Name:  "row_error",
-		Needs: metric.Needs{Label: metric.Class, Score: metric.Ordered, AllScores: true, MultiLabel: true},
-		Read: metric.OverRows{Terms: []metric.Term{{Of: func(r *metric.Rows, out []float64) []float64 {
-			wrong = append(wrong, decision.Wrong(r, out)...)
-			return out
-		}}}},
-	}}}
+	cfg := assay.Config{
+		Metrics:  []string{"row_error"},
+		Classes:  opt.Config.Classes,
+		Positive: opt.Config.Positive,
+		Threads:  1,
+		Custom: []metric.Def{{
+			Name:  "row_error",
+			Needs: metric.Needs{Label: metric.Class, Score: metric.Ordered, AllScores: true, MultiLabel: true},
+			Read: metric.OverRows{Terms: []metric.Term{{Of: func(r *metric.Rows, out []float64) []float64 {
+				wrong = append(wrong, decision.Wrong(r, out)...)
+				return out
+			}}}},
+		}},
+	}
 	var ev *assay.Evaluator
 	p := newPrinter(w, opt)
 	p.keepStarts = true
 	return p.walk(func(add func(assay.Batch) error) error {
 		return rows(func(b assay.Batch) (err error) {
 			if ev == nil {
-				cfg.Models, cfg.LabelColumns = []assay.Model{{Name: "pred", Columns: len(b.Pred)}}, len(b.Labels)
+				cfg.Models = []assay.Model{{Name: "pred", Columns: len(b.Pred)}}
+				cfg.LabelColumns = len(b.Labels)
 				if len(opt.Config.ScoreNames) == len(b.Pred) {
 					cfg.ScoreNames = opt.Config.ScoreNames
 				}
-				if ev, err = assay.New(cfg); err != nil {
+				ev, err = assay.New(cfg)
+				if err != nil {
 					return err
 				}
 			}

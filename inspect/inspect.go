@@ -79,14 +79,16 @@ func (p *printer) walk(rows Rows, visit func(newSequence, newSub bool) error, en
 		for p.i = 0; err == nil && p.i < b.Len(); p.i, p.row = p.i+1, p.row+1 {
 			var starts [2]bool
 			for level, c := range []column.Column{group, subgroup} {
-				if starts[level] = p.row == 0 || starts[0]; c.Kind == column.None {
+				starts[level] = p.row == 0 || starts[0]
+				if c.Kind == column.None {
 					continue
 				}
 				if c.IsMissing(p.i) {
 					return p.refuse(c, "the sequence id is missing; fill it in")
 				}
 				if id := c.Text(p.i); id != p.last[level] {
-					starts[level], p.last[level] = true, strings.Clone(id)
+					starts[level] = true
+					p.last[level] = strings.Clone(id)
 				}
 			}
 			if p.keepStarts && starts[0] {
@@ -95,7 +97,8 @@ func (p *printer) walk(rows Rows, visit func(newSequence, newSub bool) error, en
 			if p.keepStarts && starts[1] {
 				p.subStarts = append(p.subStarts, p.row)
 			}
-			if err = visit(starts[0], starts[1]); err == nil {
+			err = visit(starts[0], starts[1])
+			if err == nil {
 				_, err = p.Write(nil) // It tells of an earlier failure, such as a closed pipe.
 			}
 		}
@@ -121,7 +124,8 @@ func (p *printer) open(b *assay.Batch) (group, subgroup column.Column, err error
 	}
 	group = column.Unwrap(b.Group)
 	p.grouped = group.Kind != column.None
-	if subgroup, err = p.named(p.Subgroup); err != nil {
+	subgroup, err = p.named(p.Subgroup)
+	if err != nil {
 		return group, subgroup, err
 	}
 	if len(p.values) == 0 {
@@ -129,7 +133,8 @@ func (p *printer) open(b *assay.Batch) (group, subgroup column.Column, err error
 	}
 	for _, list := range [][]assay.Column{b.Pred, b.Columns, {b.Group}} {
 		for _, named := range list {
-			if c := column.Unwrap(named); c.Len() != b.Len() && (c.Kind != column.None || len(list) != 1) || c.Missing != nil && len(c.Missing) != c.Len() {
+			c := column.Unwrap(named)
+			if c.Len() != b.Len() && (c.Kind != column.None || len(list) != 1) || c.Missing != nil && len(c.Missing) != c.Len() {
 				return group, subgroup, errors.New("the batch's columns differ in length; give columns of one length")
 			}
 		}

@@ -52,7 +52,8 @@ func TestGolden(t *testing.T) {
 		n := tc.batch.Len()
 		for cut := range n + 1 { // Where a batch ends must not show.
 			var out strings.Builder
-			if err := tc.print(&out, inspect.Batches(tc.batch.Slice(0, cut), tc.batch.Slice(cut, n)), tc.opt); err != nil || out.String() != tc.want {
+			err := tc.print(&out, inspect.Batches(tc.batch.Slice(0, cut), tc.batch.Slice(cut, n)), tc.opt)
+			if err != nil || out.String() != tc.want {
 				t.Errorf("cut at %d: got %q, %v; want %q", cut, &out, err, tc.want)
 			}
 		}
@@ -76,7 +77,8 @@ func TestRefusals(t *testing.T) {
 		{inspect.Values, assay.Batch{Pred: frames.Pred, Group: scores.Group}, inspect.Options{}, "differ in length"},
 		{inspect.Errors, frames, inspect.Options{}, "no labels"},
 	} {
-		if err := tc.print(io.Discard, inspect.Batches(tc.batch), tc.opt); err == nil || !strings.Contains(err.Error(), tc.want) {
+		err := tc.print(io.Discard, inspect.Batches(tc.batch), tc.opt)
+		if err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("got %v, want an error with %q", err, tc.want)
 		}
 	}

@@ -41,7 +41,8 @@ type tokenColumn struct {
 }
 
 func (t *textPrinter) visit(newSequence, newSub bool) error {
-	if newSequence = newSequence || !t.grouped; newSequence {
+	newSequence = newSequence || !t.grouped
+	if newSequence {
 		if err := t.startSequence(); err != nil {
 			return err
 		}
@@ -98,7 +99,8 @@ func (t *textPrinter) endSequence() error {
 		if t.Probability != "" {
 			t.print("\n")
 		}
-		if t.print(string(c.text)); t.Subgroup != "" {
+		t.print(string(c.text))
+		if t.Subgroup != "" {
 			t.print("\n")
 		}
 	}
@@ -144,7 +146,8 @@ func (t *textPrinter) beam(out *tokenColumn, c column.Column, token int) (err er
 			return err
 		}
 		out.text = append(out.text, strconv.Itoa(out.candidates)+"\t"+strings.TrimSpace(probability.Text(t.i))+"\t"...)
-		out.candidates, out.left = out.candidates+1, token+2
+		out.candidates += 1
+		out.left = token + 2
 	case out.left > 1:
 		err = t.word(out, c, token)
 	case token != -1:
@@ -152,7 +155,8 @@ func (t *textPrinter) beam(out *tokenColumn, c column.Column, token int) (err er
 	default:
 		out.text = append(out.text, '\n')
 	}
-	if out.left--; out.left > 0 {
+	out.left--
+	if out.left > 0 {
 		t.cutShort = t.refuse(c, "the sequence ends within a candidate; %s", layout)
 	}
 	return err

@@ -8,8 +8,11 @@ import (
 )
 
 func init() {
-	options := []Option{thresholdOption, {Name: "match", Choices: []string{"each", "all"},
-		Help: "For a multi-label target: count each label (the default), or count a row as right only if all its labels are."}}
+	options := []Option{thresholdOption, {
+		Name:    "match",
+		Choices: []string{"each", "all"},
+		Help:    "For a multi-label target: count each label (the default), or count a row as right only if all its labels are.",
+	}}
 	register(Def{
 		Name:    "classification_error",
 		Summary: "Weighted share of rows that are predicted wrongly.",
@@ -30,8 +33,11 @@ func init() {
 		Better:  Lower,
 		Range:   notNegative,
 		At:      &Option{Name: "t", Min: thresholdOption.Min, Max: thresholdOption.Max, Default: "0.5", Help: "The threshold."},
-		Options: []Option{{Name: "reduce", Choices: []string{"sum", "mean"},
-			Help: "For a multi-label target: count a row's wrong classes (the default), or take their share, as XGBoost does."}},
+		Options: []Option{{
+			Name:    "reduce",
+			Choices: []string{"sum", "mean"},
+			Help:    "For a multi-label target: count a row's wrong classes (the default), or take their share, as XGBoost does.",
+		}},
 		Needs: Needs{Label: Binary, Score: Ordered, MultiLabel: true},
 		Bind: func(s *Spec) error {
 			s.Read = overOutcomes(Decision{Threshold: s.Float("t"), Strict: true}, func(o *Outcomes) Value { return binaryError(o, s) })

@@ -61,7 +61,8 @@ func bestSignificance(rows int64) (Merit, func(*Cut) Value) {
 
 // significance takes the rows above a cut, and a share of those at it.
 func significance(c *Cut, share float64) float64 {
-	s, b := c.Above.Pos+float64(share*c.At.Pos), c.Above.Neg+float64(share*c.At.Neg)+10
+	s := c.Above.Pos + float64(share*c.At.Pos)
+	b := c.Above.Neg + float64(share*c.At.Neg) + 10
 	x := s / b
 	if x > 0.05 {
 		return math.Sqrt(2 * (float64((s+b)*math.Log1p(x)) - s))

@@ -16,8 +16,11 @@ func init() {
 	})
 }
 
-var eachClassOption = Option{Name: "multi", Choices: []string{"ovr"},
-	Help: "With a score per class, or a multi-label target: the plain mean of each class's value against the rest. Needs weight in every class."}
+var eachClassOption = Option{
+	Name:    "multi",
+	Choices: []string{"ovr"},
+	Help:    "With a score per class, or a multi-label target: the plain mean of each class's value against the rest. Needs weight in every class.",
+}
 
 func bindEachClass(s *Spec) error {
 	if !s.Typed("multi") {

@@ -22,15 +22,30 @@ func init() {
 		Chance: 0.5,
 		Options: []Option{
 			binsOption(""),
-			{Name: "thresholds", Min: 1, Max: maxThresholds, Whole: true,
-				Help: "Paddle's AUC operator: with T thresholds, a score p falls in bin floor(p·T), computed in float32."},
-			{Name: "max_fpr", Min: 1e-100, Max: 1,
-				Help: "The area up to this false positive rate, rescaled as in scikit-learn so that chance is 0.5 and perfect is 1."},
-			{Name: "multi", Choices: []string{"ovr", "ovo"},
+			{
+				Name:  "thresholds",
+				Min:   1,
+				Max:   maxThresholds,
+				Whole: true,
+				Help:  "Paddle's AUC operator: with T thresholds, a score p falls in bin floor(p·T), computed in float32.",
+			},
+			{
+				Name: "max_fpr",
+				Min:  1e-100,
+				Max:  1,
+				Help: "The area up to this false positive rate, rescaled as in scikit-learn so that chance is 0.5 and perfect is 1.",
+			},
+			{
+				Name:    "multi",
+				Choices: []string{"ovr", "ovo"},
 				Help: "With a score per class: the plain mean of each class's AUC against the rest (also for a multi-label target), " +
-					"or against each other class (Hand and Till). Needs weight in every class."},
-			{Name: "average", Choices: []string{"macro", "weighted"},
-				Help: "With `multi`, which it makes `ovr` if that is not set: the plain mean, or the mean weighted by each class's rows. A pair of classes weighs both."},
+					"or against each other class (Hand and Till). Needs weight in every class.",
+			},
+			{
+				Name:    "average",
+				Choices: []string{"macro", "weighted"},
+				Help:    "With `multi`, which it makes `ovr` if that is not set: the plain mean, or the mean weighted by each class's rows. A pair of classes weighs both.",
+			},
 		},
 		Needs: Needs{Label: Soft, Score: Ordered},
 		Read:  OverPairs(auc),
@@ -50,8 +65,14 @@ func init() {
 }
 
 func binsOption(byDefault string) Option {
-	return Option{Name: "bins", Min: 1, Max: state.MaxBins, Whole: true, Default: byDefault,
-		Help: "With N bins, a score p falls in bin min(floor(p·N), N-1)."}
+	return Option{
+		Name:    "bins",
+		Min:     1,
+		Max:     state.MaxBins,
+		Whole:   true,
+		Default: byDefault,
+		Help:    "With N bins, a score p falls in bin min(floor(p·N), N-1).",
+	}
 }
 
 func bindAUC(s *Spec) error {
@@ -108,7 +129,8 @@ func partialAUC(limit float64) SumOverCuts {
 	return func(cuts []Cut, total Mass) float64 {
 		sum := 0.0
 		for i := range cuts {
-			left, tied := max(limit-cuts[i].Above.Neg/total.Neg, 0), cuts[i].At.Neg/total.Neg
+			left := max(limit-cuts[i].Above.Neg/total.Neg, 0)
+			tied := cuts[i].At.Neg / total.Neg
 			found := left - tied/2
 			if tied > left {
 				found = left / tied * left / 2

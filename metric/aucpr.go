@@ -14,8 +14,12 @@ func init() {
 		Better: Higher,
 		Range:  unitRange,
 		Needs:  Needs{Label: Soft, Score: Ordered},
-		Options: []Option{{Name: "per", Choices: []string{"all", "group"}, Default: "all",
-			Help: "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`."}, eachClassOption},
+		Options: []Option{{
+			Name:    "per",
+			Choices: []string{"all", "group"},
+			Default: "all",
+			Help:    "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`.",
+		}, eachClassOption},
 		Read: SumOverCuts(aucpr),
 		Bind: func(s *Spec) error {
 			if s.Option("per") != "group" {
@@ -24,7 +28,8 @@ func init() {
 			if s.Typed("multi") {
 				return errors.New("per=group and multi do not go together; keep one")
 			}
-			s.Group, s.Read = true, meanOverMixedGroups(groupAUCPR, plainMean)
+			s.Group = true
+			s.Read = meanOverMixedGroups(groupAUCPR, plainMean)
 			return nil
 		},
 	})

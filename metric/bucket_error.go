@@ -43,7 +43,12 @@ func bucketError(bins *Bins, n int) Value {
 		shows, clicks, expected kernel.Sum
 		errorSum, closedShows   kernel.Sum
 	)
-	open := func(at int) { anchor, shows, clicks, expected = at, kernel.Sum{}, kernel.Sum{}, kernel.Sum{} }
+	open := func(at int) {
+		anchor = at
+		shows = kernel.Sum{}
+		clicks = kernel.Sum{}
+		expected = kernel.Sum{}
+	}
 	for bin := range bins.Up() {
 		// Empty bins cannot close a span, but they do drop it and anchor the next.
 		for rate(bin.Index)-rate(anchor) > spanWidth {
@@ -53,7 +58,8 @@ func bucketError(bins *Bins, n int) Value {
 		clicks.Add(bin.Pos)
 		expected.Add(float64(rate(bin.Index) * bin.Total()))
 		w := shows.Value()
-		if e := expected.Value() / w; e > 0 && math.Sqrt((1-e)/(e*w)) < spanPrecision {
+		e := expected.Value() / w
+		if e > 0 && math.Sqrt((1-e)/(e*w)) < spanPrecision {
 			errorSum.Add(float64(math.Abs(clicks.Value()/w/e-1) * w))
 			closedShows.Add(w)
 			open(bin.Index + 1)

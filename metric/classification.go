@@ -2,9 +2,14 @@ package metric
 
 import "math"
 
-var thresholdOption = Option{Name: "threshold", Min: -math.MaxFloat64, Max: math.MaxFloat64, Default: "0.5",
+var thresholdOption = Option{
+	Name:    "threshold",
+	Min:     -math.MaxFloat64,
+	Max:     math.MaxFloat64,
+	Default: "0.5",
 	Help: "With one score column or a multi-label target, a class is predicted if its score is at least this. " +
-		"Otherwise the first largest score wins."}
+		"Otherwise the first largest score wins.",
+}
 
 var classNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, PartlyLabelled: true}
 
@@ -38,10 +43,16 @@ func init() {
 		Help:    "Each group is a sequence and counts once. A row of weight 0 is never wrong.",
 		Better:  Lower, Range: unitRange, Options: options, Needs: sequences,
 		Bind: func(s *Spec) error {
-			s.Read = OverGroups{Totals: 3, Streams: true, Score: bindWrongShare(s), Fold: foldSequence,
-				Mean: func(t []float64) (_, _ float64) { return t[0], t[1] }, Value: func(t []float64) Value {
+			s.Read = OverGroups{
+				Totals:  3,
+				Streams: true,
+				Score:   bindWrongShare(s),
+				Fold:    foldSequence,
+				Mean:    func(t []float64) (_, _ float64) { return t[0], t[1] },
+				Value: func(t []float64) Value {
 					return ratio(t[0], t[1]*min(t[2], 1), noWeight)
-				}}
+				},
+			}
 			return nil
 		},
 	})
@@ -111,7 +122,10 @@ func matthews(o *Outcomes) Value {
 	var covariance, ofLabels, ofPredictions float64
 	var labelled, predicted int
 	for _, c := range o.Class {
-		tp, fp, fn, tn := c.TP/o.Weight, c.FP/o.Weight, c.FN/o.Weight, c.TN/o.Weight
+		tp := c.TP / o.Weight
+		fp := c.FP / o.Weight
+		fn := c.FN / o.Weight
+		tn := c.TN / o.Weight
 		covariance += float64(tp*tn) - float64(fp*fn)
 		ofLabels += float64((tp + fn) * (tn + fp))
 		ofPredictions += float64((tp + fp) * (tn + fn))

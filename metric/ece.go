@@ -10,9 +10,13 @@ func init() {
 		Better:  Lower,
 		Range:   unitRange,
 		Biased:  true,
-		Options: []Option{binsOption("10"), {Name: "binning", Choices: []string{"width", "quantile"}, Default: "width",
+		Options: []Option{binsOption("10"), {
+			Name:    "binning",
+			Choices: []string{"width", "quantile"},
+			Default: "width",
 			Help: "`quantile` makes bins of equal weight, which is what a low click rate needs: a score falls in bin floor(N·b/W), " +
-				"with b the weight below it and W all weight. It keeps every score."}},
+				"with b the weight below it and W all weight. It keeps every score.",
+		}},
 		Needs: Needs{Label: Binary, Score: Probability},
 		Bind: func(s *Spec) error {
 			s.Read = OverBins{Binning: Binning{Bins: s.Int("bins")}, ScoreSums: true, Value: ece}

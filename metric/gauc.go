@@ -24,8 +24,12 @@ func init() {
 		Better:  Higher,
 		Range:   unitRange,
 		Chance:  0.5,
-		Options: []Option{{Name: "by", Choices: []string{"shows", "clicks"}, Default: "shows",
-			Help: "Weigh a group by all its rows, or by its positive ones."}},
+		Options: []Option{{
+			Name:    "by",
+			Choices: []string{"shows", "clicks"},
+			Default: "shows",
+			Help:    "Weigh a group by all its rows, or by its positive ones.",
+		}},
 		Needs: needs,
 		Bind: func(s *Spec) error {
 			weight := Mass.Total
@@ -43,8 +47,12 @@ func init() {
 			"Details: `groups` and `rows` count those with both classes, `skipped_groups` the rest.",
 		Better: Higher,
 		Range:  unitRange,
-		Options: []Option{{Name: "empty", Choices: []string{"zero", "skip"}, Default: "zero",
-			Help: "Whether a group that lacks a class scores 0 or is left out."}},
+		Options: []Option{{
+			Name:    "empty",
+			Choices: []string{"zero", "skip"},
+			Default: "zero",
+			Help:    "Whether a group that lacks a class scores 0 or is left out.",
+		}},
 		Needs: Needs{Label: Clicks, Score: Ordered, Group: true},
 		Bind: func(s *Spec) error {
 			f := meanOverMixedGroups(groupAUC, plainMean)

@@ -215,7 +215,8 @@ func TestClassification(t *testing.T) {
 		"precision": 1. / 3, "recall": .5, "f1": (2./3 + .5) / 3, "f1:average=micro": .5, "precision:average=weighted": .375, "recall:class=0": 1,
 		"precision_recall macro_precision": 2. / 3, "precision_recall": 4. / 7, "precision_recall:class=2 precision": 1,
 		"mcc": 2 / math.Sqrt(80), "auc:multi=ovr": (2./3 + .5 + 1) / 3, "auc:multi=ovo": (.5 + 1 + .5 + .5 + 1 + 1) / 6})
-	if got := evaluate(t, "confusion", r).Results[0].Details["matrix"]; !testrows.SameDetail(got, []f{{1, 0, 0}, {1, 1, 0}, {0, 1, 0}}) {
+	got := evaluate(t, "confusion", r).Results[0].Details["matrix"]
+	if !testrows.SameDetail(got, []f{{1, 0, 0}, {1, 1, 0}, {0, 1, 0}}) {
 		t.Errorf("the matrix is %v", got)
 	}
 	check(t, weighted(r, 1, 1, 0, 0), want{"seq_classification_error": 0, "auc:multi=ovo": undefined, "auc:multi=ovr": undefined})

@@ -8,8 +8,13 @@ import (
 )
 
 func init() {
-	eps := []Option{{Name: "eps", Min: 1e-300, Max: 0.5, Default: "1e-16",
-		Help: "The least probability that a logarithm is taken of. Logits need none, and have one only if it is typed."}}
+	eps := []Option{{
+		Name:    "eps",
+		Min:     1e-300,
+		Max:     0.5,
+		Default: "1e-16",
+		Help:    "The least probability that a logarithm is taken of. Logits need none, and have one only if it is typed.",
+	}}
 	register(Def{
 		Name:    "logloss",
 		Summary: "Cross-entropy of the scores, in nats.",
@@ -70,7 +75,8 @@ func softplus(z float64) float64 { return max(z, 0) + math.Log1p(math.Exp(-math.
 
 var logitLoss = Term{Name: "logit loss", Of: func(r *Rows, out []float64) []float64 {
 	for i, y := range r.Label {
-		if out[i] = 0; y > 0 {
+		out[i] = 0
+		if y > 0 {
 			out[i] = y * softplus(-r.Score[i])
 		}
 		if y < 1 {
@@ -100,7 +106,8 @@ var negativeTerm = Term{Name: "1 - label", Of: func(r *Rows, out []float64) []fl
 
 func logLoss(eps float64) Term {
 	return Term{Name: fmt.Sprint("log loss ", eps), Of: func(r *Rows, out []float64) []float64 {
-		label, score := r.Label[:len(out)], r.Score[:len(out)]
+		label := r.Label[:len(out)]
+		score := r.Score[:len(out)]
 		for i, y := range label {
 			// For a hard label this is p or 1-p, so one logarithm serves.
 			out[i] = math.Abs(score[i] - (1 - y))
@@ -108,7 +115,8 @@ func logLoss(eps float64) Term {
 		negativeLog(out, eps)
 		if !r.WholeLabels {
 			for i, y := range label {
-				if p := score[i]; y > 0 && y < 1 {
+				p := score[i]
+				if y > 0 && y < 1 {
 					out[i] = -float64(y*math.Log(max(p, eps))) - float64((1-y)*math.Log(max(1-p, eps)))
 				}
 			}
@@ -158,7 +166,8 @@ func negativeLog(p []float64, eps float64) {
 }
 
 func normalisedEntropy(weight float64, totals []float64) Value {
-	loss, mass := totals[0], Mass{Pos: totals[1], Neg: totals[2]}
+	loss := totals[0]
+	mass := Mass{Pos: totals[1], Neg: totals[2]}
 	if reason := NeedBothClasses(mass); reason != "" {
 		return Undefined(reason)
 	}

@@ -5,8 +5,12 @@ func init() {
 		Name:    "map",
 		Summary: "Mean average precision of ranked lists.",
 		Help:    "A group scores the sum of the precision at each relevant position, over a denominator.",
-		Options: []Option{relevantFrom, {Name: "denominator", Choices: []string{"relevant", "min"}, Default: "relevant",
-			Help: "All the group's relevant rows, as in XGBoost 1 and trec_eval, or at most k of them, as in later XGBoost."}},
+		Options: []Option{relevantFrom, {
+			Name:    "denominator",
+			Choices: []string{"relevant", "min"},
+			Default: "relevant",
+			Help:    "All the group's relevant rows, as in XGBoost 1 and trec_eval, or at most k of them, as in later XGBoost.",
+		}},
 	}, optionalK, "one", func(s *Spec) ranked {
 		capped := s.Option("denominator") == "min"
 		return func(l list) float64 {
@@ -29,7 +33,8 @@ func precisionSum(l list) float64 {
 			sum += float64(t.relevant*before) / float64(t.start+1)
 			continue
 		}
-		chance, others := float64(t.relevant)/float64(t.size), float64(t.relevant-1)/float64(t.size-1)
+		chance := float64(t.relevant) / float64(t.size)
+		others := float64(t.relevant-1) / float64(t.size-1)
 		for i := range t.shown {
 			sum += chance * (float64(before+1) + float64(float64(i)*others)) / float64(t.start+i+1)
 		}

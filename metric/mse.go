@@ -9,8 +9,24 @@ import (
 func init() {
 	const several = "With several targets, the plain mean of their values."
 	needs := Needs{Label: Real, Score: Finite, EachLabel: true}
-	register(Def{Name: "mae", Summary: "Weighted mean absolute error.", Help: several, Better: Lower, Range: notNegative, Needs: needs, Read: meanOf(absoluteError)})
-	register(Def{Name: "mse", Summary: "Weighted mean squared error.", Help: several, Better: Lower, Range: notNegative, Needs: needs, Read: meanOf(squaredError)})
+	register(Def{
+		Name:    "mae",
+		Summary: "Weighted mean absolute error.",
+		Help:    several,
+		Better:  Lower,
+		Range:   notNegative,
+		Needs:   needs,
+		Read:    meanOf(absoluteError),
+	})
+	register(Def{
+		Name:    "mse",
+		Summary: "Weighted mean squared error.",
+		Help:    several,
+		Better:  Lower,
+		Range:   notNegative,
+		Needs:   needs,
+		Read:    meanOf(squaredError),
+	})
 	register(Def{
 		Name:    "rmse",
 		Summary: "Square root of the weighted mean squared error.",
@@ -38,12 +54,16 @@ func init() {
 		Better:  Higher,
 		Range:   Range{math.Inf(-1), 1},
 		Needs:   needs,
-		Read: OverRows{Terms: []Term{squaredError}, LabelSpread: true, Value: func(weight float64, totals []float64) Value {
-			if weight == 0 {
-				return Undefined(noWeight)
-			}
-			return ratio(totals[1]-totals[0], totals[1], "all labels are equal, so there is no variance to explain")
-		}},
+		Read: OverRows{
+			Terms:       []Term{squaredError},
+			LabelSpread: true,
+			Value: func(weight float64, totals []float64) Value {
+				if weight == 0 {
+					return Undefined(noWeight)
+				}
+				return ratio(totals[1]-totals[0], totals[1], "all labels are equal, so there is no variance to explain")
+			},
+		},
 	})
 	register(Def{
 		Name:    "brier",
@@ -96,7 +116,8 @@ var classSquaredError = Term{Name: "class squared error", Of: func(r *Rows, out 
 }}
 
 var absoluteError = Term{Name: "absolute error", Of: func(r *Rows, out []float64) []float64 {
-	label, score := r.Label[:len(out)], r.Score[:len(out)]
+	label := r.Label[:len(out)]
+	score := r.Score[:len(out)]
 	for i := range out {
 		out[i] = math.Abs(score[i] - label[i])
 	}
@@ -104,7 +125,8 @@ var absoluteError = Term{Name: "absolute error", Of: func(r *Rows, out []float64
 }}
 
 var squaredError = Term{Name: "squared error", Of: func(r *Rows, out []float64) []float64 {
-	label, score := r.Label[:len(out)], r.Score[:len(out)]
+	label := r.Label[:len(out)]
+	score := r.Score[:len(out)]
 	for i := range out {
 		d := score[i] - label[i]
 		out[i] = d * d

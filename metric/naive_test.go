@@ -63,7 +63,8 @@ func naiveCurve(name string, all []row) float64 {
 				break
 			}
 			a, b := s.Total()/s.Pos, fp-s.Neg/s.Pos*tp
-			if v += s.Pos / a / total.Pos; b != 0 {
+			v += s.Pos / a / total.Pos
+			if b != 0 {
 				v -= b / a / a * math.Log1p(s.Total()/(tp+fp)) / total.Pos
 			}
 		}
@@ -92,7 +93,10 @@ func naiveBucketError(s *metric.Spec, all []row) float64 {
 		if !open || c-anchor > 0.01 {
 			open, anchor, shows, clicks, expected = true, c, 0, 0, 0
 		}
-		total, shows, clicks, expected = total+b.Total(), shows+b.Total(), clicks+b.Pos, expected+c*b.Total()
+		total += b.Total()
+		shows += b.Total()
+		clicks += b.Pos
+		expected += c * b.Total()
 		if e := expected / shows; math.Sqrt((1-e)/(e*shows)) < 0.05 {
 			open, sum, weight = false, sum+math.Abs(clicks/shows/e-1)*shows, weight+shows
 		}
@@ -120,14 +124,16 @@ func naiveList(s *metric.Spec, list []row) float64 {
 	var relevant, hits, precisions, reciprocal float64
 	for i, r := range list {
 		if r.y > 0 {
-			if relevant++; i < k {
+			relevant++
+			if i < k {
 				hits++
 				precisions, reciprocal = precisions+hits/float64(i+1), max(reciprocal, 1/float64(i+1))
 			}
 		}
 	}
 	capped := s.Option("denominator") == "min"
-	switch name := s.Def.Name; {
+	name := s.Def.Name
+	switch {
 	case name == "ndcg":
 		return dcg(list) / dcg(slices.SortedFunc(slices.Values(list), func(a, b row) int { return cmp.Compare(b.y, a.y) }))
 	case name == "map" && capped:
@@ -217,7 +223,8 @@ func TestAgainstPlainDefinitions(t *testing.T) {
 				}
 				r := testrows.Awkward(rng, specs[0].Needs, n, 1)
 				got := evaluateAs(t, text, r.Batch(rng, 0, n)).Results[0].Value
-				if want := naive(specs[0], r); math.Abs(got-want) > 1e-9*max(1, want) || math.IsNaN(got) != math.IsNaN(want) {
+				want := naive(specs[0], r)
+				if math.Abs(got-want) > 1e-9*max(1, want) || math.IsNaN(got) != math.IsNaN(want) {
 					t.Errorf("trial %d, %d rows: got %v, want %v", trial, n, got, want)
 				}
 			}
@@ -265,7 +272,8 @@ func TestAgainstEveryPair(t *testing.T) {
 				r.Scores[0][j] += 0.01
 			}
 			all, groups := asRows(r)
-			got, want := evaluateAs(t, name, r.Batch(rng, 0, r.Len())).Results[0].Value, pairByPair(name, all, groups)
+			got := evaluateAs(t, name, r.Batch(rng, 0, r.Len())).Results[0].Value
+			want := pairByPair(name, all, groups)
 			if math.Abs(got-want) > 1e-9*max(1, want) || math.IsNaN(got) != math.IsNaN(want) {
 				t.Errorf("%s, trial %d: got %v, want %v", name, trial, got, want)
 			}

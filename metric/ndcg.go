@@ -7,8 +7,12 @@ func init() {
 		Name:    "ndcg",
 		Summary: "Normalised discounted cumulative gain.",
 		Help:    "The sum of each row's gain over log2(1 + its position), divided by the same sum for the ideal order. Labels may have fractions.",
-		Options: []Option{{Name: "gain", Choices: []string{"exponential", "linear"}, Default: "exponential",
-			Help: "A row's gain is 2^label - 1, or the label."}},
+		Options: []Option{{
+			Name:    "gain",
+			Choices: []string{"exponential", "linear"},
+			Default: "exponential",
+			Help:    "A row's gain is 2^label - 1, or the label.",
+		}},
 	}, optionalK, "one", func(s *Spec) ranked {
 		linear := s.Option("gain") == "linear"
 		return func(l list) float64 { return ndcg(l, linear) }
@@ -24,7 +28,8 @@ func ndcg(l list, linear bool) float64 {
 	}
 	g := newGains(linear, labels[0])
 	for at := 0; len(labels) > 0 && at < l.k; labels, _, _ = ideal.Next() {
-		most, at = g.addDiscounted(most, labels[:min(len(labels), l.k-at)], at), at+len(labels)
+		most = g.addDiscounted(most, labels[:min(len(labels), l.k-at)], at)
+		at += len(labels)
 	}
 	for at := 0; at < l.k; {
 		labels, tied, ends := l.top.Next()
@@ -32,13 +37,16 @@ func ndcg(l list, linear bool) float64 {
 		case len(labels) == 0:
 			at = l.k
 		case !tied:
-			dcg, at = g.addDiscounted(dcg, labels[:min(len(labels), l.k-at)], at), at+len(labels)
+			dcg = g.addDiscounted(dcg, labels[:min(len(labels), l.k-at)], at)
+			at += len(labels)
 		default: // Each of the tier's positions has its mean gain.
-			t, discounts := l.readTier(labels, ends, g.of), 0.0
+			t := l.readTier(labels, ends, g.of)
+			discounts := 0.0
 			for i := range min(t.size, l.k-at) {
 				discounts += discount(at + i)
 			}
-			dcg, at = dcg+float64(t.gain/float64(t.size)*discounts), at+t.size
+			dcg += float64(t.gain / float64(t.size) * discounts)
+			at += t.size
 		}
 	}
 	return dcg / most

@@ -46,7 +46,8 @@ func (o Option) check(value string) error {
 		}
 		return nil
 	}
-	if v, ok := number.Parse(value); !ok || !(v >= o.Min && v <= o.Max) || o.Whole && v != math.Trunc(v) {
+	v, ok := number.Parse(value)
+	if !ok || !(v >= o.Min && v <= o.Max) || o.Whole && v != math.Trunc(v) {
 		return fmt.Errorf("%s cannot be %s; give %s", o.Name, suggest.Quote(value), o.Values())
 	}
 	return nil
@@ -55,10 +56,20 @@ func (o Option) check(value string) error {
 // Common returns the options that d takes beside its own: labels, and unless it reads every score column, column.
 func (d Def) Common() []Option {
 	common := []Option{
-		{Name: "labels", Choices: []string{"plain", "sign"}, Default: "plain",
-			Help: "`sign` reads a label above 0 as positive and 0 as negative, and leaves out rows below 0."},
-		{Name: "column", Min: -state.MaxScoreColumns, Max: state.MaxScoreColumns - 1, Whole: true, Default: "-1",
-			Help: "Which score to read when a model has one per class. Counts from 0, or from the end if negative. `--positive` may pick another default."},
+		{
+			Name:    "labels",
+			Choices: []string{"plain", "sign"},
+			Default: "plain",
+			Help:    "`sign` reads a label above 0 as positive and 0 as negative, and leaves out rows below 0.",
+		},
+		{
+			Name:    "column",
+			Min:     -state.MaxScoreColumns,
+			Max:     state.MaxScoreColumns - 1,
+			Whole:   true,
+			Default: "-1",
+			Help:    "Which score to read when a model has one per class. Counts from 0, or from the end if negative. `--positive` may pick another default.",
+		},
 	}
 	if d.AllScores {
 		return common[:1]

@@ -50,7 +50,8 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 	if d.Ties != "" && !slices.Contains(tieRules, d.Ties) {
 		return nil, fmt.Errorf("ties cannot be %s; %s", suggest.Quote(d.Ties), suggest.Cure(d.Ties, tieRules))
 	}
-	if p.defs, err = withCustom(d.Custom); err != nil {
+	p.defs, err = withCustom(d.Custom)
+	if err != nil {
 		return nil, err
 	}
 	return p.parseList(p.SpellOut(strings.Split(list, ",")), 0)
@@ -81,7 +82,8 @@ func (p parser) parseList(texts []string, depth int) ([]*Spec, error) {
 		}
 		more := []*Spec{s}
 		if s.Def.Expand != nil {
-			if more, err = p.parseList(s.Def.Expand(s), depth+1); err != nil {
+			more, err = p.parseList(s.Def.Expand(s), depth+1)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -99,8 +101,16 @@ func (p parser) parse(text string) (*Spec, error) {
 	if err != nil {
 		return nil, p.ExplainUnknown(name, err)
 	}
-	s := &Spec{Text: text, Def: def, Needs: def.Needs, Read: def.Read, Logits: p.logits, PredictedClasses: p.predictedClasses,
-		typed: map[string]string{}, defaults: map[string]string{}}
+	s := &Spec{
+		Text:             text,
+		Def:              def,
+		Needs:            def.Needs,
+		Read:             def.Read,
+		Logits:           p.logits,
+		PredictedClasses: p.predictedClasses,
+		typed:            map[string]string{},
+		defaults:         map[string]string{},
+	}
 	if err := s.setAt(at, hasAt); err != nil {
 		return nil, err
 	}
@@ -122,12 +132,14 @@ func (p parser) parse(text string) (*Spec, error) {
 		}
 	}
 	for _, o := range options {
-		if s.defaults[o.Name] = cmp.Or(p.Default(def.Name, o.Name), o.Default); o.Required && !s.Typed(o.Name) {
+		s.defaults[o.Name] = cmp.Or(p.Default(def.Name, o.Name), o.Default)
+		if o.Required && !s.Typed(o.Name) {
 			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
 		}
 	}
 	for name, value := range map[string]string{relevantFrom.Name: p.relevantFrom, "ties": p.ties} {
-		if _, ok := s.defaults[name]; ok && value != "" {
+		_, ok := s.defaults[name]
+		if ok && value != "" {
 			s.defaults[name] = value
 		}
 	}
@@ -161,10 +173,12 @@ func (s *Spec) setAt(value string, typed bool) error {
 
 func (s *Spec) set(field string, options []Option) error {
 	key, value, hasValue := strings.Cut(field, "=")
-	key, value = strings.TrimSpace(key), strings.TrimSpace(value)
+	key = strings.TrimSpace(key)
+	value = strings.TrimSpace(value)
 	var names []string
 	for _, o := range options {
-		if names = append(names, o.Name); o.Name != key {
+		names = append(names, o.Name)
+		if o.Name != key {
 			continue
 		}
 		if !hasValue {
@@ -176,7 +190,8 @@ func (s *Spec) set(field string, options []Option) error {
 		s.typed[key] = value
 		return o.check(value)
 	}
-	if at := s.Def.At; at != nil && at.Name == key {
+	at := s.Def.At
+	if at != nil && at.Name == key {
 		return fmt.Errorf("%s goes after the name; write %s@%s", key, s.Def.Name, key)
 	}
 	return fmt.Errorf("%s has no option %s; %s", s.Def.Name, suggest.Quote(key), suggest.Cure(key, names))

@@ -11,11 +11,15 @@ func init() {
 		Better: Higher,
 		Range:  notNegative,
 		Needs:  Needs{Label: Real, Score: Ordered, Group: true},
-		Read: OverGroups{Totals: 3, Fold: pnpair, Value: func(t []float64) Value {
-			v := ratio(t[0], t[1], "no pair with weight is discordant")
-			v.Details = map[string]any{"concordant": t[0], "discordant": t[1], "tied": t[2]}
-			return v
-		}},
+		Read: OverGroups{
+			Totals: 3,
+			Fold:   pnpair,
+			Value: func(t []float64) Value {
+				v := ratio(t[0], t[1], "no pair with weight is discordant")
+				v.Details = map[string]any{"concordant": t[0], "discordant": t[1], "tied": t[2]}
+				return v
+			},
+		},
 	})
 }
 

@@ -6,8 +6,12 @@ func init() {
 		Aliases: []string{"precision@"},
 		Summary: "Share of the top k rows that are relevant.",
 		Help:    "Without k, the share of the whole list.",
-		Options: []Option{relevantFrom, {Name: "denominator", Choices: []string{"k", "min"}, Default: "k",
-			Help: "Divide by k even for a shorter list, or by the lesser of k and its length."}},
+		Options: []Option{relevantFrom, {
+			Name:    "denominator",
+			Choices: []string{"k", "min"},
+			Default: "k",
+			Help:    "Divide by k even for a shorter list, or by the lesser of k and its length.",
+		}},
 	}, optionalK, "zero", func(s *Spec) ranked {
 		capped := s.Option("denominator") == "min" || !s.Typed("k")
 		return func(l list) float64 {

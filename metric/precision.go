@@ -21,8 +21,12 @@ func recall(c Outcome) (float64, float64)    { return c.TP, c.TP + c.FN }
 func f1(c Outcome) (float64, float64)        { return 2 * c.TP, 2*c.TP + c.FP + c.FN }
 
 func init() {
-	class := Option{Name: "class", Max: state.MaxScoreColumns - 1, Whole: true,
-		Help: "Report on this class alone, counted from 0. Among predicted classes that are all numbers, it is the number itself."}
+	class := Option{
+		Name:  "class",
+		Max:   state.MaxScoreColumns - 1,
+		Whole: true,
+		Help:  "Report on this class alone, counted from 0. Among predicted classes that are all numbers, it is the number itself.",
+	}
 	for _, m := range []struct {
 		name, summary string
 		rate          rate
@@ -39,10 +43,16 @@ func init() {
 				"A class whose denominator is 0 scores 0, with a notice.",
 			Better: Higher,
 			Range:  unitRange,
-			Options: []Option{class, {Name: "average", Choices: averages,
-				Help: "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows."},
-				{Name: "absent", Choices: []string{"zero", "skip"},
-					Help: "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. The default is `zero`, but `skip` for predicted classes."},
+			Options: []Option{class, {
+				Name:    "average",
+				Choices: averages,
+				Help:    "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows.",
+			},
+				{
+					Name:    "absent",
+					Choices: []string{"zero", "skip"},
+					Help:    "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. The default is `zero`, but `skip` for predicted classes.",
+				},
 				thresholdOption},
 			Needs: classNeeds,
 			Bind: func(s *Spec) error {
@@ -96,7 +106,8 @@ func isAbsent(c Outcome) bool { return c.TP+c.FP+c.FN == 0 }
 
 // chosenClasses returns those that a rate is the mean of, and notes in v any choice that was made for the user.
 func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
-	average, positive := s.Option("average"), o.Positive
+	average := s.Option("average")
+	positive := o.Positive
 	if positive < 0 && len(o.Class) == 2 && !o.MultiLabel {
 		positive = 1
 	}
@@ -112,7 +123,8 @@ func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
 		v.Details["average"] = "macro"
 	}
 	seen := slices.DeleteFunc(slices.Clone(o.Class), isAbsent)
-	if absent := s.Option("absent"); absent == "skip" || absent == "" && s.PredictedClasses {
+	absent := s.Option("absent")
+	if absent == "skip" || absent == "" && s.PredictedClasses {
 		return seen
 	}
 	if len(seen) < len(o.Class) && average != "weighted" && !s.Typed("absent") {
@@ -137,7 +149,8 @@ func notePositive(o *Outcomes, positive int, v *Value) {
 // averaged is the mean of the rate over the chosen classes. plainShare says that its denominator counts rows.
 func (r rate) averaged(o *Outcomes, s *Spec, plainShare bool) Value {
 	v := Value{Details: map[string]any{}}
-	classes, average := chosenClasses(o, s, &v), s.Option("average")
+	classes := chosenClasses(o, s, &v)
+	average := s.Option("average")
 	var sum, total float64
 	zeros := 0
 	for _, c := range classes {
@@ -171,14 +184,18 @@ func paddleSummary(o *Outcomes, s *Spec) Value {
 	summarise := func(prefix string, classes []Outcome) float64 {
 		var p, r float64
 		for _, c := range classes {
-			p, r = p+oneIfEmpty(precision(c)), r+oneIfEmpty(recall(c))
+			p += oneIfEmpty(precision(c))
+			r += oneIfEmpty(recall(c))
 		}
-		p, r = p/float64(len(classes)), r/float64(len(classes))
+		p = p / float64(len(classes))
+		r = r / float64(len(classes))
 		f := 0.0
 		if p+r > 0 {
 			f = 2 * p * r / (p + r)
 		}
-		details[prefix+"precision"], details[prefix+"recall"], details[prefix+"f1"] = p, r, f
+		details[prefix+"precision"] = p
+		details[prefix+"recall"] = r
+		details[prefix+"f1"] = f
 		return f
 	}
 	if s.Typed("class") {

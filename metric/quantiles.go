@@ -27,7 +27,8 @@ func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts 
 		Collect: func(dst, cuts []Cut, total Mass) []Cut {
 			first := len(dst)
 			for _, c := range cuts {
-				if c.Rows = binOf(&c, total); c.At.Total() > 0 {
+				c.Rows = binOf(&c, total)
+				if c.At.Total() > 0 {
 					dst = join(dst, first, c)
 				}
 			}

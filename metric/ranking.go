@@ -39,29 +39,52 @@ const (
 	requiredK
 )
 
-var relevantFrom = Option{Name: "relevant_from", Min: 1e-300, Max: 1e300, Help: "The least label that is relevant. Without it, any above 0 is."}
+var relevantFrom = Option{
+	Name: "relevant_from",
+	Min:  1e-300,
+	Max:  1e300,
+	Help: "The least label that is relevant. Without it, any above 0 is.",
+}
 
 // registerRanking completes d as a mean over groups, with the options that all ranking metrics share.
 func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 	d.Help += " The value is the mean over groups, each weighing the mean of its rows' weights; without groups the input is one list. " +
 		"Details: `groups` counts those in the mean, `empty_groups` those with no relevant row."
-	d.Better, d.Range, d.Needs = Higher, unitRange, Needs{Label: Grade, Score: Ordered}
+	d.Better = Higher
+	d.Range = unitRange
+	d.Needs = Needs{Label: Grade, Score: Ordered}
 	if k != noK {
 		d.At = &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: k == requiredK, Help: "How many of the top rows count."}
 	}
 	d.Options = append(d.Options,
-		Option{Name: "empty", Choices: []string{"one", "zero", "skip"}, Default: empty,
-			Help: "What a group with no relevant row scores. A trailing `-` on the name means `zero`."},
-		Option{Name: "ties", Choices: tieRules, Default: "input",
-			Help: "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first."})
+		Option{
+			Name:    "empty",
+			Choices: []string{"one", "zero", "skip"},
+			Default: empty,
+			Help:    "What a group with no relevant row scores. A trailing `-` on the name means `zero`.",
+		},
+		Option{
+			Name:    "ties",
+			Choices: tieRules,
+			Default: "input",
+			Help:    "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first.",
+		})
 	d.Bind = func(s *Spec) error {
 		r := ranking{bind(s), allRanks, Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty"),
 			max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64)}
 		if s.Typed("k") {
 			r.k = s.Int("k")
 		}
-		s.Read = OverGroups{Totals: rankingTotals, Streams: true, Depth: r.k, InputOrder: r.ties == TiesInput || r.ties == TiesDoc,
-			DocumentOrder: r.ties == TiesDoc, Fold: r.fold, Value: r.value, Mean: r.mean}
+		s.Read = OverGroups{
+			Totals:        rankingTotals,
+			Streams:       true,
+			Depth:         r.k,
+			InputOrder:    r.ties == TiesInput || r.ties == TiesDoc,
+			DocumentOrder: r.ties == TiesDoc,
+			Fold:          r.fold,
+			Value:         r.value,
+			Mean:          r.mean,
+		}
 		return nil
 	}
 	register(d)
@@ -86,7 +109,8 @@ const (
 )
 
 func (r ranking) fold(g *Group, t []Total) {
-	w, l := g.MeanWeight(), list{Group: g, k: r.k, least: r.least, relevant: g.Relevant(r.least)}
+	w := g.MeanWeight()
+	l := list{Group: g, k: r.k, least: r.least, relevant: g.Relevant(r.least)}
 	if l.relevant == 0 && g.Len() > 0 {
 		t[emptyWeight].Add(w)
 		t[emptyGroups].Add(1)
@@ -156,17 +180,24 @@ func (l *list) tiers() iter.Seq[tier] {
 		var tied, ends bool
 		for start := 0; start < l.k; {
 			if len(labels) == 0 {
-				if labels, tied, ends = l.top.Next(); len(labels) == 0 {
+				labels, tied, ends = l.top.Next()
+				if len(labels) == 0 {
 					return
 				}
 			}
 			// Not a tier's fields, which would not stay in registers.
-			size, relevant, judged := 1, kernel.Bit(labels[0] >= l.least), kernel.Bit(labels[0] >= 0)
+			size := 1
+			relevant := kernel.Bit(labels[0] >= l.least)
+			judged := kernel.Bit(labels[0] >= 0)
 			if tied {
 				t := l.readTier(labels, ends, nil)
-				labels, size, relevant, judged = labels[:1], t.size, t.relevant, t.judged
+				labels = labels[:1]
+				size = t.size
+				relevant = t.relevant
+				judged = t.judged
 			}
-			if labels = labels[1:]; !yield(tier{start: start, size: size, shown: min(size, l.k-start), relevant: relevant, judged: judged}) {
+			labels = labels[1:]
+			if !yield(tier{start: start, size: size, shown: min(size, l.k-start), relevant: relevant, judged: judged}) {
 				return
 			}
 			start += size
@@ -178,7 +209,10 @@ func (l *list) tiers() iter.Seq[tier] {
 func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64) (t tier) {
 	for ; len(labels) > 0; labels, _, ends = l.top.Next() {
 		for _, y := range labels {
-			if t.size, t.relevant, t.judged = t.size+1, t.relevant+kernel.Bit(y >= l.least), t.judged+kernel.Bit(y >= 0); gain != nil {
+			t.size += 1
+			t.relevant += kernel.Bit(y >= l.least)
+			t.judged += kernel.Bit(y >= 0)
+			if gain != nil {
 				t.gain += gain(y)
 			}
 		}

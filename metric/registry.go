@@ -57,7 +57,8 @@ func find(defs []*Def, name string, hasAt bool) (*Def, error) {
 	var names []string
 	for _, d := range defs {
 		if d.Name == name || slices.Contains(d.Aliases, name) && !strings.HasSuffix(name, "@") || hasAt && slices.Contains(d.Aliases, name+"@") {
-			if fits := hasAt && d.At != nil || !hasAt && (d.At == nil || !d.At.Required); fits || found == nil {
+			fits := hasAt && d.At != nil || !hasAt && (d.At == nil || !d.At.Required)
+			if fits || found == nil {
 				found = d
 			}
 		}

@@ -53,10 +53,12 @@ func (s *Spec) InForce() map[string]any {
 	options := s.Def.options()
 	own := len(s.Def.Options)
 	if s.Def.At != nil {
-		options, own = slices.Insert(options, 0, *s.Def.At), own+1
+		options = slices.Insert(options, 0, *s.Def.At)
+		own += 1
 	}
 	for i, o := range options {
-		switch value := s.Option(o.Name); {
+		value := s.Option(o.Name)
+		switch {
 		case value == "" || i >= own && value == o.Default:
 		case o.Choices != nil:
 			values[o.Name] = value

@@ -13,14 +13,16 @@ func TestParse(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s := specs[0]; s.Int("k") != 10 || s.Option("empty") != "zero" || s.Option("gain") != "linear" || s.Option("ties") != "input" || s.Typed("ties") {
+	s := specs[0]
+	if s.Int("k") != 10 || s.Option("empty") != "zero" || s.Option("gain") != "linear" || s.Option("ties") != "input" || s.Typed("ties") {
 		t.Errorf("%s has the wrong options", s.Text)
 	}
 	var texts []string
 	for _, s := range specs[1:4] {
 		texts = append(texts, s.Def.Name+" "+s.Text)
 	}
-	if want := []string{"pre precision@3", "auc auc:bins=1000000:column=0", "bucket_error bucket_error:column=0"}; len(specs) != 10 || !slices.Equal(texts, want) {
+	want := []string{"pre precision@3", "auc auc:bins=1000000:column=0", "bucket_error bucket_error:column=0"}
+	if len(specs) != 10 || !slices.Equal(texts, want) {
 		t.Errorf("got %d specs with %q, want 10 with %q", len(specs), texts, want)
 	}
 }
@@ -48,7 +50,8 @@ func TestParseRefuses(t *testing.T) {
 		"hit":                     "write hit@k",
 		"sum:column=0":            `no option "column"`,
 	} {
-		if _, err := metric.Parse(spec); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := metric.Parse(spec)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error with %q", spec, err, want)
 		}
 	}

@@ -52,7 +52,8 @@ func bindSum(ofScores Term) func(*Spec) error {
 	return func(s *Spec) error {
 		term := ofScores
 		if s.Option("of") == "label" {
-			term, s.Needs = labelTotal, Needs{Label: Real, MultiLabel: s.AllScores, PartlyLabelled: true}
+			term = labelTotal
+			s.Needs = Needs{Label: Real, MultiLabel: s.AllScores, PartlyLabelled: true}
 		}
 		s.Read = OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
 			v := ratio(totals[0], weight, noWeight)

@@ -64,7 +64,8 @@ func cox(g *Group, sum, events *Total) {
 			risk, scale = kernel.Sum{}, shrink
 			risk.Add(sofar * shrink)
 		}
-		if risk.Add(float64(score * scale)); label > 0 {
+		risk.Add(float64(score * scale))
+		if label > 0 {
 			sum.Add(-logOf(score))
 			tied++
 		}

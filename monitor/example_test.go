@@ -14,10 +14,11 @@ import (
 // resets that phase's monitors, and flips the phase.
 func Example_trainingLoop() {
 	registry := monitor.New(assay.Config{})
-	if err := registry.Register(
+	err := registry.Register(
 		monitor.Spec{Name: "join", Phase: monitor.Join, Method: monitor.AUC, Label: "click", Target: "ctr"},
 		monitor.Spec{Name: "users", Phase: monitor.Update, Method: monitor.WuAUC, Label: "click", Target: "ctr", UID: "user"},
-	); err != nil {
+	)
+	if err != nil {
 		log.Fatal(err)
 	}
 	for range 2 { // passes

@@ -39,7 +39,8 @@ func (r *Registry) endStep() {
 }
 
 func (r *Registry) feed(b *assay.Batch, endsStep bool) error {
-	if endsStep = endsStep && r.base.Window != nil; endsStep {
+	endsStep = endsStep && r.base.Window != nil
+	if endsStep {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 	} else {
@@ -71,7 +72,8 @@ func (f *feed) split(r *Registry, b *assay.Batch) (err error) {
 		}
 		from := len(f.preds)
 		f.preds = append(f.preds, make([]assay.Column, len(m.targets))...)
-		if f.batches, err = m.split(f.batches, b, &f.scratch, f.preds[from:]); err != nil {
+		f.batches, err = m.split(f.batches, b, &f.scratch, f.preds[from:])
+		if err != nil {
 			return fmt.Errorf("monitor %q: %w", m.Name, err)
 		}
 		for len(f.owners) < len(f.batches) {
@@ -93,7 +95,8 @@ func (f *feed) each(b *assay.Batch, do func(*assay.Evaluator, assay.Batch) error
 		if !errors.As(err, &bad) {
 			return fmt.Errorf("monitor %q: %w", m.Name, err)
 		}
-		if m.blame(bad, b); first == nil || bad.Row < firstRow {
+		m.blame(bad, b)
+		if first == nil || bad.Row < firstRow {
 			first, firstRow = err, bad.Row
 		}
 	}
@@ -103,6 +106,8 @@ func (f *feed) each(b *assay.Batch, do func(*assay.Evaluator, assay.Batch) error
 func (f *feed) clear() {
 	clear(f.preds)
 	clear(f.batches)
-	f.preds, f.batches, f.owners = f.preds[:0], f.batches[:0], f.owners[:0]
+	f.preds = f.preds[:0]
+	f.batches = f.batches[:0]
+	f.owners = f.owners[:0]
 	f.scratch.Reset()
 }

@@ -59,7 +59,8 @@ func value(t *testing.T, r *monitor.Registry, name, metric string) float64 {
 
 func TestMethodsAndPhases(t *testing.T) {
 	r := load(t, assay.Config{})
-	if err := r.Add(rows()); err != nil || r.Phase() != monitor.Join || value(t, r, "join_mask", "count") != 0 {
+	err := r.Add(rows())
+	if err != nil || r.Phase() != monitor.Join || value(t, r, "join_mask", "count") != 0 {
 		t.Fatalf("the registry must start in Join and feed only that phase: %v", err)
 	}
 	r.FlipPhase()
@@ -74,7 +75,8 @@ func TestMethodsAndPhases(t *testing.T) {
 	if value(t, r, "users", "wuauc") != 1 || value(t, r, "all", "auc:bins=1000") != .75 {
 		t.Error("users or all has the wrong AUC")
 	}
-	if got := fmt.Sprint(r.Names(monitor.Update), r.Names()[:3], len(r.Names(monitor.Join))); got != "[join_mask] [all join_mask slot] 6" {
+	got := fmt.Sprint(r.Names(monitor.Update), r.Names()[:3], len(r.Names(monitor.Join)))
+	if got != "[join_mask] [all join_mask slot] 6" {
 		t.Errorf("names are %s", got)
 	}
 	if _, err := r.Read(t.Context(), "task"); err == nil || !strings.Contains(err.Error(), `did you mean "tasks"?`) {
@@ -94,12 +96,14 @@ func TestARefusedBatchReachesNoMonitor(t *testing.T) {
 		`monitor "both": the batch's columns differ in length`: assay.Col([]int{1}).Named("m"),
 	} {
 		r := load(t, assay.Config{})
-		if err := r.Add(rows(bad)); err == nil || !strings.HasPrefix(err.Error(), want) || value(t, r, "all", "count") != 0 {
+		err := r.Add(rows(bad))
+		if err == nil || !strings.HasPrefix(err.Error(), want) || value(t, r, "all", "count") != 0 {
 			t.Errorf("got %v, want %s and no rows taken", err, want)
 		}
 	}
 	r := load(t, assay.Config{SkipMissing: true})
-	if err := r.Add(rows(assay.Col([]string{"", "", "1", "1"}).Named("m"))); err != nil || value(t, r, "both", "count") != 1 {
+	err := r.Add(rows(assay.Col([]string{"", "", "1", "1"}).Named("m")))
+	if err != nil || value(t, r, "both", "count") != 1 {
 		t.Errorf("skipping a missing mask: %v", err)
 	}
 }
@@ -131,7 +135,8 @@ func TestEveryRowIsInOneResetReport(t *testing.T) {
 	}
 	var seen int64
 	for i := range 50 {
-		if value(t, r, "users", "uauc"); i == 49 {
+		value(t, r, "users", "uauc")
+		if i == 49 {
 			wg.Wait()
 		}
 		report, err := r.ReadAndReset(t.Context(), "all")
@@ -158,7 +163,8 @@ func TestLoadRefuses(t *testing.T) {
 		"there are no monitors":                                                                    {"monitors", "monitor"},
 		"correct the YAML":                                                                         {"label: y", "label: [y]"},
 	} {
-		if _, err := monitor.ReadSpecs(strings.NewReader(strings.Replace(file, edit[0], edit[1], 1))); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := monitor.ReadSpecs(strings.NewReader(strings.Replace(file, edit[0], edit[1], 1)))
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %s", err, want)
 		}
 	}
@@ -181,7 +187,8 @@ func TestRegistriesSaveMergeAndReduce(t *testing.T) {
 	if err != nil || all.Add(rows()) != nil || all.Merge(r) != nil {
 		t.Fatal(err)
 	}
-	if got := fmt.Sprint(value(t, all, "tasks", "count"), value(t, all, "join_mask", "count"), value(t, r, "tasks", "count")); got != "6 2 2" {
+	got := fmt.Sprint(value(t, all, "tasks", "count"), value(t, all, "join_mask", "count"), value(t, r, "tasks", "count"))
+	if got != "6 2 2" {
 		t.Errorf("the counts are %s, want 6 2 2", got)
 	}
 	signed := load(t, assay.Config{SkipMissing: true})
@@ -198,7 +205,8 @@ func TestFeedingAllocatesNothing(t *testing.T) {
 	r := monitor.New(assay.Config{})
 	b := assay.Batch{Columns: []assay.Column{assay.Col(make([]int64, 256)).Named("y"), assay.Col(make([]float32, 256)).Named("p")}}
 	err := r.Register(monitor.Spec{Name: "m", Method: monitor.AUC, Label: "y", Target: "p", Phase: monitor.Join, BucketSize: 100})
-	if n := testing.AllocsPerRun(100, func() { err = errors.Join(err, r.Add(b)) }); err != nil || n > 0 && !testing.Short() { // The race detector empties pools.
+	n := testing.AllocsPerRun(100, func() { err = errors.Join(err, r.Add(b)) })
+	if err != nil || n > 0 && !testing.Short() { // The race detector empties pools.
 		t.Errorf("a batch allocates %v times; error %v", n, err)
 	}
 }
@@ -216,17 +224,20 @@ func TestLoadedRegistryGoesOn(t *testing.T) {
 	if err != nil || loaded.Phase() != monitor.Update || loaded.Add(rows()) != nil {
 		t.Fatal(err)
 	}
-	if all, masked := value(t, loaded, "all", "count"), value(t, loaded, "join_mask", "count"); all != 4 || masked != 2 {
+	all, masked := value(t, loaded, "all", "count"), value(t, loaded, "join_mask", "count")
+	if all != 4 || masked != 2 {
 		t.Errorf("counts are %v and %v, want 4 and 2", all, masked)
 	}
 }
 
 func TestPackedSlotsAsText(t *testing.T) {
 	r := load(t, assay.Config{})
-	if err := r.Add(rows(assay.Col([]string{"222", fmt.Sprint(222<<32 | 0xab01), "223.0", "-222"}).Named("c"))); err != nil {
+	err := r.Add(rows(assay.Col([]string{"222", fmt.Sprint(222<<32 | 0xab01), "223.0", "-222"}).Named("c")))
+	if err != nil {
 		t.Fatal(err)
 	}
-	if slot, tasks := value(t, r, "slot", "count"), value(t, r, "tasks", "count"); slot != 1 || tasks != 2 {
+	slot, tasks := value(t, r, "slot", "count"), value(t, r, "tasks", "count")
+	if slot != 1 || tasks != 2 {
 		t.Errorf("the counts are %v and %v, want 1 and 2", slot, tasks)
 	}
 }
@@ -235,7 +246,8 @@ func TestOnlyTheSameMonitorsMerge(t *testing.T) {
 	of := func(targets ...string) *monitor.Registry {
 		r := monitor.New(assay.Config{})
 		for i, target := range targets {
-			if err := r.Register(monitor.Spec{Name: fmt.Sprint("m", i), Method: monitor.AUC, Label: "y", Target: target}); err != nil {
+			err := r.Register(monitor.Spec{Name: fmt.Sprint("m", i), Method: monitor.AUC, Label: "y", Target: target})
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -243,7 +255,8 @@ func TestOnlyTheSameMonitorsMerge(t *testing.T) {
 	}
 	r := of("a", "b")
 	for want, other := range map[string]*monitor.Registry{"2 here and 1 there": of("a"), "number 2 is": of("a", "c"), "with itself": r, "with nil": nil} {
-		if err := r.Merge(other); err == nil || !strings.Contains(err.Error(), want) {
+		err := r.Merge(other)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

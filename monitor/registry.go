@@ -53,8 +53,10 @@ func (r *Registry) Register(specs ...Spec) error {
 		}
 		s.Metrics = append([]string(nil), s.Metrics...) // as a saved one comes back
 		m := &monitor{Spec: s, selector: sel, config: r.base}
-		m.config.Metrics, m.config.Models = s.metrics(), []assay.Model{{Name: s.Target}}
-		if m.ev, err = assay.New(m.config); err != nil {
+		m.config.Metrics = s.metrics()
+		m.config.Models = []assay.Model{{Name: s.Target}}
+		m.ev, err = assay.New(m.config)
+		if err != nil {
 			return fmt.Errorf("monitor %q: %w", s.Name, err)
 		}
 		monitors = append(monitors, m)
@@ -111,7 +113,8 @@ func (r *Registry) Columns(phases ...Phase) (numbers, ids []string) {
 	defer r.mu.RUnlock()
 	for _, m := range r.monitors {
 		if len(phases) == 0 || slices.Contains(phases, m.Phase) {
-			numbers, ids = append(append(numbers, m.label), m.targets...), append(ids, m.mask, m.cmatch, m.uid)
+			numbers = append(append(numbers, m.label), m.targets...)
+			ids = append(ids, m.mask, m.cmatch, m.uid)
 		}
 	}
 	distinct := func(names []string) (out []string) {
@@ -129,7 +132,8 @@ func (r *Registry) Columns(phases ...Phase) (numbers, ids []string) {
 func (r *Registry) find(name string) (*monitor, error) {
 	var names []string
 	for _, m := range r.monitors {
-		if names = append(names, m.Name); m.Name == name {
+		names = append(names, m.Name)
+		if m.Name == name {
 			return m, nil
 		}
 	}

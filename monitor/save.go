@@ -35,7 +35,8 @@ func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 	d := description{Phase: r.phase, Rows: rows != nil}
 	var evaluators []*assay.Evaluator
 	for _, m := range r.monitors {
-		d.Monitors, evaluators = append(d.Monitors, m.Spec), append(evaluators, m.ev)
+		d.Monitors = append(d.Monitors, m.Spec)
+		evaluators = append(evaluators, m.ev)
 	}
 	if rows != nil {
 		evaluators = append(evaluators, rows)
@@ -65,22 +66,26 @@ func LoadWith(r io.Reader, local assay.Config) (*Registry, error) {
 
 // Load fills a new registry, and returns the evaluator that Write got.
 func (r insider) Load(from io.Reader) (rows *assay.Evaluator, err error) {
-	local, in := r.base, wire.NewReader(from, wire.Monitors)
+	local := r.base
+	in := wire.NewReader(from, wire.Monitors)
 	var d description
 	in.JSON(&d)
-	if in.Require(d.Phase == Join || d.Phase == Update, "there is no such phase"); in.Close() != nil {
+	in.Require(d.Phase == Join || d.Phase == Update, "there is no such phase")
+	if in.Close() != nil {
 		return nil, in.Err()
 	}
 	r.phase = d.Phase
 	for _, s := range d.Monitors {
 		m := &monitor{Spec: s}
-		if m.selector, err = s.compile(); err == nil {
+		m.selector, err = s.compile()
+		if err == nil {
 			m.ev, err = assay.LoadWith(from, local)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if m.config = m.ev.Config(); !slices.Equal(m.config.Metrics, s.metrics()) {
+		m.config = m.ev.Config()
+		if !slices.Equal(m.config.Metrics, s.metrics()) {
 			return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
 		}
 		r.base, r.monitors = m.config, append(r.monitors, m)

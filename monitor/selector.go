@@ -68,8 +68,16 @@ func (s *selector) split(out []assay.Batch, b *assay.Batch, scratch *column.Scra
 		}
 		return c
 	}
-	base := assay.Batch{Label: find(s.label), Group: find(s.uid), Weight: b.Weight, Columns: b.Columns, Keep: b.Keep, Position: b.Position}
-	mask, cmatch := column.Unwrap(find(s.mask)), column.Unwrap(find(s.cmatch))
+	base := assay.Batch{
+		Label:    find(s.label),
+		Group:    find(s.uid),
+		Weight:   b.Weight,
+		Columns:  b.Columns,
+		Keep:     b.Keep,
+		Position: b.Position,
+	}
+	mask := column.Unwrap(find(s.mask))
+	cmatch := column.Unwrap(find(s.cmatch))
 	for i, target := range s.targets {
 		preds[i] = find(target)
 	}
@@ -112,7 +120,8 @@ func (s *selector) match(targets []uint32, c column.Column) {
 		}
 		slot := v << 8
 		if v>>32 != 0 {
-			if slot = v >> 32 << 8; !s.ignoreRank {
+			slot = v >> 32 << 8
+			if !s.ignoreRank {
 				slot |= v & 0xff
 			}
 		}
@@ -125,7 +134,8 @@ func (s *selector) match(targets []uint32, c column.Column) {
 
 func applyMask(targets []uint32, c column.Column) {
 	for i := range c.Len() {
-		switch v := numberAt(c, i); {
+		v := numberAt(c, i)
+		switch {
 		case v == 0:
 			targets[i] = leftOut
 		case math.IsNaN(v) && targets[i] != leftOut:
@@ -159,13 +169,15 @@ func wholeAt(c column.Column, i int) (uint64, bool) {
 		return column.As[uint64](c)[i], true
 	}
 	if c.Kind == column.String {
-		if magnitude, negative, ok := number.Integer(column.As[string](c)[i]); ok && negative {
+		magnitude, negative, ok := number.Integer(column.As[string](c)[i])
+		if ok && negative {
 			return -magnitude, true
 		} else if ok {
 			return magnitude, true
 		}
 	}
-	v, limit := numberAt(c, i), float64(1<<53)
+	v := numberAt(c, i)
+	limit := float64(1 << 53)
 	if c.Kind == column.Float32 {
 		limit = 1 << 24
 	}
@@ -181,8 +193,10 @@ func (s *selector) blame(bad *assay.InputError, b *assay.Batch) {
 			continue
 		}
 		c := column.Unwrap(named)
-		if _, whole := wholeAt(c, row); math.IsNaN(numberAt(c, row)) || name == s.cmatch && !whole {
-			bad.Column, bad.Problem = name, "the value that chooses rows is missing or not a usable number; correct it, or drop such rows with --missing skip"
+		_, whole := wholeAt(c, row)
+		if math.IsNaN(numberAt(c, row)) || name == s.cmatch && !whole {
+			bad.Column = name
+			bad.Problem = "the value that chooses rows is missing or not a usable number; correct it, or drop such rows with --missing skip"
 			return
 		}
 	}

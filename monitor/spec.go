@@ -114,7 +114,8 @@ func decode(node *yaml.Node) (Spec, error) {
 		s.Phase = Join
 	}
 	if entry.BucketText != "" {
-		if s.BucketSize, _ = strconv.Atoi(strings.ReplaceAll(entry.BucketText, "_", "")); s.BucketSize < 1 {
+		s.BucketSize, _ = strconv.Atoi(strings.ReplaceAll(entry.BucketText, "_", ""))
+		if s.BucketSize < 1 {
 			return s, fmt.Errorf("monitor %q: bucket_size cannot be %s; give a whole number of at least 1", s.Name, suggest.Quote(entry.BucketText))
 		}
 	}
@@ -165,11 +166,13 @@ func (s *Spec) selector() (*selector, error) {
 	if !byCmatch {
 		return sel, nil
 	}
-	sel.cmatch, sel.ignoreRank = s.CmatchVar, s.IgnoreRank && s.Method != MultiTaskAUC
+	sel.cmatch = s.CmatchVar
+	sel.ignoreRank = s.IgnoreRank && s.Method != MultiTaskAUC
 	entries := strings.Fields(s.CmatchGroup)
 	targets := slices.Repeat(sel.targets, len(entries))
 	if s.Method == MultiTaskAUC {
-		if targets = strings.Fields(s.Target); len(targets) != len(entries) {
+		targets = strings.Fields(s.Target)
+		if len(targets) != len(entries) {
 			return nil, fmt.Errorf("target lists %d columns and cmatch_group %d entries; give a column for each entry", len(targets), len(entries))
 		}
 	}

@@ -67,8 +67,21 @@ var curveCharts = []struct {
 }{
 	{"roc", chart{Title: "ROC", X: "false positive rate", Y: "true positive rate", Third: "threshold", Unit: true, Diagonal: true}},
 	{"pr", chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
-	{"calibration", chart{Title: "Calibration", Note: "20 bins of equal weight", X: "predicted rate", Y: "actual rate", Third: "weight", Diagonal: true, Dots: true}},
-	{"distribution", chart{Title: "Score distributions", Note: "cumulative; negatives are dashed", X: "score", Y: "share of the class at or below"}},
+	{"calibration", chart{
+		Title:    "Calibration",
+		Note:     "20 bins of equal weight",
+		X:        "predicted rate",
+		Y:        "actual rate",
+		Third:    "weight",
+		Diagonal: true,
+		Dots:     true,
+	}},
+	{"distribution", chart{
+		Title: "Score distributions",
+		Note:  "cumulative; negatives are dashed",
+		X:     "score",
+		Y:     "share of the class at or below",
+	}},
 }
 
 func (p *page) addCurves(all []assay.Result) error {
@@ -107,9 +120,11 @@ func (p *page) addCurves(all []assay.Result) error {
 // cumulative counts half of a bin at its mean score.
 func cumulative(points curve.Points, model string, colour int) (both []series) {
 	for class, name := range []string{" negatives", " positives"} {
-		s, below := series{Name: model + name, Colour: colour, Dashed: class == 0}, curve.Float(0)
+		s := series{Name: model + name, Colour: colour, Dashed: class == 0}
+		below := curve.Float(0)
 		for _, row := range slices.Backward(points.Rows) {
-			s.Points, below = append(s.Points, rounded(row[0], below+row[1+class]/2)), below+row[1+class]
+			s.Points = append(s.Points, rounded(row[0], below+row[1+class]/2))
+			below = below + row[1+class]
 		}
 		both = append(both, s)
 	}
@@ -117,7 +132,8 @@ func cumulative(points curve.Points, model string, colour int) (both []series) {
 }
 
 func (p *page) addSteps(all []assay.Result) {
-	metrics, models := distinct(all, metricOf), distinct(all, modelOf)
+	metrics := distinct(all, metricOf)
+	models := distinct(all, modelOf)
 	for _, spec := range metrics[:min(len(metrics), p.most/16+1)] {
 		c := chart{Title: brief(spec, 80), X: "step", Y: brief(spec, 80)}
 		for colour, model := range models[:min(len(models), maxSeries)] {
@@ -128,9 +144,11 @@ func (p *page) addSteps(all []assay.Result) {
 				}
 			}
 			if most := 2*p.most + 2; len(s.Points) > most {
-				s.Points, c.Note = thin(s.Points, most), strconv.Itoa(most)+" of the steps, evenly spread"
+				s.Points = thin(s.Points, most)
+				c.Note = strconv.Itoa(most) + " of the steps, evenly spread"
 			}
-			if c.Dots = len(s.Points) < 40; len(s.Points) > 0 {
+			c.Dots = len(s.Points) < 40
+			if len(s.Points) > 0 {
 				c.Series = append(c.Series, s)
 			}
 		}
@@ -140,13 +158,15 @@ func (p *page) addSteps(all []assay.Result) {
 
 // forest shows each result's value or delta, with its interval.
 func (p *page) forest(spec string, all []assay.Result) *chart {
-	c, key := chart{Title: brief(spec, 80), Kind: "forest", X: brief(spec, 80), Zero: p.Overall.Compare, Series: []series{{}}}, "ci"
+	c := chart{Title: brief(spec, 80), Kind: "forest", X: brief(spec, 80), Zero: p.Overall.Compare, Series: []series{{}}}
+	key := "ci"
 	if c.Zero {
 		c.X, key = "change in "+c.X, "delta_ci"
 	}
 	several := len(distinct(all, modelOf)) > 1
 	for _, res := range all {
-		v, label := res.Value, brief(sliceOf(res), 36)
+		v := res.Value
+		label := brief(sliceOf(res), 36)
 		if c.Zero {
 			v, _ = detail(res, "delta")
 		}
@@ -158,7 +178,8 @@ func (p *page) forest(spec string, all []assay.Result) *chart {
 		if several {
 			label += " · " + brief(modelOf(res), 20)
 		}
-		c.Labels, c.Series[0].Points = append(c.Labels, label), append(c.Series[0].Points, rounded(point...))
+		c.Labels = append(c.Labels, label)
+		c.Series[0].Points = append(c.Series[0].Points, rounded(point...))
 	}
 	if len(all) == 0 {
 		return nil

@@ -11,14 +11,16 @@ import (
 
 // CurveCSV writes a row for each point of a report of one kind of curve, with its model and slice.
 func CurveCSV(w io.Writer, r *assay.Report) error {
-	out, titled := csv.NewWriter(w), false
+	out := csv.NewWriter(w)
+	titled := false
 	for _, res := range r.Results {
 		points, err := curve.Of(res.Details)
 		if err != nil {
 			return err
 		}
 		if !titled && points.Columns != nil {
-			titled, _ = true, out.Write(append([]string{"model", "slice"}, points.Columns...)) // The writer keeps its error.
+			titled = true
+			_ = out.Write(append([]string{"model", "slice"}, points.Columns...)) // The writer keeps its error.
 		}
 		for _, point := range points.Rows {
 			record := []string{escape.CSV(res.Model), escape.CSV(pairs(res.Slice))}

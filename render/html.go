@@ -34,7 +34,8 @@ func HTML(w io.Writer, r *assay.Report) error {
 	var out bytes.Buffer
 	for most := 512; err == nil && (out.Len() == 0 || out.Len() >= maxPageBytes && most > 0); most /= 2 {
 		var p *page
-		if p, err = newPage(r, most); err == nil {
+		p, err = newPage(r, most)
+		if err == nil {
 			out.Reset()
 			err = t.Execute(&out, p)
 		}
@@ -127,13 +128,23 @@ func modelOf(res assay.Result) string { return brief(cmp.Or(res.Name, res.Model)
 func (p *page) table(title string, all []assay.Result, level float64, subject func(assay.Result) string) results {
 	t := results{Subject: title, Intervals: level != 0, Omitted: max(len(all)-p.most, 0)}
 	for _, res := range all[:len(all)-t.Omitted] {
-		l := line{Subject: brief(subject(res), 80), Model: modelOf(res), Rows: fmt.Sprint(res.Rows), Value: number(res.Value),
-			Interval: interval(res, "ci", number), Delta: figure(res, "delta", signed), DeltaInterval: interval(res, "delta_ci", signed),
-			P: figure(res, "p_value", chance), Note: brief(cmp.Or(res.Reason, pairs(otherDetails(res))), 200)}
-		if l.Outcome, l.Tone = outcome(res, level); res.Reason != "" {
+		l := line{
+			Subject:       brief(subject(res), 80),
+			Model:         modelOf(res),
+			Rows:          fmt.Sprint(res.Rows),
+			Value:         number(res.Value),
+			Interval:      interval(res, "ci", number),
+			Delta:         figure(res, "delta", signed),
+			DeltaInterval: interval(res, "delta_ci", signed),
+			P:             figure(res, "p_value", chance),
+			Note:          brief(cmp.Or(res.Reason, pairs(otherDetails(res))), 200),
+		}
+		l.Outcome, l.Tone = outcome(res, level)
+		if res.Reason != "" {
 			l.Value = "undefined"
 		}
-		t.Lines, t.Compare = append(t.Lines, l), t.Compare || l.Delta != ""
+		t.Lines = append(t.Lines, l)
+		t.Compare = t.Compare || l.Delta != ""
 	}
 	return t
 }
@@ -145,7 +156,8 @@ func distinct(all []assay.Result, of func(assay.Result) string) (values []string
 	seen := map[string]bool{}
 	for _, res := range all {
 		if v := of(res); !seen[v] {
-			seen[v], values = true, append(values, v)
+			seen[v] = true
+			values = append(values, v)
 		}
 	}
 	return values

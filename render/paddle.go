@@ -42,7 +42,8 @@ func paddleLine(set map[string]assay.Result) (line string, ok bool) {
 	ok = true
 	value := func(metric, undefined string) string {
 		res, found := set[metric]
-		if ok = ok && found; res.Reason != "" {
+		ok = ok && found
+		if res.Reason != "" {
 			return undefined
 		}
 		return fmt.Sprintf("%.6f", res.Value)

@@ -31,7 +31,8 @@ func titles(id string, g *assay.PerGroup) []string {
 
 // PerGroupCSV writes a row for each group, under a column named id. An undefined value is empty.
 func PerGroupCSV(w io.Writer, id string, g *assay.PerGroup) error {
-	out, record := csv.NewWriter(w), titles(id, g)
+	out := csv.NewWriter(w)
+	record := titles(id, g)
 	for i, name := range record {
 		record[i] = escape.CSV(name)
 	}
@@ -70,7 +71,8 @@ func PerGroupParquet(w io.Writer, id string, g *assay.PerGroup) error {
 	for i, id := range g.IDs {
 		row[0] = parquet.ByteArrayValue([]byte(id)).Level(0, 0, 0)
 		for k, c := range g.Columns {
-			if row[1+k] = parquet.DoubleValue(c.Values[i]).Level(0, 1, 1+k); math.IsNaN(c.Values[i]) {
+			row[1+k] = parquet.DoubleValue(c.Values[i]).Level(0, 1, 1+k)
+			if math.IsNaN(c.Values[i]) {
 				row[1+k] = parquet.NullValue().Level(0, 0, 1+k)
 			}
 		}

@@ -27,7 +27,8 @@ func grid(r *assay.Report, lastTitle string) [][]string {
 		for _, res := range r.Results {
 			cells = append(cells, cell(res))
 		}
-		if distinct := slices.Compact(slices.Clone(cells[1:])); len(distinct) > 1 || len(distinct) == 1 && distinct[0] != "" && !dull {
+		distinct := slices.Compact(slices.Clone(cells[1:]))
+		if len(distinct) > 1 || len(distinct) == 1 && distinct[0] != "" && !dull {
 			for i, text := range cells {
 				lines[i] = append(lines[i], text)
 			}
@@ -122,7 +123,8 @@ func Markdown(w io.Writer, r *assay.Report) error {
 		for _, cell := range line {
 			out.WriteString("| " + escape.Markdown(cell) + " ")
 		}
-		if out.WriteString("|\n"); i == 0 {
+		out.WriteString("|\n")
+		if i == 0 {
 			out.WriteString(strings.Repeat("|---", len(line)) + "|\n")
 		}
 	}
@@ -165,7 +167,8 @@ func stepText(res assay.Result) string {
 
 // number shows six decimals, or six significant digits where those would be too few or too many.
 func number(v float64) string {
-	switch size := math.Abs(v); {
+	size := math.Abs(v)
+	switch {
 	case size >= 1e15 || size < 1e-3 && v != 0:
 		return strconv.FormatFloat(v, 'g', 6, 64)
 	case v == math.Trunc(v):

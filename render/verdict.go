@@ -32,7 +32,8 @@ func outcome(res assay.Result, level float64) (word, tone string) {
 	case !tested || p >= 1-level:
 		return "unclear", ""
 	}
-	switch direction := sign(res.Metric); {
+	direction := sign(res.Metric)
+	switch {
 	case direction == 0 && delta > 0:
 		return "higher", ""
 	case direction == 0:
@@ -53,15 +54,19 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 	var sentences []string
 	tones := map[string]bool{}
 	for _, model := range distinct(overall, modelOf) {
-		by, worseSlices := map[string][]string{}, map[string]bool{}
+		by := map[string][]string{}
+		worseSlices := map[string]bool{}
 		for _, res := range slices.Concat(overall, sliced) {
 			if modelOf(res) != model || len(sentences) == 4 {
 				continue
 			}
-			if word, tone := outcome(res, r.Level); word != "" && len(res.Slice) == 0 {
-				by[word], tones[tone] = append(by[word], brief(res.Metric, 40)), true
+			word, tone := outcome(res, r.Level)
+			if word != "" && len(res.Slice) == 0 {
+				by[word] = append(by[word], brief(res.Metric, 40))
+				tones[tone] = true
 			} else if word == "worse" {
-				worseSlices[pairs(res.Slice)], tones[tone] = true, true
+				worseSlices[pairs(res.Slice)] = true
+				tones[tone] = true
 			}
 		}
 		if len(by) > 0 {
@@ -69,13 +74,15 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 		}
 	}
 	if len(sentences) > 0 {
-		p.Title, p.Verdict = "Comparison", strings.Join(sentences, " ")
+		p.Title = "Comparison"
+		p.Verdict = strings.Join(sentences, " ")
 	}
 	if tones["good"] != tones["bad"] {
 		p.Tone = map[bool]string{true: "good", false: "bad"}[tones["good"]]
 	}
 	if n := len(r.Failures); n > 0 {
-		p.Verdict, p.Tone = fmt.Sprintf("A requirement fails in %d %s. %s", n, plural(n, "place"), p.Verdict), "bad"
+		p.Verdict = fmt.Sprintf("A requirement fails in %d %s. %s", n, plural(n, "place"), p.Verdict)
+		p.Tone = "bad"
 	}
 }
 

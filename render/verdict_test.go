@@ -25,7 +25,8 @@ func TestVerdict(t *testing.T) {
 			"new is better than old on auc. It is clearly worse on 1 slice.", ""},
 		{change("auc", .1, .01, nil), []string{"a", "b"}, "A requirement fails in 2 places. new is better than old on auc.", "bad"},
 	} {
-		if p, err := newPage(&assay.Report{Results: tc.results, Failures: tc.failures, Level: .95}, 10); err != nil || p.Verdict != tc.want || p.Tone != tc.tone {
+		p, err := newPage(&assay.Report{Results: tc.results, Failures: tc.failures, Level: .95}, 10)
+		if err != nil || p.Verdict != tc.want || p.Tone != tc.tone {
 			t.Errorf("got %q in tone %q, %v; want %q in tone %q", p.Verdict, p.Tone, err, tc.want, tc.tone)
 		}
 	}

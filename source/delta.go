@@ -53,7 +53,8 @@ func (r *reading) checkDelta(ctx context.Context, t *versionedTable, realFolder 
 
 // lostFiles returns those that the log lists in the folders that were read, and that were not found.
 func (t *versionedTable) lostFiles(log *deltalog.Log, realFolder func(string) string) (lost []string) {
-	found, folders := map[string]bool{}, map[string]bool{}
+	found := map[string]bool{}
+	folders := map[string]bool{}
 	for _, f := range t.files {
 		found[f.inside] = true
 		if f.Folder == "" {

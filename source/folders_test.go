@@ -111,7 +111,8 @@ func TestDeltaTables(t *testing.T) {
 	mapped := func(physical string) string {
 		return fmt.Sprintf(`{"metaData":{"schemaString":%q}}`, `{"fields":[{"name":"pred","metadata":{"delta.columnMapping.physicalName":"`+physical+`"}}]}`)
 	}
-	hasA, hasB := deltaAction{Add: &deltaFile{Path: a}}, deltaAction{Add: &deltaFile{Path: bInLog}}
+	hasA := deltaAction{Add: &deltaFile{Path: a}}
+	hasB := deltaAction{Add: &deltaFile{Path: bInLog}}
 	marked := &deltaFile{Path: a, Vector: &struct {
 		Kind string `parquet:"storageType"`
 	}{"u"}}

@@ -28,12 +28,14 @@ func dump(t testing.TB, opt source.Options, paths ...string) string {
 		for i := 0; i < b.Len() && len(rows) < 1000; i++ {
 			var cells []string
 			for k, named := range append(append([]assay.Column{b.Group, b.Label}, b.Pred...), b.Columns...) {
-				switch c := column.Unwrap(named); {
+				c := column.Unwrap(named)
+				switch {
 				case c.Kind == column.None:
 				case c.IsMissing(i):
 					cells = append(cells, "NaN")
 				default:
-					if v, ok := number.Cell(c.Text(i)); ok && k > 0 {
+					v, ok := number.Cell(c.Text(i))
+					if ok && k > 0 {
 						c, i := column.Of([]float64{v}), 0
 						cells = append(cells, c.Text(i))
 					} else {
@@ -203,7 +205,8 @@ func fuzz(f *testing.F, format string, opt source.Options, seeds ...string) {
 	f.Fuzz(func(t *testing.T, content []byte) {
 		opt := opt
 		must(0, os.WriteFile(path, content, 0o600))
-		if opt.InputFormat = format; format == "trec" {
+		opt.InputFormat = format
+		if format == "trec" {
 			opt.Qrels = path
 		}
 		if bytes.Contains(content, []byte("indices")) { // The seed of vectors has no other column.
@@ -211,7 +214,8 @@ func fuzz(f *testing.F, format string, opt source.Options, seeds ...string) {
 		}
 		rows := 0
 		err := source.Read(t.Context(), []string{path}, opt, func(b assay.Batch) error {
-			if rows += b.Len(); rows > 1<<18 {
+			rows += b.Len()
+			if rows > 1<<18 {
 				return fmt.Errorf("%s: enough rows", path)
 			}
 			return nil

@@ -61,7 +61,8 @@ func clone(c column.Column) column.Column {
 	}
 	out := c.With(new(column.Scratch).Column(c.Kind, c.Len()))
 	column.Copy(out, c)
-	if out.Missing = slices.Clone(c.Missing); c.Kind == column.String {
+	out.Missing = slices.Clone(c.Missing)
+	if c.Kind == column.String {
 		texts := column.As[string](out)
 		all := strings.Clone(strings.Join(texts, ""))
 		for i, text := range texts {

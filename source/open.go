@@ -74,21 +74,27 @@ func (o *opened) close() {
 }
 
 func openFormat(f paths.File, req request) (*opened, error) {
-	o, raw := &opened{size: f.Size}, os.Stdin
+	o := &opened{size: f.Size}
+	raw := os.Stdin
 	req.Path = f.Name()
 	if f.Path != Stdin {
 		var err error
-		if raw, err = os.Open(f.Path); err != nil {
+		raw, err = os.Open(f.Path)
+		if err != nil {
 			return nil, paths.Error(f.Path, err)
 		}
-		if o.cleanup = append(o.cleanup, raw.Close); f.Size > 0 {
+		o.cleanup = append(o.cleanup, raw.Close)
+		if f.Size > 0 {
 			o.file = raw
 		}
 	}
 	// A reader reports its own progress, unless it gets a stream.
 	progress := &counted{Reader: raw}
 	o.stream = bufio.NewReaderSize(progress, 64<<10)
-	streamed := func() { progress.tell, req.Progress = req.Progress, func(int64) {} }
+	streamed := func() {
+		progress.tell = req.Progress
+		req.Progress = func(int64) {}
+	}
 	err := o.decompress()
 	switch {
 	case err != nil:
@@ -149,13 +155,16 @@ func (o *opened) decompress() (err error) {
 		plain, err = gzip.NewReader(o.stream)
 	case o.startsWith("\x28\xb5\x2f\xfd") || o.startsWith("\x50\x2a\x4d\x18"):
 		var d *zstd.Decoder
-		if d, err = zstd.NewReader(o.stream, zstd.WithDecoderConcurrency(1)); err == nil {
-			plain, o.cleanup = d, append(o.cleanup, d.IOReadCloser().Close)
+		d, err = zstd.NewReader(o.stream, zstd.WithDecoderConcurrency(1))
+		if err == nil {
+			plain = d
+			o.cleanup = append(o.cleanup, d.IOReadCloser().Close)
 		}
 	default:
 		return nil
 	}
-	o.stream, o.file = bufio.NewReaderSize(plain, 64<<10), nil
+	o.stream = bufio.NewReaderSize(plain, 64<<10)
+	o.file = nil
 	return err
 }
 
@@ -166,7 +175,8 @@ func (o *opened) format(f paths.File, req request) string {
 		name = strings.TrimSuffix(name, suffix)
 	}
 	byName := extensions[filepath.Ext(name)]
-	switch start := head(o.stream); {
+	start := head(o.stream)
+	switch {
 	case req.format != "":
 		return req.format
 	case parquet.Is(start):
@@ -185,7 +195,8 @@ func (o *opened) format(f paths.File, req request) string {
 }
 
 func (o *opened) newReader(req request, format string) (table.Reader, error) {
-	zipped, arrowFile := o.startsWith(zipMagic), o.startsWith(arrow.Magic)
+	zipped := o.startsWith(zipMagic)
+	arrowFile := o.startsWith(arrow.Magic)
 	if format == "arrow" && !arrowFile {
 		return arrow.OpenStream(req.Request, o.stream)
 	}
@@ -213,7 +224,8 @@ func (o *opened) spool(dir string) (err error) {
 	if o.file != nil {
 		return nil
 	}
-	if o.file, err = spill.TempFile(dir); err != nil {
+	o.file, err = spill.TempFile(dir)
+	if err != nil {
 		return err
 	}
 	o.cleanup = append(o.cleanup, o.file.Close)
@@ -227,7 +239,8 @@ func (o *opened) newTextReader(req request, format string) (table.Reader, error)
 	// Text that starts in ASCII has no byte order mark, so tasks can read it in place.
 	if o.file == nil || len(start) == 0 || start[0] >= 0x80 {
 		decoded := bufio.NewReader(transform.NewReader(o.stream, unicode.BOMOverride(transform.Nop)))
-		in, start = text.Input{Stream: decoded}, head(decoded)
+		in = text.Input{Stream: decoded}
+		start = head(decoded)
 	}
 	switch {
 	case format == "jsonl" || format == "" && bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")):

@@ -30,18 +30,21 @@ func (r *reading) noticeOtherOrder(ctx context.Context, path string, preds []str
 	quiet := reading{Options: r.Options}
 	quiet.Notice = nil
 	files, _ := quiet.expand(ctx, []string{path}) // They have just been read.
-	scores, data := idSource{files, r.unseen(), preds}, idSource{r.files, r.unseen(), r.Label}
+	scores := idSource{files, r.unseen(), preds}
+	data := idSource{r.files, r.unseen(), r.Label}
 	data.req.format = r.InputFormat
 	names := scores.idNames()
 	if len(names) == 0 || r.NoHeader {
 		return
 	}
-	inData, notice := data.idNames(), ""
+	inData := data.idNames()
+	notice := ""
 	for _, name := range names {
 		if _, err := table.Find(inData, table.Want{Name: name}); err != nil {
 			continue
 		}
-		here, there := data.ids(ctx, name), scores.ids(ctx, name)
+		here := data.ids(ctx, name)
+		there := scores.ids(ctx, name)
 		if len(here) != len(there) || len(here) == 0 {
 			continue
 		}

@@ -24,7 +24,8 @@ func open(f paths.File, req request) (*opened, error) {
 		return nil, err
 	}
 	req.Wants = slices.Delete(slices.Clone(req.Wants), at, at+1)
-	if o, err = open(f, req); err == nil {
+	o, err = open(f, req)
+	if err == nil {
 		o.reader = withConstant{o.reader, at, value}
 	}
 	return o, err
@@ -61,7 +62,8 @@ func (w withConstant) Next(m *table.Memory) (table.Task, error) {
 // partition returns the value that a folder such as day=2024-05-01 gives a column. It is "" if that is null.
 func partition(path, name string) (value string, ok bool) {
 	for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(path)), "/") {
-		if key, v, found := strings.Cut(folder, "="); found && strings.EqualFold(unescape(key), name) {
+		key, v, found := strings.Cut(folder, "=")
+		if found && strings.EqualFold(unescape(key), name) {
 			value, ok = unescape(v), true
 		}
 	}

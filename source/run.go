@@ -49,20 +49,26 @@ type join struct {
 // readRun reads rows that have document ids, and joins any judgements to them.
 func (r *reading) readRun(ctx context.Context) error {
 	j := &join{reading: r, queries: map[string]*query{}, label: "label"}
-	if r.Doc = cmp.Or(r.Doc, "doc"); r.Qrels != "" {
+	r.Doc = cmp.Or(r.Doc, "doc")
+	if r.Qrels != "" {
 		r.Group, j.label, r.Label = cmp.Or(r.Group, "query"), append(r.Label, j.label)[0], nil
 	}
 	req := r.request()
-	if req.want(table.Text, "--doc", r.Doc); r.Qrels != "" {
+	req.want(table.Text, "--doc", r.Doc)
+	if r.Qrels != "" {
 		req.other = "trec"
 	}
 	var rows int
 	var err error
-	if j.run, rows, err = hold(ctx, r.files, req); err != nil {
+	j.run, rows, err = hold(ctx, r.files, req)
+	if err != nil {
 		return err
 	}
-	j.labels, j.source, j.judgements = make([]float64, rows), make([]int, rows), make([]assay.Judgement, rows)
-	j.docOrder, j.keep = make([]uint32, rows), make([]bool, rows)
+	j.labels = make([]float64, rows)
+	j.source = make([]int, rows)
+	j.judgements = make([]assay.Judgement, rows)
+	j.docOrder = make([]uint32, rows)
+	j.keep = make([]bool, rows)
 	for _, step := range []func(context.Context) error{j.listRun, j.listQrels, j.match, j.noticeSelfHits, j.deliverRun, j.deliverUnretrieved} {
 		if err := cmp.Or(ctx.Err(), step(ctx)); err != nil {
 			return err
@@ -85,9 +91,11 @@ func (j *join) list(h *held, ids, docs column.Column, to func(*query) *[]documen
 			id = ids.Text(i)
 		}
 		if q == nil || q.id != id {
-			if q = j.queries[id]; q == nil {
+			q = j.queries[id]
+			if q == nil {
 				q = &query{id: id}
-				j.queries[id], j.inOrder = q, append(j.inOrder, q)
+				j.queries[id] = q
+				j.inOrder = append(j.inOrder, q)
 			}
 		}
 		*to(q) = append(*to(q), document{docs.Text(i), h.first + i})
@@ -98,7 +106,9 @@ func (j *join) list(h *held, ids, docs column.Column, to func(*query) *[]documen
 func (j *join) listRun(context.Context) error {
 	for _, h := range j.run {
 		b, shape, err := j.batch(h.order, &h.Block)
-		if j.batches, j.shapes = append(j.batches, b), append(j.shapes, shape); err == nil {
+		j.batches = append(j.batches, b)
+		j.shapes = append(j.shapes, shape)
+		if err == nil {
 			err = j.list(h, column.Unwrap(b.Group), h.Columns[len(h.Columns)-1], func(q *query) *[]document { return &q.retrieved })
 		}
 		if err != nil {
@@ -139,7 +149,8 @@ func (j *join) listQrels(ctx context.Context) (err error) {
 	if j.Qrels == "" {
 		return nil
 	}
-	if j.qrels, err = j.holdQrels(ctx); err != nil {
+	j.qrels, err = j.holdQrels(ctx)
+	if err != nil {
 		return err
 	}
 	for _, h := range j.qrels {
@@ -150,7 +161,8 @@ func (j *join) listQrels(ctx context.Context) (err error) {
 		if i := slices.IndexFunc(grades, math.IsNaN); i >= 0 {
 			err = h.refuse(i, j.label, "the grade is missing; fill it in, or write -1 for a document that is not judged")
 		}
-		if j.grades = append(j.grades, grades...); err == nil {
+		j.grades = append(j.grades, grades...)
+		if err == nil {
 			err = j.list(h, h.Columns[0], h.Columns[1], func(q *query) *[]document { return &q.judged })
 		}
 		if err != nil {
@@ -188,7 +200,8 @@ func (j *join) match(context.Context) error {
 		case len(q.judged) == 0 && j.Qrels != "":
 			unjudged = append(unjudged, q.id)
 		case len(q.retrieved) == 0:
-			if missing = append(missing, q.id); j.MissingQueries == "skip" {
+			missing = append(missing, q.id)
+			if j.MissingQueries == "skip" {
 				q.judged = nil
 			}
 		}
@@ -215,7 +228,8 @@ func (j *join) match(context.Context) error {
 // dropped leaves its label, as a judgement of a document that was not retrieved.
 func (j *join) orderQuery(q *query) {
 	for order, d := range q.retrieved {
-		j.docOrder[d.row], j.judgements[d.row] = uint32(order), assay.Judged
+		j.docOrder[d.row] = uint32(order)
+		j.judgements[d.row] = assay.Judged
 		if j.drops(q, d) {
 			j.judgements[d.row] = assay.Unretrieved
 		}
@@ -232,12 +246,16 @@ func (j *join) matchQuery(q *query) {
 		for ; len(judged) > 0 && judged[0].id < d.id; judged = judged[1:] {
 			unretrieved = append(unretrieved, judged[0])
 		}
-		j.docOrder[d.row], j.keep[d.row], j.judgements[d.row] = uint32(order), keep, assay.Unjudged
+		j.docOrder[d.row] = uint32(order)
+		j.keep[d.row] = keep
+		j.judgements[d.row] = assay.Unjudged
 		if len(judged) == 0 || judged[0].id != d.id {
 			continue
 		}
 		if row := judged[0].row; j.grades[row] >= 0 {
-			j.labels[d.row], j.source[d.row], j.judgements[d.row] = j.grades[row], row, assay.Judged
+			j.labels[d.row] = j.grades[row]
+			j.source[d.row] = row
+			j.judgements[d.row] = assay.Judged
 		}
 		judged = judged[1:]
 	}
@@ -251,18 +269,24 @@ func (j *join) blameGrade(bad *assay.InputError, row int) {
 
 func (j *join) deliverRun(ctx context.Context) error {
 	for n, h := range j.run {
-		b, from, to := j.batches[n], h.first, h.first+h.Len
-		if b.DocOrder = j.docOrder[from:to]; j.Qrels != "" {
-			b.Label, b.Judgements, b.Keep = assay.Col(j.labels[from:to]).Named(sideName(0)), j.judgements[from:to], j.keep[from:to]
+		b := j.batches[n]
+		from := h.first
+		to := h.first + h.Len
+		b.DocOrder = j.docOrder[from:to]
+		if j.Qrels != "" {
+			b.Label = assay.Col(j.labels[from:to]).Named(sideName(0))
+			b.Judgements = j.judgements[from:to]
+			b.Keep = j.keep[from:to]
 			j.shapes[n][0] = []int{1}
 		} else if j.DropSelf {
 			b.Judgements = j.judgements[from:to]
 		}
-		if err := cmp.Or(ctx.Err(), j.deliver(b, j.shapes[n], &h.Block, func(bad *assay.InputError, i int) {
+		err := cmp.Or(ctx.Err(), j.deliver(b, j.shapes[n], &h.Block, func(bad *assay.InputError, i int) {
 			if bad.Column == sideName(0) {
 				j.blameGrade(bad, j.source[from+i])
 			}
-		})); err != nil {
+		}))
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ type openFile struct {
 }
 
 func scan(ctx context.Context, files []paths.File, req request, deliver func(order int, b *table.Block) error) error {
-	req.Threads, req.several = parallel.Threads(req.Threads), len(files) > 1
+	req.Threads = parallel.Threads(req.Threads)
+	req.several = len(files) > 1
 	s := &scanner{files: files, req: req, finished: map[int]bool{}}
 	s.changed.L = &s.mu
 	var wg sync.WaitGroup
@@ -123,7 +124,8 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, c
 // advance opens a file, takes a task from it, or leaves it.
 func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 	if s.file != nil {
-		if task, err = s.file.reader.Next(m); task == nil {
+		task, err = s.file.reader.Next(m)
+		if task == nil {
 			s.release(s.file)
 			s.file = nil
 		}
@@ -143,7 +145,8 @@ func (s *scanner) release(f *openFile) {
 		if f == nil {
 			return
 		}
-		if f.users--; f.users == 0 {
+		f.users--
+		if f.users == 0 {
 			f.close()
 		}
 	})

@@ -92,7 +92,8 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	opt.Numbers = slices.DeleteFunc(slices.Clone(opt.Numbers), func(name string) bool { return slices.Contains(opt.Columns, name) })
 	r := &reading{Options: opt, add: add}
 	var err error
-	if r.files, err = r.expand(ctx, names); err != nil {
+	r.files, err = r.expand(ctx, names)
+	if err != nil {
 		return err
 	}
 	switch {
@@ -122,7 +123,8 @@ func (o *Options) byPosition() bool {
 
 func (o *Options) check(names []string) error {
 	all := slices.Concat(names, o.PredFiles, []string{o.GroupFile, o.WeightFile, o.Qrels})
-	switch i := slices.Index(all, Stdin); {
+	i := slices.Index(all, Stdin)
+	switch {
 	case i >= 0 && slices.Contains(all[i+1:], Stdin):
 		return errors.New(`standard input can be read only once; name "-" once`)
 	case o.InputFormat != "" && !slices.Contains(Formats(), o.InputFormat):
@@ -147,7 +149,11 @@ type reading struct {
 
 // plain returns a request for no columns.
 func (r *reading) plain() request {
-	req := request{Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder}, tempDir: r.TempDir, notice: r.notice}
+	req := request{
+		Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder},
+		tempDir: r.TempDir,
+		notice:  r.notice,
+	}
 	if req.Progress == nil {
 		req.Progress = func(int64) {}
 	}
@@ -160,13 +166,15 @@ func (r *reading) plain() request {
 // unseen returns a request for a look at a file that is no part of the reading, and so has no progress or notices.
 func (r *reading) unseen() request {
 	req := r.plain()
-	req.Progress, req.notice = func(int64) {}, func(string) {}
+	req.Progress = func(int64) {}
+	req.notice = func(string) {}
 	return req
 }
 
 func (req *request) want(use table.Use, flag string, names ...string) {
 	for _, name := range names {
-		if bare := map[[2]string]string{{"--label", "label"}: "0", {"--pred", "pred"}: "1"}[[2]string{flag, name}]; name != "" {
+		bare := map[[2]string]string{{"--label", "label"}: "0", {"--pred", "pred"}: "1"}[[2]string{flag, name}]
+		if name != "" {
 			req.Wants = append(req.Wants, table.Want{Name: name, Use: use, Flag: flag, Bare: bare})
 		}
 	}
@@ -174,7 +182,8 @@ func (req *request) want(use table.Use, flag string, names ...string) {
 
 func (r *reading) request() request {
 	req := r.plain()
-	if req.format = r.InputFormat; r.NoHeader {
+	req.format = r.InputFormat
+	if r.NoHeader {
 		req.Header = table.NoHeader
 	}
 	if r.TextLabels {
@@ -208,13 +217,15 @@ func (r *reading) batch(order int, block *table.Block) (b assay.Batch, shape [2]
 			if block.Widths != nil {
 				width = block.Widths[want]
 			}
-			if want++; widths != nil {
+			want++
+			if widths != nil {
 				*widths = append(*widths, width)
 			} else if width > 1 {
 				err = fmt.Errorf("%s: column %q holds lists, which only labels and scores may; name another column", b.Position.File, name)
 			}
 			for i, c := range columns[:width] {
-				if list = append(list, export(c, name)); width > 1 {
+				list = append(list, export(c, name))
+				if width > 1 {
 					list[len(list)-1] = export(c, fmt.Sprintf("%s[%d]", name, i))
 				}
 			}
@@ -227,7 +238,8 @@ func (r *reading) batch(order int, block *table.Block) (b assay.Batch, shape [2]
 	}
 	b.Labels, b.Pred = take(r.Label, &shape[0]), take(r.Pred, &shape[1])
 	b.Weight, b.Group, b.Shows = one(r.Weight, block.Weight), one(r.Group, block.Group), one(r.Shows, column.Column{})
-	if b.Columns = take(slices.Concat(r.Columns, r.Numbers), nil); len(b.Labels) == 1 {
+	b.Columns = take(slices.Concat(r.Columns, r.Numbers), nil)
+	if len(b.Labels) == 1 {
 		b.Label, b.Labels = b.Labels[0], nil
 	}
 	if len(block.Columns) == 0 { // The rows must still be counted.
@@ -240,18 +252,25 @@ func (r *reading) batch(order int, block *table.Block) (b assay.Batch, shape [2]
 // the value came from another file, blame says where.
 func (r *reading) deliver(b assay.Batch, shape [2][]int, block *table.Block, blame func(bad *assay.InputError, i int)) error {
 	r.once.Do(func() {
-		if r.shape = shape; r.Shape != nil {
+		r.shape = shape
+		if r.Shape != nil {
 			r.Shape(shape[0], shape[1])
 		}
 	})
 	if !slices.Equal(shape[0], r.shape[0]) || !slices.Equal(shape[1], r.shape[1]) {
-		return &assay.InputError{File: b.Position.File, Row: block.Row, Problem: fmt.Sprintf(
-			"the labels and scores have %v elements from this row on, and %v before; give each row one for every class", shape, r.shape)}
+		return &assay.InputError{
+			File: b.Position.File,
+			Row:  block.Row,
+			Problem: fmt.Sprintf(
+				"the labels and scores have %v elements from this row on, and %v before; give each row one for every class", shape, r.shape),
+		}
 	}
 	err := r.add(b)
-	if bad := (*assay.InputError)(nil); errors.As(err, &bad) && bad.Row >= block.Row && bad.Row-block.Row < int64(block.Len) {
+	bad := (*assay.InputError)(nil)
+	if errors.As(err, &bad) && bad.Row >= block.Row && bad.Row-block.Row < int64(block.Len) {
 		i := int(bad.Row - block.Row)
-		if bad.Row = block.RowNumber(i); blame != nil {
+		bad.Row = block.RowNumber(i)
+		if blame != nil {
 			blame(bad, i)
 		}
 	}

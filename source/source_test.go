@@ -52,7 +52,8 @@ func tiedRows(n int) (rows []row, lines []string) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range n {
 		r := row{int32(rng.IntN(2)), float32(rng.IntN(4)) / 4, int64(rng.IntN(500))}
-		rows, lines = append(rows, r), append(lines, fmt.Sprintf("%d,%v,%d\n", r.Label, r.Pred, r.User))
+		rows = append(rows, r)
+		lines = append(lines, fmt.Sprintf("%d,%v,%d\n", r.Label, r.Pred, r.User))
 	}
 	return rows, lines
 }
@@ -97,12 +98,16 @@ func TestFormatsFilesAndThreadsAgree(t *testing.T) {
 func TestTheFirstErrorWins(t *testing.T) {
 	_, lines := tiedRows(200_000)
 	lines[3], lines[70_000] = "\n", "1,0.5,\"two\nlines\"\n"
-	lines[70_005], lines[70_009], lines[110_000], lines[150_000] = "1,oops,7\n", "1,2\n", "5,0.5,7\n", "\"\n"
+	lines[70_005] = "1,oops,7\n"
+	lines[70_009] = "1,2\n"
+	lines[110_000] = "5,0.5,7\n"
+	lines[150_000] = "\"\n"
 	paths := []string{save(t, "a.csv", asCSV(lines)), save(t, "b.csv", "other\n")}
 	for threads := 1; threads < 9; threads++ {
 		opt := columns
 		opt.Threads = threads
-		if _, err := evaluate(t.Context(), opt, paths...); err == nil || !strings.Contains(err.Error(), `a.csv:70008: column "pred": score "oops"`) {
+		_, err := evaluate(t.Context(), opt, paths...)
+		if err == nil || !strings.Contains(err.Error(), `a.csv:70008: column "pred": score "oops"`) {
 			t.Errorf("%d threads: got %v", threads, err)
 		}
 	}
@@ -124,7 +129,8 @@ func TestReadStopsWhenCancelled(t *testing.T) {
 
 func TestJoinedScoresAreNotRounded(t *testing.T) {
 	opt := source.Options{Label: []string{"label"}, Pred: []string{"pred"}, PredFiles: []string{save(t, "p.npy", npyOf("'<i8'", "2,", int64(1<<53), int64(1<<53+1)))}}
-	if got := dump(t, opt, save(t, "a.csv", "label\n1\n0\n")); !strings.Contains(got, `p.npy:2: column "pred": "9007199254740993" is not a number that a float64 holds`) {
+	got := dump(t, opt, save(t, "a.csv", "label\n1\n0\n"))
+	if !strings.Contains(got, `p.npy:2: column "pred": "9007199254740993" is not a number that a float64 holds`) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -78,7 +78,8 @@ func (f *tableFinder) tableAround(folder string) *versionedTable {
 	if known {
 		return t
 	}
-	name, parent := filepath.Base(folder), filepath.Dir(folder)
+	name := filepath.Base(folder)
+	parent := filepath.Dir(folder)
 	if format := tableFormat(folder); format != "" {
 		t = &versionedTable{format: format, root: folder}
 		f.tables = append(f.tables, t)

@@ -29,16 +29,19 @@ func (r *reading) readSide(ctx context.Context, path, flag string, names []strin
 	req := r.plain()
 	req.Header = table.UnlessNumbers
 	req.want(table.Number, flag, names...)
-	if req.Wants[0].Bare = ""; len(names) == 1 && strings.Trim(names[0], "0123456789") != "" {
+	req.Wants[0].Bare = ""
+	if len(names) == 1 && strings.Trim(names[0], "0123456789") != "" {
 		req.Wants[0].Bare = table.All
 	}
 	blocks, err := r.holdPath(ctx, path, req)
-	if widths = slices.Repeat([]int{1}, len(names)); len(blocks) > 0 && blocks[0].Widths != nil {
+	widths = slices.Repeat([]int{1}, len(names))
+	if len(blocks) > 0 && blocks[0].Widths != nil {
 		widths = blocks[0].Widths
 	}
 	for i, name := range names {
 		for k := range widths[i] {
-			if columns = append(columns, &sideColumn{name: name, blocks: blocks}); widths[i] > 1 {
+			columns = append(columns, &sideColumn{name: name, blocks: blocks})
+			if widths[i] > 1 {
 				columns[len(columns)-1].name = fmt.Sprintf("%s[%d]", name, k)
 			}
 		}
@@ -89,9 +92,11 @@ func (r *reading) readWithSideFiles(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	batches, shapes := make([]assay.Batch, len(blocks)), make([][2][]int, len(blocks))
+	batches := make([]assay.Batch, len(blocks))
+	shapes := make([][2][]int, len(blocks))
 	for i, h := range blocks {
-		if batches[i], shapes[i], err = r.batch(h.order, &h.Block); err != nil {
+		batches[i], shapes[i], err = r.batch(h.order, &h.Block)
+		if err != nil {
 			return err
 		}
 	}
@@ -106,7 +111,8 @@ func (r *reading) readWithSideFiles(ctx context.Context) error {
 			return fmt.Errorf("%s has %d rows of scores and %s has %d rows; give the predictions for that data, a line for each row", path, n, r.dataName(), rows)
 		}
 		r.noticeOtherOrder(ctx, path, preds)
-		sides, widths = append(sides, columns...), append(widths, more...)
+		sides = append(sides, columns...)
+		widths = append(widths, more...)
 	}
 	scores := len(sides)
 	groups, count, err := r.groupRows(ctx, batches, rows)
@@ -123,7 +129,8 @@ func (r *reading) readWithSideFiles(ctx context.Context) error {
 				b.Weight = own
 			}
 		}
-		if shapes[i][1] = append(shapes[i][1], widths...); r.GroupFile != "" {
+		shapes[i][1] = append(shapes[i][1], widths...)
+		if r.GroupFile != "" {
 			b.Group = assay.Col(groups[h.first:][:h.Len])
 		}
 		err = cmp.Or(ctx.Err(), r.deliver(b, shapes[i], &h.Block, func(bad *assay.InputError, row int) {
@@ -165,7 +172,8 @@ func (r *reading) groupRows(ctx context.Context, batches []assay.Batch, rows int
 	}
 	total := 0.0
 	for i, size := range sizes.values {
-		if total += size; !(size >= 0) || size != math.Trunc(size) {
+		total += size
+		if !(size >= 0) || size != math.Trunc(size) {
 			return nil, 0, sizes.refuse(i, fmt.Sprintf("%v is not a count of rows; write each group's size, not its id", size))
 		}
 	}
@@ -189,7 +197,8 @@ func (r *reading) readWeights(ctx context.Context, groups []int, count, rows int
 			r.WeightFile, len(c.values), r.dataName(), rows, count)
 	}
 	byGroup := c.values
-	c.values, c.from = make([]float64, rows), groups
+	c.values = make([]float64, rows)
+	c.from = groups
 	for i, group := range groups {
 		c.values[i] = byGroup[group]
 	}

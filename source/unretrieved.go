@@ -19,12 +19,15 @@ func queryColumns(b *assay.Batch) []assay.Column {
 func (j *join) queryValues(q *query, names []string) ([]string, error) {
 	values := make([]string, len(names))
 	for k, name := range names {
-		if values[k] = map[bool]string{true: q.id}[name == j.Group]; k == 0 {
+		values[k] = map[bool]string{true: q.id}[name == j.Group]
+		if k == 0 {
 			values[k] = "1"
 		}
 		for n := 0; n < len(q.retrieved) && name != ""; n++ {
 			at := blockOf(j.run, q.retrieved[n].row)
-			c, i, value := column.Unwrap(queryColumns(&j.batches[at])[k]), q.retrieved[n].row-j.run[at].first, ""
+			c := column.Unwrap(queryColumns(&j.batches[at])[k])
+			i := q.retrieved[n].row - j.run[at].first
+			value := ""
 			if !c.IsMissing(i) {
 				value = c.Text(i)
 			}
@@ -62,7 +65,9 @@ func (j *join) deliverUnretrieved(context.Context) error {
 			if j.grades[d.row] < 0 && (i > 0 || j.hasHits(q)) {
 				continue
 			}
-			ids, rows, grades = append(ids, q.id), append(rows, d.row), append(grades, max(j.grades[d.row], 0))
+			ids = append(ids, q.id)
+			rows = append(rows, d.row)
+			grades = append(grades, max(j.grades[d.row], 0))
 			for k := range values {
 				values[k] = append(values[k], own[k])
 			}
@@ -72,8 +77,13 @@ func (j *join) deliverUnretrieved(context.Context) error {
 	if len(j.shapes) > 0 {
 		shape = j.shapes[0]
 	}
-	b := assay.Batch{Label: assay.Col(grades), Group: assay.Col(ids), DocOrder: make([]uint32, len(ids)),
-		Judgements: slices.Repeat([]assay.Judgement{assay.Unretrieved}, len(ids)), Position: assay.Position{File: j.Qrels, Order: len(j.files), Row: 1}}
+	b := assay.Batch{
+		Label:      assay.Col(grades),
+		Group:      assay.Col(ids),
+		DocOrder:   make([]uint32, len(ids)),
+		Judgements: slices.Repeat([]assay.Judgement{assay.Unretrieved}, len(ids)),
+		Position:   assay.Position{File: j.Qrels, Order: len(j.files), Row: 1},
+	}
 	scores := assay.Col(slices.Repeat([]float32{standIn}, len(ids)))
 	for _, width := range shape[1] {
 		b.Pred = append(b.Pred, slices.Repeat([]assay.Column{scores}, width)...)

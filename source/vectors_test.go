@@ -75,7 +75,8 @@ func TestUnsoundVectors(t *testing.T) {
 		"the list has 3 elements and the ": sparse(3, nil),
 	} {
 		for name, content := range vectorFiles(dense(1, 2), row) {
-			if got := dump(t, scores, save(t, name, content)); !strings.HasPrefix(got, "1 2|"+name+`:2: column "pred": `+want) {
+			got := dump(t, scores, save(t, name, content))
+			if !strings.HasPrefix(got, "1 2|"+name+`:2: column "pred": `+want) {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
 		}
@@ -100,7 +101,8 @@ func TestParquetKeyWithNoValue(t *testing.T) {
 	footer.Keys = []key{{"alone"}}
 	changed := must(thrift.Marshal(new(thrift.CompactProtocol), &footer))
 	changed = binary.LittleEndian.AppendUint32(changed, uint32(len(changed)))
-	if got := dump(t, columns, save(t, "a.parquet", string(file[:start])+string(changed)+"PAR1")); got != "7 1 0.5" {
+	got := dump(t, columns, save(t, "a.parquet", string(file[:start])+string(changed)+"PAR1"))
+	if got != "7 1 0.5" {
 		t.Errorf("got %s", got)
 	}
 }

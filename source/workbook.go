@@ -76,7 +76,8 @@ func datesAsSeconds(c column.Column) column.Column {
 	times := make([]time.Time, c.Len())
 	for i, text := range column.As[string](c) {
 		var ok bool
-		if times[i], ok = number.Time(text); !ok && !c.IsMissing(i) {
+		times[i], ok = number.Time(text)
+		if !ok && !c.IsMissing(i) {
 			return c
 		}
 	}

@@ -34,7 +34,8 @@ func (s surface) hold(t *testing.T, listing string) {
 	t.Helper()
 	compare(t, root+"/api/"+listing, func(page string) string {
 		for line := range strings.Lines(page) {
-			if line = strings.TrimSpace(line); !s[line] {
+			line = strings.TrimSpace(line)
+			if !s[line] {
 				t.Errorf("api/%s promises what is gone or changed: %s", listing, line)
 				s[line] = true
 			}
@@ -60,7 +61,8 @@ func TestCommandAPI(t *testing.T) {
 				}
 				return
 			}
-			if s.add("%s %s, default %q", flag, f.Value.Type(), f.DefValue); f.Shorthand != "" {
+			s.add("%s %s, default %q", flag, f.Value.Type(), f.DefValue)
+			if f.Shorthand != "" {
 				s.add("%s is -%s", flag, f.Shorthand)
 			}
 		})
@@ -86,7 +88,8 @@ func TestSpecAPI(t *testing.T) {
 	}
 	for _, def := range metric.All() {
 		name := def.Usage()
-		if s.add("%s", name); def.At != nil {
+		s.add("%s", name)
+		if def.At != nil {
 			option(name+" @", *def.At)
 		}
 		for _, alias := range def.Aliases {
@@ -163,7 +166,8 @@ func TestOutputAPI(t *testing.T) {
 	}
 	run := func(line string) []byte {
 		out, err := exec.Command("assay", strings.Fields(strings.Replace(line, "FILE", root+"/examples/clicks.csv", 1))...).Output()
-		if exit := (*exec.ExitError)(nil); err != nil && (!errors.As(err, &exit) || exit.ExitCode() != exitUnmet) {
+		exit := (*exec.ExitError)(nil)
+		if err != nil && (!errors.As(err, &exit) || exit.ExitCode() != exitUnmet) {
 			t.Fatalf("%s: %v", line, err)
 		}
 		return out
@@ -195,7 +199,8 @@ func TestCAPI(t *testing.T) {
 	}
 	for _, request := range []reflect.Type{reflect.TypeFor[job.Show](), reflect.TypeFor[live.Question](), reflect.TypeFor[job.Model]()} {
 		for _, field := range reflect.VisibleFields(request) {
-			if key := field.Tag.Get("json"); key != "" && key != "-" && key != "home" { // home is the Python package's own.
+			key := field.Tag.Get("json")
+			if key != "" && key != "-" && key != "home" { // home is the Python package's own.
 				s.add("%s key %s %s", map[bool]string{true: "model", false: "request"}[request.Name() == "Model"], key, jsonType(field.Type))
 			}
 		}

@@ -36,7 +36,8 @@ func newCurve() *cobra.Command {
 		f := new(evalFlags)
 		f.Curve = kind[0]
 		cmd := &cobra.Command{Use: kind[0] + " FILE...", Short: kind[1], Args: needFiles, RunE: f.run}
-		if cmd.Flags().SortFlags = false; f.Curve == "calibration" {
+		cmd.Flags().SortFlags = false
+		if f.Curve == "calibration" {
 			cmd.Flags().IntVar(&f.bins, "bins", 10, "make `N` bins")
 		} else {
 			cmd.Flags().Float64Var(&f.tolerance, "error", 0.001, "leave out points that are within `E` of a written one; 0 keeps all")

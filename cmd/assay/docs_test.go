@@ -43,7 +43,8 @@ func write(t *testing.T, path string, data []byte) string {
 func compare(t *testing.T, path string, current func(page string) string) {
 	t.Helper()
 	page := read(t, path)
-	switch want := current(page); {
+	want := current(page)
+	switch {
 	case want == page:
 	case *update:
 		write(t, path, []byte(want))
@@ -114,7 +115,8 @@ func TestDocCommands(t *testing.T) {
 				for line := range strings.Lines(block) {
 					if command, ok := strings.CutPrefix(line, "$ "); ok {
 						cmd := exec.Command("sh", "-c", command)
-						if cmd.Dir = dir; strings.HasPrefix(command, "go ") {
+						cmd.Dir = dir
+						if strings.HasPrefix(command, "go ") {
 							cmd.Dir, cmd.Env = root, append(os.Environ(), "GOBIN="+dir)
 						}
 						printed, _ := cmd.CombinedOutput() // A failure shows in what it prints.
@@ -133,7 +135,9 @@ func pages() []string {
 }
 
 func TestDocLinks(t *testing.T) {
-	links, headings, marks := regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`), regexp.MustCompile(`(?m)^#+ (.*)`), regexp.MustCompile(`[^\w -]`)
+	links := regexp.MustCompile(`\]\(([^)#]*)#?([^)]*)\)`)
+	headings := regexp.MustCompile(`(?m)^#+ (.*)`)
+	marks := regexp.MustCompile(`[^\w -]`)
 	for _, path := range pages() {
 		for _, link := range links.FindAllStringSubmatch(read(t, path), -1) {
 			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
@@ -164,7 +168,8 @@ func TestAddingAMetric(t *testing.T) {
 	} {
 		cmd := exec.Command("go", slices.Insert(strings.Fields(step.args), 1, flag)...)
 		cmd.Dir = root
-		if out, err := cmd.CombinedOutput(); err != nil || len(files) != 2 || !regexp.MustCompile(step.want).Match(out) {
+		out, err := cmd.CombinedOutput()
+		if err != nil || len(files) != 2 || !regexp.MustCompile(step.want).Match(out) {
 			t.Errorf("go %s, with %d files: %v\n%s", step.args, len(files), err, out)
 		}
 	}

@@ -151,7 +151,9 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 }
 
 func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
-	ctx, format, stop := cmd.Context(), f.formatName(), func() {}
+	ctx := cmd.Context()
+	format := f.formatName()
+	stop := func() {}
 	if f.StepRows != nil && f.out == "" && f.Require == nil && (format == "jsonl" || format == "paddle") {
 		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
 	} else {
@@ -163,7 +165,8 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
 	if err == nil {
 		err = f.writeFiles(ctx, j.State(), cmp.Or(f.Group, map[bool]string{true: "query", false: "group"}[f.Qrels != ""]))
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	return f.write(cmd, report)

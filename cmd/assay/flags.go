@@ -104,7 +104,8 @@ func addDevice(cmd *cobra.Command, m *job.Means) {
 
 // settleMeans tells the collector of the cap.
 func settleMeans(m *job.Means, local *assay.Config) (err error) {
-	if *local, err = m.Config(); err == nil {
+	*local, err = m.Config()
+	if err == nil {
 		debug.SetMemoryLimit(job.CollectorLimit(local.Memory.Bytes))
 	}
 	return err

@@ -24,9 +24,11 @@ func TestGoAPI(t *testing.T) {
 	var public []types.Object
 	for _, p := range all {
 		for _, name := range p.Types.Scope().Names() {
-			if o := p.Types.Scope().Lookup(name); o.Exported() && p.Name != "main" && !internal(o.Pkg()) && name != "Version" {
+			o := p.Types.Scope().Lookup(name)
+			if o.Exported() && p.Name != "main" && !internal(o.Pkg()) && name != "Version" {
 				public = append(public, o)
-				if alias, ok := o.Type().(*types.Alias); ok && alias.Obj() == o {
+				alias, ok := o.Type().(*types.Alias)
+				if ok && alias.Obj() == o {
 					g.aliases[alias.Rhs().String()] = p.Name + "." + name
 				}
 			}
@@ -56,7 +58,8 @@ type goSurface struct {
 func (g goSurface) addType(name string, t types.Type) {
 	// A member that needs an internal type is of no use outside the module.
 	member := func(kind string, o types.Object, suffix string) {
-		if text := g.spell(o.Type()); o.Exported() && !strings.Contains(text, module) {
+		text := g.spell(o.Type())
+		if o.Exported() && !strings.Contains(text, module) {
 			g.add("%s.%s %s %s%s", name, o.Name(), kind, text, suffix)
 		}
 	}
@@ -72,7 +75,8 @@ func (g goSurface) addType(name string, t types.Type) {
 		var methods []string
 		for m := range u.Methods() {
 			text := g.spell(m.Type())
-			if methods = append(methods, m.Name()+" "+text); !m.Exported() || strings.Contains(text, module) {
+			methods = append(methods, m.Name()+" "+text)
+			if !m.Exported() || strings.Contains(text, module) {
 				g.add("%s type interface, closed", name)
 				return
 			}

@@ -56,7 +56,9 @@ func TestOldStatesMergeWithNew(t *testing.T) {
 		"v1-logits":   {"-m auc,logloss --logits --label y0 --pred p_no,p_yes", corrected},
 		"v1-subset":   {"-m accuracy --like sklearn --label y0,y1 --pred p_no,p_yes --missing skip", corrected},
 	} {
-		old, fresh, both := "testdata/states/"+name+".assay", t.TempDir()+"/fresh.assay", t.TempDir()+"/both.assay"
+		old := "testdata/states/" + name + ".assay"
+		fresh := t.TempDir() + "/fresh.assay"
+		both := t.TempDir() + "/both.assay"
 		if _, err := inProcess(t, strings.Fields("eval testdata/states/rows.csv --save "+fresh+" "+tc.flags)...); err != nil {
 			t.Fatal(err)
 		}

@@ -96,7 +96,8 @@ func tellOfError(err error) int {
 
 // tellOfSave follows a failure, so that nobody has to guess whether a running total has changed.
 func tellOfSave() {
-	switch pending := pendingSave.Load(); {
+	pending := pendingSave.Load()
+	switch {
 	case pending == nil:
 	case pending.Done():
 		fmt.Fprintln(os.Stderr, "assay: the state was saved to", escape.Terminal(pending.Path), "all the same")

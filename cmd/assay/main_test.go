@@ -47,18 +47,21 @@ func TestFollowsAPipe(t *testing.T) {
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	lines := bufio.NewScanner(out)
 	for step, text := range []string{"pred\n0\n0\n1", "\n1\n", "2\n2\n"} {
-		if _, err := io.WriteString(in, text); err != nil || !lines.Scan() || !strings.HasSuffix(lines.Text(), fmt.Sprintf(`"value":%d}`, step)) {
+		_, err := io.WriteString(in, text)
+		if err != nil || !lines.Scan() || !strings.HasSuffix(lines.Text(), fmt.Sprintf(`"value":%d}`, step)) {
 			t.Fatalf("step %d: got %q, %v", step, lines.Text(), err)
 		}
 	}
-	if err := in.Close(); err != nil || lines.Scan() || cmd.Wait() != nil {
+	err := in.Close()
+	if err != nil || lines.Scan() || cmd.Wait() != nil {
 		t.Errorf("at the end: %q, %v", lines.Text(), err)
 	}
 }
 
 func TestVersionNamesItsCommit(t *testing.T) {
 	for modified, want := range map[string]string{"false": " commit=0123456789ab", "true": " commit=0123456789ab+modified"} {
-		if got := commitOf([]debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}, {Key: "vcs.modified", Value: modified}}); got != want {
+		got := commitOf([]debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}, {Key: "vcs.modified", Value: modified}})
+		if got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

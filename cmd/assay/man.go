@@ -18,7 +18,11 @@ func init() {
 			Args:   cobra.ExactArgs(1),
 			RunE: func(cmd *cobra.Command, args []string) error {
 				cmd.Root().DisableAutoGenTag = true
-				return failed(doc.GenManTree(cmd.Root(), &doc.GenManHeader{Section: "1", Source: "assay " + assay.Version, Manual: "assay manual"}, args[0]))
+				return failed(doc.GenManTree(cmd.Root(), &doc.GenManHeader{
+					Section: "1",
+					Source:  "assay " + assay.Version,
+					Manual:  "assay manual",
+				}, args[0]))
 			},
 		}
 	})

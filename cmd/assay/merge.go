@@ -19,12 +19,14 @@ import (
 func load(ctx context.Context, path string, local assay.Config, progress func(int64)) (s job.State, err error) {
 	file := os.Stdin
 	if path != source.Stdin {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return s, err
 		}
 		defer file.Close() //nolint:errcheck // It is only read.
 	}
-	if s, err = job.Load(ctx, file, local, progress); err != nil {
+	s, err = job.Load(ctx, file, local, progress)
+	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
@@ -67,7 +69,8 @@ func checkDistinct(paths []string) error {
 	var seen []os.FileInfo
 	for i, path := range paths {
 		info, _ := os.Stat(path) // Opening it will say what is wrong.
-		if at := slices.IndexFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) }); at >= 0 || slices.Contains(paths[:i], path) {
+		at := slices.IndexFunc(seen, func(other os.FileInfo) bool { return os.SameFile(info, other) })
+		if at >= 0 || slices.Contains(paths[:i], path) {
 			return fmt.Errorf("%s is named twice, so its rows would count twice; name each state once", path)
 		}
 		seen = append(seen, info)
@@ -82,7 +85,8 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	judge, err := f.judging.Judge()
-	if local.MinRows = f.minRows; err != nil {
+	local.MinRows = f.minRows
+	if err != nil {
 		return err
 	}
 	if err := f.means.CheckDevice(); err != nil {
@@ -95,7 +99,8 @@ func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
 		judge.Check(report)
 		err = f.writeFiles(cmd.Context(), all, "group")
 	}
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return failed(err)
 	}
 	return failed(f.write(cmd, report))
@@ -108,7 +113,8 @@ func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Co
 			return all, nil, err
 		}
 		if i == 0 {
-			all, err = part, f.checkMetrics(part)
+			all = part
+			err = f.checkMetrics(part)
 		} else if err = all.Merge(part); err != nil {
 			err = mergeError(err, paths[:i], path)
 		}

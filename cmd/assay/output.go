@@ -78,7 +78,8 @@ func isStdout(path string) bool {
 func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 	err := f.print(cmd, report)
 	// A reader such as head leaves once it has enough, which is no reason to lose the state.
-	if pending := pendingSave.Load(); pending != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
+	pending := pendingSave.Load()
+	if pending != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		err = cmp.Or(pending.Commit(), err)
 	}
 	if err == nil && report.Failures != nil {
@@ -88,7 +89,8 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 }
 
 func (f *outputFlags) print(cmd *cobra.Command, report *assay.Report) error {
-	format, notices := f.formatName(), slices.Clone(report.Notices)
+	format := f.formatName()
+	notices := slices.Clone(report.Notices)
 	for _, res := range report.Results {
 		if format == "points" && res.Reason != "" {
 			notices = append(notices, fmt.Sprintf("there is no curve for %s: %s", strings.TrimSuffix(res.Model+" "+strings.TrimPrefix(fmt.Sprint(res.Slice), "map"), " []"), res.Reason))
@@ -140,7 +142,8 @@ func writePerGroup(ctx context.Context, ev *assay.Evaluator, path, id string) er
 		return err
 	}
 	return replace.File(path, func(w io.Writer) error {
-		if ext := strings.ToLower(filepath.Ext(path)); ext == ".parquet" || ext == ".pq" {
+		ext := strings.ToLower(filepath.Ext(path))
+		if ext == ".parquet" || ext == ".pq" {
 			return render.PerGroupParquet(w, id, groups)
 		}
 		return render.PerGroupCSV(w, id, groups)

@@ -32,7 +32,8 @@ func (v *lastWins) Set(text string) error {
 // watchRepeats makes every flag of a command that takes one value a lastWins.
 func watchRepeats(cmd *cobra.Command) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		if _, many := flag.Value.(pflag.SliceValue); !many && flag.NoOptDefVal == "" {
+		_, many := flag.Value.(pflag.SliceValue)
+		if !many && flag.NoOptDefVal == "" {
 			flag.Value = &lastWins{Value: flag.Value}
 		}
 	})

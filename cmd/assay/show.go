@@ -75,7 +75,8 @@ func newShow() *cobra.Command {
 func (f *showFlags) run(cmd *cobra.Command, paths []string) error {
 	printRepeats(cmd)
 	f.Printer, f.Files, f.preds, f.Threshold = cmd.Name(), paths, []string{f.values}, &f.threshold
-	if err := cmp.Or(checkFlags(cmd), f.settle(cmd, &f.Request), f.Check(), checkOutputs(append(paths, f.dictionary), f.out)); err != nil {
+	err := cmp.Or(checkFlags(cmd), f.settle(cmd, &f.Request), f.Check(), checkOutputs(append(paths, f.dictionary), f.out))
+	if err != nil {
 		return err
 	}
 	if err := f.readDictionary(); err != nil {

@@ -65,7 +65,8 @@ func holdCap(m *assay.Memory) (release func()) {
 func countUser(m *assay.Memory, change int) {
 	caps.Lock()
 	defer caps.Unlock()
-	if caps.users[m] += change; caps.users[m] > 0 && caps.users[m] != change {
+	caps.users[m] += change
+	if caps.users[m] > 0 && caps.users[m] != change {
 		return
 	} else if caps.users[m] == 0 {
 		delete(caps.users, m)

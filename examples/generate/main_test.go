@@ -8,7 +8,8 @@ import (
 
 func TestExamplesAreCurrent(t *testing.T) {
 	for name := range files {
-		if saved, err := os.ReadFile("../" + name); err != nil || !bytes.Equal(saved, content(name)) {
+		saved, err := os.ReadFile("../" + name)
+		if err != nil || !bytes.Equal(saved, content(name)) {
 			t.Errorf("%s is not what the generator writes (%v); run: go -C examples run ./generate", name, err)
 		}
 	}

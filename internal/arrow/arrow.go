@@ -92,7 +92,8 @@ func open(req table.Request, start func(wideFields) (batches, error)) (table.Rea
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
 	}
 	for _, i := range indexes {
-		r.names, r.paths = append(r.names, names[i]), append(r.paths, paths[i])
+		r.names = append(r.names, names[i])
+		r.paths = append(r.paths, paths[i])
 	}
 	r.wide = maps.Clone(r.wide) // Tasks read it while a stream goes on.
 	return r, nil
@@ -105,11 +106,14 @@ func flatten(fields []arrow.Field, prefix string, path []int) (names []string, p
 			innerNames, innerPaths := flatten(s.Fields(), prefix+f.Name+".", own)
 			if isVector(s) {
 				innerPaths[slices.Index(innerNames, prefix+f.Name+".values")] = own
-				names, paths = append(names, prefix+f.Name), append(paths, own)
+				names = append(names, prefix+f.Name)
+				paths = append(paths, own)
 			}
-			names, paths = append(names, innerNames...), append(paths, innerPaths...)
+			names = append(names, innerNames...)
+			paths = append(paths, innerPaths...)
 		} else {
-			names, paths = append(names, prefix+f.Name), append(paths, own)
+			names = append(names, prefix+f.Name)
+			paths = append(paths, own)
 		}
 	}
 	return names, paths
@@ -118,17 +122,22 @@ func flatten(fields []arrow.Field, prefix string, path []int) (names []string, p
 // Next implements table.Reader.
 func (r *reader) Next(m *table.Memory) (table.Task, error) {
 	for r.batch == nil || r.at >= r.batch.NumRows() {
-		if err := table.Contain(r.advance); errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		err := table.Contain(r.advance)
+		if errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, nil
 		} else if err != nil {
 			return nil, r.Refuse(r.first+1, "", "from this row on, %v", damaged(err))
 		}
 	}
-	widths, columns := make([]int, len(r.widths)), 0
+	widths := make([]int, len(r.widths))
+	columns := 0
 	for i, width := range r.widths {
-		widths[i], columns = max(width, 1), columns+max(width, 1)
+		widths[i] = max(width, 1)
+		columns += max(width, 1)
 	}
-	batch, from, first := r.batch, r.at, r.first
+	batch := r.batch
+	from := r.at
+	first := r.first
 	n := min(batch.NumRows()-from, int64(table.BlockRows(columns)))
 	r.at, r.first = from+n, first+n
 	return func(emit func(*table.Block) error) error {
@@ -138,7 +147,8 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 		for i, path := range r.paths {
 			err := table.Contain(func() error {
 				lists, err := appendColumns(b, batch, path, from, from+n, widths[i], r.Wants[i].Use, &m.Scratch)
-				if signed, wide := r.wide[r.names[i]]; wide && err == nil {
+				signed, wide := r.wide[r.names[i]]
+				if wide && err == nil {
 					last := &b.Columns[len(b.Columns)-1]
 					*last = wideIntegers(*last, signed)
 				}

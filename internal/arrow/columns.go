@@ -150,7 +150,8 @@ func expandRuns(a *array.RunEndEncoded, use table.Use) (column.Column, error) {
 	if a.Len() == 0 {
 		return convertSlice(a.Values(), 0, 0, use)
 	}
-	first, last := a.GetPhysicalIndex(0), a.GetPhysicalIndex(a.Len()-1)
+	first := a.GetPhysicalIndex(0)
+	last := a.GetPhysicalIndex(a.Len() - 1)
 	values, err := convertSlice(a.Values(), int64(first), int64(last+1), use)
 	if err != nil {
 		return values, err
@@ -168,10 +169,13 @@ func expandRuns(a *array.RunEndEncoded, use table.Use) (column.Column, error) {
 
 // lookUp converts only the stretch of the dictionary that these rows use.
 func lookUp(d *array.Dictionary, use table.Use) (column.Column, error) {
-	rows, lo, hi := make([]uint32, d.Len()), d.Dictionary().Len(), 0
+	rows := make([]uint32, d.Len())
+	lo := d.Dictionary().Len()
+	hi := 0
 	for i := range rows {
 		if d.IsValid(i) {
-			lo, hi = min(lo, d.GetValueIndex(i)), max(hi, d.GetValueIndex(i)+1)
+			lo = min(lo, d.GetValueIndex(i))
+			hi = max(hi, d.GetValueIndex(i)+1)
 		}
 	}
 	if lo >= hi {

@@ -58,7 +58,8 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 		}
 		width := max(listWidth(batch, path), 1)
 		// A sparse vector only claims its size, and running out of memory cannot be recovered from.
-		if bytes := 8 * int64(width) * int64(r.Len); bytes > maxBatch && bytes/maxGrowth > int64(batch.Column(path[0]).Data().SizeInBytes()) {
+		bytes := 8 * int64(width) * int64(r.Len)
+		if bytes > maxBatch && bytes/maxGrowth > int64(batch.Column(path[0]).Data().SizeInBytes()) {
 			tooLarge = fmt.Errorf("column %q: %d rows of %d scores would take %d GiB; give fewer rows at a time", r.Names[i], r.Len, width, bytes>>30)
 			return nil
 		}

@@ -95,10 +95,13 @@ func readLists(a arrow.Array) (numberLists, error) {
 		return numberLists{}, nil
 	}
 	// Views need not lie in order.
-	first, last := int64(lists.ListValues().Len()), int64(0)
+	first := int64(lists.ListValues().Len())
+	var last int64
 	for row := range lists.Len() {
-		if from, to := lists.ValueOffsets(row); from < to && lists.IsValid(row) {
-			first, last = min(first, from), max(last, to)
+		from, to := lists.ValueOffsets(row)
+		if from < to && lists.IsValid(row) {
+			first = min(first, from)
+			last = max(last, to)
 		}
 	}
 	first = min(first, last)

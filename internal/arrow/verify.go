@@ -47,7 +47,8 @@ func (v *verifier) vector(t flatbuffers.Table, field, size int) (starts []flatbu
 		return nil
 	}
 	n := t.VectorLen(at)
-	if v.left -= n; v.left < 0 || n*size > len(t.Bytes) {
+	v.left -= n
+	if v.left < 0 || n*size > len(t.Bytes) {
 		panic(errCounts)
 	}
 	for i := range n {
@@ -58,7 +59,8 @@ func (v *verifier) vector(t flatbuffers.Table, field, size int) (starts []flatbu
 
 // fields checks a schema's or a field's own fields, which are followed by its metadata.
 func (v *verifier) fields(t flatbuffers.Table, field int, prefix string, depth int) {
-	if v.vector(t, field+1, 4); depth > maxNesting {
+	v.vector(t, field+1, 4)
+	if depth > maxNesting {
 		panic(errCounts)
 	}
 	for _, at := range v.vector(t, field, 4) {
@@ -68,7 +70,8 @@ func (v *verifier) fields(t flatbuffers.Table, field int, prefix string, depth i
 			name += f.String(f.Pos + at)
 		}
 		typ, ok := child(f, 3)
-		switch kind := f.GetByteSlot(slot(2), 0); {
+		kind := f.GetByteSlot(slot(2), 0)
+		switch {
 		case ok && kind == unionType:
 			v.vector(typ, 1, 4)
 		case ok && kind == intType && typ.GetInt32Slot(slot(0), 0) == 128:
@@ -81,7 +84,8 @@ func (v *verifier) fields(t flatbuffers.Table, field int, prefix string, depth i
 // verifyMessage returns the length of the body that follows the metadata.
 func verifyMessage(metadata []byte, wide wideFields) int64 {
 	const schema, dictionaryBatch = 1, 2
-	v, message := verifier{left: len(metadata)}, root(metadata)
+	v := verifier{left: len(metadata)}
+	message := root(metadata)
 	v.vector(message, 4, 4)
 	header, ok := child(message, 2)
 	kind := message.GetByteSlot(slot(1), 0)
@@ -115,15 +119,19 @@ func verifyFile(file io.ReaderAt, size int64, wide wideFields) (io.ReaderAt, err
 	}
 	end := size - int64(4+len(Magic))
 	n := int64(binary.LittleEndian.Uint32(read(end, 4)))
-	v, footer := verifier{left: int(n)}, root(read(end-n, n))
+	v := verifier{left: int(n)}
+	footer := root(read(end-n, n))
 	if schema, ok := child(footer, 1); ok {
 		v.fields(schema, 1, "", 0)
 		wide.disguise(v.wide)
 	}
 	v.vector(footer, 4, 4)
 	for _, at := range append(v.vector(footer, 2, 24), v.vector(footer, 3, 24)...) {
-		offset, length, body := footer.GetInt64(at), int64(footer.GetInt32(at+8)), footer.GetInt64(at+16)
-		if verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:], wide); body > size {
+		offset := footer.GetInt64(at)
+		length := int64(footer.GetInt32(at + 8))
+		body := footer.GetInt64(at + 16)
+		verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:], wide)
+		if body > size {
 			return nil, errCounts
 		}
 	}
@@ -156,7 +164,9 @@ func (s *verifiedStream) Read(p []byte) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	start, n, body := head.Len(), int64(binary.LittleEndian.Uint32(length)), int64(0)
+	start := head.Len()
+	n := int64(binary.LittleEndian.Uint32(length))
+	var body int64
 	if _, err := io.CopyN(&head, s.stream, min(n, maxMetadata)); err != nil || n > maxMetadata {
 		return 0, errCounts
 	}
@@ -185,7 +195,8 @@ func (e *exactly) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := e.r.Read(p[:min(int64(len(p)), e.left)])
-	if e.left -= int64(n); errors.Is(err, io.EOF) && e.left > 0 {
+	e.left -= int64(n)
+	if errors.Is(err, io.EOF) && e.left > 0 {
 		err = io.ErrUnexpectedEOF
 	}
 	return n, err

@@ -92,7 +92,8 @@ func kindOf[T Element]() Kind {
 // As returns the column's memory as a slice of T, which must be its own type or
 // a numeric type of the same width.
 func As[T Element](c Column) []T {
-	if k := kindOf[T](); k.Width() != c.Kind.Width() || (k == String) != (c.Kind == String) {
+	k := kindOf[T]()
+	if k.Width() != c.Kind.Width() || (k == String) != (c.Kind == String) {
 		panic("column: viewed as a type of another size")
 	}
 	return unsafe.Slice((*T)(c.data), c.n)

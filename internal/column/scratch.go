@@ -85,7 +85,8 @@ func (s *Scratch) Rewind(mark [2]int) {
 
 // RowsByKey yields each key below n that some row has, with those rows in order.
 func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
-	next, rows := Take[uint32](s, n+1), Take[uint32](s, len(keys))
+	next := Take[uint32](s, n+1)
+	rows := Take[uint32](s, len(keys))
 	clear(next)
 	kernel.Count(next[1:], keys)
 	for key := range n {
@@ -100,7 +101,7 @@ func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
 		}
 	}
 	return func(yield func(int, []uint32) bool) {
-		from := uint32(0)
+		var from uint32
 		for key, to := range next[:n] {
 			if to > from && !yield(key, rows[from:to]) {
 				return

@@ -122,7 +122,8 @@ func wrap(text, indent string) string {
 	out, line := "", indent
 	for word := range strings.FieldsSeq(text) {
 		if line != indent && len(line)+len(word) > width {
-			out, line = out+strings.TrimRight(line, " ")+"\n", indent
+			out = out + strings.TrimRight(line, " ") + "\n"
+			line = indent
 		}
 		line += word + " "
 	}

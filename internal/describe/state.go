@@ -48,13 +48,32 @@ type Info struct {
 // InfoOf describes an evaluator, which may be a monitor's.
 func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	c := ev.Config()
-	info := Info{Name: monitor, Rows: ev.Rows(), Metrics: c.Metrics, Classes: c.Classes, Positive: c.Positive,
-		Like: c.Like, Ties: c.Ties, Logits: c.Logits, NegativeRate: c.NegativeRate,
-		RelevantFrom: c.RelevantFrom, By: c.By, Steps: ev.Steps(), AdjacentGroups: c.AdjacentGroups, States: inner.Of(ev).States(),
-		TrainNegativeRate: c.TrainNegativeRate, PredIs: string(c.PredIs), Event: c.Event, IgnoreLabel: c.IgnoreLabel,
-		Parts: inner.Of(ev).Parts(), version: inner.Of(ev).FormatVersion()}
+	info := Info{
+		Name:              monitor,
+		Rows:              ev.Rows(),
+		Metrics:           c.Metrics,
+		Classes:           c.Classes,
+		Positive:          c.Positive,
+		Like:              c.Like,
+		Ties:              c.Ties,
+		Logits:            c.Logits,
+		NegativeRate:      c.NegativeRate,
+		RelevantFrom:      c.RelevantFrom,
+		By:                c.By,
+		Steps:             ev.Steps(),
+		AdjacentGroups:    c.AdjacentGroups,
+		States:            inner.Of(ev).States(),
+		TrainNegativeRate: c.TrainNegativeRate,
+		PredIs:            string(c.PredIs),
+		Event:             c.Event,
+		IgnoreLabel:       c.IgnoreLabel,
+		Parts:             inner.Of(ev).Parts(),
+		version:           inner.Of(ev).FormatVersion(),
+	}
 	label, group, weight := inner.Of(ev).Sources()
-	info.Label, info.Group, info.Weight = named(label), named(group), named(weight)
+	info.Label = named(label)
+	info.Group = named(group)
+	info.Weight = named(weight)
 	for _, m := range c.Models {
 		info.Models = append(info.Models, m.Name)
 	}
@@ -103,7 +122,8 @@ func Infos(w io.Writer, infos []Info, asJSON bool) error {
 				list = []string{fmt.Sprint(reflect.Indirect(value))}
 			}
 			for _, text := range list {
-				lines, key = append(lines, []string{key, text}), ""
+				lines = append(lines, []string{key, text})
+				key = ""
 			}
 		}
 	}

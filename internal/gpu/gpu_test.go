@@ -135,7 +135,8 @@ func TestManyTiles(t *testing.T) {
 	for i := range label {
 		label[i], score[i] = float64(i%7/5), uint8(i*i%5+i%7)
 	}
-	cfg, b := assay.Config{Metrics: []string{"auc,ap"}}, assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}}
+	cfg := assay.Config{Metrics: []string{"auc,ap"}}
+	b := assay.Batch{Label: assay.Col(label), Pred: []assay.Column{assay.Col(score)}}
 	want := must(assay.Evaluate(t.Context(), cfg, b))
 	cfg.Device = assay.CUDA
 	testrows.CompareReports(t, "many tiles", must(assay.Evaluate(t.Context(), cfg, b)), want, testrows.Rows{})
@@ -153,7 +154,8 @@ func TestInputIsCheckedAsOnTheCPU(t *testing.T) {
 		"fractional id":    {Label: col([]float64{0, 1}), Pred: []assay.Column{col([]float64{.1, .2})}, Group: col([]float64{1, 1.5})},
 	} {
 		_, want := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"ks"}}, b)
-		if _, got := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"ks"}, Device: assay.CUDA}, b); want == nil || fmt.Sprint(got) != want.Error() {
+		_, got := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"ks"}, Device: assay.CUDA}, b)
+		if want == nil || fmt.Sprint(got) != want.Error() {
 			t.Errorf("%s: got %v, want %v", name, got, want)
 		}
 	}
@@ -168,7 +170,8 @@ func checkFallback(t *testing.T, cfg assay.Config, b assay.Batch, onCPU, reason 
 		cfg.Device = assay.CPU
 		want := must(route(t.Context(), cfg, b))
 		cfg.Device = assay.CUDA
-		if _, err := route(t.Context(), cfg, b); err == nil || !strings.Contains(err.Error(), reason) {
+		_, err := route(t.Context(), cfg, b)
+		if err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%s: cuda gave %v, want %q", name, err, reason)
 		}
 		cfg.Device = assay.Auto
@@ -204,7 +207,8 @@ func TestSavedStatesAndWindows(t *testing.T) {
 	must(ev.WriteTo(&file))
 	loaded := must(assay.LoadWith(&file, assay.Config{Device: assay.CUDA}))
 	testrows.CompareReports(t, "loaded", must(loaded.ReportOn(t.Context(), "ap,uauc")), must(ev.ReportOn(t.Context(), "ap,uauc")), rows)
-	if _, err := loaded.ReportOn(t.Context(), "ams@0"); err == nil || !strings.Contains(err.Error(), "GPU cannot compute ams@0") {
+	_, err := loaded.ReportOn(t.Context(), "ams@0")
+	if err == nil || !strings.Contains(err.Error(), "GPU cannot compute ams@0") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -214,7 +218,8 @@ func TestTooLittleMemory(t *testing.T) {
 	defer s.Capacity(math.MaxInt64)
 	s.Capacity(20_000)
 	_, b := plain(1000, 5)
-	if checkFallback(t, assay.Config{Metrics: []string{"auc,ndcg"}}, b, "auc, ndcg", "too little free memory"); s.Held() != 0 {
+	checkFallback(t, assay.Config{Metrics: []string{"auc,ndcg"}}, b, "auc, ndcg", "too little free memory")
+	if s.Held() != 0 {
 		t.Errorf("%d allocations or streams are left", s.Held())
 	}
 }
@@ -231,7 +236,8 @@ func TestEveryFailure(t *testing.T) {
 			cfg.Device = []assay.Device{assay.CUDA, assay.Auto}[min(nth%5, 1)^1]
 			s.Fail(nth)
 			got, err := route(t.Context(), cfg, b)
-			switch left = s.Fail(0); {
+			left = s.Fail(0)
+			switch {
 			case s.Held() != 0:
 				t.Fatalf("%s, call %d: %d allocations or streams are left", name, nth, s.Held())
 			case left > 0 && nth < 100:
@@ -267,7 +273,8 @@ func TestCancel(t *testing.T) {
 	_, b := plain(100, 5)
 	for name, route := range routes {
 		ctx := stopsAt{t.Context(), s.Launches, s.Launches() + 9}
-		if _, err := route(ctx, assay.Config{Metrics: []string{"gauc"}, Device: assay.Auto}, b); !errors.Is(err, context.Canceled) || s.Launches() != ctx.at || s.Held() != 0 {
+		_, err := route(ctx, assay.Config{Metrics: []string{"gauc"}, Device: assay.Auto}, b)
+		if !errors.Is(err, context.Canceled) || s.Launches() != ctx.at || s.Held() != 0 {
 			t.Errorf("%s: got %v, %d launches late, with %d things held", name, err, s.Launches()-ctx.at, s.Held())
 		}
 	}
@@ -279,7 +286,8 @@ func TestAUCBringsBackAFewNumbers(t *testing.T) {
 	for name, route := range routes {
 		before := s.BytesToHost()
 		must(route(t.Context(), assay.Config{Metrics: []string{"auc"}, Device: assay.Auto}, b))
-		if got := s.BytesToHost() - before; got == 0 || got > 500 {
+		got := s.BytesToHost() - before
+		if got == 0 || got > 500 {
 			t.Errorf("%s: %d bytes came back", name, got)
 		}
 	}

@@ -120,7 +120,8 @@ func scan[T, Op any](s *session, kernel string, n int, op *Op, then func(total T
 	defer s.free(args.sums)
 	args.run(s, kernel, unsafe.Pointer(op), sumTiles, scanSums)
 	total := make([]T, 1)
-	if get(s, total, args.sums+address(tiles(n)*sizeOf[T]())); then != nil {
+	get(s, total, args.sums+address(tiles(n)*sizeOf[T]()))
+	if then != nil {
 		then(total[0])
 		args.run(s, kernel, unsafe.Pointer(op), apply)
 	}

@@ -45,7 +45,14 @@ type sorted struct {
 // sort orders the rows by group, and then from the highest score down. Bits in which no two keys differ are skipped.
 func (t *table) sort(q state.Query) sorted {
 	cells := digits * tiles(t.n)
-	pass := passArgs{keys: t.alloc(4 * t.n), rows: t.alloc(4 * t.n), keysOut: t.alloc(4 * t.n), rowsOut: t.alloc(4 * t.n), counts: t.alloc(4 * cells), n: uint32(t.n)}
+	pass := passArgs{
+		keys:    t.alloc(4 * t.n),
+		rows:    t.alloc(4 * t.n),
+		keysOut: t.alloc(4 * t.n),
+		rowsOut: t.alloc(4 * t.n),
+		counts:  t.alloc(4 * cells),
+		n:       uint32(t.n),
+	}
 	ends := scanArgs{sums: t.alloc(4 * (tiles(cells) + 1)), n: uint32(cells)}
 	keyed, first := uint32(0), uint64(1)
 	for _, by := range []struct {
@@ -61,7 +68,8 @@ func (t *table) sort(q state.Query) sorted {
 			}
 			t.launch("make_keys", tiles(t.n), unsafe.Pointer(&keysArgs{t.columns[by.column], t.columns[q.Label], pass.keys, pass.rows, pass.n, shift, first}))
 			t.sortWord(&pass, ends, word)
-			if keyed, first = by.keyed, 0; uint64(word)<<shift != differing {
+			keyed, first = by.keyed, 0
+			if uint64(word)<<shift != differing {
 				keyed = 0
 			}
 		}
@@ -83,8 +91,15 @@ func (t *table) sortWord(p *passArgs, ends scanArgs, differing uint32) {
 
 // tally also returns where its groups lie.
 func (t *table) tally(q state.Query, by sorted, mode uint32) (out state.Tally, groups address) {
-	op := &tiersArgs{label: t.columns[q.Label], score: t.columns[q.Score], weight: t.columns[q.Weight],
-		rows: by.rows, begins: t.alloc(t.n), n: uint32(t.n), mode: mode}
+	op := &tiersArgs{
+		label:  t.columns[q.Label],
+		score:  t.columns[q.Score],
+		weight: t.columns[q.Weight],
+		rows:   by.rows,
+		begins: t.alloc(t.n),
+		n:      uint32(t.n),
+		mode:   mode,
+	}
 	t.launch("mark_edges", tiles(t.n), unsafe.Pointer(&edgesArgs{op.score, t.columns[q.Group], by.rows, by.keys, op.begins, op.n, by.keyed}))
 	scan(t.session, "tiers", t.n, op, func(total tiersSum) {
 		out.Groups, op.groups = newList[state.Summary](t.session, total.groups)
@@ -99,7 +114,14 @@ func (t *table) tally(q state.Query, by sorted, mode uint32) (out state.Tally, g
 }
 
 func (t *table) top(q state.Query, rows, groups address, count int) (out state.List[state.Ranked]) {
-	op := &topArgs{label: t.columns[q.Label], score: t.columns[q.Score], rows: rows, groups: groups, groupCount: uint32(count), depth: uint32(min(q.Depth, t.n))}
+	op := &topArgs{
+		label:      t.columns[q.Label],
+		score:      t.columns[q.Score],
+		rows:       rows,
+		groups:     groups,
+		groupCount: uint32(count),
+		depth:      uint32(min(q.Depth, t.n)),
+	}
 	scan(t.session, "count_top", count, op, func(total uint32) { out, op.out = newList[state.Ranked](t.session, total) })
 	t.launch("gather_top", tiles(out.Len), unsafe.Pointer(op))
 	return out

@@ -44,7 +44,8 @@ func contextOf(a *column.Array) (handle, error) {
 		return ctx, nil
 	}
 	var ordinal int32
-	if err := cu.PointerGetAttribute(unsafe.Pointer(&ordinal), pointerDeviceOrdinal, address(a.Address)).err("finding the GPU of an array"); err != nil {
+	err := cu.PointerGetAttribute(unsafe.Pointer(&ordinal), pointerDeviceOrdinal, address(a.Address)).err("finding the GPU of an array")
+	if err != nil {
 		return 0, err
 	}
 	return primaryContext(ordinal)
@@ -108,7 +109,8 @@ func (s *session) alloc(size int) (at address) {
 	if !s.ok() {
 		return 0
 	}
-	switch r := cu.MemAlloc(&at, uintptr(max(size, 1))); {
+	r := cu.MemAlloc(&at, uintptr(max(size, 1)))
+	switch {
 	case r == outOfMemory:
 		s.err = fmt.Errorf("it has too little free memory for a further %d MiB", size>>20+1)
 	case s.check(r, "allocating"):
@@ -170,7 +172,8 @@ func (s *session) launch(name string, blocks int, arguments ...unsafe.Pointer) {
 		return
 	}
 	var kernel handle
-	if module := s.module(); s.ok() && s.check(cu.ModuleGetFunction(&kernel, module, name), "finding "+name) {
+	module := s.module()
+	if s.ok() && s.check(cu.ModuleGetFunction(&kernel, module, name), "finding "+name) {
 		s.check(cu.LaunchKernel(kernel, uint32(blocks), 1, 1, threads, 1, 1, 0, s.stream, &arguments[0], nil), "starting "+name)
 	}
 }
@@ -178,7 +181,8 @@ func (s *session) launch(name string, blocks int, arguments ...unsafe.Pointer) {
 // Close frees all that the session holds, and returns its first error.
 func (s *session) Close() error {
 	return s.do(func() {
-		if s.free(slices.Clone(s.owned)...); s.stream != 0 {
+		s.free(slices.Clone(s.owned)...)
+		if s.stream != 0 {
 			s.check(cu.StreamDestroy(s.stream), "ending a stream")
 			s.stream = 0
 		}

@@ -61,7 +61,8 @@ func sharedContext(columns []column.Column) (shared handle, err error) {
 			continue
 		}
 		own, err := contextOf(c.Array())
-		if shared = cmp.Or(shared, own); err != nil {
+		shared = cmp.Or(shared, own)
+		if err != nil {
 			return 0, err
 		} else if own != shared {
 			return 0, errors.New("the arrays lie on different GPUs, or in different contexts")
@@ -95,7 +96,8 @@ func (t *table) Bounds(column int) (b state.Bounds, err error) {
 }
 
 func (t *table) survey(i int) surveySum {
-	if _, ok := t.surveys[i]; !ok && t.columns[i].data != 0 {
+	_, ok := t.surveys[i]
+	if !ok && t.columns[i].data != 0 {
 		t.surveys[i] = scan[surveySum](t.session, "survey", t.n, new(t.columns[i]), nil)
 	}
 	return t.surveys[i]
@@ -128,7 +130,8 @@ func Fetch(ctx context.Context, c column.Column) (column.Column, error) {
 }
 
 func (s *session) fetch(out column.Column, a *column.Array) {
-	from, width := s.adopt(a), out.Kind.Width()
+	from := s.adopt(a)
+	width := out.Kind.Width()
 	if out.Kind == a.Kind && a.Stride == int64(width) {
 		get(s, out.Bytes(), from)
 		return

@@ -18,7 +18,12 @@ type chart struct {
 }
 
 func newCharts(cfg assay.Config) (charts []*chart) {
-	cfg.By, cfg.Window, cfg.KeepRows, cfg.AdjacentGroups, cfg.Like, cfg.Custom = nil, nil, false, false, "", curve.Defs()
+	cfg.By = nil
+	cfg.Window = nil
+	cfg.KeepRows = false
+	cfg.AdjacentGroups = false
+	cfg.Like = ""
+	cfg.Custom = curve.Defs()
 	cfg.Device = assay.CPU
 	for _, specs := range []string{"roc:error=0.004,pr:error=0.004", "calibration:bins=20", "distribution:bins=100"} {
 		cfg.Metrics = []string{specs}
@@ -52,7 +57,8 @@ func addCharts(ctx context.Context, r *assay.Report, charts []*chart) error {
 // curveSpec returns the spec of the curve that the request asks for.
 func (r *Request) curveSpec() (string, error) {
 	binned := r.Curve == "calibration"
-	switch err := oneOf("curve", r.Curve, "roc", "pr", "calibration", "lift"); {
+	err := oneOf("curve", r.Curve, "roc", "pr", "calibration", "lift")
+	switch {
 	case err != nil:
 		return "", fmt.Errorf("there is no curve %q; choose from roc, pr, calibration and lift", r.Curve)
 	case binned && r.Error != nil || !binned && r.Bins != nil:

@@ -14,10 +14,26 @@ import (
 
 // Columns returns what to read, under cfg.
 func (r *Request) Columns(cfg *assay.Config) source.Options {
-	c := source.Options{Label: r.Label, Weight: r.Weight, Group: r.Group, Shows: r.Shows, TextLabels: cfg.Positive != "" || r.Classes != nil,
-		Columns: NamedColumns(cfg), InputFormat: r.InputFormat, NoHeader: r.NoHeader, PredFiles: r.PredFiles, GroupFile: r.GroupFile,
-		WeightFile: r.WeightFile, Qrels: r.Qrels, Doc: r.Doc, MissingQueries: r.MissingQueries, DropSelf: r.DropSelf,
-		TempDir: r.TempDir, Threads: cfg.Threads, InOrder: r.StepRows != nil}
+	c := source.Options{
+		Label:          r.Label,
+		Weight:         r.Weight,
+		Group:          r.Group,
+		Shows:          r.Shows,
+		TextLabels:     cfg.Positive != "" || r.Classes != nil,
+		Columns:        NamedColumns(cfg),
+		InputFormat:    r.InputFormat,
+		NoHeader:       r.NoHeader,
+		PredFiles:      r.PredFiles,
+		GroupFile:      r.GroupFile,
+		WeightFile:     r.WeightFile,
+		Qrels:          r.Qrels,
+		Doc:            r.Doc,
+		MissingQueries: r.MissingQueries,
+		DropSelf:       r.DropSelf,
+		TempDir:        r.TempDir,
+		Threads:        cfg.Threads,
+		InOrder:        r.StepRows != nil,
+	}
 	if c.Label == nil {
 		c.Label = []string{"label"}
 	}
@@ -47,12 +63,14 @@ func NamedColumns(cfg *assay.Config) (names []string) {
 // change which rows count.
 func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool, err error) {
 	specs, err := cfg.Specs()
-	label, pred := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != "", r.Pred != nil
+	label := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != ""
+	pred := r.Pred != nil
 	if err == nil && cfg.Event != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Survival }) {
 		return false, errors.New("--event is read only by the metrics of survival; ask for cindex or cox-nloglik, or leave it out")
 	}
 	for _, s := range specs {
-		label, pred = label || s.Label != metric.NoLabel || s.Option("labels") == "sign", pred || s.Score != metric.NoScore
+		label = label || s.Label != metric.NoLabel || s.Option("labels") == "sign"
+		pred = pred || s.Score != metric.NoScore
 		formula, ok := s.Read.(metric.OverGroups)
 		byGroup = byGroup || ok && !formula.Whole
 		if s.Group && c.Group == "" && c.GroupFile == "" && c.Qrels == "" && len(c.PredFiles) == 0 { // LibSVM may bring its own.
@@ -74,7 +92,8 @@ func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool
 // Shape fits cfg to the widths of the columns that were read.
 func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
 	models := r.models()
-	cfg.LabelColumns, cfg.Models = sum(labels), nil
+	cfg.LabelColumns = sum(labels)
+	cfg.Models = nil
 	for _, m := range models {
 		columns := len(m.Columns)
 		if len(preds) > 0 {
@@ -115,7 +134,8 @@ func defaultClasses(cfg *assay.Config, names []string) []string {
 	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) }) {
 		return nil
 	}
-	if lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ","); len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
+	lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ",")
+	if len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
 		return nil
 	}
 	return names

@@ -38,16 +38,21 @@ func (f *Frame) Rows() Rows {
 		}
 		return b, err
 	}
-	return Rows{Whole: true, Again: func() bool { return true }, AsGiven: asGiven, Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
-		if err := f.fetch(ctx); err != nil {
-			return err
-		}
-		b, err := asGiven(c)
-		if err != nil {
-			return err
-		}
-		return add(b)
-	}}
+	return Rows{
+		Whole:   true,
+		Again:   func() bool { return true },
+		AsGiven: asGiven,
+		Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
+			if err := f.fetch(ctx); err != nil {
+				return err
+			}
+			b, err := asGiven(c)
+			if err != nil {
+				return err
+			}
+			return add(b)
+		},
+	}
 }
 
 // fetch brings the columns that are on a GPU to the host.
@@ -79,12 +84,14 @@ func StreamRows(next func() (*arrow.Record, error)) Rows {
 			case f.First > 1 && !slices.Equal(shape, slices.Concat(labels, preds)):
 				err = &assay.InputError{Row: f.First, Problem: "the lists have another length from this row on; give each row one element for every class"}
 			default:
-				if shape = slices.Concat(labels, preds); f.First == 1 && c.Shape != nil {
+				shape = slices.Concat(labels, preds)
+				if f.First == 1 && c.Shape != nil {
 					c.Shape(labels, preds)
 				}
 				err = add(b)
 			}
-			if record.Release(); err != nil {
+			record.Release()
+			if err != nil {
 				return err
 			}
 			f.First += int64(record.Len)
@@ -103,7 +110,8 @@ func (f *Frame) find(names []string, want table.Want) ([]column.Column, error) {
 		columns := f.Fields[i].Columns
 		if unit := f.Fields[i].Unit; unit != 0 {
 			times := table.Times(columns[0], unit, want.Use)
-			times.Missing, columns = columns[0].Missing, columns[1:]
+			times.Missing = columns[0].Missing
+			columns = columns[1:]
 			return append([]column.Column{times}, columns...), nil
 		}
 		return columns, nil
@@ -120,10 +128,12 @@ func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, er
 	var names []string
 	rows := 0
 	for _, field := range f.Fields {
-		names, rows = append(names, field.Name), max(rows, field.Columns[0].Len())
+		names = append(names, field.Name)
+		rows = max(rows, field.Columns[0].Len())
 	}
 	for _, r := range f.Records {
-		names, rows = append(names, r.Names...), max(rows, r.Len)
+		names = append(names, r.Names...)
+		rows = max(rows, r.Len)
 	}
 	take := func(flag string, use table.Use, widths *[]int, wanted ...string) (list []assay.Column) {
 		for _, name := range wanted {
@@ -131,13 +141,15 @@ func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, er
 				continue
 			}
 			var columns []column.Column
-			if columns, err = f.find(names, table.Want{Name: name, Use: use, Flag: flag}); widths != nil {
+			columns, err = f.find(names, table.Want{Name: name, Use: use, Flag: flag})
+			if widths != nil {
 				*widths = append(*widths, len(columns))
 			} else if len(columns) > 1 {
 				err = fmt.Errorf("column %q has %d values in each row, which only labels and scores may; give one", name, len(columns))
 			}
 			for i, own := range columns {
-				if own.Name = name; len(columns) > 1 {
+				own.Name = name
+				if len(columns) > 1 {
 					own.Name = fmt.Sprintf("%s[%d]", name, i)
 				}
 				list = append(list, assay.Column(column.Wrap(own)))
@@ -153,10 +165,12 @@ func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, er
 	}
 	b.Labels, b.Pred = take("--label", table.Number, &labels, c.Label...), take("--pred", table.Number, &preds, c.Pred...)
 	b.Weight, b.Group, b.Shows = one("--weight", table.Number, c.Weight), one("--group", table.ID, c.Group), one("--shows", table.Number, c.Shows)
-	if b.Columns = append(take("", table.ID, nil, c.Columns...), take("", table.Number, nil, c.Numbers...)...); len(b.Labels) == 1 {
+	b.Columns = append(take("", table.ID, nil, c.Columns...), take("", table.Number, nil, c.Numbers...)...)
+	if len(b.Labels) == 1 {
 		b.Label, b.Labels = b.Labels[0], nil
 	}
-	if b.Position.Row = f.First; b.Len() == 0 { // The rows must be counted even if no column is read.
+	b.Position.Row = f.First
+	if b.Len() == 0 { // The rows must be counted even if no column is read.
 		b.Keep = slices.Repeat([]bool{true}, rows)
 	}
 	if err == nil && c.InOrder { // Steps are cut from the batch before it is checked.
@@ -167,7 +181,8 @@ func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, er
 
 func sameLengths(b *assay.Batch) error {
 	for _, c := range slices.Concat([]assay.Column{b.Label, b.Weight, b.Group, b.Shows}, b.Labels, b.Pred, b.Columns) {
-		if own := column.Unwrap(c); own.Kind != column.None && own.Len() != b.Len() {
+		own := column.Unwrap(c)
+		if own.Kind != column.None && own.Len() != b.Len() {
 			return fmt.Errorf("column %q has %d rows and the longest %d; give columns of one length", own.Name, own.Len(), b.Len())
 		}
 	}

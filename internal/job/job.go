@@ -53,7 +53,9 @@ func New(r *Request) (*Job, error) {
 		return nil, Misused(err)
 	}
 	probe := cfg
-	probe.Metrics, probe.Classes, probe.Device = []string{"count"}, nil, assay.CPU
+	probe.Metrics = []string{"count"}
+	probe.Classes = nil
+	probe.Device = assay.CPU
 	if _, err := assay.New(probe); err != nil {
 		return nil, Misused(err)
 	}
@@ -65,7 +67,8 @@ func New(r *Request) (*Job, error) {
 		return j, j.useMonitors(r.Monitors, r.Phase)
 	}
 	p := &pending{config: cfg, request: r, judge: judge, choose: len(cfg.Metrics) == 0}
-	if j.target, j.Columns.Shape = p, p.shape; p.choose {
+	j.target, j.Columns.Shape = p, p.shape
+	if p.choose {
 		return j, nil
 	}
 	j.ByGroup, err = r.FitColumns(&cfg, &j.Columns)
@@ -95,7 +98,8 @@ func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err err
 	case p != nil && rows.AsGiven != nil && p.suitsDevice():
 		report, err = p.evaluate(ctx, rows, j.Columns)
 	default:
-		if err = j.read(ctx, rows); err == nil {
+		err = j.read(ctx, rows)
+		if err == nil {
 			report, err = j.target.Report(ctx)
 		}
 	}

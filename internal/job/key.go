@@ -31,7 +31,8 @@ func (r *Request) keyedModels() (files []string, models []Model) {
 		if len(r.Pred) == 1 {
 			m.Columns = r.Pred[0].Columns
 		} else if i < len(r.Pred) {
-			if m = r.Pred[i]; slices.ContainsFunc(slices.Concat(r.Pred[:i], r.Pred[i+1:]), func(o Model) bool { return o.Name == m.Name }) {
+			m = r.Pred[i]
+			if slices.ContainsFunc(slices.Concat(r.Pred[:i], r.Pred[i+1:]), func(o Model) bool { return o.Name == m.Name }) {
 				m.Name = file
 			}
 		}
@@ -43,7 +44,8 @@ func (r *Request) keyedModels() (files []string, models []Model) {
 // firstHasNoModel reports whether the first file only gives the labels. It does if its
 // scores would be its labels, as when a solution and a submission name their column alike.
 func (r *Request) firstHasNoModel() bool {
-	label, pred := r.Label, []string{"pred"}
+	label := r.Label
+	pred := []string{"pred"}
 	if label == nil {
 		label = []string{"label"}
 	}
@@ -131,14 +133,17 @@ func classAt(c column.Column, i int) string {
 func (k *keyed) hold(b assay.Batch) error {
 	key := k.columns.Columns[0]
 	if k.scores == nil {
-		k.scores, k.texts, k.narrow = make([][]float64, len(b.Pred)), make([][]string, len(b.Pred)), true
+		k.scores = make([][]float64, len(b.Pred))
+		k.texts = make([][]string, len(b.Pred))
+		k.narrow = true
 		for _, c := range b.Pred {
 			k.names = append(k.names, column.Unwrap(c).Name)
 		}
 	}
 	for i := range b.Len() {
 		text, err := keyAt(&b, key, i)
-		if _, twice := k.rows[text]; err == nil && twice {
+		_, twice := k.rows[text]
+		if err == nil && twice {
 			err = refusal(&b, i, key, repeated(text))
 		}
 		for j := 0; j < len(b.Pred) && err == nil; j++ {
@@ -148,14 +153,17 @@ func (k *keyed) hold(b assay.Batch) error {
 				continue
 			}
 			v, ok := table.FloatAt(c, i)
-			if k.scores[j], k.narrow = append(k.scores[j], v), k.narrow && c.Kind == column.Float32; !ok {
+			k.scores[j] = append(k.scores[j], v)
+			k.narrow = k.narrow && c.Kind == column.Float32
+			if !ok {
 				err = refusal(&b, i, c.Name, "score "+suggest.Quote(c.Text(i))+" is not a number that a float64 holds; correct it, or if the column holds predicted classes, say --pred-is class")
 			}
 		}
 		if err != nil {
 			return err
 		}
-		if k.rows[strings.Clone(text)] = len(k.rows); b.Label.Len() > 0 {
+		k.rows[strings.Clone(text)] = len(k.rows)
+		if b.Label.Len() > 0 {
 			k.labels = append(k.labels, unique.Make(labelAt(&b, i)).Value())
 		}
 	}
@@ -168,9 +176,11 @@ func (k *keyed) read(ctx context.Context, add func(assay.Batch) error) error {
 
 // load reads the file, with its labels if it has them, so that those can be held to the first file's.
 func (k *keyed) load(ctx context.Context) error {
-	k.rows, k.columns.Shape = map[string]int{}, func(_, preds []int) { k.widths = preds }
+	k.rows = map[string]int{}
+	k.columns.Shape = func(_, preds []int) { k.widths = preds }
 	err := k.read(ctx, k.hold)
-	if absent := (*table.Absent)(nil); errors.As(err, &absent) && absent.Want.Flag == "--label" && len(k.rows) == 0 {
+	absent := (*table.Absent)(nil)
+	if errors.As(err, &absent) && absent.Want.Flag == "--label" && len(k.rows) == 0 {
 		k.columns.Label = nil
 		err = k.read(ctx, k.hold)
 	}
@@ -234,14 +244,25 @@ func (k *keyed) pick(j int, rows []uint32, scratch *column.Scratch) column.Colum
 // readKeyed holds every file but the first in memory, and joins them to it.
 func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
 	files, models := r.keyedModels()
-	if c.Pred, c.PredFiles, c.InOrder = nil, nil, true; !r.firstHasNoModel() {
+	c.Pred = nil
+	c.PredFiles = nil
+	c.InOrder = true
+	if !r.firstHasNoModel() {
 		c.Pred, models = models[0].Columns, models[1:]
 	}
 	var held []*keyed
 	var widths []int
 	for i, m := range models {
-		k := &keyed{path: files[1+i], columns: source.Options{Pred: m.Columns, Columns: []string{r.Key}, TextLabels: c.TextLabels,
-			InputFormat: c.InputFormat, NoHeader: c.NoHeader, TempDir: c.TempDir, Progress: c.Progress, InOrder: true}}
+		k := &keyed{path: files[1+i], columns: source.Options{
+			Pred:        m.Columns,
+			Columns:     []string{r.Key},
+			TextLabels:  c.TextLabels,
+			InputFormat: c.InputFormat,
+			NoHeader:    c.NoHeader,
+			TempDir:     c.TempDir,
+			Progress:    c.Progress,
+			InOrder:     true,
+		}}
 		k.classes = r.PredIs == string(assay.Class)
 		if len(c.Label) == 1 && !slices.ContainsFunc(m.Columns, func(name string) bool { return sameName(name, c.Label[0]) }) {
 			k.columns.Label = c.Label
@@ -249,7 +270,9 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 		if err := k.load(ctx); err != nil {
 			return err
 		}
-		if held, widths = append(held, k), append(widths, k.widths...); k.widths == nil { // It has no rows.
+		held = append(held, k)
+		widths = append(widths, k.widths...)
+		if k.widths == nil { // It has no rows.
 			widths = append(widths, slices.Repeat([]int{1}, len(m.Columns))...)
 		}
 	}
@@ -257,7 +280,8 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	c.Columns, c.Shape = append(slices.Clip(c.Columns), r.Key), func(labels, preds []int) { shape(labels, slices.Concat(preds, widths)) }
 	err := source.Read(ctx, files[:1], c, func(b assay.Batch) error { return addJoined(b, r.Key, held, add) })
 	for _, k := range held {
-		if row := slices.Index(k.used, false); err == nil && row >= 0 {
+		row := slices.Index(k.used, false)
+		if err == nil && row >= 0 {
 			for key, own := range k.rows {
 				if own == row {
 					err = &keyError{k, key, r.Key, fmt.Sprintf("key %s is not in %s; give every file the same rows", suggest.Quote(key), files[0])}
@@ -280,7 +304,8 @@ func addJoined(b assay.Batch, key string, held []*keyed, add func(assay.Batch) e
 	err := add(b)
 	if bad := (*assay.InputError)(nil); errors.As(err, &bad) {
 		path, name, _ := strings.Cut(bad.Column, "\x00")
-		if i := slices.IndexFunc(held, func(k *keyed) bool { return k.path == path }); i >= 0 && name != "" {
+		i := slices.IndexFunc(held, func(k *keyed) bool { return k.path == path })
+		if i >= 0 && name != "" {
 			text, _ := keyAt(&b, key, int(bad.Row-b.Position.Row))
 			return &keyError{held[i], strings.Clone(text), name, bad.Problem}
 		}

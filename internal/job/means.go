@@ -26,7 +26,9 @@ type Means struct {
 
 // Config returns one with just Threads, Memory and Device.
 func (m *Means) Config() (cfg assay.Config, err error) {
-	cfg.Memory, cfg.Threads, cfg.Device = defaultMemory(), m.Threads, assay.Device(m.Device)
+	cfg.Memory = defaultMemory()
+	cfg.Threads = m.Threads
+	cfg.Device = assay.Device(m.Device)
 	if m.Memory != "" || m.TempDir != "" {
 		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: m.TempDir}
 	}
@@ -60,7 +62,8 @@ func (m *Means) CheckDevice() error {
 var defaultMemory = sync.OnceValue(func() *assay.Memory {
 	allowed := uint64(math.MaxInt64)
 	for _, ask := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if bytes, err := ask(); err == nil && bytes > 0 {
+		bytes, err := ask()
+		if err == nil && bytes > 0 {
 			allowed = min(allowed, bytes)
 		}
 	}

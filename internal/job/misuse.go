@@ -26,7 +26,8 @@ func Misused(err error) error {
 func Exclusive(given func(flag string) bool, rules ...string) error {
 	for _, rule := range rules {
 		flags := strings.Fields(rule)
-		if i := slices.IndexFunc(flags[1:], given); i >= 0 && given(flags[0]) {
+		i := slices.IndexFunc(flags[1:], given)
+		if i >= 0 && given(flags[0]) {
 			return fmt.Errorf("--%s does not go with --%s; leave one out", flags[1+i], flags[0])
 		}
 	}
@@ -39,11 +40,12 @@ func (r *Request) check() error {
 		"positive": r.Positive != "", "relevant-from": r.RelevantFrom != 0, "pred-file": r.PredFiles != nil, "group-file": r.GroupFile != "",
 		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups,
 		"key": r.Key != "", "ci": r.CI || r.Compare, "event": r.Event != ""}
-	if err := Exclusive(func(flag string) bool { return given[flag] },
+	err := Exclusive(func(flag string) bool { return given[flag] },
 		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event",
 		"qrels pred-file group-file weight-file shows step-rows positive classes event",
 		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels",
-		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups"); err != nil {
+		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups")
+	if err != nil {
 		return err
 	}
 	switch {

@@ -32,7 +32,8 @@ func newMonitors(base assay.Config, specs []monitor.Spec) (m *Monitors, err erro
 
 func loadMonitors(r io.Reader, local assay.Config) (m *Monitors, err error) {
 	m = &Monitors{Registry: monitor.New(local)}
-	if m.rows, err = inner.Of(m.Registry).Load(r); err == nil && m.rows == nil {
+	m.rows, err = inner.Of(m.Registry).Load(r)
+	if err == nil && m.rows == nil {
 		err = m.startCounting()
 	}
 	return m, err
@@ -67,13 +68,15 @@ func (m *Monitors) Report(ctx context.Context) (*assay.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	all.Results, all.Notices = all.Results[:0], all.Notices[:0]
+	all.Results = all.Results[:0]
+	all.Notices = all.Notices[:0]
 	for _, name := range m.Registry.Names() {
 		r, err := m.Registry.Read(ctx, name)
 		if err != nil {
 			return nil, err
 		}
-		all.Results, all.Notices = append(all.Results, r.Results...), append(all.Notices, r.Notices...)
+		all.Results = append(all.Results, r.Results...)
+		all.Notices = append(all.Notices, r.Notices...)
 	}
 	return all, nil
 }
@@ -116,6 +119,10 @@ func (j *Job) useMonitors(path, phase string) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	numbers, ids := all.Registry.Columns()
-	j.target, j.Columns.Label, j.Columns.Pred, j.Columns.Numbers, j.Columns.Columns = all, nil, nil, numbers, append(j.Columns.Columns, ids...)
+	j.target = all
+	j.Columns.Label = nil
+	j.Columns.Pred = nil
+	j.Columns.Numbers = numbers
+	j.Columns.Columns = append(j.Columns.Columns, ids...)
 	return nil
 }

@@ -31,7 +31,8 @@ type pending struct {
 func (p *pending) shape(labels, preds []int) { p.request.Shape(&p.config, labels, preds) }
 
 func (p *pending) start(first *assay.Batch) (err error) {
-	if p.survey.config = p.config; p.choose {
+	p.survey.config = p.config
+	if p.choose {
 		if first != nil {
 			err = p.survey.add(*first)
 		}
@@ -93,7 +94,8 @@ func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) e
 		return p.take(b, func(ev *assay.Evaluator, b assay.Batch) error { return ev.AddContext(ctx, b) })
 	}
 	err := rows.Read(ctx, columns, add)
-	if p.guess = false; errors.Is(err, plan.ErrNotAdjacent) {
+	p.guess = false
+	if errors.Is(err, plan.ErrNotAdjacent) {
 		p.ev = nil
 		err = rows.Read(ctx, columns, add)
 	}
@@ -109,7 +111,8 @@ func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, 
 	if !p.choose || p.ev == nil || !errors.As(err, new(*assay.InputError)) || rows.Read(ctx, columns, p.survey.add) != nil {
 		return err
 	}
-	if guess := p.config.Metrics; p.start(nil) != nil || slices.Equal(guess, p.config.Metrics) {
+	guess := p.config.Metrics
+	if p.start(nil) != nil || slices.Equal(guess, p.config.Metrics) {
 		return err
 	}
 	return rows.Read(ctx, columns, p.Extend)

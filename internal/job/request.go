@@ -94,7 +94,8 @@ func (r *Request) models() []Model {
 	var all []Model
 	for _, file := range r.PredFiles {
 		for _, m := range models {
-			if m.Name = file + ":" + m.Name; len(models) == 1 {
+			m.Name = file + ":" + m.Name
+			if len(models) == 1 {
 				m.Name = file
 			}
 			all = append(all, m)
@@ -108,15 +109,28 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	if err := r.check(); err != nil {
 		return cfg, err
 	}
-	if cfg, err = r.Means.Config(); err != nil {
+	cfg, err = r.Means.Config()
+	if err != nil {
 		return cfg, err
 	}
-	cfg.Metrics, cfg.Like, cfg.Ties, cfg.RelevantFrom = r.Metrics, r.Like, r.Ties, r.RelevantFrom
-	cfg.LabelColumns, cfg.Positive, cfg.Classes, cfg.SkipMissing = len(r.Label), r.Positive, r.Classes, r.Missing == "skip"
-	cfg.By, cfg.AdjacentGroups, cfg.KeepOrder, cfg.Logits = r.By, r.AdjacentGroups, r.KeepOrder, r.Logits
-	if cfg.MinRows = r.MinRows; r.Curve != "" {
+	cfg.Metrics = r.Metrics
+	cfg.Like = r.Like
+	cfg.Ties = r.Ties
+	cfg.RelevantFrom = r.RelevantFrom
+	cfg.LabelColumns = len(r.Label)
+	cfg.Positive = r.Positive
+	cfg.Classes = r.Classes
+	cfg.SkipMissing = r.Missing == "skip"
+	cfg.By = r.By
+	cfg.AdjacentGroups = r.AdjacentGroups
+	cfg.KeepOrder = r.KeepOrder
+	cfg.Logits = r.Logits
+	cfg.MinRows = r.MinRows
+	if r.Curve != "" {
 		spec, err := r.curveSpec()
-		if cfg.Metrics, cfg.Custom = []string{spec}, curve.Defs(); err != nil {
+		cfg.Metrics = []string{spec}
+		cfg.Custom = curve.Defs()
+		if err != nil {
 			return cfg, err
 		}
 	}
@@ -132,7 +146,9 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	if r.TrainNegativeRate != nil {
 		cfg.TrainNegativeRate = *r.TrainNegativeRate
 	}
-	cfg.PredIs, cfg.Event, cfg.IgnoreLabel = assay.PredIs(r.PredIs), r.Event, r.IgnoreLabel
+	cfg.PredIs = assay.PredIs(r.PredIs)
+	cfg.Event = r.Event
+	cfg.IgnoreLabel = r.IgnoreLabel
 	if r.Window != nil {
 		cfg.Window = &assay.Window{Steps: *r.Window}
 	} else if r.StepRows != nil {

@@ -48,10 +48,21 @@ func (s *Show) Check() error {
 
 // Print runs the printer, once Check has passed.
 func (s *Show) Print(ctx context.Context, w io.Writer, rows Rows) error {
-	opt := inspect.Options{Subgroup: s.Subgroup, K: s.K, Threshold: s.Threshold, WrongOnly: s.WrongOnly, ID: s.ID, Probability: s.Probability,
-		Dictionary: s.Dictionary, NoSpace: s.NoSpace, Config: assay.Config{Positive: s.Positive, Classes: s.Classes, LabelColumns: len(s.Label)}}
-	columns, model := s.Columns(&opt.Config), s.models()[0]
-	if columns.InOrder = true; s.Printer != "errors" {
+	opt := inspect.Options{
+		Subgroup:    s.Subgroup,
+		K:           s.K,
+		Threshold:   s.Threshold,
+		WrongOnly:   s.WrongOnly,
+		ID:          s.ID,
+		Probability: s.Probability,
+		Dictionary:  s.Dictionary,
+		NoSpace:     s.NoSpace,
+		Config:      assay.Config{Positive: s.Positive, Classes: s.Classes, LabelColumns: len(s.Label)},
+	}
+	columns := s.Columns(&opt.Config)
+	model := s.models()[0]
+	columns.InOrder = true
+	if s.Printer != "errors" {
 		columns.Label = nil
 	} else {
 		s.Shape(&opt.Config, []int{len(s.Label)}, nil)

@@ -30,7 +30,8 @@ func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(in
 	} else {
 		s.Evaluator, err = assay.LoadWith(from, local)
 	}
-	if _, end := in.ReadByte(); err == nil && end == nil {
+	_, end := in.ReadByte()
+	if err == nil && end == nil {
 		err = errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")
 	}
 	return s, err

@@ -23,7 +23,8 @@ func (s *stepper) add(b assay.Batch) error {
 		if err := s.target.Extend(b.Slice(from, to)); err != nil {
 			return err
 		}
-		if from = to; s.target.Rows()-s.start >= s.rows {
+		from = to
+		if s.target.Rows()-s.start >= s.rows {
 			if err := s.flush(); err != nil {
 				return err
 			}
@@ -44,19 +45,24 @@ func (s *stepper) flush() error {
 
 func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	results, noticed := []assay.Result{}, 0
-	steps := stepper{target: j.target, rows: *j.stepRows, ended: func() error {
-		r, err := j.target.Report(ctx)
-		switch {
-		case err != nil:
-			return err
-		case j.EachStep != nil:
-			return j.EachStep(r)
-		}
-		for _, res := range r.Results {
-			results, noticed = append(results, res), noticed+min(len(res.Notices), 1)
-		}
-		return nil
-	}}
+	steps := stepper{
+		target: j.target,
+		rows:   *j.stepRows,
+		ended: func() error {
+			r, err := j.target.Report(ctx)
+			switch {
+			case err != nil:
+				return err
+			case j.EachStep != nil:
+				return j.EachStep(r)
+			}
+			for _, res := range r.Results {
+				results = append(results, res)
+				noticed += min(len(res.Notices), 1)
+			}
+			return nil
+		},
+	}
 	if err := rows.Read(ctx, j.Columns, steps.add); err != nil {
 		return nil, err
 	}
@@ -67,7 +73,9 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if last.Rows, last.Results = j.target.Rows(), results; noticed > 0 {
+	last.Rows = j.target.Rows()
+	last.Results = results
+	if noticed > 0 {
 		last.Notices = append(last.Notices, fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", noticed))
 	}
 	return last, nil

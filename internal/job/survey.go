@@ -77,7 +77,8 @@ func (s *survey) add(b assay.Batch) error {
 	if !isNumber {
 		ignored = math.NaN()
 	}
-	label, score := extentOf(append([]assay.Column{b.Label}, b.Labels...), said, ignored), extentOf(b.Pred, said, math.NaN())
+	label := extentOf(append([]assay.Column{b.Label}, b.Labels...), said, ignored)
+	score := extentOf(b.Pred, said, math.NaN())
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.label.merge(label)
@@ -90,7 +91,10 @@ func (s *survey) add(b assay.Batch) error {
 func (s *survey) metrics() (specs []string, labels string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	cfg, y, probabilities, columns := s.config, s.label, (s.config.Logits || s.score.upTo(1)) && s.config.PredIs != assay.Rank, 1
+	cfg := s.config
+	y := s.label
+	probabilities := (s.config.Logits || s.score.upTo(1)) && s.config.PredIs != assay.Rank
+	columns := 1
 	for _, m := range cfg.Models {
 		columns = max(columns, m.Columns)
 	}
@@ -108,7 +112,8 @@ func (s *survey) metrics() (specs []string, labels string) {
 	case cfg.LabelColumns > 1:
 		return []string{"accuracy", "f1", "auc:multi=ovr"}, "several binary labels"
 	case cfg.Positive == "" && columns > 2 && !y.fractions:
-		if specs = []string{"accuracy", "f1", "auc:multi=ovr"}; probabilities {
+		specs = []string{"accuracy", "f1", "auc:multi=ovr"}
+		if probabilities {
 			specs = append(specs, "mlogloss")
 		}
 		return specs, "classes"

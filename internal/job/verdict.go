@@ -36,12 +36,14 @@ func (j *Judging) Judge() (*Judge, error) {
 		return nil, errors.New("--level, --seed and --replicates are about intervals; add --ci")
 	}
 	if j.Level != nil {
-		if out.options.Level = *j.Level; *j.Level == 0 {
+		out.options.Level = *j.Level
+		if *j.Level == 0 {
 			return nil, errors.New("--level cannot be 0; give a share such as 0.95")
 		}
 	}
 	if j.Replicates != nil {
-		if out.options.Replicates = *j.Replicates; *j.Replicates == 0 {
+		out.options.Replicates = *j.Replicates
+		if *j.Replicates == 0 {
 			return nil, errors.New("--replicates cannot be 0; give 2 or more")
 		}
 	}
@@ -65,7 +67,8 @@ func (j *Judging) Judge() (*Judge, error) {
 
 // fit makes cfg keep what intervals need, and adds any metric that only a gate names.
 func (j *Judge) fit(cfg *assay.Config, monitors bool) error {
-	if cfg.KeepRows = j.intervals; j.paired && len(cfg.Models) < 2 {
+	cfg.KeepRows = j.intervals
+	if j.paired && len(cfg.Models) < 2 {
 		return compare.ErrOneModel
 	}
 	for _, g := range j.Gates {

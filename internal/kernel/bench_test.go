@@ -24,7 +24,8 @@ func BenchmarkKernels(b *testing.B) {
 	readStrips := func(prefetch bool) { // short ones, far apart
 		var strips [32][]byte
 		for i := range strips {
-			if strips[i] = cold[rng.IntN(len(cold)-512):][:512]; prefetch {
+			strips[i] = cold[rng.IntN(len(cold)-512):][:512]
+			if prefetch {
 				Prefetch(strips[i])
 			}
 		}

@@ -26,7 +26,8 @@ func Bounds64(x []float64) (lo, hi float64, nan bool) {
 }
 
 func boundsGo[T float32 | float64](x []T) (lo, hi T, nan bool) {
-	lo, hi = T(math.Inf(1)), T(math.Inf(-1))
+	lo = T(math.Inf(1))
+	hi = T(math.Inf(-1))
 	for _, v := range x {
 		if v < lo {
 			lo = v

@@ -39,7 +39,8 @@ func convertGo[To, From uint8 | float32 | float64](dst []To, x []From) {
 // LowBytes sets dst[i] to x[i] and reports true, if every x[i] is below 128.
 func LowBytes[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
 	n, small := 0, true
-	if width := int(unsafe.Sizeof(x[0])); width > 2 && bulk(len(x), 16) > 0 {
+	width := int(unsafe.Sizeof(x[0]))
+	if width > 2 && bulk(len(x), 16) > 0 {
 		n = bulk(len(x), 16)
 		small = lowBytesAVX2(dst[:n], unsafe.Pointer(&x[0]), width)
 	}

@@ -15,7 +15,8 @@ func Decimals(dst []float64, text []byte, bounds []uint32, stride int) int {
 func decimalsGo(dst []float64, text []byte, bounds []uint32, stride int) int {
 	for i := range dst {
 		cell := text[bounds[i*stride]+1 : bounds[i*stride+1]]
-		if n := len(cell); n > 0 && cell[n-1] == '\r' {
+		n := len(cell)
+		if n > 0 && cell[n-1] == '\r' {
 			cell = cell[:n-1]
 		}
 		if len(cell) < 3 || len(cell) > 18 || cell[0]-'0' > 9 || cell[1] != '.' {
@@ -23,7 +24,8 @@ func decimalsGo(dst []float64, text []byte, bounds []uint32, stride int) int {
 		}
 		m := uint64(cell[0] - '0')
 		for _, digit := range cell[2:] {
-			if digit -= '0'; digit > 9 {
+			digit -= '0'
+			if digit > 9 {
 				return i
 			}
 			m = 10*m + uint64(digit)

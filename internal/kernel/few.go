@@ -4,8 +4,10 @@ package kernel
 // It reports false, and dst is then of no use, if a place is not among them.
 func PickFew(dst, values, places []uint32) bool {
 	var table [8]uint32
-	n, highest := bulk(len(places), 8), uint32(0)
-	if copy(table[:], values); n > 0 {
+	n := bulk(len(places), 8)
+	var highest uint32
+	copy(table[:], values)
+	if n > 0 {
 		highest = pickFewAVX2(dst[:n], &table, places[:n])
 	}
 	return len(places) == 0 || uint64(max(highest, pickFewGo(dst[n:], &table, places[n:]))) < uint64(len(values))
@@ -14,7 +16,8 @@ func PickFew(dst, values, places []uint32) bool {
 func pickFewGo(dst []uint32, table *[8]uint32, places []uint32) (highest uint32) {
 	dst = dst[:len(places)]
 	for i, at := range places {
-		dst[i], highest = table[at%8], max(highest, at)
+		dst[i] = table[at%8]
+		highest = max(highest, at)
 	}
 	return highest
 }

@@ -4,7 +4,8 @@ package kernel
 // text that is a, b or c, in order, and returns that part of it.
 func Index(dst []uint32, text []byte, a, b, c byte) []uint32 {
 	dst = dst[:len(text)]
-	n, found := bulk(len(text), 64), 0
+	n := bulk(len(text), 64)
+	found := 0
 	if n > 0 {
 		found = indexAVX2(dst, text[:n], a, b, c)
 	}
@@ -13,7 +14,9 @@ func Index(dst []uint32, text []byte, a, b, c byte) []uint32 {
 
 func indexGo(dst []uint32, text []byte, a, b, c byte, from int) int {
 	var wanted [256]uint8
-	wanted[a], wanted[b], wanted[c] = 1, 1, 1
+	wanted[a] = 1
+	wanted[b] = 1
+	wanted[c] = 1
 	n := 0
 	for i := from; i < len(text); i++ {
 		dst[n] = uint32(i)

@@ -70,7 +70,8 @@ func TestBounds(t *testing.T) {
 		return lo == wantLo && hi == wantHi && nan == wantNaN && MaxByte(b) == maxByteGo(b) &&
 			lo32 == float32(wantLo) && hi32 == float32(wantHi) && nan32 == wantNaN
 	})
-	if lo, hi, nan := Bounds64([]float64{2, math.NaN(), -3}); lo != -3 || hi != 2 || !nan {
+	lo, hi, nan := Bounds64([]float64{2, math.NaN(), -3})
+	if lo != -3 || hi != 2 || !nan {
 		t.Errorf("Bounds64 = %v, %v, %v; want -3, 2, true", lo, hi, nan)
 	}
 }
@@ -120,7 +121,8 @@ func TestTotal(t *testing.T) {
 			for i := range l.hi {
 				want.Merge(Sum{l.hi[i], l.lo[i]})
 			}
-			if got := Total(x, w); !sameBits(got.hi, want.hi) || !sameBits(got.lo, want.lo) {
+			got := Total(x, w)
+			if !sameBits(got.hi, want.hi) || !sameBits(got.lo, want.lo) {
 				return false
 			}
 		}
@@ -155,7 +157,9 @@ func TestKeys(t *testing.T) {
 		x := narrowed(wide)[offset:]
 		cells, intact := guarded[uint32](n, offset)
 		low, lowIntact := guarded[uint16](n, offset)
-		class, wantCells, wantLow := fill(n, func() uint8 { return uint8(rng.IntN(2)) }), make([]uint32, n), make([]uint16, n)
+		class := fill(n, func() uint8 { return uint8(rng.IntN(2)) })
+		wantCells := make([]uint32, n)
+		wantLow := make([]uint16, n)
 		Split(cells, low, x, class)
 		splitGo(wantCells, wantLow, x, class)
 		got := make([]uint32, n)
@@ -259,7 +263,8 @@ func TestDecimals(t *testing.T) {
 		twin := make([]float64, n)
 		read := Decimals(got, text, bounds, 2+offset)
 		for i, cell := range cells[:read] {
-			if want, err := strconv.ParseFloat(cell, 64); err != nil || got[i] != want {
+			want, err := strconv.ParseFloat(cell, 64)
+			if err != nil || got[i] != want {
 				t.Fatalf("%q is read as %v", cell, got[i])
 			}
 		}
@@ -280,7 +285,8 @@ func TestAbove(t *testing.T) {
 
 func TestPairs(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
-		a, b := fill(rng.IntN(20), awkward(rng, true)), fill(n+offset, awkward(rng, true))[offset:]
+		a := fill(rng.IntN(20), awkward(rng, true))
+		b := fill(n+offset, awkward(rng, true))[offset:]
 		greater, equal := Pairs(a, b)
 		wantGreater, wantEqual := pairsGo(a, b)
 		return greater == wantGreater && equal == wantEqual
@@ -320,7 +326,8 @@ func TestIndex(t *testing.T) {
 
 func TestFew(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
-		values, places := fill(1+offset, rng.Uint32), fill(n+offset, func() uint32 { return rng.Uint32N(uint32(1 + offset)) })[offset:]
+		values := fill(1+offset, rng.Uint32)
+		places := fill(n+offset, func() uint32 { return rng.Uint32N(uint32(1 + offset)) })[offset:]
 		got, intact := guarded[uint32](n, offset)
 		want := make([]uint32, n)
 		Pick(want, values, places)

@@ -12,10 +12,13 @@ func Split(cells []uint32, low []uint16, x []float32, class []uint8) {
 }
 
 func splitGo(cells []uint32, low []uint16, x []float32, class []uint8) {
-	cells, low, class = cells[:len(x)], low[:len(x)], class[:len(x)]
+	cells = cells[:len(x)]
+	low = low[:len(x)]
+	class = class[:len(x)]
 	for i, v := range x {
 		key := Key(v)
-		cells[i], low[i] = key>>16<<1+uint32(class[i]), uint16(key)
+		cells[i] = key>>16<<1 + uint32(class[i])
+		low[i] = uint16(key)
 	}
 }
 

@@ -30,9 +30,12 @@ func logGo(x []float64) {
 		// Even and odd powers form two short chains that run side by side.
 		even := float64(c[8]*zz) + c[6]
 		odd := float64(c[9]*zz) + c[7]
-		even, odd = float64(even*zz)+c[4], float64(odd*zz)+c[5]
-		even, odd = float64(even*zz)+c[2], float64(odd*zz)+c[3]
-		even, odd = float64(even*zz)+c[0], float64(odd*zz)+c[1]
+		even = float64(even*zz) + c[4]
+		odd = float64(odd*zz) + c[5]
+		even = float64(even*zz) + c[2]
+		odd = float64(odd*zz) + c[3]
+		even = float64(even*zz) + c[0]
+		odd = float64(odd*zz) + c[1]
 		x[i] = float64(e*-math.Ln2) - float64(s*(even+float64(odd*z)))
 	}
 }

@@ -103,11 +103,13 @@ func (t Tool) SpellOut(texts []string) (specs []string) {
 	listing := ""
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
-		if _, err := strconv.Atoi(text); err == nil && listing != "" {
+		_, err := strconv.Atoi(text)
+		if err == nil && listing != "" {
 			specs = append(specs, listing+"."+text)
 			continue
 		}
-		if listing, _, _ = strings.Cut(text, "."); t.cutoffs[listing] == "" {
+		listing, _, _ = strings.Cut(text, ".")
+		if t.cutoffs[listing] == "" {
 			listing = ""
 		}
 		if t.cutoffs[text] == "" {
@@ -123,7 +125,8 @@ func (t Tool) SpellOut(texts []string) (specs []string) {
 
 // WithAt rewrites P_10 and P.10 as P@10.
 func (t Tool) WithAt(head string) string {
-	if i := strings.LastIndexAny(head, "_."); i > 0 && t.cutoffs[head[:i]] != "" {
+	i := strings.LastIndexAny(head, "_.")
+	if i > 0 && t.cutoffs[head[:i]] != "" {
 		return head[:i] + "@" + head[i+1:]
 	}
 	return head
@@ -221,7 +224,8 @@ func (t Tool) ExplainUnknown(name string, err error) error {
 			return fmt.Errorf("that is a name in %s; did you mean %q, or to add --like %s?", like, ours, like)
 		}
 	}
-	if best, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(t.names))); ok && !strings.Contains(err.Error(), "did you mean") {
+	best, ok := suggest.Nearest(name, slices.Sorted(maps.Keys(t.names)))
+	if ok && !strings.Contains(err.Error(), "did you mean") {
 		return fmt.Errorf("there is no such metric; did you mean %q?", best)
 	}
 	return err

@@ -88,7 +88,8 @@ func scatter(ctx context.Context, ev *assay.Evaluator, data []byte, home int) ([
 		return nil, err
 	}
 	pieces, err := ev.Scatter(ctx, bounds, home)
-	offsets, end := make([]byte, 8), 0
+	offsets := make([]byte, 8)
+	end := 0
 	for _, piece := range pieces {
 		end += len(piece)
 		offsets = binary.NativeEndian.AppendUint64(offsets, uint64(end))

@@ -59,7 +59,8 @@ func (e *evaluator) Local() assay.Config { return e.current().Config() }
 func (e *evaluator) WriteTo(w io.Writer) (int64, error) { return e.current().WriteTo(w) }
 
 func (e *evaluator) reading(text string) (*reading, error) {
-	if last := e.last.Load(); last != nil && last.text == text {
+	last := e.last.Load()
+	if last != nil && last.text == text {
 		return last, nil
 	}
 	r, err := Parse[job.Request](text)
@@ -81,7 +82,8 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 		return err
 	}
 	var shape assay.Config
-	rows, columns := rowsOf(r.request), r.columns
+	rows := rowsOf(r.request)
+	columns := r.columns
 	columns.Shape = func(labels, preds []int) {
 		shape = assay.Config{Classes: e.classes}
 		r.request.Shape(&shape, labels, preds)
@@ -97,7 +99,8 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 		return job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
 	}
 	part := &evaluator{classes: e.classes}
-	if part.ev, err = assay.New(cfg); err == nil {
+	part.ev, err = assay.New(cfg)
+	if err == nil {
 		err = rows.Read(ctx, columns, func(b assay.Batch) error {
 			return part.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
 		})
@@ -159,7 +162,9 @@ func (e *evaluator) ifFits(shape *assay.Config, do func(*assay.Evaluator) error)
 // reshaped returns an evaluator like one that has no rows, and as many steps old.
 func reshaped(empty *assay.Evaluator, shape *assay.Config) (*assay.Evaluator, error) {
 	cfg := empty.Config()
-	cfg.Models, cfg.LabelColumns, cfg.ScoreNames = shape.Models, shape.LabelColumns, shape.ScoreNames
+	cfg.Models = shape.Models
+	cfg.LabelColumns = shape.LabelColumns
+	cfg.ScoreNames = shape.ScoreNames
 	if cfg.Positive == "" {
 		cfg.Classes = shape.Classes
 	}
@@ -177,9 +182,11 @@ func (e *evaluator) Merge(other Object) (err error) {
 	}
 	theirs := o.current()
 	shape := theirs.Config()
-	if own := e.Local(); theirs.Rows() == 0 && o != e && !fits(theirs, &own) {
+	own := e.Local()
+	if theirs.Rows() == 0 && o != e && !fits(theirs, &own) {
 		shape = own
-		if theirs, err = reshaped(theirs, &shape); err != nil {
+		theirs, err = reshaped(theirs, &shape)
+		if err != nil {
 			return err
 		}
 	}

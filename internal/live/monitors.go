@@ -31,7 +31,10 @@ func (m *monitors) Add(ctx context.Context, text string, rowsOf func(*job.Reques
 	}
 	columns := r.Columns(&cfg)
 	numbers, ids := m.registry.Columns(m.registry.Phase())
-	columns.Label, columns.Pred, columns.Numbers, columns.Columns = nil, nil, numbers, append(columns.Columns, ids...)
+	columns.Label = nil
+	columns.Pred = nil
+	columns.Numbers = numbers
+	columns.Columns = append(columns.Columns, ids...)
 	return rows.Read(ctx, columns, m.registry.Add)
 }
 

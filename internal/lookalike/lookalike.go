@@ -70,7 +70,8 @@ func (d *IDs) sampleIntegers(c column.Column, rows int) {
 	}
 	least := -1.0
 	for i := range max(min(rows, 256), 1) {
-		if v := c.Float(i); !c.IsMissing(i) && v >= 0 && (least < 0 || v < least) {
+		v := c.Float(i)
+		if !c.IsMissing(i) && v >= 0 && (least < 0 || v < least) {
 			least = v
 		}
 	}
@@ -111,7 +112,8 @@ func (d *IDs) Note(id string) {
 		return
 	}
 	d.buf = append(append(append(d.buf[:0], before...), 0), after...)
-	if example, ok := f.spellings[string(d.buf)]; ok && comesFirst(id, example) || !ok && len(f.spellings) < 4 {
+	example, ok := f.spellings[string(d.buf)]
+	if ok && comesFirst(id, example) || !ok && len(f.spellings) < 4 {
 		f.spellings[string(d.buf)] = strings.Clone(id)
 	}
 	switch {
@@ -188,7 +190,8 @@ func (d *IDs) Pair() (least []string) {
 		d.Note(d.integer)
 	}
 	for _, f := range d.forms {
-		if pair := f.pair(); pair != nil && (least == nil || slices.Compare(pair, least) < 0) {
+		pair := f.pair()
+		if pair != nil && (least == nil || slices.Compare(pair, least) < 0) {
 			least = pair
 		}
 	}

@@ -21,7 +21,8 @@ func TestPairs(t *testing.T) {
 		for _, id := range sample.Examples() {
 			copied.Note(id)
 		}
-		if got := strings.Join(sample.Pair(), "|"); got != want || !slices.Equal(copied.Pair(), sample.Pair()) {
+		got := strings.Join(sample.Pair(), "|")
+		if got != want || !slices.Equal(copied.Pair(), sample.Pair()) {
 			t.Errorf("%q: got %q, and %q from the examples, want %q", ids, got, copied.Pair(), want)
 		}
 	}
@@ -47,7 +48,8 @@ func TestCleanIDsHaveNoPair(t *testing.T) {
 			ids[i] = next()
 		}
 		var sample IDs
-		if sample.Sample(column.Of(ids)); sample.Pair() != nil {
+		sample.Sample(column.Of(ids))
+		if sample.Pair() != nil {
 			t.Errorf("%s: got %q", name, sample.Pair())
 		}
 	}
@@ -59,7 +61,8 @@ func TestALaterStretchIsSampled(t *testing.T) {
 		ids[i] = fmt.Sprint(i, map[bool]string{true: ".0"}[i > 48_000])
 	}
 	var sample IDs
-	if sample.Sample(column.Of(ids)); sample.Pair() == nil {
+	sample.Sample(column.Of(ids))
+	if sample.Pair() == nil {
 		t.Error("no pair was found")
 	}
 }

@@ -37,7 +37,8 @@ func Cell(s string) (float64, bool) {
 	if v, ok := plain(s); ok {
 		return v, true
 	}
-	switch s = strings.TrimSpace(s); {
+	s = strings.TrimSpace(s)
+	switch {
 	case s == "" || s == NA:
 		return math.NaN(), true
 	case strings.EqualFold(s, "true"):
@@ -140,7 +141,8 @@ func digits(s string, i int, m uint64) (uint64, int) {
 // integers, to 62 bits or more, and marks any remainder in the last bit.
 func divide(m uint64, places int) float64 {
 	d := powersOf5[places]
-	up, down := bits.LeadingZeros64(m), bits.LeadingZeros64(d)
+	up := bits.LeadingZeros64(m)
+	down := bits.LeadingZeros64(d)
 	m, d = m<<up, d<<down
 	q, rem := bits.Div64(m>>2, m<<62, d)
 	if rem != 0 {

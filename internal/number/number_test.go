@@ -12,7 +12,8 @@ import (
 func agreeWithStrconv(t *testing.T, s string) {
 	t.Helper()
 	if got, ok := plain(s); ok {
-		if want, err := strconv.ParseFloat(s, 64); err != nil || math.Float64bits(got) != math.Float64bits(want) {
+		want, err := strconv.ParseFloat(s, 64)
+		if err != nil || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("plain(%q) = %v; strconv gives %v, %v", s, got, want, err)
 		}
 	}
@@ -47,7 +48,8 @@ func FuzzParse(f *testing.F) {
 func TestCell(t *testing.T) {
 	for s, want := range map[string]float64{" 0.5 ": 0.5, "+1": 1, "1E3": 1000, "True": 1, "FALSE": 0, "-inf": math.Inf(-1),
 		"": math.NaN(), " ": math.NaN(), "NaN": math.NaN(), "-nan": math.NaN(), "NA": math.NaN()} {
-		if got, ok := Cell(s); !ok || got != want && math.IsNaN(got) != math.IsNaN(want) || !math.IsNaN(want) && got != want {
+		got, ok := Cell(s)
+		if !ok || got != want && math.IsNaN(got) != math.IsNaN(want) || !math.IsNaN(want) && got != want {
 			t.Errorf("Cell(%q) = %v, %v; want %v", s, got, ok, want)
 		}
 	}

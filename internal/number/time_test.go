@@ -15,7 +15,8 @@ func TestSpellingsOfOneTime(t *testing.T) {
 		"2025-03-02 01:30:00-08", "2025-03-02 01:30:00.000 -0800", "2025-03-01 23:30:00.0000000 -10:00", "2025-03-02 09:30:10+00:00:10",
 		"1740907800", "1740907800000", "1740907800000000", "1740907800000000000", "1740907800000.0", "1.7409078e+15",
 	} {
-		if got, ok := TimeAt(column.Of([]string{text}), 0); !ok || !got.Equal(want) {
+		got, ok := TimeAt(column.Of([]string{text}), 0)
+		if !ok || !got.Equal(want) {
 			t.Errorf("%q is %v, %v", text, got, ok)
 		}
 	}
@@ -37,7 +38,8 @@ func TestTheLastInstantOfAnHourStaysInIt(t *testing.T) {
 		column.Of([]int64{1740909599_999_999_999}), column.Of([]uint64{1740909599_999_999_999}),
 		column.Of([]string{"1740909599999999999"}), column.Of([]float64{1740909599.9999998}),
 	} {
-		if got, ok := TimeAt(c, 0); !ok || got.UTC().Format(time.TimeOnly) != "09:59:59" {
+		got, ok := TimeAt(c, 0)
+		if !ok || got.UTC().Format(time.TimeOnly) != "09:59:59" {
 			t.Errorf("%s is %v, %v", c.Text(0), got, ok)
 		}
 	}

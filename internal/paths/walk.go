@@ -142,7 +142,8 @@ func (m *matcher) matchAt(path string, parts []string, depth int) error {
 	case depth > maxDepth:
 		return tooDeep(path)
 	case len(parts) == 0 || len(parts) == 1 && parts[0] == anyDepth:
-		if _, err := os.Lstat(path); m.reached(filepath.Dir(path), err) && !isMarker(filepath.Base(path)) {
+		_, err := os.Lstat(path)
+		if m.reached(filepath.Dir(path), err) && !isMarker(filepath.Base(path)) {
 			m.found[path] = true
 		}
 		return nil

@@ -14,7 +14,11 @@ import (
 func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.work.Scratch.Reset()
 	w.ids = state.IDs{}
-	w.extent, w.kept, w.missing, w.verdict, w.bounds = to-from, nil, nil, Verdict{}, w.bounds[:0]
+	w.extent = to - from
+	w.kept = nil
+	w.missing = nil
+	w.verdict = Verdict{}
+	w.bounds = w.bounds[:0]
 	w.rows.setSlice(&c.Table, from, to)
 	if c.Keep != nil || w.plan.Where != nil || w.plan.IgnoreLabel != "" {
 		w.filter(c, from, to)
@@ -38,7 +42,8 @@ func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	}
 	w.slices = w.slices[:0]
 	w.findSlices()
-	if w.verdict.Rows = w.rows.Len; columns[Judgements].Kind != column.None {
+	w.verdict.Rows = w.rows.Len
+	if columns[Judgements].Kind != column.None {
 		w.apply([]rule{judgementRule}, columns[Judgements], false)
 		w.verdict.Rows = len(w.retrievedRows(&w.rows))
 	}
@@ -66,7 +71,8 @@ func (w *Worker) checkScores() {
 func (w *Worker) findStretches() {
 	guess, s := w.plan.Guess, &w.work.Scratch
 	w.ids = state.NewIDs(w.rows.Columns[Group], s)
-	if w.seals = guess == nil || guess.seals(&w.ids, w.rows.Len, w); !w.seals {
+	w.seals = guess == nil || guess.seals(&w.ids, w.rows.Len, w)
+	if !w.seals {
 		return
 	}
 	starts := w.ids.Stretches(w.rows.Len, s)
@@ -108,7 +114,8 @@ func (w *Worker) filter(c *Chunk, from, to int) {
 	if w.plan.IgnoreLabel != "" {
 		w.sayNoToIgnored(said)
 	}
-	rows, n := column.Take[uint32](s, len(said)), 0
+	rows := column.Take[uint32](s, len(said))
+	n := 0
 	for i, answer := range said {
 		rows[n] = uint32(i)
 		n += kernel.Bit(answer == Yes)

@@ -32,13 +32,15 @@ func (w *Worker) classNumbers(c column.Column) column.Column {
 
 // classOf returns the number of a label's class: NaN if it is missing, and +Inf if there is no such class.
 func (l *labelling) classOf(text string) (class float64, named bool) {
-	if class, named = l.numbers[canonical(text)]; named {
+	class, named = l.numbers[canonical(text)]
+	if named {
 		return class, true
 	}
 	if isNA(text) {
 		return math.NaN(), false
 	}
-	if v, isNumber := number.Cell(text); isNumber && (!l.numeric || math.IsNaN(v)) {
+	v, isNumber := number.Cell(text)
+	if isNumber && (!l.numeric || math.IsNaN(v)) {
 		return v, false
 	}
 	return math.Inf(1), false

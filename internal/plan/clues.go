@@ -48,10 +48,12 @@ func (c *Clues) Merge(o Clues) {
 // findClues looks over rows that have passed. On ordinary input, each search ends at the first row or so.
 func (w *Worker) findClues() {
 	p, clues := w.plan, &w.verdict.Clues
-	if labels := w.rows.labels(p); p.NeedsLabel && len(labels) > 1 {
+	labels := w.rows.labels(p)
+	if p.NeedsLabel && len(labels) > 1 {
 		clues.NotOneHot = !isOneHot(labels)
 	} else if p.signed {
-		clues.Binary, clues.Positives = int64(w.rows.Len), countPositives(labels[0])
+		clues.Binary = int64(w.rows.Len)
+		clues.Positives = countPositives(labels[0])
 	}
 	if !p.NeedsScore || p.PredIs != Scores {
 		return

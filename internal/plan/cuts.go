@@ -21,7 +21,9 @@ type cutFold struct {
 
 func (f *cutFold) offer(merit float64, cut *state.Cut) {
 	if !f.found || merit > f.best || merit == f.best && cut.Score > f.cut.Score {
-		f.best, f.cut, f.found = merit, *cut, true
+		f.best = merit
+		f.cut = *cut
+		f.found = true
 	}
 }
 
@@ -58,7 +60,8 @@ func (r *cutReader) fold(f *cutFold, cuts []state.Cut, total state.Mass) {
 func (r *cutReader) merged() (all cutFold) {
 	for i := range r.folds {
 		all.collected = append(all.collected, r.folds[i].collected...)
-		if all.sum.Merge(&r.folds[i].sum); r.folds[i].found {
+		all.sum.Merge(&r.folds[i].sum)
+		if r.folds[i].found {
 			all.offer(r.folds[i].best, &r.folds[i].cut)
 		}
 	}
@@ -108,13 +111,16 @@ func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metri
 	}
 	walks := map[bool][]*cutReader{}
 	for _, reader := range n.readers {
-		r, every, walk := &cutReader{reader: reader}, false, curve.Total.Both()
+		r := &cutReader{reader: reader}
+		every := false
+		walk := curve.Total.Both()
 		if f, ok := r.formula.(metric.AtBestCut); ok {
 			r.merit, r.value = f.For(curve.Total, curve.Rows)
 			every, walk = f.Every, r.merit != nil
 		}
 		if _, ok := r.formula.(metric.CollectCuts); ok {
-			every, walk = true, curve.Total.Total() > 0
+			every = true
+			walk = curve.Total.Total() > 0
 		}
 		if walk {
 			walks[every] = append(walks[every], r)
@@ -138,7 +144,8 @@ func walkCurve(ctx context.Context, curve *state.Curve, every bool, readers []*c
 	pairsOnly := true
 	for _, r := range readers {
 		_, pairs := r.formula.(metric.OverPairs)
-		r.folds, pairsOnly = make([]cutFold, curve.Threads()), pairsOnly && pairs
+		r.folds = make([]cutFold, curve.Threads())
+		pairsOnly = pairsOnly && pairs
 	}
 	if pairsOnly {
 		return curve.Walk(ctx, every, nil)

@@ -21,7 +21,8 @@ func (p *Plan) lacks(spec *metric.Spec) string {
 		return ""
 	case metric.OverGroups:
 		_, custom := metric.Lookup(spec.Def.Name) // A custom formula may read a group's slices.
-		switch ranks := f.Streams && f.Depth > 0 && custom == nil; {
+		ranks := f.Streams && f.Depth > 0 && custom == nil
+		switch {
 		case f.Whole || f.Score.Of != nil || spec.Label == metric.Clicks || !f.ClassesOnly && !ranks:
 		case f.DocumentOrder:
 			return "it lacks ties=doc"
@@ -43,7 +44,8 @@ func (p *Plan) place() error {
 	for _, n := range p.nodes {
 		n.offDevice = absent
 		for i := 0; i < len(n.readers) && n.offDevice == nil; i++ {
-			if why := p.lacks(p.specOf(n.readers[i])); why != "" && p.DeviceOnly {
+			why := p.lacks(p.specOf(n.readers[i]))
+			if why != "" && p.DeviceOnly {
 				return p.refuseDevice(n.readers[i:i+1], errors.New(why))
 			} else if why != "" {
 				n.offDevice = errors.New(why)
@@ -89,9 +91,11 @@ func (p *Plan) Fallbacks(parts []Part) (notices []string) {
 	var reasons []string
 	specs := map[string][]string{}
 	for i, spec := range p.Specs {
-		if at := slices.IndexFunc(parts, func(part Part) bool { return part.fallbacks != nil && part.fallbacks[i] != "" }); at >= 0 {
+		at := slices.IndexFunc(parts, func(part Part) bool { return part.fallbacks != nil && part.fallbacks[i] != "" })
+		if at >= 0 {
 			why := parts[at].fallbacks[i]
-			if specs[why] = append(specs[why], spec.Text); len(specs[why]) == 1 {
+			specs[why] = append(specs[why], spec.Text)
+			if len(specs[why]) == 1 {
 				reasons = append(reasons, why)
 			}
 		}
@@ -147,7 +151,8 @@ func (n *node) readDeviceGroups(ctx context.Context, t state.DeviceTable, q stat
 		return nil
 	}
 	for _, i := range f.byColumn[score] {
-		q.Classes, q.Depth = q.Classes || f.formulas[i].ClassesOnly, max(q.Depth, f.formulas[i].Depth)
+		q.Classes = q.Classes || f.formulas[i].ClassesOnly
+		q.Depth = max(q.Depth, f.formulas[i].Depth)
 	}
 	ordered, err := t.Order(q)
 	if err != nil {

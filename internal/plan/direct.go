@@ -64,10 +64,20 @@ func (p *Plan) reportDirect(ctx context.Context, c *Chunk, means state.Means) (_
 	for _, n := range p.nodes {
 		if n.kind == scores {
 			const absent = Shows
-			err = n.readDeviceCurve(ctx, t, state.Query{Label: directLabel, Score: directScore + n.scores.from, Weight: Weight, Group: absent}, means, values)
+			err = n.readDeviceCurve(ctx, t, state.Query{
+				Label:  directLabel,
+				Score:  directScore + n.scores.from,
+				Weight: Weight,
+				Group:  absent,
+			}, means, values)
 		}
 		for i := 0; i < len(n.columns) && err == nil; i++ {
-			err = n.readDeviceGroups(ctx, t, state.Query{Label: directLabel, Score: directScore + n.columns[i].scores.from, Weight: Weight, Group: Group}, i, means, values)
+			err = n.readDeviceGroups(ctx, t, state.Query{
+				Label:  directLabel,
+				Score:  directScore + n.columns[i].scores.from,
+				Weight: Weight,
+				Group:  Group,
+			}, i, means, values)
 		}
 		if err != nil {
 			return nil, err

@@ -69,7 +69,8 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			if n.kind == groups {
 				in = w.groupInput(n, in, seen)
 			}
-			if g, ok := s.states[i].(*state.Groups); ok && n.sealed && w.seals && in.IDs.Keys != nil {
+			g, ok := s.states[i].(*state.Groups)
+			if ok && n.sealed && w.seals && in.IDs.Keys != nil {
 				f := w.folder(n)
 				g.AddAdjacent(in, &w.work, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
 			} else if in.Len > 0 {
@@ -89,13 +90,16 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 	case !w.plan.NeedsLabel:
 		labels = nil
 	case v == bySign:
-		class, rows := column.Take[uint8](s, t.Len), column.Take[uint32](s, t.Len)
+		class := column.Take[uint8](s, t.Len)
+		rows := column.Take[uint32](s, t.Len)
 		n := 0
 		for i, y := range w.widen(labels[0]) {
-			class[n], rows[n] = uint8(kernel.Bit(y > 0)), uint32(i)
+			class[n] = uint8(kernel.Bit(y > 0))
+			rows[n] = uint32(i)
 			n += kernel.Bit(y >= 0)
 		}
-		if label = column.Of(class[:n]); n < t.Len {
+		label = column.Of(class[:n])
+		if n < t.Len {
 			w.signed.pick(t, rows[:n], s)
 			t = &w.signed
 		}
@@ -116,8 +120,16 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 	default:
 		label = labels[0]
 	}
-	w.input = state.Input{Len: t.Len, Label: label, Scores: t.scores(w.plan), Weight: w.optional(t.Columns[Weight]), Place: place, Extent: int64(w.extent)}
-	if w.rescale(&w.input); len(labels) > 1 {
+	w.input = state.Input{
+		Len:    t.Len,
+		Label:  label,
+		Scores: t.scores(w.plan),
+		Weight: w.optional(t.Columns[Weight]),
+		Place:  place,
+		Extent: int64(w.extent),
+	}
+	w.rescale(&w.input)
+	if len(labels) > 1 {
 		w.input.Labels = labels
 	}
 	return t
@@ -150,7 +162,9 @@ func (w *Worker) groupInput(n *node, in *state.Input, t *Table) *state.Input {
 	if n.shows {
 		w.grouped.Shows = w.optional(t.Columns[Shows])
 	}
-	if judgements, order := t.Columns[Judgements], t.Columns[DocOrder]; !n.whole && (judgements.Kind != column.None || order.Kind != column.None) {
+	judgements := t.Columns[Judgements]
+	order := t.Columns[DocOrder]
+	if !n.whole && (judgements.Kind != column.None || order.Kind != column.None) {
 		marks := column.Take[float64](&w.work.Scratch, t.Len)
 		clear(marks)
 		for i, v := range w.optional(order) {

@@ -22,7 +22,9 @@ func (n *node) newFolder() *folder {
 	f := &folder{starts: []int{0}, byColumn: make([][]int, len(n.columns))}
 	for i, r := range n.readers {
 		formula := r.formula.(metric.OverGroups)
-		f.formulas, f.starts, f.byColumn[r.column] = append(f.formulas, formula), append(f.starts, f.starts[i]+formula.Totals), append(f.byColumn[r.column], i)
+		f.formulas = append(f.formulas, formula)
+		f.starts = append(f.starts, f.starts[i]+formula.Totals)
+		f.byColumn[r.column] = append(f.byColumn[r.column], i)
 	}
 	for _, c := range n.columns {
 		f.depth = append(f.depth, c.depth)
@@ -66,11 +68,17 @@ func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state
 		return nil, nil
 	}
 	classesOnly := !slices.ContainsFunc(f.formulas, func(f metric.OverGroups) bool { return !f.ClassesOnly })
-	return totals, g.Walk(ctx, means, state.Visit{Depth: f.depth, ClassesOnly: classesOnly, Whole: n.inMemory, Group: func(worker, score int, group *state.Group) {
-		if f.fold(score, group, f.workerTotals(totals, worker)); folded != nil {
-			folded(worker, score, group, totals[worker])
-		}
-	}})
+	return totals, g.Walk(ctx, means, state.Visit{
+		Depth:       f.depth,
+		ClassesOnly: classesOnly,
+		Whole:       n.inMemory,
+		Group: func(worker, score int, group *state.Group) {
+			f.fold(score, group, f.workerTotals(totals, worker))
+			if folded != nil {
+				folded(worker, score, group, totals[worker])
+			}
+		},
+	})
 }
 
 func (r *reader) groupValue(totals []state.Exact) metric.Value {
@@ -105,7 +113,8 @@ func (p *Plan) PerGroup(ctx context.Context, s *Set, threads int) ([]string, map
 		result int
 		value  float64
 	}
-	cells, values := make([][]cell, threads), map[int][]float64{}
+	cells := make([][]cell, threads)
+	values := map[int][]float64{}
 	for i, n := range p.nodes {
 		if n.kind != groups || n.whole {
 			continue
@@ -118,7 +127,8 @@ func (p *Plan) PerGroup(ctx context.Context, s *Set, threads int) ([]string, map
 			id := group.ID()
 			for _, reader := range f.byColumn[score] {
 				v := n.readers[reader].groupValue(f.of(reader, totals))
-				if clear(f.of(reader, totals)); v.Reason != "" || !finite(v.Number) {
+				clear(f.of(reader, totals))
+				if v.Reason != "" || !finite(v.Number) {
 					v.Number = math.NaN()
 				}
 				cells[worker] = append(cells[worker], cell{id, n.readers[reader].result, v.Number})
@@ -128,7 +138,8 @@ func (p *Plan) PerGroup(ctx context.Context, s *Set, threads int) ([]string, map
 			return nil, nil, err
 		}
 	}
-	all, rows := slices.Concat(cells...), map[string]int{}
+	all := slices.Concat(cells...)
+	rows := map[string]int{}
 	for _, c := range all {
 		rows[c.id] = 0
 	}

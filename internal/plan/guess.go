@@ -50,14 +50,16 @@ func (g *Guess) seals(ids *state.IDs, rows int, w *Worker) bool {
 // note checks a chunk's stretches, and reports whether they may be sealed.
 func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) (seals bool) {
 	g.gate.RLock()
-	if seals = g.room.Add(-int64(len(starts))) >= 0; !seals {
+	seals = g.room.Add(-int64(len(starts))) >= 0
+	if !seals {
 		g.gate.RUnlock()
 		g.gate.Lock()   // Every id that will ever be sealed is in after this.
 		g.gate.Unlock() //nolint:staticcheck // It only waits.
 		g.gate.RLock()
 	}
 	defer g.gate.RUnlock()
-	wrong, shards := false, column.Take[uint32](s, len(starts))
+	wrong := false
+	shards := column.Take[uint32](s, len(starts))
 	for i, row := range starts {
 		shards[i] = uint32(state.Mix(ids.Fingerprint(int(row)))>>32) % uint32(len(g.shards))
 	}
@@ -68,12 +70,14 @@ func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) (seals 
 			t.grow()
 		}
 		for _, i := range stretches {
-			id, now := ids.Fingerprint(int(starts[i])), MarkOf(int(i), len(starts))
+			id := ids.Fingerprint(int(starts[i]))
+			now := MarkOf(int(i), len(starts))
 			if !seals {
 				now = markOpen
 			}
 			slot := t.Find(id)
-			if wrong = wrong || Reopens(t.Marks[slot], now); seals && t.Marks[slot] == 0 {
+			wrong = wrong || Reopens(t.Marks[slot], now)
+			if seals && t.Marks[slot] == 0 {
 				t.IDs[slot], t.Marks[slot], t.N = id, now, t.N+1
 			}
 		}
@@ -112,7 +116,8 @@ func Reopens(before, now uint8) bool { return before != 0 && max(before, now) ==
 func (t *IDMarks) Find(id uint64) int {
 	slot, _ := bits.Mul64(state.Mix(id), uint64(len(t.IDs)))
 	for t.Marks[slot] != 0 && t.IDs[slot] != id {
-		if slot++; slot == uint64(len(t.IDs)) {
+		slot++
+		if slot == uint64(len(t.IDs)) {
 			slot = 0
 		}
 	}
@@ -120,8 +125,10 @@ func (t *IDMarks) Find(id uint64) int {
 }
 
 func (t *IDMarks) grow() {
-	old, size := *t, max(4*len(t.IDs), 256)
-	t.IDs, t.Marks = make([]uint64, size), make([]uint8, size)
+	old := *t
+	size := max(4*len(t.IDs), 256)
+	t.IDs = make([]uint64, size)
+	t.Marks = make([]uint8, size)
 	for i, mark := range old.Marks {
 		if mark != 0 {
 			slot := t.Find(old.IDs[i])

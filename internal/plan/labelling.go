@@ -50,7 +50,8 @@ func (m model) byClass() span {
 }
 
 func newLabelling(cfg Config) (l labelling, err error) {
-	l.models, l.names = placeModels(cfg), cfg.Classes
+	l.models = placeModels(cfg)
+	l.names = cfg.Classes
 	l.masks = cfg.LabelColumns > 1 && (cfg.SkipMissing || cfg.IgnoreLabel != "") && !slices.ContainsFunc(cfg.Specs, needsWholeRows)
 	manyClasses := cfg.LabelColumns == 1 && slices.ContainsFunc(cfg.Models, func(m Model) bool { return m.Columns > 2 })
 	readsClasses := manyClasses && slices.ContainsFunc(cfg.Specs, cfg.readsClasses)
@@ -172,14 +173,16 @@ func (l *labelling) numberClasses(cfg Config) error {
 		return errors.New("--classes names the values of one label column, and does not go with several labels; leave it out")
 	}
 	for i, name := range l.names {
-		if _, twice := l.numbers[canonical(name)]; twice || canonical(name) == "" {
+		_, twice := l.numbers[canonical(name)]
+		if twice || canonical(name) == "" {
 			return fmt.Errorf("class %s is empty or named twice; give each class its own name", suggest.Quote(name))
 		}
 		l.numbers[canonical(name)] = float64(i)
 		l.numeric = l.numeric || isNumber(name)
 	}
 	for _, m := range cfg.Models {
-		if classes := max(m.Columns, 2); classes != len(l.names) && cfg.PredIs != Classes {
+		classes := max(m.Columns, 2)
+		if classes != len(l.names) && cfg.PredIs != Classes {
 			return fmt.Errorf("%d classes are named and model %q has scores for %d; name one for each score column", len(l.names), m.Name, classes)
 		}
 	}

@@ -30,7 +30,8 @@ type Sighting struct {
 func (n *Negatives) note(value string, row int) {
 	i := slices.IndexFunc(n[:], func(s Sighting) bool { return s.Value == value || s.Value == "" })
 	if i < 0 && row < n[1].Row || i >= 0 && (n[i].Value == "" || row < n[i].Row) {
-		if n[min(uint(i), 1)] = (Sighting{value, row}); n[1].Value != "" && n[1].Row < n[0].Row {
+		n[min(uint(i), 1)] = (Sighting{value, row})
+		if n[1].Value != "" && n[1].Row < n[0].Row {
 			n[0], n[1] = n[1], n[0]
 		}
 	}
@@ -62,7 +63,8 @@ func (w *Worker) checkLabels() {
 	if !w.plan.NeedsLabel {
 		return
 	}
-	labels, shows := w.rows.labels(w.plan), w.rows.Columns[Shows]
+	labels := w.rows.labels(w.plan)
+	shows := w.rows.Columns[Shows]
 	for i, c := range labels {
 		switch w.plan.labelsAs {
 		case asCodes:
@@ -118,9 +120,11 @@ func (w *Worker) narrow(c column.Column) column.Column {
 	if c.Kind == column.Uint8 {
 		return c
 	}
-	wide, small := w.widen(c), column.Take[uint8](&w.work.Scratch, c.Len())
+	wide := w.widen(c)
+	small := column.Take[uint8](&w.work.Scratch, c.Len())
 	for i, y := range wide {
-		if small[i] = uint8(int64(y)); float64(small[i]) != y {
+		small[i] = uint8(int64(y))
+		if float64(small[i]) != y {
 			return c.With(column.Of(wide))
 		}
 	}
@@ -133,7 +137,8 @@ func (w *Worker) matchPositive(c column.Column) []uint8 {
 	positive := canonical(w.plan.Positive)
 	classOf := func(row int) uint8 {
 		value := canonical(c.Text(row))
-		if _, named := w.plan.numbers[value]; !named && len(w.plan.names) > 0 {
+		_, named := w.plan.numbers[value]
+		if !named && len(w.plan.names) > 0 {
 			w.refuseClass(c, row, labelRole)
 		}
 		if value != positive && !w.plan.manyNegatives {
@@ -166,7 +171,8 @@ func classify[T comparable](class []uint8, values []T, classOf func(row int) uin
 	var last [2]T
 	var known [2]bool
 	for i, v := range values {
-		if c := slices.Index(last[:], v); c >= 0 && known[c] {
+		c := slices.Index(last[:], v)
+		if c >= 0 && known[c] {
 			class[i] = uint8(c)
 			continue
 		}

@@ -57,7 +57,8 @@ func (w *Worker) isMissingClass(text string) bool {
 		return text == "" || len(text) == 3 && strings.EqualFold(text, "nan")
 	}
 	p := w.plan
-	if _, named := p.numbers[text]; named || isNA(p.Positive) {
+	_, named := p.numbers[text]
+	if named || isNA(p.Positive) {
 		return false
 	}
 	// It may be the one class beside the positive, as in EU and NA, unless missing values are expected.
@@ -211,7 +212,8 @@ func (w *Worker) sayNoToIgnored(said []uint8) {
 	if labels[0].Kind == column.None {
 		return
 	}
-	counts, least := column.Take[uint32](&w.work.Scratch, len(said)), uint32(1)
+	counts := column.Take[uint32](&w.work.Scratch, len(said))
+	least := uint32(1)
 	clear(counts)
 	if w.plan.masks {
 		least = uint32(len(labels))

@@ -97,7 +97,8 @@ type reader struct {
 func (n *node) addTerm(term state.Term) int {
 	i := slices.IndexFunc(n.terms, func(t state.Term) bool { return t.Name == term.Name })
 	if i < 0 {
-		i, n.terms = len(n.terms), append(n.terms, term)
+		i = len(n.terms)
+		n.terms = append(n.terms, term)
 	}
 	return i
 }
@@ -105,7 +106,8 @@ func (n *node) addTerm(term state.Term) int {
 func (n *node) addColumn(scores span, term state.Term, depth int) int {
 	i := slices.IndexFunc(n.columns, func(c groupColumn) bool { return c.scores == scores && c.term.Name == term.Name })
 	if i < 0 {
-		i, n.columns = len(n.columns), append(n.columns, groupColumn{scores: scores, columns: scores.columns(), term: term})
+		i = len(n.columns)
+		n.columns = append(n.columns, groupColumn{scores: scores, columns: scores.columns(), term: term})
 	}
 	n.columns[i].depth = max(n.columns[i].depth, depth)
 	return i

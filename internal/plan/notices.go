@@ -101,7 +101,8 @@ func numbersIn(names []string) (numbers []int) {
 		if err != nil || i > 0 && rest != shared {
 			return nil
 		}
-		numbers, shared = append(numbers, n), rest
+		numbers = append(numbers, n)
+		shared = rest
 	}
 	return numbers
 }
@@ -130,7 +131,8 @@ func (d *doubter) doubtLogits(m model) {
 	if d.Logits || d.PredIs != Scores || !outside || !d.exclusive(m.Columns) {
 		return
 	}
-	if ranking := d.specsThat(func(spec *metric.Spec) bool { return onlyCompares(spec) && !spec.Typed("column") }); ranking != "" {
+	ranking := d.specsThat(func(spec *metric.Spec) bool { return onlyCompares(spec) && !spec.Typed("column") })
+	if ranking != "" {
 		d.say("the scores of %s are not probabilities, and %s ranked each class's as they are; if they are logits, say --logits to rank them as their softmax would",
 			suggest.Quote(m.Name), ranking)
 	}

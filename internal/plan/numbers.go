@@ -20,7 +20,8 @@ func (w *Worker) numbers(c column.Column, role string) column.Column {
 		out = column.Of(w.parse(c, role))
 	default:
 		var small bool
-		if out, small = c.SmallInts(&w.work.Scratch); small {
+		out, small = c.SmallInts(&w.work.Scratch)
+		if small {
 			break
 		}
 		out = column.Of(w.widen(c))
@@ -36,7 +37,8 @@ func (w *Worker) parse(c column.Column, role string) []float64 {
 	values := column.Take[float64](&w.work.Scratch, c.Len())
 	for i, text := range column.As[string](c) {
 		v, ok := number.Cell(text)
-		if values[i] = v; ok || c.IsMissing(i) {
+		values[i] = v
+		if ok || c.IsMissing(i) {
 			continue
 		}
 		if w.isFirstFault(i) {

@@ -44,7 +44,8 @@ func orderOf(text string) float64 {
 // shown returns the slices of s that have at least MinRows, in the order of a report.
 func (p *Plan) shown(s *Set) (names []sliceName) {
 	for key, slice := range s.slices {
-		if name, ok := p.parseKey(key); ok && slice.Rows >= p.MinRows {
+		name, ok := p.parseKey(key)
+		if ok && slice.Rows >= p.MinRows {
 			names = append(names, name)
 		}
 	}

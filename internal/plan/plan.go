@@ -101,7 +101,8 @@ type Plan struct {
 // New plans for cfg. Results are numbered by spec, then by model.
 func New(cfg Config) (p *Plan, err error) {
 	p = newPlan(cfg)
-	if p.labelling, err = newLabelling(cfg); err != nil {
+	p.labelling, err = newLabelling(cfg)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.checkSettings(); err != nil {
@@ -141,7 +142,8 @@ func (p *Plan) addSpec(spec *metric.Spec) error {
 func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
 
 func (p *Plan) add(spec *metric.Spec, m model) error {
-	if err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m)); err != nil {
+	err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m))
+	if err != nil {
 		return err
 	}
 	if spec.Group && p.GroupUser == "" {
@@ -219,8 +221,10 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 			p.DocUser = spec.Text
 		}
 		r.column = n.addColumn(k.scores, owned(f.Score, spec, 0), f.Depth)
-		n.inputOrder, p.ReadsGroups = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole, p.ReadsGroups || !f.Whole
-		if n.sealed = p.AdjacentGroups && !f.Whole; !f.Streams && n.inMemory == "" {
+		n.inputOrder = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole
+		p.ReadsGroups = p.ReadsGroups || !f.Whole
+		n.sealed = p.AdjacentGroups && !f.Whole
+		if !f.Streams && n.inMemory == "" {
 			n.inMemory = spec.Text
 		}
 	default:
@@ -234,7 +238,8 @@ var laterBuiltins = []string{"mbrier"}
 
 // owned renames a custom metric's term, so that it cannot get another's total by a clash of names.
 func owned(term state.Term, spec *metric.Spec, i int) state.Term {
-	if _, err := metric.Lookup(spec.Def.Name); term.Of != nil && (err != nil || slices.Contains(laterBuiltins, spec.Def.Name)) {
+	_, err := metric.Lookup(spec.Def.Name)
+	if term.Of != nil && (err != nil || slices.Contains(laterBuiltins, spec.Def.Name)) {
 		term.Name = fmt.Sprint(spec.Text, " term ", i)
 	}
 	return term

@@ -63,7 +63,8 @@ func (p *Plan) checkPredictions(spec *metric.Spec, m model) error {
 // classCodes returns the code of each row's class. No row of c is missing.
 func (w *Worker) classCodes(c column.Column, role string) column.Column {
 	all := w.distinct(c, c.Text)
-	of, codes := column.Take[float64](&w.work.Scratch, len(all.texts))[:0], column.Take[float64](&w.work.Scratch, c.Len())
+	of := column.Take[float64](&w.work.Scratch, len(all.texts))[:0]
+	codes := column.Take[float64](&w.work.Scratch, c.Len())
 	for row, key := range all.keys {
 		if int(key) == len(of) { // Texts are numbered in the order first seen.
 			of = append(of, w.sightClass(c, row, role).Code())
@@ -144,7 +145,8 @@ func (p *Plan) readPredicted(n *node, st *state.PredictedClasses, values []metri
 		return
 	}
 	outcomes := st.Read(p.seen.numbers)
-	outcomes.Names, outcomes.Positive = p.seen.names, p.seen.positive
+	outcomes.Names = p.seen.names
+	outcomes.Positive = p.seen.positive
 	n.readOutcomes(outcomes, values)
 }
 

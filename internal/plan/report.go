@@ -34,7 +34,8 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 	across := 1 // Many slices keep the threads busier than the work within each.
 	means := p.means(threads)
 	if len(values) >= 4*threads {
-		across, means = threads, state.Means{Threads: 1, Sharing: threads, Store: p.Store}
+		across = threads
+		means = state.Means{Threads: 1, Sharing: threads, Store: p.Store}
 	}
 	return parts, parallel.For(ctx, across, len(values), func(_, i int) (err error) {
 		parts[1+i], err = p.report(ctx, s.slices[values[i].key], means)
@@ -62,7 +63,8 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 			return nil
 		}
 		if p.Device != nil {
-			if done, err := p.tryDevice(ctx, n, s.states[i], means, &part); done || err != nil {
+			done, err := p.tryDevice(ctx, n, s.states[i], means, &part)
+			if done || err != nil {
 				return err
 			}
 		}
@@ -108,7 +110,8 @@ func settle(v *metric.Value) {
 	}
 	v.Number += 0 // -0 becomes 0
 	for key, detail := range v.Details {
-		if x, ok := detail.(float64); ok && !finite(x) { // such as a threshold; JSON has no such number
+		x, ok := detail.(float64)
+		if ok && !finite(x) { // such as a threshold; JSON has no such number
 			v.Details[key] = strings.ToLower(strings.TrimPrefix(fmt.Sprint(x), "+"))
 		}
 	}

@@ -49,11 +49,16 @@ func (p *Plan) Reuse(specs []*metric.Spec, s *Set, minusOne bool) (*Plan, error)
 	q.labelling = p.labelling
 	for _, n := range p.nodes {
 		own := *n
-		own.readers, own.terms, own.columns = nil, slices.Clone(n.terms), slices.Clone(n.columns)
-		q.nodes, q.nodeOf[n.key] = append(q.nodes, &own), &own
+		own.readers = nil
+		own.terms = slices.Clone(n.terms)
+		own.columns = slices.Clone(n.columns)
+		q.nodes = append(q.nodes, &own)
+		q.nodeOf[n.key] = &own
 	}
 	for _, spec := range specs {
-		q.labelRules, q.scoreRules, q.clicks = nil, make([][]rule, p.ScoreColumns()), ""
+		q.labelRules = nil
+		q.scoreRules = make([][]rule, p.ScoreColumns())
+		q.clicks = ""
 		err := q.addSpec(spec)
 		_, byGroup := spec.Read.(metric.OverGroups)
 		switch {

@@ -39,11 +39,23 @@ func (p *Plan) requireTimes() {
 	p.labelRules = addRule(p.labelRules, rule{0, math.MaxFloat64, false, "time %s is negative or infinite; give times from 0, or leave out --event if the sign marks a censored row"})
 }
 
-var weightRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out"}
+var weightRule = rule{
+	lo:        0,
+	hi:        math.MaxFloat64,
+	complaint: "weight %s is negative or infinite; correct it, or make it 0 to leave the row out",
+}
 
-var showsRule = rule{lo: 0, hi: math.MaxFloat64, complaint: "the count of shows %s is negative or infinite; correct it or remove the row"}
+var showsRule = rule{
+	lo:        0,
+	hi:        math.MaxFloat64,
+	complaint: "the count of shows %s is negative or infinite; correct it or remove the row",
+}
 
-var judgementRule = rule{lo: 0, hi: float64(state.Unretrieved), complaint: "%s is not a judgement; use Judged, Unjudged or Unretrieved"}
+var judgementRule = rule{
+	lo:        0,
+	hi:        float64(state.Unretrieved),
+	complaint: "%s is not a judgement; use Judged, Unjudged or Unretrieved",
+}
 
 // addRule keeps the first of equal rules, so that a message names the first metric asked for.
 func addRule(rules []rule, r rule) []rule {
@@ -69,7 +81,8 @@ func scoreRule(kind metric.ScoreKind, user string) rule {
 
 // requireLabels adds spec's rule for labels, and returns how it reads them.
 func (p *Plan) requireLabels(spec *metric.Spec, m model) view {
-	kind, sign := spec.Label, spec.Option("labels") == "sign"
+	kind := spec.Label
+	sign := spec.Option("labels") == "sign"
 	p.NeedsLabel = p.NeedsLabel || sign || kind != metric.NoLabel
 	if p.readsClasses(spec) {
 		kind = metric.Class
@@ -94,9 +107,11 @@ func (p *Plan) requireLabels(spec *metric.Spec, m model) view {
 		p.clicks = cmp.Or(p.clicks, spec.Text)
 		return v
 	case metric.Binary:
-		r, p.signed = rule{0, 1, true, "label %s is not 0 or 1, as " + spec.Text + " needs" + twoClasses}, true
+		r = rule{0, 1, true, "label %s is not 0 or 1, as " + spec.Text + " needs" + twoClasses}
+		p.signed = true
 	case metric.Soft:
-		r, p.signed = rule{0, 1, false, "label %s is not from 0 to 1, as " + spec.Text + " needs" + twoClasses}, true
+		r = rule{0, 1, false, "label %s is not from 0 to 1, as " + spec.Text + " needs" + twoClasses}
+		p.signed = true
 	case metric.Class:
 		r = rule{0, float64(m.Columns - 1), true, fmt.Sprintf(
 			"label %%s is not a class from 0 to %d; number the classes in the order of the %d score columns, or name them with --classes", m.Columns-1, m.Columns)}
@@ -104,7 +119,8 @@ func (p *Plan) requireLabels(spec *metric.Spec, m model) view {
 		r = rule{0, math.MaxFloat64, false, "label %s is negative or infinite, which " + spec.Text +
 			" cannot rank by; use 0 for a row that is not relevant, or name the relevant label with --positive"}
 	case metric.Real:
-		r, v = rule{-math.MaxFloat64, math.MaxFloat64, false, "label %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}, asGiven
+		r = rule{-math.MaxFloat64, math.MaxFloat64, false, "label %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}
+		v = asGiven
 	}
 	p.labelRules = addRule(p.labelRules, r)
 	return v

@@ -20,7 +20,8 @@ func (w *Worker) keepRows(s *Set, rows *Table, place state.Place) {
 		switch {
 		case c.Kind == column.None || c.Kind == column.String && i != Group: // Labels stay text if no metric reads them.
 		case i == Group:
-			ids, hashes := state.NewIDs(c, &w.work.Scratch), make([]uint64, rows.Len)
+			ids := state.NewIDs(c, &w.work.Scratch)
+			hashes := make([]uint64, rows.Len)
 			for row := range hashes {
 				hashes[row] = ids.Stable(row)
 			}
@@ -53,7 +54,8 @@ func newSample(s *Set, seed uint64) (all sample) {
 	all.chunks = slices.SortedStableFunc(slices.Values(s.kept), func(a, b kept) int { return a.place.Compare(b.place) })
 	for _, c := range all.chunks {
 		units := make([]uint64, c.Len)
-		if all.grouped = c.Columns[Group].Kind != column.None; all.grouped {
+		all.grouped = c.Columns[Group].Kind != column.None
+		if all.grouped {
 			copy(units, column.As[uint64](c.Columns[Group]))
 		} else {
 			for i := range units {
@@ -63,7 +65,8 @@ func newSample(s *Set, seed uint64) (all sample) {
 		for i, unit := range units {
 			units[i] = kernel.Hash(unit ^ kernel.Hash(seed))
 		}
-		all.units, all.rows = append(all.units, units), all.rows+c.Len
+		all.units = append(all.units, units)
+		all.rows += c.Len
 	}
 	return all
 }
@@ -94,11 +97,13 @@ func (s *sample) fewUnits(most int) int {
 
 // order sorts the rows as a state of scores sees them.
 func (w *Worker) order(s *sample, n *node) *state.Ordering {
-	o, scratch := state.NewOrdering(s.rows), &w.work.Scratch
+	o := state.NewOrdering(s.rows)
+	scratch := &w.work.Scratch
 	for i, c := range s.chunks {
 		scratch.Reset()
 		w.rows.setSlice(&c.Table, 0, c.Len)
-		if w.rows.Columns[Group] = column.Of(s.units[i]); c.Columns[Judgements].Kind != column.None {
+		w.rows.Columns[Group] = column.Of(s.units[i])
+		if c.Columns[Judgements].Kind != column.None {
 			w.rows.pick(&w.rows, w.retrievedRows(&w.rows), scratch)
 		}
 		seen := w.prepare(n.view, &w.rows, state.Place{})
@@ -119,18 +124,21 @@ func (w *Worker) resample(s *sample, replicate uint64, set *Set) {
 	for i, c := range s.chunks {
 		scratch := &w.work.Scratch
 		scratch.Reset()
-		times, total := column.Take[uint8](scratch, c.Len), 0
+		times := column.Take[uint8](scratch, c.Len)
+		total := 0
 		for row, unit := range s.units[i] {
 			times[row] = kernel.Poisson(unit, replicate)
 			total += int(times[row])
 		}
-		rows, at := column.Take[uint32](scratch, total+8), 0
+		rows := column.Take[uint32](scratch, total+8)
+		at := 0
 		for row, n := range times { // Writing the most copies that there can be takes no branch.
 			r := uint32(row)
 			*(*[8]uint32)(rows[at:]) = [8]uint32{r, r, r, r, r, r, r, r}
 			at += int(n)
 		}
-		if w.rows.pick(&c.Table, rows[:total], scratch); s.grouped && w.plan.ReadsGroups {
+		w.rows.pick(&c.Table, rows[:total], scratch)
+		if s.grouped && w.plan.ReadsGroups {
 			ids := column.As[uint64](w.rows.Columns[Group])
 			for k := 1; k < total; k++ {
 				if rows[k] == rows[k-1] {

@@ -35,7 +35,8 @@ func (p *Plan) Describe() []string {
 		case groups:
 			lines[i] = fmt.Sprintf("groups, labels %s", viewNames[n.view])
 			for _, c := range n.columns {
-				if lines[i] += fmt.Sprintf(", score columns %v", c.columns); c.term.Of != nil {
+				lines[i] += fmt.Sprintf(", score columns %v", c.columns)
+				if c.term.Of != nil {
 					lines[i] += fmt.Sprintf(" as %q", c.term.Name)
 				}
 			}
@@ -90,7 +91,8 @@ func (w *Worker) load(r *wire.Reader, sliced bool) *Set {
 	for n := r.Count(math.MaxInt * kernel.Bit(sliced)); n > 0 && r.Err() == nil; n-- {
 		value := string(r.Bytes(1 << 30))
 		_, named := w.plan.parseKey(value)
-		if r.Require(named && s.slices[value] == nil, "a slice comes twice, or has no proper name"); s.slices == nil {
+		r.Require(named && s.slices[value] == nil, "a slice comes twice, or has no proper name")
+		if s.slices == nil {
 			s.slices = map[string]*Set{}
 		}
 		s.slices[value] = w.load(r, false)

@@ -77,7 +77,9 @@ func (p *Plan) requireSampledLabels() {
 
 // requireScores adds spec's rule for the columns that it reads, of those of a model, and moves them to its scale.
 func (p *Plan) requireScores(spec *metric.Spec, read *span, m model) {
-	on, checked, r := p.scaleOf(spec, m), *read, scoreRule(spec.Score, spec.Text)
+	on := p.scaleOf(spec, m)
+	checked := *read
+	r := scoreRule(spec.Score, spec.Text)
 	switch {
 	case p.PredIs == Classes:
 		r = rule{0, 1, true, "predicted label %s is not 0 or 1; if these are scores, leave out --pred-is"}
@@ -87,12 +89,14 @@ func (p *Plan) requireScores(spec *metric.Spec, read *span, m model) {
 	case !p.Logits:
 		r = scoreRule(metric.Probability, spec.Text+" with --negative-rate")
 	case p.exclusive(m.Columns) && !onlyCompares(spec):
-		checked, r = m.byClass(), scoreRule(metric.Finite, "the softmax for "+spec.Text)
+		checked = m.byClass()
+		r = scoreRule(metric.Finite, "the softmax for "+spec.Text)
 	default:
 		r = scoreRule(metric.Ordered, "")
 	}
 	for _, c := range checked.columns() {
-		p.scoreRules[c], p.NeedsScore = addRule(p.scoreRules[c], r), true
+		p.scoreRules[c] = addRule(p.scoreRules[c], r)
+		p.NeedsScore = true
 	}
 	p.scales[on] = true
 	read.from += int(on) * p.ScoreColumns()
@@ -104,10 +108,12 @@ func (p *Plan) exclusive(columns int) bool { return columns > 1 && p.LabelColumn
 // weighSampled makes each negative stand for those that were left out.
 func (w *Worker) weighSampled() {
 	given := w.rows.Columns[Weight]
-	weights, more := column.Take[float64](&w.work.Scratch, w.rows.Len), 1/w.plan.NegativeRate
+	weights := column.Take[float64](&w.work.Scratch, w.rows.Len)
+	more := 1 / w.plan.NegativeRate
 	own := w.optional(given)
 	for i, y := range w.widen(w.rows.labels(w.plan)[0]) {
-		if weights[i] = 1; own != nil {
+		weights[i] = 1
+		if own != nil {
 			weights[i] = own[i]
 		}
 		if y <= 0 {
@@ -163,7 +169,8 @@ func negateAll[T float32 | float64](dst, x []T) {
 func (w *Worker) toProbabilities(m model, chances, odds, given []column.Column) {
 	p := w.plan
 	for i, c := range given {
-		odds[i], chances[i] = w.work.Scratch.Column(column.Float64, c.Len()), w.work.Scratch.Column(column.Float64, c.Len())
+		odds[i] = w.work.Scratch.Column(column.Float64, c.Len())
+		chances[i] = w.work.Scratch.Column(column.Float64, c.Len())
 		c.Widen(column.As[float64](odds[i]))
 	}
 	if p.Logits && p.exclusive(m.Columns) {
@@ -213,14 +220,16 @@ func gap(a, b float64) float64 {
 // oddsAgainstRest replaces each class's logit by its log-odds, whose sigmoid is the softmax.
 func (w *Worker) oddsAgainstRest(classes []column.Column) {
 	if len(classes) == 2 {
-		first, second := column.As[float64](classes[0]), column.As[float64](classes[1])
+		first := column.As[float64](classes[0])
+		second := column.As[float64](classes[1])
 		for i := range first {
 			second[i] = gap(second[i], first[i])
 			first[i] = -second[i]
 		}
 		return
 	}
-	z, shares := column.Take[float64](&w.work.Scratch, len(classes)), column.Take[float64](&w.work.Scratch, len(classes))
+	z := column.Take[float64](&w.work.Scratch, len(classes))
+	shares := column.Take[float64](&w.work.Scratch, len(classes))
 	for row := range classes[0].Len() {
 		for k, c := range classes {
 			z[k] = column.As[float64](c)[row]
@@ -251,7 +260,8 @@ func toLogOdds(z, shares []float64) {
 		}
 	}
 	rest := total.Value() // of all but the top class, in units of the second's
-	best, scale := z[top], math.Exp(gap(second, z[top]))
+	best := z[top]
+	scale := math.Exp(gap(second, z[top]))
 	for k, v := range z {
 		if v == best {
 			z[k] = gap(best, second) - math.Log(rest)

@@ -25,7 +25,8 @@ func (n *node) scatters() bool {
 // Scatters reports whether any state does, and whether any of those is cut by score.
 func (p *Plan) Scatters() (some, byScore bool) {
 	for _, n := range p.nodes {
-		some, byScore = some || n.scatters(), byScore || n.scatters() && n.kind == scores
+		some = some || n.scatters()
+		byScore = byScore || n.scatters() && n.kind == scores
 	}
 	return some, byScore
 }
@@ -119,7 +120,8 @@ func (g *Gatherer) Load(r *wire.Reader) {
 			return
 		}
 		piece := n.newState().(*state.Groups)
-		if piece.Load(r, &g.work); own.groups == nil {
+		piece.Load(r, &g.work)
+		if own.groups == nil {
 			own.groups = piece
 		} else {
 			own.groups.Merge(piece, g.pieces, &g.work)
@@ -133,20 +135,23 @@ func (g *Gatherer) Fold(ctx context.Context, threads int) error {
 	defer clear(g.open)
 	for set, states := range g.open {
 		for i, own := range states {
-			n, f := g.plan.nodes[i], new(fold)
+			n := g.plan.nodes[i]
+			f := new(fold)
 			var err error
 			switch {
 			case own.groups != nil:
 				f.totals, err = n.foldGroups(ctx, own.groups, g.plan.means(threads))
 			case own.scores != nil:
 				var curve *state.Curve
-				if curve, err = own.scores.Read(ctx, g.plan.means(threads), &g.work); err == nil {
+				curve, err = own.scores.Read(ctx, g.plan.means(threads), &g.work)
+				if err == nil {
 					f, err = n.foldCurve(ctx, curve)
 				}
 			default:
 				continue
 			}
-			if err = cmp.Or(err, g.add(set, i, f)); err != nil {
+			err = cmp.Or(err, g.add(set, i, f))
+			if err != nil {
 				return err
 			}
 		}

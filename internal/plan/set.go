@@ -32,7 +32,11 @@ func (p *Plan) NewSet() *Set {
 
 // Reset empties the set, and keeps its memory.
 func (s *Set) Reset() {
-	s.Rows, s.slices, s.kept, s.marks, s.oldExtents = 0, nil, nil, s.marks[:0], s.oldExtents[:0]
+	s.Rows = 0
+	s.slices = nil
+	s.kept = nil
+	s.marks = s.marks[:0]
+	s.oldExtents = s.oldExtents[:0]
 	for i := range s.extents {
 		s.extents[i] = noExtent
 	}
@@ -59,7 +63,8 @@ func (w *Worker) merge(s, other *Set, epochs int64, which int) {
 		}
 	}
 	for i, st := range s.states {
-		if _, keeps := st.(state.Keeper); keeps && which&rowsOnly != 0 || !keeps && which&totalsOnly != 0 {
+		_, keeps := st.(state.Keeper)
+		if keeps && which&rowsOnly != 0 || !keeps && which&totalsOnly != 0 {
 			w.work.Scratch.Reset()
 			st.Merge(other.states[i], epochs, &w.work)
 		}

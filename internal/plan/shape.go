@@ -18,7 +18,8 @@ func (p *Plan) checkShape(spec *metric.Spec, m model) error {
 	if sign && p.labelsAs == asClasses && p.positive >= 0 && spec.Typed("labels") {
 		return errors.New("--positive and labels=sign both say which labels are positive; leave one out")
 	}
-	if c := spec.Int("column"); !spec.AllScores && (c >= m.Columns || c < -m.Columns) {
+	c := spec.Int("column")
+	if !spec.AllScores && (c >= m.Columns || c < -m.Columns) {
 		return fmt.Errorf("column=%d is out of range, since model %q has %d score column(s); give one from %d to %d",
 			c, m.Name, m.Columns, -m.Columns, m.Columns-1)
 	}
@@ -32,7 +33,8 @@ func (p *Plan) checkShape(spec *metric.Spec, m model) error {
 	}
 	switch f := spec.Read.(type) {
 	case metric.OverOutcomes:
-		if classes := max(m.Columns, 2); f.Class >= classes && p.labelsAs != asCodes {
+		classes := max(m.Columns, 2)
+		if f.Class >= classes && p.labelsAs != asCodes {
 			return fmt.Errorf("class=%d is out of range, since model %q has %d classes; give one from 0 to %d", f.Class, m.Name, classes, classes-1)
 		}
 		if f.Matrix && p.LabelColumns == 1 && m.Columns > state.MaxMatrixClasses {
@@ -56,20 +58,26 @@ func checkNeeds(spec *metric.Spec) error {
 	var needs string
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
-		ok, needs = !f.LabelSpread || spec.Label != metric.NoLabel, "a label"
+		ok = !f.LabelSpread || spec.Label != metric.NoLabel
+		needs = "a label"
 	case metric.OverGroups:
-		ok, needs = spec.Label != metric.NoLabel && (oneScore || f.Score.Of != nil), "a label, and one score or a term in its place"
+		ok = spec.Label != metric.NoLabel && (oneScore || f.Score.Of != nil)
+		needs = "a label, and one score or a term in its place"
 	case metric.OverBins:
 		ok = oneScore && twoClasses && spec.Score == metric.Probability && f.Bins >= 1 && f.Bins <= state.MaxBins && (!f.Thresholds || f.Bins <= 1<<24)
 		needs = fmt.Sprintf("a Binary or Soft label, one Probability, and 1 to %d bins", state.MaxBins)
 	case metric.OverOutcomes:
-		ok, needs = classes, "a Class label and all scores, or a Binary label and a score"
+		ok = classes
+		needs = "a Class label and all scores, or a Binary label and a score"
 	case metric.OverClassPairs:
-		ok, needs = classes && (!f.OneVsOne || !spec.MultiLabel), "a Class label and all scores"
+		ok = classes && (!f.OneVsOne || !spec.MultiLabel)
+		needs = "a Class label and all scores"
 	case metric.AtBestCut:
-		ok, needs = oneScore && spec.Label == metric.Binary, "a Binary label and one score"
+		ok = oneScore && spec.Label == metric.Binary
+		needs = "a Binary label and one score"
 	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts, metric.CollectCuts:
-		ok, needs = oneScore && twoClasses, "a Binary or Soft label and one score"
+		ok = oneScore && twoClasses
+		needs = "a Binary or Soft label and one score"
 	default:
 		return fmt.Errorf("%T is not a formula; pass the value, not a pointer", f)
 	}

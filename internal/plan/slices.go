@@ -22,17 +22,20 @@ type numbering struct {
 
 // findSlices numbers each row's slice under each slicing. The columns are then of no more use.
 func (w *Worker) findSlices() {
-	p, columns := w.plan, w.rows.Columns[FirstBy:][:len(w.plan.ByColumns)]
+	p := w.plan
+	columns := w.rows.Columns[FirstBy:][:len(w.plan.ByColumns)]
 	for i, slicing := range p.By {
 		var all numbering
 		var values [][]string // of each of all's numbers
 		for k, f := range slicing {
 			own := w.facet(f, columns[slices.Index(p.ByColumns, f.Column)])
 			if k == 0 {
-				all, values = own, slices.Collect(slices.Chunk(own.texts, 1))
+				all = own
+				values = slices.Collect(slices.Chunk(own.texts, 1))
 				continue
 			}
-			pairs, before := column.Take[uint64](&w.work.Scratch, len(own.keys)), values
+			pairs := column.Take[uint64](&w.work.Scratch, len(own.keys))
+			before := values
 			for row, key := range own.keys {
 				pairs[row] = uint64(all.keys[row])<<32 | uint64(key)
 			}
@@ -121,7 +124,8 @@ func (w *Worker) unixTime(c column.Column, i int) float64 {
 	if t, ok := number.TimeAt(c, i); ok {
 		return float64(t.Unix())
 	}
-	if v, ok := number.Cell(c.Text(i)); !ok || !math.IsNaN(v) {
+	v, ok := number.Cell(c.Text(i))
+	if !ok || !math.IsNaN(v) {
 		w.refuse(c, i, "%s is not a time; %s", suggest.Quote(c.Text(i)), number.TimeCure)
 	}
 	return math.NaN()
@@ -134,7 +138,8 @@ func (w *Worker) distinct(c column.Column, textOf func(row int) string) (n numbe
 	keyOf := func(text string) uint32 {
 		key, ok := byText[text]
 		if !ok {
-			key, n.texts = uint32(len(n.texts)), append(n.texts, text)
+			key = uint32(len(n.texts))
+			n.texts = append(n.texts, text)
 			byText[text] = key
 		}
 		return key
@@ -198,7 +203,8 @@ func numberWords(keys []uint32, words []uint64, keyOf func(row int) uint32) {
 	for i, word := range words[:len(keys)] {
 		r := &recent[kernel.Hash(word)>>55]
 		if r.word != word || r.key == 0 {
-			if r.word, r.key = word, known[word]; r.key == 0 {
+			r.word, r.key = word, known[word]
+			if r.key == 0 {
 				r.key = keyOf(i) + 1
 				known[word] = r.key
 			}

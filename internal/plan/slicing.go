@@ -74,7 +74,8 @@ func parseFacet(text string) (f Facet, err error) {
 	at := strings.LastIndexByte(text, ':')
 	list, buckets := strings.CutPrefix(text[at+1:], "buckets=")
 	f.Column = text
-	if period := periods[text[at+1:]]; at >= 0 && (buckets || period != nil) {
+	period := periods[text[at+1:]]
+	if at >= 0 && (buckets || period != nil) {
 		f.Column, f.period = text[:at], period
 	}
 	if f.Column == "" {
@@ -86,10 +87,13 @@ func parseFacet(text string) (f Facet, err error) {
 	last := ""
 	for word := range strings.SplitSeq(list, "/") {
 		v, ok := number.Parse(word)
-		if word = strings.TrimSpace(word); !ok || math.IsNaN(v) || last != "" && v <= f.bounds[len(f.bounds)-1] {
+		word = strings.TrimSpace(word)
+		if !ok || math.IsNaN(v) || last != "" && v <= f.bounds[len(f.bounds)-1] {
 			return f, fmt.Errorf("%s is not a number above the one before; write rising bounds, as in buckets=0/10/100", suggest.Quote(word))
 		}
-		if f.bounds, f.names = append(f.bounds, v), append(f.names, "["+last+","+word+")"); last == "" {
+		f.bounds = append(f.bounds, v)
+		f.names = append(f.names, "["+last+","+word+")")
+		if last == "" {
 			f.names[0] = "<" + word
 		}
 		last = word
@@ -144,14 +148,16 @@ func (p *Plan) parseKey(key string) (name sliceName, ok bool) {
 				return name, false
 			}
 			value, _ := strconv.Unquote(quoted)
-			name.values, rest = append(name.values, value), rest[len(quoted):]
+			name.values = append(name.values, value)
+			rest = rest[len(quoted):]
 		}
 	}
 	if name.slicing < 0 || name.slicing >= len(p.By) || len(name.values) != len(p.By[name.slicing]) {
 		return name, false
 	}
 	for i, f := range p.By[name.slicing] {
-		if name.order = append(name.order, orderOf(name.values[i])); f.names != nil && name.values[i] != "" {
+		name.order = append(name.order, orderOf(name.values[i]))
+		if f.names != nil && name.values[i] != "" {
 			name.order[i] = float64(slices.Index(f.names, name.values[i]))
 		}
 	}

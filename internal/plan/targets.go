@@ -28,7 +28,9 @@ func (p *Plan) byTarget(spec *metric.Spec, m model) bool {
 func (p *Plan) addTargets(spec *metric.Spec, m model, k key, r reader) {
 	p.combinations = append(p.combinations, combination{r.result, p.slots, p.slots + m.Columns, spec.Combine})
 	for target, c := range m.byClass().columns() {
-		k.target, k.scores, r.slot = target+1, span{from: c, n: 1}, p.slots
+		k.target = target + 1
+		k.scores = span{from: c, n: 1}
+		r.slot = p.slots
 		p.slots++
 		p.addReader(spec, m, k, r)
 	}
@@ -80,13 +82,17 @@ func (w *Worker) targetInput(n *node, in *state.Input) *state.Input {
 	rows := state.Labelled(own.Label, s)
 	w.targetScores = column.Resize(w.targetScores, len(in.Scores))
 	w.targetScores[n.scores.from] = s.Pick(in.Scores[n.scores.from], rows)
-	own.Len, own.Label, own.Scores, own.Weight = len(rows), s.Pick(own.Label, rows), w.targetScores, state.PickWeights(in.Weight, rows, s)
+	own.Len = len(rows)
+	own.Label = s.Pick(own.Label, rows)
+	own.Scores = w.targetScores
+	own.Weight = state.PickWeights(in.Weight, rows, s)
 	return own
 }
 
 // censoredTimes returns each time, negated where there was no event. A time of 0 becomes the least there is, so that it has a sign.
 func (w *Worker) censoredTimes(times, events column.Column) column.Column {
-	signed, happened := column.Take[float64](&w.work.Scratch, times.Len()), w.widen(events)
+	signed := column.Take[float64](&w.work.Scratch, times.Len())
+	happened := w.widen(events)
 	for i, time := range w.widen(times) {
 		signed[i] = math.Copysign(max(time, math.SmallestNonzeroFloat64), happened[i]-0.5)
 	}

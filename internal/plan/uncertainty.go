@@ -42,7 +42,14 @@ func (p *Plan) Uncertainties(ctx context.Context, s *Set, parts []Part, r Resamp
 	}
 	all = make([]Uncertainty, len(sets)*p.results)
 	return all, parallel.For(ctx, across, len(sets), func(_, i int) error {
-		e := estimator{Plan: p, Resampling: r, sample: newSample(sets[i], r.Seed), minusOne: minusOne, threads: threads, out: all[i*p.results:][:p.results]}
+		e := estimator{
+			Plan:       p,
+			Resampling: r,
+			sample:     newSample(sets[i], r.Seed),
+			minusOne:   minusOne,
+			threads:    threads,
+			out:        all[i*p.results:][:p.results],
+		}
 		if err := e.run(ctx, sets[i]); err != nil {
 			return err
 		}
@@ -85,7 +92,8 @@ func (e *estimator) worker(p *Plan) *Worker {
 }
 
 func (e *estimator) run(ctx context.Context, s *Set) error {
-	e.replicates, e.placements = make([][]float64, e.results), map[int][2][]float64{}
+	e.replicates = make([][]float64, e.results)
+	e.placements = map[int][2][]float64{}
 	rest := *e.Plan // for the formulas that need their rows copied
 	rest.nodes, rest.KeepRows, rest.Store = nil, false, nil
 	for i, n := range e.nodes {
@@ -93,7 +101,8 @@ func (e *estimator) run(ctx context.Context, s *Set) error {
 		var err error
 		switch {
 		case n.kind == scores && n.scatters() && !slices.ContainsFunc(n.readers, func(r reader) bool { return r.slot != r.result }):
-			own.readers, err = nil, e.ofCurve(ctx, n)
+			own.readers = nil
+			err = e.ofCurve(ctx, n)
 		case n.kind == groups && !n.whole:
 			own.readers, err = e.ofGroups(ctx, n, s.states[i].(*state.Groups))
 		}
@@ -118,10 +127,12 @@ func (e *estimator) ofCurve(ctx context.Context, n *node) error {
 	o := e.worker(e.Plan).order(&e.sample, n)
 	var readers []reader
 	for _, r := range n.readers {
-		if _, pairs := r.formula.(metric.OverPairs); pairs && e.Specs[r.result/len(e.Models)].Def.Name == "auc" && o.Whole && !e.grouped {
+		_, pairs := r.formula.(metric.OverPairs)
+		if pairs && e.Specs[r.result/len(e.Models)].Def.Name == "auc" && o.Whole && !e.grouped {
 			e.delong(r.result, o.Placements())
 		} else {
-			readers, e.replicates[r.result] = append(readers, r), make([]float64, e.Replicates)
+			readers = append(readers, r)
+			e.replicates[r.result] = make([]float64, e.Replicates)
 		}
 	}
 	memory := make([][]state.Cut, e.threads)
@@ -129,7 +140,8 @@ func (e *estimator) ofCurve(ctx context.Context, n *node) error {
 		cuts, total := o.Resample(uint64(i), memory[worker])
 		pairs := state.PairsOf(cuts, total, o.Whole)
 		for _, own := range readers {
-			r, f := cutReader{reader: own}, cutFold{}
+			r := cutReader{reader: own}
+			f := cutFold{}
 			if total.Both() {
 				r.fold(&f, cuts, total)
 			}
@@ -152,7 +164,8 @@ func (e *estimator) delong(result int, own [2][]float64) {
 	if result == e.baseline(result) {
 		e.placements[result] = own
 	}
-	u, base := Uncertainty{Method: "delong"}, e.placements[e.baseline(result)]
+	u := Uncertainty{Method: "delong"}
+	base := e.placements[e.baseline(result)]
 	for class, shares := range own {
 		u.Variance += variance(shares) / float64(len(shares))
 		u.DeltaVariance += variance(difference(shares, base[class])) / float64(len(shares))
@@ -168,7 +181,8 @@ func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (oth
 	f := n.newFolder()
 	// A worker meets its groups in one order for every model, which pairs them.
 	type shares struct{ sum, weight []float64 }
-	found, plain := make([][]shares, e.threads), make([][]float64, e.threads)
+	found := make([][]shares, e.threads)
+	plain := make([][]float64, e.threads)
 	for i := range found {
 		found[i] = make([]shares, len(n.readers))
 	}
@@ -180,7 +194,8 @@ func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (oth
 					plain[worker] = append(plain[worker], f.of(i, totals)[k].Value())
 				}
 				sum, weight := f.formulas[i].Mean(plain[worker])
-				own.sum, own.weight = append(own.sum, sum), append(own.weight, weight)
+				own.sum = append(own.sum, sum)
+				own.weight = append(own.weight, weight)
 			}
 			clear(f.of(i, totals))
 		}
@@ -196,10 +211,13 @@ func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (oth
 			all = shares{append(all.sum, own[i].sum...), append(all.weight, own[i].weight...)}
 		}
 		// How far each group moves the mean. With equal weights this gives the paired t-test.
-		weight, counted := exactSum(all.weight, 1), 0.0
-		mean, own := exactSum(all.sum, 1)/weight, all.sum
+		weight := exactSum(all.weight, 1)
+		counted := 0.0
+		mean := exactSum(all.sum, 1) / weight
+		own := all.sum
 		for k, w := range all.weight {
-			own[k], counted = (own[k]-float64(mean*w))/weight, counted+min(math.Ceil(w), 1)
+			own[k] = (own[k] - float64(mean*w)) / weight
+			counted += min(math.Ceil(w), 1)
 		}
 		influences[r.result] = own
 		u := Uncertainty{Method: "paired-groups", Degrees: counted - 1, Variance: math.NaN(), DeltaVariance: math.NaN()}
@@ -221,13 +239,16 @@ func (e *estimator) ofCopies(ctx context.Context, p *Plan) error {
 	var results []int
 	for _, n := range p.nodes {
 		for _, r := range n.readers {
-			results, e.replicates[r.result] = append(results, r.result), make([]float64, e.Replicates)
+			results = append(results, r.result)
+			e.replicates[r.result] = make([]float64, e.Replicates)
 		}
 	}
-	workers, sets := make([]*Worker, e.threads), make([]*Set, e.threads)
+	workers := make([]*Worker, e.threads)
+	sets := make([]*Set, e.threads)
 	return parallel.For(ctx, e.threads, e.Replicates*min(len(results), 1), func(id, i int) error {
 		if workers[id] == nil {
-			workers[id], sets[id] = e.worker(p), p.NewSet()
+			workers[id] = e.worker(p)
+			sets[id] = p.NewSet()
 		}
 		sets[id].Reset()
 		workers[id].resample(&e.sample, uint64(i), sets[id])
@@ -252,8 +273,11 @@ func (e *estimator) summarise(result, units int) {
 	}
 	kind := map[bool]string{true: "groups", false: "rows"}[e.grouped]
 	defined := slices.DeleteFunc(slices.Clone(values), math.IsNaN)
-	u := Uncertainty{Method: "bootstrap-" + kind, Variance: variance(defined),
-		DeltaVariance: variance(slices.DeleteFunc(difference(values, e.replicates[e.baseline(result)]), math.IsNaN))}
+	u := Uncertainty{
+		Method:        "bootstrap-" + kind,
+		Variance:      variance(defined),
+		DeltaVariance: variance(slices.DeleteFunc(difference(values, e.replicates[e.baseline(result)]), math.IsNaN)),
+	}
 	if lost := len(values) - len(defined); 20*lost > len(values) {
 		u.Notice = fmt.Sprintf("it is undefined in %d of %d replicates, so the interval is doubtful", lost, len(values))
 	}
@@ -261,7 +285,8 @@ func (e *estimator) summarise(result, units int) {
 		u.Notice = fmt.Sprintf("there are only %d %s, too few to trust an interval", units, kind)
 	}
 	if units < 2 {
-		u.Variance, u.DeltaVariance = math.NaN(), math.NaN()
+		u.Variance = math.NaN()
+		u.DeltaVariance = math.NaN()
 	}
 	e.out[result] = u
 }

@@ -44,7 +44,8 @@ func (w *Window) End() {
 		return
 	}
 	step := w.spare
-	if w.spare = nil; step == nil {
+	w.spare = nil
+	if step == nil {
 		step = w.worker.plan.NewSet()
 	}
 	w.bound(step)
@@ -54,7 +55,9 @@ func (w *Window) End() {
 		return
 	}
 	old := w.steps[w.oldest]
-	if w.steps[w.oldest], w.oldest = step, (w.oldest+1)%w.size; len(w.front.marks) == 0 {
+	w.steps[w.oldest] = step
+	w.oldest = (w.oldest + 1) % w.size
+	if len(w.front.marks) == 0 {
 		w.rebuild()
 	} else {
 		w.front.undo(old)
@@ -123,7 +126,8 @@ func (w *Window) Merge(steps []*Set, epochs int64) {
 
 // mark notes what the merge of next's totals that follows will overwrite.
 func (p *Plan) mark(s, next *Set) {
-	s.marks, s.oldExtents = append(s.marks, s.Rows), append(s.oldExtents, s.extents...)
+	s.marks = append(s.marks, s.Rows)
+	s.oldExtents = append(s.oldExtents, s.extents...)
 	for i, st := range s.states {
 		if totals, ok := st.(state.Totals); ok {
 			totals.Mark(next.states[i], &s.journal)
@@ -145,7 +149,8 @@ func (s *Set) undo(next *Set) {
 	}
 	for value, slice := range next.slices {
 		own := s.slices[value]
-		if own.undo(slice); len(own.marks) == 0 {
+		own.undo(slice)
+		if len(own.marks) == 0 {
 			delete(s.slices, value)
 		}
 	}

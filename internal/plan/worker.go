@@ -119,8 +119,12 @@ func (w *Worker) Release() {
 	clear(w.scaled)
 	w.ids = state.IDs{}
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
-	w.input, w.targeted, w.grouped = state.Input{}, state.Input{}, state.Input{Scores: w.grouped.Scores[:0]}
-	w.verdict, w.slices, w.Again = Verdict{}, nil, false
+	w.input = state.Input{}
+	w.targeted = state.Input{}
+	w.grouped = state.Input{Scores: w.grouped.Scores[:0]}
+	w.verdict = Verdict{}
+	w.slices = nil
+	w.Again = false
 	w.work.Scratch.Reset()
 }
 

@@ -92,7 +92,8 @@ func (s *Store) claim(n int) (_ *Block, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.current == nil || s.size > fileSize {
-		if s.current, err = TempFile(s.dir); err != nil {
+		s.current, err = TempFile(s.dir)
+		if err != nil {
 			return nil, err
 		}
 		s.size = 0

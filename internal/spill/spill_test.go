@@ -26,7 +26,8 @@ func TestBlocksFillOneFileBeforeTheNext(t *testing.T) {
 			t.Fatal(err)
 		}
 		t.Cleanup(func() { _ = b.file.Close() })
-		if files = append(files, b.file); b.offset != offset || b.file != files[i/2*2] || (b.file == files[0]) != (i < 2) {
+		files = append(files, b.file)
+		if b.offset != offset || b.file != files[i/2*2] || (b.file == files[0]) != (i < 2) {
 			t.Errorf("block %d is at %d, or in the wrong file", i, b.offset)
 		}
 	}

@@ -13,7 +13,8 @@ import (
 // the process ends in any way. dir may be "" for the system's temporary folder.
 func TempFile(dir string) (*os.File, error) {
 	const deleteOnClose = 0x04000000 // FILE_FLAG_DELETE_ON_CLOSE
-	name, flags := filepath.Join(cmp.Or(dir, os.TempDir()), "assay-"+rand.Text()), os.O_RDWR|os.O_CREATE|os.O_EXCL
+	name := filepath.Join(cmp.Or(dir, os.TempDir()), "assay-"+rand.Text())
+	flags := os.O_RDWR | os.O_CREATE | os.O_EXCL
 	if runtime.GOOS == "windows" {
 		return os.OpenFile(name, flags|deleteOnClose, 0o600)
 	}

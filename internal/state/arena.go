@@ -29,7 +29,8 @@ const hugePage = 2 << 20
 func (a *arena) begin(store *spill.Store, bytes int) {
 	const overhead = 256
 	a.temp.Reset()
-	a.reserved, a.slabSize = bytes+overhead, int(min(8*hugePage, store.Limit()/32/hugePage*hugePage))
+	a.reserved = bytes + overhead
+	a.slabSize = int(min(8*hugePage, store.Limit()/32/hugePage*hugePage))
 	a.spilling = !store.Reserve(a.reserved)
 }
 

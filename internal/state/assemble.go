@@ -34,25 +34,30 @@ type assembler struct {
 // classesOnly says that formulas read no more of a group than the scores of each class.
 func (a *assembler) identify(most int64, classesOnly bool) bool {
 	entries := 0
-	a.present, a.smallLabels, a.byClass = [firstScoreColumn]bool{}, true, classesOnly
+	a.present = [firstScoreColumn]bool{}
+	a.smallLabels = true
+	a.byClass = classesOnly
 	for _, v := range a.views {
 		entries += v.to - v.from
 		for i := range a.present {
 			a.present[i] = a.present[i] || v.columns[i].Kind != column.None
 		}
-		a.smallLabels, a.byClass = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8, a.byClass && v.ends == nil
+		a.smallLabels = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8
+		a.byClass = a.byClass && v.ends == nil
 	}
 	a.byClass = a.byClass && a.smallLabels && a.present == [firstScoreColumn]bool{labelColumn: true}
 	a.table.reset(entries)
 	a.place = column.Resize(a.place, entries)
 	next := 0
 	for v, groups := range a.entries {
-		if next++; next+1 < len(a.views) {
+		next++
+		if next+1 < len(a.views) {
 			ahead := &a.views[next+1]
 			kernel.Prefetch(column.BytesOf(ahead.ids.Keys[ahead.from:ahead.to]))
 			ahead.prefetch(labelColumn)
 		}
-		if a.table.find(groups, &v.ids, v.from); int64(a.table.len()) > most {
+		a.table.find(groups, &v.ids, v.from)
+		if int64(a.table.len()) > most {
 			return false
 		}
 		if a.byClass {
@@ -104,14 +109,17 @@ func (a *assembler) advance(record bool) {
 // gather sets dst to one column with each group's rows adjacent. Values are moved
 // before they are widened, if every run has them in one kind.
 func (a *assembler) gather(index int, dst []float64) []float64 {
-	rows, kind := int(a.ends[len(a.ends)-1]), a.views[0].columns[index].Kind
+	rows := int(a.ends[len(a.ends)-1])
+	kind := a.views[0].columns[index].Kind
 	if slices.ContainsFunc(a.views, func(v cellView) bool { return v.columns[index].Kind != kind }) {
 		kind = column.Float64
 	}
 	dst = column.Resize(dst, rows)
-	if v := &a.views[0]; len(a.views) == 1 && a.table.len() == len(a.place) && !a.byClass { // They are in place already.
+	v := &a.views[0]
+	if len(a.views) == 1 && a.table.len() == len(a.place) && !a.byClass { // They are in place already.
 		values := v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to))
-		if values.Widen(dst); kind == column.Uint8 {
+		values.Widen(dst)
+		if kind == column.Uint8 {
 			a.labels = column.Resize(a.labels, rows+32)
 			copy(a.labels, values.Bytes())
 		}
@@ -128,10 +136,12 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 	}
 	width, next := kind.Width(), 0
 	for v, places := range a.entries {
-		if next++; next+1 < len(a.views) {
+		next++
+		if next+1 < len(a.views) {
 			a.views[next+1].prefetch(index)
 		}
-		first, end := v.firstRow(v.from), v.firstRow(v.to)
+		first := v.firstRow(v.from)
+		end := v.firstRow(v.to)
 		values := v.columns[index].Slice(first, end)
 		if values.Kind != kind {
 			values = a.widen(values, end-first, index)
@@ -140,7 +150,8 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 			column.Scatter(out, values, places)
 			continue
 		}
-		to, from := out.Bytes(), values.Bytes()
+		to := out.Bytes()
+		from := values.Bytes()
 		for i, at := range places {
 			size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
 			from = from[copy(to[int(at)*width:], from[:size]):]
@@ -154,7 +165,8 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 
 // widen also stands in for a column that a run lacks.
 func (a *assembler) widen(c column.Column, rows, index int) column.Column {
-	if a.wide = column.Resize(a.wide, rows); c.Kind != column.None {
+	a.wide = column.Resize(a.wide, rows)
+	if c.Kind != column.None {
 		c.Widen(a.wide)
 		return column.Of(a.wide)
 	}
@@ -172,12 +184,14 @@ func (a *assembler) each(first int, depth []int, visit func(score int, group *Gr
 		}
 	}
 	group := &a.group
-	group.smallLabels, group.table = a.smallLabels, &a.table
+	group.smallLabels = a.smallLabels
+	group.table = &a.table
 	for score := first; score < len(depth); score++ {
 		a.score = a.gather(firstScoreColumn+score, a.score)
-		from := uint32(0)
+		var from uint32
 		for id := range a.table.len() {
-			if group.id = id; a.byClass {
+			group.id = id
+			if a.byClass {
 				middle, to := a.ends[2*id], a.ends[2*id+1]
 				group.resetByClass(a.score[from:to], int(middle-from))
 				from = to

@@ -44,7 +44,9 @@ func (b *Bins) counted() bool { return b.h.dense && len(b.h.weights) == 0 }
 // collectCounts is collect for a long list of cells alone, which it sorts a digit at a time from the lowest.
 func (e binEntries) collectCounts() []Bin {
 	const digitBits = 11
-	cells, spare, places := slices.Clone(e.cells), make([]uint32, len(e.cells)), make([]uint32, len(e.cells))
+	cells := slices.Clone(e.cells)
+	spare := make([]uint32, len(e.cells))
+	places := make([]uint32, len(e.cells))
 	for shift, top := 0, slices.Max(cells); top>>shift > 0; shift += digitBits {
 		var next [1 << digitBits]uint32
 		for i, cell := range cells {
@@ -56,12 +58,13 @@ func (e binEntries) collectCounts() []Bin {
 		kernel.Put(spare, cells, places)
 		cells, spare = spare, cells
 	}
-	at := uint32(0)
+	var at uint32
 	for i := range cells { // Each cell's bin is numbered, so that no branch depends on the data.
 		at += uint32(kernel.Bit(cells[i]>>1 != cells[max(i, 1)-1]>>1))
 		places[i], spare[at] = 2*at+cells[i]&1, cells[i]>>1
 	}
-	bins, counts := make([]Bin, at+1), make([]uint32, 2*at+2)
+	bins := make([]Bin, at+1)
+	counts := make([]uint32, 2*at+2)
 	kernel.Count(counts, places)
 	for i := range bins {
 		bins[i] = Bin{Index: int(spare[i]), Mass: Mass{float64(counts[2*i+1]), float64(counts[2*i])}}

@@ -14,7 +14,9 @@ func TestRowsReadBackCountAgainstTheBudget(t *testing.T) {
 	means := Means{Threads: 1, Store: spill.New(1<<16, t.TempDir())}
 	for spare, streamed := range map[int64]bool{30: true, 100: false} { // bytes a row
 		n := int(means.work() / (rowBytes + groupRowBytes + spare))
-		in, w, g := &Input{Len: n, Label: column.Of(make([]uint8, n))}, &Work{Store: means.Store}, NewGroups(scores, false, 0)
+		in := &Input{Len: n, Label: column.Of(make([]uint8, n))}
+		w := &Work{Store: means.Store}
+		g := NewGroups(scores, false, 0)
 		for range scores {
 			in.Scores = append(in.Scores, column.Of(make([]float64, n)))
 		}
@@ -53,7 +55,8 @@ func TestARangeOfManyShortRunsIsOrderedInParts(t *testing.T) {
 	visit := func(found []Cut) { cuts, most = cuts+len(found), max(most, len(walker.scores)) }
 	walker = newWalker(means, false, visit)
 	err = walker.walk(t.Context(), c, 0, Mass{}, 0)
-	if walker.flush(visit); err != nil || cuts != runs*each || int64(most) > walker.most {
+	walker.flush(visit)
+	if err != nil || cuts != runs*each || int64(most) > walker.most {
 		t.Errorf("%d cuts, from up to %d scores at once where %d fit; error %v", cuts, most, walker.most, err)
 	}
 }

@@ -111,15 +111,18 @@ func (s *ClassScores) Read(ctx context.Context, means Means) ([]ClassPairs, erro
 	var all []ClassPairs
 	n := len(s.columns)
 	for i := range s.parts {
-		p, parts := ClassPairs{Class: i, Against: -1}, []*Scores{&s.parts[i]}
+		p := ClassPairs{Class: i, Against: -1}
+		parts := []*Scores{&s.parts[i]}
 		if s.paired {
-			if p.Class, p.Against = i/n, i%n; p.Class == p.Against {
+			p.Class, p.Against = i/n, i%n
+			if p.Class == p.Against {
 				continue
 			}
 			parts = append(parts, &s.parts[p.Class*n+p.Class])
 		}
 		curve, err := readScores(ctx, means, parts...)
-		if p.Mass = curve.Total; err == nil && p.Both() {
+		p.Mass = curve.Total
+		if err == nil && p.Both() {
 			var counter PairCounter
 			counter, err = curve.Walk(ctx, false, func(int, []Cut) {})
 			p.Pairs = counter.Pairs()

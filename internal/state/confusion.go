@@ -113,7 +113,9 @@ func (c *Confusion) Add(in *Input, w *Work) {
 		}
 		c.decision.predict(b.rows, b.out)
 		for i, y := range b.rows.Label {
-			is, predicted, weight := int(y), int(b.out[i]), weightAt(b.weight, i)
+			is := int(y)
+			predicted := int(b.out[i])
+			weight := weightAt(b.weight, i)
 			if is == predicted {
 				c.cells[4*is+truePositive].Add(weight)
 			} else {

@@ -51,21 +51,25 @@ func newCurve(ctx context.Context, runs []*scoreRun, means Means) (*Curve, error
 	c := &Curve{runs: runs, whole: true, means: means}
 	rows := 0
 	for _, run := range c.runs {
-		c.whole, rows = c.whole && !run.weighted, rows+run.n
+		c.whole = c.whole && !run.weighted
+		rows += run.n
 	}
 	c.means.Threads = min(means.Threads, 1+rows/rowsPerThread)
 	var err error
-	if c.ranges, err = scoreRanges(ctx, c.means.Threads, runs); err != nil {
+	c.ranges, err = scoreRanges(ctx, c.means.Threads, runs)
+	if err != nil {
 		return c, err
 	}
 	slices.Reverse(c.ranges)
 
-	mass, loaders := make([][2]kernel.Sum, len(c.ranges)), make([]loader, c.means.Threads)
+	mass := make([][2]kernel.Sum, len(c.ranges))
+	loaders := make([]loader, c.means.Threads)
 	c.rowsAbove = make([]int64, len(c.ranges))
 	err = parallel.For(ctx, len(loaders), len(c.ranges), func(worker, i int) error {
 		var rows [2]int64
 		for _, p := range c.ranges[i].pieces {
-			if c.rowsAbove[i] += int64(p.to - p.from); !c.runs[p.run].weighted {
+			c.rowsAbove[i] += int64(p.to - p.from)
+			if !c.runs[p.run].weighted {
 				rows[p.cell&1] += int64(p.to - p.from)
 				continue
 			}
@@ -126,10 +130,12 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		return c.supplied.pairs, c.walkSupplied(ctx, visit)
 	}
 	counter := newPairCounter(c.Total, c.whole)
-	walkers, counters := make([]*walker, c.Threads()), slices.Repeat([]PairCounter{counter}, c.Threads())
+	walkers := make([]*walker, c.Threads())
+	counters := slices.Repeat([]PairCounter{counter}, c.Threads())
 	for id := range walkers {
 		walkers[id] = newWalker(c.means, every, func(cuts []Cut) {
-			if counters[id].add(cuts); visit != nil {
+			counters[id].add(cuts)
+			if visit != nil {
 				visit(id, cuts)
 			}
 		})

@@ -48,7 +48,9 @@ func (c *cutter) tally(strips *[2][]strip, lead uint32) {
 	c.whole = true
 	for _, class := range strips {
 		for i := range class {
-			narrow, c.whole, n = narrow && !class[i].isWide, c.whole && !class[i].weighted, n+class[i].n
+			narrow = narrow && !class[i].isWide
+			c.whole = c.whole && !class[i].weighted
+			n += class[i].n
 		}
 	}
 	if narrow && n >= keySetLimit {
@@ -87,7 +89,8 @@ func (c *cutter) tallyNarrow(strips *[2][]strip, lead uint32) {
 		c.blocks(strips[class], func(s *strip) {
 			c.slots = column.Resize(c.slots, s.n)
 			set.Slots(c.slots, s.low)
-			if c.tallySlots(class, s.weight); class == 1 || c.every {
+			c.tallySlots(class, s.weight)
+			if class == 1 || c.every {
 				scores, low := c.scores, s.low[:len(c.slots)]
 				for i, slot := range c.slots {
 					scores[slot>>1] = float64(kernel.FromKey(lead<<16 | uint32(low[i])))
@@ -134,7 +137,8 @@ func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 	c.keys, c.scores = c.keys[:0], c.scores[:0]
 	for i, it := range c.items {
 		if i == 0 || it.key != c.items[i-1].key {
-			c.keys, c.scores = append(c.keys, it.key), append(c.scores, kernel.FromKey64(it.key))
+			c.keys = append(c.keys, it.key)
+			c.scores = append(c.scores, kernel.FromKey64(it.key))
 		}
 	}
 	c.tallyKeys(strips, lead)
@@ -143,7 +147,8 @@ func (c *cutter) tallyWide(strips *[2][]strip, lead uint32) {
 // tallyOne is tally for scores of which all that make cuts have one key.
 func (c *cutter) tallyOne(strips *[2][]strip, lead uint32, key uint64) {
 	c.whole = !slices.ContainsFunc(slices.Concat(strips[:]...), func(s strip) bool { return s.weighted })
-	c.keys, c.scores = append(c.keys[:0], key), append(c.scores[:0], kernel.FromKey64(key))
+	c.keys = append(c.keys[:0], key)
+	c.scores = append(c.scores[:0], kernel.FromKey64(key))
 	c.tallyKeys(strips, lead)
 }
 
@@ -177,17 +182,21 @@ func (c *cutter) emit(above Mass, rows int64, visit func([]Cut)) {
 	for i := len(c.scores) - 1; i >= 0; i-- {
 		cuts = cuts[:len(cuts)+1]
 		cut := &cuts[len(cuts)-1]
-		if cut.Score = c.scores[i]; c.every {
-			cut.RowsAbove, cut.Rows = rows, int64(c.counts[0][2*i+1]+c.counts[1][2*i+1])
+		cut.Score = c.scores[i]
+		if c.every {
+			cut.RowsAbove = rows
+			cut.Rows = int64(c.counts[0][2*i+1] + c.counts[1][2*i+1])
 			rows += cut.Rows
 		}
 		if c.whole {
 			above.Neg += float64(int64(c.counts[0][2*i+2]))
-			cut.Above, cut.At = above, Mass{float64(int64(c.counts[1][2*i+1])), float64(int64(c.counts[0][2*i+1]))}
+			cut.Above = above
+			cut.At = Mass{float64(int64(c.counts[1][2*i+1])), float64(int64(c.counts[0][2*i+1]))}
 			above = Mass{above.Pos + cut.At.Pos, above.Neg + cut.At.Neg}
 		} else {
 			neg.Merge(c.weights[0][2*i+2])
-			cut.Above, cut.At = Mass{pos.Value(), neg.Value()}, Mass{c.weights[1][2*i+1].Value(), c.weights[0][2*i+1].Value()}
+			cut.Above = Mass{pos.Value(), neg.Value()}
+			cut.At = Mass{c.weights[1][2*i+1].Value(), c.weights[0][2*i+1].Value()}
 			pos.Merge(c.weights[1][2*i+1])
 			neg.Merge(c.weights[0][2*i+1])
 			cuts = cuts[:len(cuts)-kernel.Bit(cut.At.Pos == 0 && !c.every)]
@@ -206,12 +215,17 @@ func (c *cutter) emitCounts(above Mass, visit func([]Cut)) {
 		n := min(left, cutBlock-len(c.cuts))
 		left -= n
 		c.cuts = slices.Grow(c.cuts, n)[:len(c.cuts)+n]
-		cuts, neg, pos, scores := c.cuts[len(c.cuts)-n:], c.counts[0][2*left:], c.counts[1][2*left:], c.scores[left:]
+		cuts := c.cuts[len(c.cuts)-n:]
+		neg := c.counts[0][2*left:]
+		pos := c.counts[1][2*left:]
+		scores := c.scores[left:]
 		for k := range cuts {
 			i, cut := n-1-k, &cuts[k]
 			at := Mass{float64(int64(pos[2*i+1])), float64(int64(neg[2*i+1]))}
 			above.Neg += float64(int64(neg[2*i+2]))
-			cut.Score, cut.Above, cut.At = scores[i], above, at
+			cut.Score = scores[i]
+			cut.Above = above
+			cut.At = at
 			above = Mass{above.Pos + at.Pos, above.Neg + at.Neg}
 		}
 		if len(c.cuts) == cutBlock {

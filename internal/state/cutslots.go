@@ -13,15 +13,17 @@ func (c *cutter) buildIndex() (shift uint) {
 	if len(c.keys) == 0 {
 		return 0
 	}
-	first, span := c.keys[0], c.keys[len(c.keys)-1]-c.keys[0]
+	first := c.keys[0]
+	span := c.keys[len(c.keys)-1] - c.keys[0]
 	shift = uint(max(bits.Len64(span)-bits.Len(uint(len(c.keys)))-3, 0))
 	c.index = column.Zeroed(c.index, int(span>>shift)+1)
 	for _, key := range c.keys {
 		c.index[(key-first)>>shift]++
 	}
-	slot := uint32(0)
+	var slot uint32
 	for digit, n := range c.index {
-		c.index[digit], slot = slot|crowded*uint32(kernel.Bit(n > 1)), slot+2*n
+		c.index[digit] = slot | crowded*uint32(kernel.Bit(n > 1))
+		slot += 2 * n
 	}
 	return shift
 }
@@ -38,7 +40,8 @@ func (c *cutter) findSlots(scores []float64, shift uint) {
 	}
 	for i, slot := range slots {
 		if slot&crowded != 0 {
-			key, at := kernel.Key64(scores[i]), int(slot&^crowded>>1)
+			key := kernel.Key64(scores[i])
+			at := int(slot &^ crowded >> 1)
 			end := at + 2
 			for step := 2; end < len(keys) && keys[end-1] < key; step *= 2 {
 				at, end = end, end+step
@@ -56,7 +59,9 @@ const crowded = 1 << 31
 //
 //go:noinline
 func nearSlots(slots []uint32, scores []float64, keys []uint64, index []uint32, shift uint) bool {
-	first, span, all := keys[0], keys[len(keys)-1]-keys[0], uint32(0)
+	first := keys[0]
+	span := keys[len(keys)-1] - keys[0]
+	var all uint32
 	slots = slots[:len(scores)]
 	for i, v := range scores {
 		key := kernel.Key64(v)

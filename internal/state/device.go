@@ -95,7 +95,8 @@ const readAhead = 1 << 12
 // get returns items [from, to), which last until the next get.
 func (w *window[T]) get(from, to int) []T {
 	if from < w.from || to > w.from+len(w.items) {
-		if w.from, w.items = from, column.Zeroed(w.items, max(to, min(from+readAhead, w.Len))-from); w.err == nil {
+		w.from, w.items = from, column.Zeroed(w.items, max(to, min(from+readAhead, w.Len))-from)
+		if w.err == nil {
 			w.err = w.Read(w.items, from)
 		}
 	}

@@ -19,7 +19,12 @@ func (o *Ordered) Curve(means Means) (*Curve, error) {
 	all := make([]Summary, 1)
 	err := o.Classes.Groups.Read(all, 0)
 	means.Threads = min(means.Threads, 1+o.Classes.Cuts.Len/rowsPerThread)
-	return &Curve{Total: all[0].Mass, Rows: int64(all[0].RowsEnd), means: means, supplied: &suppliedCurve{o.Classes.Cuts, all[0].counter(o.Counted)}}, err
+	return &Curve{
+		Total:    all[0].Mass,
+		Rows:     int64(all[0].RowsEnd),
+		means:    means,
+		supplied: &suppliedCurve{o.Classes.Cuts, all[0].counter(o.Counted)},
+	}, err
 }
 
 // cutBytes is the size of a Cut.
@@ -40,12 +45,15 @@ func (c *Curve) walkSupplied(ctx context.Context, visit func(worker int, cuts []
 			if c.Rows > fewScores {
 				n = sort.Search(n, func(i int) bool { return rangeOf(cuts[i].Score) != rangeOf(cuts[0].Score) })
 			}
-			blocks, cuts, from = append(blocks, cuts[:n]), cuts[n:], from+n
+			blocks = append(blocks, cuts[:n])
+			cuts = cuts[n:]
+			from += n
 		}
-		if err := parallel.For(ctx, c.Threads(), len(blocks), func(worker, i int) error {
+		err := parallel.For(ctx, c.Threads(), len(blocks), func(worker, i int) error {
 			visit(worker, blocks[i])
 			return nil
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 	}

@@ -43,7 +43,8 @@ func (t *tallyReader) seek(i int) {
 	switch {
 	case t.groups.Len == 0:
 	case i == 0:
-		t.before, t.own = Summary{}, t.groups.get(0, 1)[0]
+		t.before = Summary{}
+		t.own = t.groups.get(0, 1)[0]
 	default:
 		both := t.groups.get(i-1, i+1)
 		t.before, t.own = both[0], both[1]

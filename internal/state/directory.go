@@ -30,7 +30,8 @@ func listCells(counts []uint32, first uint32) directory {
 	for _, n := range counts {
 		listed += int(min(n, 1))
 	}
-	d, end := make(directory, 0, listed), uint32(0)
+	d := make(directory, 0, listed)
+	var end uint32
 	for i, n := range counts {
 		if n != 0 {
 			counts[i] = end
@@ -72,13 +73,16 @@ func partitions(ctx context.Context, threads int, dirs []directory, shift uint) 
 
 // partitionSpan takes the ids from one up to another.
 func partitionSpan(dirs []directory, shift uint, from, to uint32) (parts []partition) {
-	lo, hi, bounds := to, from, make([][2]int, len(dirs))
+	lo := to
+	hi := from
+	bounds := make([][2]int, len(dirs))
 	for r, d := range dirs {
 		for side, id := range []uint32{from, to} {
 			bounds[r][side] = sort.Search(len(d), func(i int) bool { return d[i].cell>>shift >= id })
 		}
 		if own := d[bounds[r][0]:bounds[r][1]]; len(own) > 0 {
-			lo, hi = min(lo, own[0].cell>>shift), max(hi, own[len(own)-1].cell>>shift+1)
+			lo = min(lo, own[0].cell>>shift)
+			hi = max(hi, own[len(own)-1].cell>>shift+1)
 		}
 	}
 	next := make([]int, hi-min(lo, hi))

@@ -18,13 +18,15 @@ type Exact struct {
 
 // Add adds x.
 func (e *Exact) Add(x float64) {
-	e.terms, e.last = min(e.terms+1, 2), x
+	e.terms = min(e.terms+1, 2)
+	e.last = x
 	if n := int32(x); float64(n) == x {
 		e.whole += int64(n)
 	} else {
 		e.addBits(x)
 	}
-	if e.pending++; e.pending == 1<<20 {
+	e.pending++
+	if e.pending == 1<<20 {
 		e.carry()
 	}
 }
@@ -67,7 +69,9 @@ func (e *Exact) Merge(o *Exact) {
 		e.limbs[i] += v
 	}
 	e.whole += o.whole
-	e.special, e.terms, e.last = e.special+o.special, min(e.terms+o.terms, 2), e.last+o.last
+	e.special += o.special
+	e.terms = min(e.terms+o.terms, 2)
+	e.last += o.last
 	e.carry()
 }
 

@@ -16,9 +16,11 @@ func readScores(ctx context.Context, means Means, parts ...*Scores) (*Curve, err
 	rows, weighted := 0, false
 	var runs []*scoreRun
 	for _, s := range parts {
-		rows, weighted = rows+len(s.cells), weighted || len(s.weight) > 0
+		rows += len(s.cells)
+		weighted = weighted || len(s.weight) > 0
 		for _, run := range s.runs {
-			rows, weighted = rows+run.n, weighted || run.weighted
+			rows += run.n
+			weighted = weighted || run.weighted
 		}
 	}
 	if rows > 0 && rows <= fewScores {
@@ -40,7 +42,8 @@ type sides struct {
 func (s *sides) put(class uint8, score, weight float64) {
 	at := s.next[class&1]
 	s.next[class&1] += 1 - 2*int(class&1)
-	if s.score[at] = score; s.weight != nil {
+	s.score[at] = score
+	if s.weight != nil {
 		s.weight[at] = weight
 	}
 }
@@ -71,10 +74,18 @@ func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
 		}
 	}
 	both := wideStrip(all.score, all.weight)
-	neg, pos := both.slice(0, all.next[0]), both.slice(all.next[0], rows)
-	return &Curve{Total: Mass{totalWeight(pos.weight, pos.n).Value(), totalWeight(neg.weight, neg.n).Value()}, Rows: int64(rows),
-		few: &[2][]strip{{neg}, {pos}}, ranges: make([]partition, 1), above: make([]Mass, 1), rowsAbove: make([]int64, 1),
-		whole: !weighted, means: Means{Threads: 1}}, c.err
+	neg := both.slice(0, all.next[0])
+	pos := both.slice(all.next[0], rows)
+	return &Curve{
+		Total:     Mass{totalWeight(pos.weight, pos.n).Value(), totalWeight(neg.weight, neg.n).Value()},
+		Rows:      int64(rows),
+		few:       &[2][]strip{{neg}, {pos}},
+		ranges:    make([]partition, 1),
+		above:     make([]Mass, 1),
+		rowsAbove: make([]int64, 1),
+		whole:     !weighted,
+		means:     Means{Threads: 1},
+	}, c.err
 }
 
 // takeWaiting copies the entries that wait in o.

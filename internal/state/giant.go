@@ -34,14 +34,22 @@ func (b *giant) fail(err error) bool {
 }
 
 func (b *giant) group() *Group {
-	o, total, weight := &outline{supplier: b}, 0, kernel.Sum{}
+	o := &outline{supplier: b}
+	total := 0
+	var weight kernel.Sum
 	b.parts(func(part *Group) {
-		weights, n := part.allWeights(), max(len(part.Label), len(part.marks))
-		o.id, o.rows, o.judged, total = part.ID(), o.rows+part.Len(), o.judged+part.Judged(), total+n
+		weights := part.allWeights()
+		n := max(len(part.Label), len(part.marks))
+		o.id = part.ID()
+		o.rows += part.Len()
+		o.judged += part.Judged()
+		total += n
 		o.weighted = o.weighted || weights != nil
 		weight.Merge(totalWeight(weights, n))
 	})
-	b.rows, b.sorted, o.meanWeight = o.rows, map[Ties]*records{}, weight.Value()/float64(total)
+	b.rows = o.rows
+	b.sorted = map[Ties]*records{}
+	o.meanWeight = weight.Value() / float64(total)
 	return &Group{away: o}
 }
 
@@ -83,7 +91,8 @@ func (b *giant) scores() *Curve {
 }
 
 func (b *giant) cuts(visit func([]Cut)) {
-	c, w := b.scores(), newWalker(b.means, false, visit)
+	c := b.scores()
+	w := newWalker(b.means, false, visit)
 	for i := 0; i < len(c.ranges) && b.fail(b.ctx.Err()); i++ {
 		b.fail(w.walk(b.ctx, c, i, Mass{}, 0))
 	}
@@ -101,7 +110,8 @@ func (b *giant) order(ties Ties) *records {
 	if r, ok := b.sorted[ties]; ok {
 		return r
 	}
-	r, last := b.newRecords(b.depth), uint64(math.MaxUint64)
+	r := b.newRecords(b.depth)
+	last := uint64(math.MaxUint64)
 	if ties == EveryOrder { // It needs all that tie with the last rank.
 		r.limit = math.MaxInt
 		for i, next := 0, b.order(BestFirst).read(); b.depth < b.rows && i < b.depth; i++ {
@@ -166,7 +176,8 @@ func (b *giant) inOrder(key func(float64) uint64, visit func(label, score float6
 func withEnds(next func() (record, bool)) func() (rec record, last, ok bool) {
 	ahead, more := next()
 	return func() (rec record, last, ok bool) {
-		if rec, ok = ahead, more; ok {
+		rec, ok = ahead, more
+		if ok {
 			ahead, more = next()
 		}
 		return rec, !more || ahead.first != rec.first, ok

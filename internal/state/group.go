@@ -65,7 +65,12 @@ const (
 )
 
 func (g *Group) reset(label, score []float64, depth int) {
-	g.Label, g.Score, g.Weight, g.Shows, g.depth, g.known = label, score, nil, nil, depth, 0
+	g.Label = label
+	g.Score = score
+	g.Weight = nil
+	g.Shows = nil
+	g.depth = depth
+	g.known = 0
 	g.graded, g.ranked, g.docs, g.marks, g.grades = label, label, nil, nil, nil
 }
 
@@ -74,7 +79,9 @@ func (g *Group) resetByClass(score []float64, negatives int) {
 	if g.Label != nil {
 		g.reset(nil, nil, 0)
 	}
-	g.Score, g.known, g.mass = score, knownMass, Mass{float64(len(score) - negatives), float64(negatives)}
+	g.Score = score
+	g.known = knownMass
+	g.mass = Mass{float64(len(score) - negatives), float64(negatives)}
 }
 
 // first reports whether p has yet to be worked out, and marks it as known.
@@ -114,7 +121,8 @@ func (g *Group) Weighted() bool { return g.Weight != nil || g.away != nil && g.a
 
 // MeanWeight returns the mean of the rows' weights, unretrieved rows included.
 func (g *Group) MeanWeight() float64 {
-	switch weights := g.allWeights(); {
+	weights := g.allWeights()
+	switch {
 	case g.away != nil:
 		return g.away.meanWeight
 	case weights != nil:
@@ -157,7 +165,8 @@ func (g *Group) splitByClass() {
 		return
 	}
 	if g.Label == nil {
-		neg, pos := g.Score[:int(g.mass.Neg)], g.Score[int(g.mass.Neg):]
+		neg := g.Score[:int(g.mass.Neg)]
+		pos := g.Score[int(g.mass.Neg):]
 		g.split = [2][]strip{append(g.split[0][:0], wideStrip(neg, nil)), append(g.split[1][:0], wideStrip(pos, nil))}
 		return
 	}
@@ -165,7 +174,8 @@ func (g *Group) splitByClass() {
 	for i := range g.buffer {
 		g.buffer[i] = column.Resize(g.buffer[i], rows+1)
 	}
-	neg, pos := strip{wide: g.buffer[0]}, strip{wide: g.buffer[1]}
+	neg := strip{wide: g.buffer[0]}
+	pos := strip{wide: g.buffer[1]}
 	var m, n int
 	// Writing each row to both classes is cheaper than a branch.
 	if g.counted() {
@@ -177,13 +187,16 @@ func (g *Group) splitByClass() {
 	} else {
 		for i, y := range g.Label {
 			w := weightAt(g.Weight, i)
-			clicks, others := w*y, w*(weightAt(g.Shows, i)-y)
+			clicks := w * y
+			others := w * (weightAt(g.Shows, i) - y)
 			neg.wide[m], g.buffer[2][m], pos.wide[n], g.buffer[3][n] = g.Score[i], others, g.Score[i], clicks
-			m, n = m+kernel.Bit(others > 0), n+kernel.Bit(clicks > 0)
+			m += kernel.Bit(others > 0)
+			n += kernel.Bit(clicks > 0)
 		}
 		neg.weight, pos.weight = g.buffer[2][:m], g.buffer[3][:n]
 	}
-	neg, pos = wideStrip(neg.wide[:m], neg.weight), wideStrip(pos.wide[:n], pos.weight)
+	neg = wideStrip(neg.wide[:m], neg.weight)
+	pos = wideStrip(pos.wide[:n], pos.weight)
 	g.split = [2][]strip{append(g.split[0][:0], neg), append(g.split[1][:0], pos)}
 }
 
@@ -201,7 +214,8 @@ func (g *Group) Pairs() Pairs {
 	}
 	var neg, pos []float64
 	if g.counted() && g.Label == nil {
-		neg, pos = g.Score[:int(g.mass.Neg)], g.Score[int(g.mass.Neg):]
+		neg = g.Score[:int(g.mass.Neg)]
+		pos = g.Score[int(g.mass.Neg):]
 	} else if g.counted() {
 		g.splitByClass()
 		neg, pos = g.split[0][0].wide, g.split[1][0].wide

@@ -42,10 +42,12 @@ func (r *groupRun) size(i int) (rows, bytes int) {
 // spill moves a run that was made in a's temporary memory to disk, a cell at a
 // time, so that one read brings a cell back.
 func (r *groupRun) spill(a *arena, store *spill.Store) {
-	data, cells := column.Take[byte](&a.temp, a.reserved)[:0], make([]diskCell, 1, len(r.dir)+1)
+	data := column.Take[byte](&a.temp, a.reserved)[:0]
+	cells := make([]diskCell, 1, len(r.dir)+1)
 	for i := range r.dir {
 		from, to := r.dir.bounds(i)
-		start, end := cells[i], diskCell{row: uint32(r.firstRow(to))}
+		start := cells[i]
+		end := diskCell{row: uint32(r.firstRow(to))}
 		data = append(data, column.Of(r.ids.Keys[from:to]).Bytes()...)
 		if r.ends != nil {
 			data = append(data, column.Of(r.ends[from:to]).Bytes()...)
@@ -60,10 +62,15 @@ func (r *groupRun) spill(a *arena, store *spill.Store) {
 		end.offset = uint32(len(data))
 		cells = append(cells, end)
 	}
-	if r.disk = a.write(store, data); r.disk == nil {
+	r.disk = a.write(store, data)
+	if r.disk == nil {
 		return
 	}
-	r.cells, r.stretched, r.tagged, r.ids, r.ends = cells, r.ends != nil, r.ids.ends != nil, IDs{}, nil
+	r.cells = cells
+	r.stretched = r.ends != nil
+	r.tagged = r.ids.ends != nil
+	r.ids = IDs{}
+	r.ends = nil
 	for i, c := range r.columns {
 		r.columns[i] = column.Column{Kind: c.Kind}
 	}
@@ -92,7 +99,8 @@ func (r *groupRun) load(i int, into *groupRun, s *column.Scratch) (cellView, err
 	}
 	next := func(k column.Kind, n int) (c column.Column) {
 		if k != column.None {
-			c, data = column.Over(k, data[:n*k.Width()]), data[n*k.Width():]
+			c = column.Over(k, data[:n*k.Width()])
+			data = data[n*k.Width():]
 		}
 		return c
 	}
@@ -119,7 +127,8 @@ func (r *groupRun) load(i int, into *groupRun, s *column.Scratch) (cellView, err
 
 // rows returns the view with an id for each row, in s.
 func (v cellView) rows(s *column.Scratch, columns []column.Column) groupRows {
-	first, end := v.firstRow(v.from), v.firstRow(v.to)
+	first := v.firstRow(v.from)
+	end := v.firstRow(v.to)
 	entries := column.Take[uint32](s, end-first)[:0]
 	for entry := v.from; entry < v.to; entry++ {
 		for range v.firstRow(entry+1) - v.firstRow(entry) {

@@ -121,7 +121,10 @@ func (g *Groups) flush(w *Work) {
 	}
 	g.runs = append(g.runs, placedRun{g.waiting.store(g.level, w), g.place})
 	ids := &g.waiting.ids
-	g.waiting.n, ids.Keys, ids.ends, ids.tags = 0, ids.Keys[:0], nil, ids.tags[:0]
+	g.waiting.n = 0
+	ids.Keys = ids.Keys[:0]
+	ids.ends = nil
+	ids.tags = ids.tags[:0]
 }
 
 // Merge implements State.

@@ -10,7 +10,8 @@ import (
 
 // store copies the rows into a run, in memory or on disk.
 func (r *groupRows) store(level uint64, w *Work) *groupRun {
-	ids, starts := &r.ids, r.ids.stretches(r.n, r.n/stretchLen+1, &w.Scratch)
+	ids := &r.ids
+	starts := r.ids.stretches(r.n, r.n/stretchLen+1, &w.Scratch)
 	if len(ids.Keys) == 0 {
 		ids = &IDs{Keys: []uint64{0}}
 	}
@@ -44,7 +45,8 @@ func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
 		column.Scatter(out, c, places)
 		return out
 	}
-	if run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys))); r.ids.ends != nil {
+	run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys)))
+	if r.ids.ends != nil {
 		r.ids.putTags(&run.ids, places, w)
 	}
 	for i, c := range r.columns {
@@ -67,7 +69,7 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 	from := column.As[uint32](s.Pick(column.Of(starts), order))
 	run.ids = ids.pick(from, w.arena.column)
 	starts = append(starts, uint32(r.n))
-	end := uint32(0)
+	var end uint32
 	for i, stretch := range order {
 		end += starts[stretch+1] - starts[stretch]
 		run.ends[i] = end
@@ -77,7 +79,10 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 			continue
 		}
 		run.columns[i] = w.arena.column(c.Kind, r.n)
-		dst, src, width, at := run.columns[i].Bytes(), c.Bytes(), c.Kind.Width(), 0
+		dst := run.columns[i].Bytes()
+		src := c.Bytes()
+		width := c.Kind.Width()
+		at := 0
 		for j, end := range run.ends {
 			at += copy(dst[at:int(end)*width], src[int(from[j])*width:])
 		}
@@ -88,7 +93,8 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 // placeByCell returns where each key goes when they are stably sorted by cell, and their directory.
 func placeByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
 	var next [1 << groupCellBits]uint32
-	salt, places := Mix(level)*level^keySeed, column.Take[uint32](s, len(keys))
+	salt := Mix(level)*level ^ keySeed
+	places := column.Take[uint32](s, len(keys))
 	for i, key := range keys[:len(places)] {
 		places[i] = uint32(mix(key^salt) >> (64 - groupCellBits))
 	}

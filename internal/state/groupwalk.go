@@ -45,13 +45,17 @@ func (g *Groups) Walk(ctx context.Context, means Means, v Visit) error {
 	}
 	means.Threads = min(means.Threads, 1+entries/rowsPerThread)
 	parts, err := g.partitions(ctx, means.Threads)
-	if means.Threads = min(means.Threads, max(len(parts), 1)); err != nil {
+	means.Threads = min(means.Threads, max(len(parts), 1))
+	if err != nil {
 		return err
 	}
 	walkers := make([]groupWalker, means.Threads)
 	return parallel.For(ctx, len(walkers), len(parts), func(id, i int) error {
 		w := &walkers[id]
-		w.Visit, w.id, w.means, w.work.Store = v, id, means, means.Store
+		w.Visit = v
+		w.id = id
+		w.means = means
+		w.work.Store = means.Store
 		return w.walk(ctx, g, parts[i].pieces)
 	})
 }
@@ -96,12 +100,16 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error
 	var rows, loading, text int64
 	for _, p := range pieces {
 		n, bytes := g.runs[p.run].size(int(p.i))
-		if rows, loading, text = rows+int64(n), loading+int64(bytes), text+int64(bytes); g.runs[p.run].ids.ends != nil {
+		rows += int64(n)
+		loading += int64(bytes)
+		text += int64(bytes)
+		if g.runs[p.run].ids.ends != nil {
 			ends := g.runs[p.run].ids.ends
 			text += int64(ends[p.to-1]-ends[p.from]) + int64(len(g.runs[p.run].ids.tag(int(p.from))))
 		}
 	}
-	if room := w.means.work() - loading - rows*rowBytes; room > 0 && rows <= maxAssembled && text <= maxAssembled {
+	room := w.means.work() - loading - rows*rowBytes
+	if room > 0 && rows <= maxAssembled && text <= maxAssembled {
 		if err := w.load(g, pieces); err != nil {
 			return err
 		}
@@ -110,7 +118,8 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []piece) error
 			return nil
 		}
 	}
-	switch one, err := w.isOneGroup(g, pieces); {
+	one, err := w.isOneGroup(g, pieces)
+	switch {
 	case err != nil:
 		return err
 	case !one:
@@ -140,7 +149,8 @@ func (w *groupWalker) isOneGroup(g *Groups, pieces []piece) (bool, error) {
 		}
 		v := w.views[0]
 		if i == 0 {
-			key, tag = v.ids.Keys[v.from], bytes.Clone(v.ids.tag(v.from))
+			key = v.ids.Keys[v.from]
+			tag = bytes.Clone(v.ids.tag(v.from))
 		}
 		for entry := v.from; entry < v.to; entry++ {
 			if v.ids.Keys[entry] != key || !bytes.Equal(v.ids.tag(entry), tag) {

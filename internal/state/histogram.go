@@ -55,10 +55,12 @@ func (h *Histogram) Add(in *Input, w *Work) {
 	all := byClass(in, in.Scores[h.column], &w.Scratch)
 	size := min(len(all.class), block)
 	cells := column.Take[uint32](&w.Scratch, size)
-	wide, weighted := column.Take[float64](&w.Scratch, size), column.Take[float64](&w.Scratch, size)
+	wide := column.Take[float64](&w.Scratch, size)
+	weighted := column.Take[float64](&w.Scratch, size)
 	for from := 0; from < len(all.class); from += size {
 		to := min(from+size, len(all.class))
-		p, e := all.score.Slice(from, to), binEntries{cells: cells[:to-from]}
+		p := all.score.Slice(from, to)
+		e := binEntries{cells: cells[:to-from]}
 		h.binning.cells(e.cells, p, all.class[from:to], wide)
 		if all.weight != nil {
 			e.weight = all.weight[from:to]
@@ -98,7 +100,8 @@ func (h *Histogram) add(e binEntries) {
 	}
 	if !h.dense {
 		h.list.weight = appendWeights(h.list.weight, len(h.list.cells), e.weight, len(e.cells))
-		h.list.cells, h.list.score = append(h.list.cells, e.cells...), append(h.list.score, e.score...)
+		h.list.cells = append(h.list.cells, e.cells...)
+		h.list.score = append(h.list.score, e.score...)
 		return
 	}
 	if len(e.weight) == 0 && len(e.cells) > 0 {
@@ -142,7 +145,8 @@ func table[T any](t *[]T, n int) []T {
 
 func (h *Histogram) makeDense() {
 	list := h.list
-	h.dense, h.list = true, list.emptied()
+	h.dense = true
+	h.list = list.emptied()
 	h.add(list)
 }
 
@@ -155,7 +159,8 @@ func (h *Histogram) Merge(other State, _ int64, _ *Work) {
 	}
 	h.makeDense()
 	if len(o.counts) > 0 {
-		counts, large := table(&h.counts, len(o.counts))[:len(o.counts)], len(o.counts) > 1<<17
+		counts := table(&h.counts, len(o.counts))[:len(o.counts)]
+		large := len(o.counts) > 1<<17
 		for i, n := range o.counts {
 			if !large || n != 0 { // Pages that are never written cost no memory.
 				counts[i] += n
@@ -176,7 +181,11 @@ func mergeSums(dst *[]kernel.Sum, src []kernel.Sum) {
 
 // Reset implements State.
 func (h *Histogram) Reset() {
-	h.dense, h.list, h.counts, h.weights, h.scores = false, h.list.emptied(), h.counts[:0], h.weights[:0], h.scores[:0]
+	h.dense = false
+	h.list = h.list.emptied()
+	h.counts = h.counts[:0]
+	h.weights = h.weights[:0]
+	h.scores = h.scores[:0]
 }
 
 func (e binEntries) emptied() binEntries { return binEntries{e.cells[:0], e.weight[:0], e.score[:0]} }

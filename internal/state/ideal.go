@@ -54,8 +54,10 @@ func (g *Group) idealLabels() []float64 {
 }
 
 func (g *Group) idealByCounting() {
-	seen, low := uint8(7), (*[8]int)(g.tally[:])
-	if kernel.CountFew(low, g.grades); low[0]+low[1]+low[2]+low[3]+low[4]+low[5]+low[6]+low[7] < len(g.graded) {
+	seen := uint8(7)
+	low := (*[8]int)(g.tally[:])
+	kernel.CountFew(low, g.grades)
+	if low[0]+low[1]+low[2]+low[3]+low[4]+low[5]+low[6]+low[7] < len(g.graded) {
 		clear(low[:])
 		for _, y := range g.graded {
 			grade := uint8(int64(y))
@@ -65,10 +67,12 @@ func (g *Group) idealByCounting() {
 	}
 	g.relevant, g.tally[0] = len(g.graded)-g.tally[0], 0
 	// Each grade is marked where it starts and then carried on, which takes no branch that depends on the counts.
-	n, at := min(g.relevant, max(g.depth, 1)), 0
+	n := min(g.relevant, max(g.depth, 1))
+	at := 0
 	g.ideal, g.rows = column.Resize(g.ideal, n), column.Zeroed(g.rows, n+1)
 	for grade := seen; grade > 0; grade-- {
-		at, g.tally[grade] = min(at+g.tally[grade], n), 0
+		at = min(at+g.tally[grade], n)
+		g.tally[grade] = 0
 		g.rows[at]++
 	}
 	grade := uint32(seen)

@@ -57,7 +57,7 @@ func NewIDs(c column.Column, s *column.Scratch) IDs {
 		return textIDs(column.As[string](c), s)
 	case column.Uint64:
 		ids := IDs{Keys: column.As[uint64](c), ends: column.Take[uint32](s, c.Len()), tags: column.Take[byte](s, c.Len())}
-		end := uint32(0)
+		var end uint32
 		for i, key := range ids.Keys {
 			ids.tags[end] = tagLarge
 			end += uint32(key >> 63)
@@ -75,7 +75,11 @@ func textIDs(texts []string, s *column.Scratch) IDs {
 	for _, text := range texts {
 		size += len(text)
 	}
-	ids := IDs{Keys: column.Take[uint64](s, len(texts))[:0], ends: column.Take[uint32](s, len(texts))[:0], tags: column.Take[byte](s, size)[:0]}
+	ids := IDs{
+		Keys: column.Take[uint64](s, len(texts))[:0],
+		ends: column.Take[uint32](s, len(texts))[:0],
+		tags: column.Take[byte](s, size)[:0],
+	}
 	for _, text := range texts {
 		ids.pushText(text)
 	}
@@ -86,11 +90,13 @@ func (d *IDs) push(key uint64, large bool) {
 	if large {
 		d.tags = append(d.tags, tagLarge)
 	}
-	d.Keys, d.ends = append(d.Keys, key), append(d.ends, uint32(len(d.tags)))
+	d.Keys = append(d.Keys, key)
+	d.ends = append(d.ends, uint32(len(d.tags)))
 }
 
 func (d *IDs) pushText(text string) {
-	switch key, negative, ok := number.Integer(text); {
+	key, negative, ok := number.Integer(text)
+	switch {
 	case !ok:
 		d.tags = append(append(d.tags, tagText), text...)
 		d.push(maphash.String(textSeed, text), false)
@@ -112,7 +118,8 @@ func (d *IDs) Fingerprint(i int) uint64 {
 // Stable returns a hash of id i that, unlike its key, is the same in every process.
 func (d *IDs) Stable(i int) uint64 {
 	key := d.Keys[i]
-	if tag := d.tag(i); len(tag) > 0 && tag[0] == tagText {
+	tag := d.tag(i)
+	if len(tag) > 0 && tag[0] == tagText {
 		h := fnv.New64a()
 		_, _ = h.Write(tag) // A hash never fails.
 		key = h.Sum64()
@@ -136,11 +143,13 @@ func (d *IDs) cellKeys(level uint64, s *column.Scratch) []uint64 {
 
 // stretches returns the first row of each stretch of equal ids among some rows, or nil if there are more than most.
 func (d *IDs) stretches(rows, most int, s *column.Scratch) []uint32 {
-	keys, starts := d.Keys[:min(rows, len(d.Keys))], column.Take[uint32](s, most+1)[:1]
+	keys := d.Keys[:min(rows, len(d.Keys))]
+	starts := column.Take[uint32](s, most+1)[:1]
 	starts[0] = 0
 	for i := 1; i < len(keys); i++ {
 		for last := keys[i-1]; d.ends == nil && i+8 < len(keys); i += 8 {
-			if k := keys[i : i+8]; (k[0]^last)|(k[1]^last)|(k[2]^last)|(k[3]^last)|(k[4]^last)|(k[5]^last)|(k[6]^last)|(k[7]^last) != 0 {
+			k := keys[i : i+8]
+			if (k[0]^last)|(k[1]^last)|(k[2]^last)|(k[3]^last)|(k[4]^last)|(k[5]^last)|(k[6]^last)|(k[7]^last) != 0 {
 				for keys[i] == last {
 					i++
 				}
@@ -151,7 +160,8 @@ func (d *IDs) stretches(rows, most int, s *column.Scratch) []uint32 {
 			continue
 		}
 		// Rows that start out far too scattered are not looked at further.
-		if starts = append(starts, uint32(i)); len(starts) > most || most < rows && len(starts) == 1024 && i < 1280 {
+		starts = append(starts, uint32(i))
+		if len(starts) > most || most < rows && len(starts) == 1024 && i < 1280 {
 			return nil
 		}
 	}
@@ -215,8 +225,10 @@ func (d *IDs) pick(rows []uint32, take func(column.Kind, int) column.Column) IDs
 
 // putTags gives out the tags, each at its place.
 func (d *IDs) putTags(out *IDs, places []uint32, w *Work) {
-	out.ends, out.tags = column.As[uint32](w.arena.column(column.Uint32, len(places))), w.arena.column(column.Uint8, len(d.tags)).Bytes()
-	sizes, from := column.Take[uint32](&w.Scratch, len(places)), uint32(0)
+	out.ends = column.As[uint32](w.arena.column(column.Uint32, len(places)))
+	out.tags = w.arena.column(column.Uint8, len(d.tags)).Bytes()
+	sizes := column.Take[uint32](&w.Scratch, len(places))
+	var from uint32
 	for i, to := range d.ends {
 		sizes[i], from = to-from, to
 	}

@@ -20,11 +20,13 @@ type idTable struct {
 // count of ids is the best guess; many lookups repay a table that is emptier still.
 func (t *idTable) reset(lookups int) {
 	t.resize(1 << bits.Len(uint(max(8*t.len(), min(lookups/2, 1<<14))+15)))
-	t.ids, t.tagged = IDs{Keys: t.ids.Keys[:0], ends: t.ids.ends[:0], tags: t.ids.tags[:0]}, false
+	t.ids = IDs{Keys: t.ids.Keys[:0], ends: t.ids.ends[:0], tags: t.ids.tags[:0]}
+	t.tagged = false
 }
 
 func (t *idTable) resize(slots int) {
-	t.slots, t.shift = column.Zeroed(t.slots, slots), uint(65-bits.Len(uint(slots)))
+	t.slots = column.Zeroed(t.slots, slots)
+	t.shift = uint(65 - bits.Len(uint(slots)))
 }
 
 func (t *idTable) len() int { return len(t.ids.Keys) }
@@ -64,17 +66,21 @@ func findKnown(dst []uint32, keys []uint64, slots []uint32, known []uint64, shif
 }
 
 func (t *idTable) probe(key uint64, tag []byte) uint32 {
-	at, mask := slotOf(key, t.shift), uint64(len(t.slots)-1)
+	at := slotOf(key, t.shift)
+	mask := uint64(len(t.slots) - 1)
 	for ; t.slots[at] != 0; at = (at + 1) & mask {
-		if number := t.slots[at] - 1; t.ids.Keys[number] == key && (!t.tagged || string(t.ids.tag(int(number))) == string(tag)) {
+		number := t.slots[at] - 1
+		if t.ids.Keys[number] == key && (!t.tagged || string(t.ids.tag(int(number))) == string(tag)) {
 			return number
 		}
 	}
-	if t.ids.Keys = append(t.ids.Keys, key); t.tagged {
+	t.ids.Keys = append(t.ids.Keys, key)
+	if t.tagged {
 		t.ids.tags = append(t.ids.tags, tag...)
 		t.ids.ends = append(t.ids.ends, uint32(len(t.ids.tags)))
 	}
-	if t.slots[at] = uint32(t.len()); 8*t.len() > len(t.slots) {
+	t.slots[at] = uint32(t.len())
+	if 8*t.len() > len(t.slots) {
 		t.grow()
 	}
 	return uint32(t.len() - 1)

@@ -31,18 +31,29 @@ func (g *Group) applyMarks(marks []float64) {
 	for i := range g.memory {
 		g.memory[i] = slices.Grow(g.memory[i][:0], len(marks))
 	}
-	graded, ranked, docs, label, score, weight, shows := g.memory[0], g.memory[1], g.memory[2], g.memory[3], g.memory[4], g.memory[5], g.memory[6]
+	graded := g.memory[0]
+	ranked := g.memory[1]
+	docs := g.memory[2]
+	label := g.memory[3]
+	score := g.memory[4]
+	weight := g.memory[5]
+	shows := g.memory[6]
 	for i, mark := range marks {
-		judgement, y := Judgement(int64(mark)&3), g.Label[i]
+		judgement := Judgement(int64(mark) & 3)
+		y := g.Label[i]
 		if judgement != Unjudged {
 			graded = append(graded, y)
 		}
 		if judgement == Unretrieved {
 			continue
 		}
-		label, score, docs = append(label, y), append(score, g.Score[i]), append(docs, float64(int64(mark)>>2))
-		weight, shows = append(weight, weightAt(g.Weight, i)), append(shows, weightAt(g.Shows, i))
-		if ranked = append(ranked, y); judgement == Unjudged {
+		label = append(label, y)
+		score = append(score, g.Score[i])
+		docs = append(docs, float64(int64(mark)>>2))
+		weight = append(weight, weightAt(g.Weight, i))
+		shows = append(shows, weightAt(g.Shows, i))
+		ranked = append(ranked, y)
+		if judgement == Unjudged {
 			ranked[len(ranked)-1] = -1
 		}
 	}

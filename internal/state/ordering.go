@@ -30,9 +30,11 @@ func NewOrdering(rows int) *Ordering {
 // Add takes rows, with the scores of one column.
 func (o *Ordering) Add(in *Input, score int, units []uint64, s *column.Scratch) {
 	o.Whole = o.Whole && in.Weight == nil && in.Label.Kind == column.Uint8
-	labels, scores := in.Label.Float64s(column.Take[float64](s, in.Len)), in.Scores[score].Float64s(column.Take[float64](s, in.Len))
+	labels := in.Label.Float64s(column.Take[float64](s, in.Len))
+	scores := in.Scores[score].Float64s(column.Take[float64](s, in.Len))
 	for i, y := range labels {
-		w, row := weightAt(in.Weight, i), len(o.entries)
+		w := weightAt(in.Weight, i)
+		row := len(o.entries)
 		o.entries = append(o.entries, entry{unit: units[i], pos: w * y, neg: w * (1 - y), score: scores[i], row: uint32(row)})
 		o.items = append(o.items, item{^kernel.Key64(scores[i]), row})
 	}
@@ -56,13 +58,15 @@ func (o *Ordering) Resample(replicate uint64, dst []Cut) (cuts []Cut, total Mass
 	for i := range o.entries {
 		e := &o.entries[i]
 		times := float64(kernel.Poisson(e.unit, replicate))
-		if at = (Mass{at.Pos + float64(times*e.pos), at.Neg + float64(times*e.neg)}); !e.last {
+		at = (Mass{at.Pos + float64(times*e.pos), at.Neg + float64(times*e.neg)})
+		if !e.last {
 			continue
 		}
 		if at.Pos > 0 {
 			cuts = append(cuts, Cut{Score: e.score, Above: total, At: at})
 		}
-		total, at = Mass{total.Pos + at.Pos, total.Neg + at.Neg}, Mass{}
+		total = Mass{total.Pos + at.Pos, total.Neg + at.Neg}
+		at = Mass{}
 	}
 	return cuts, total
 }
@@ -81,11 +85,13 @@ func (o *Ordering) Placements() (byClass [2][]float64) {
 	for i := range o.entries {
 		total = Mass{total.Pos + o.entries[i].pos, total.Neg + o.entries[i].neg}
 	}
-	shares, class := make([]float64, len(o.entries)), make([]uint8, len(o.entries))
+	shares := make([]float64, len(o.entries))
+	class := make([]uint8, len(o.entries))
 	for from, to := 0, 0; from < len(o.entries); from = to {
 		var at Mass
 		for last := false; !last; to++ {
-			at, last = Mass{at.Pos + o.entries[to].pos, at.Neg + o.entries[to].neg}, o.entries[to].last
+			at = Mass{at.Pos + o.entries[to].pos, at.Neg + o.entries[to].neg}
+			last = o.entries[to].last
 		}
 		own := [2]float64{(above.Pos + at.Pos/2) / total.Pos, (total.Neg - above.Neg - at.Neg/2) / total.Neg}
 		for _, e := range o.entries[from:to] {

@@ -58,17 +58,22 @@ func (c *PairCounter) add(cuts []Cut) {
 
 // addCounts takes the negatives and then the positives at each of some rising scores, which are all there are.
 func (c *PairCounter) addCounts(counts []uint64) {
-	wrong, tied, above := c.wrongCount, c.tiedCount, uint64(0)
+	wrong := c.wrongCount
+	tied := c.tiedCount
+	var above uint64
 	for i := len(counts) - 1; i > 0; i -= 2 {
 		pos, neg := counts[i], counts[i-1]
-		wrong, tied, above = wrong.plus(product(pos, above)), tied.plus(product(pos, neg)), above+neg
+		wrong = wrong.plus(product(pos, above))
+		tied = tied.plus(product(pos, neg))
+		above += neg
 	}
 	c.wrongCount, c.tiedCount = wrong, tied
 }
 
 // Merge adds the pairs of other scores among the same rows.
 func (c *PairCounter) Merge(o *PairCounter) {
-	c.wrongCount, c.tiedCount = c.wrongCount.plus(o.wrongCount), c.tiedCount.plus(o.tiedCount)
+	c.wrongCount = c.wrongCount.plus(o.wrongCount)
+	c.tiedCount = c.tiedCount.plus(o.tiedCount)
 	c.wrong.Merge(o.wrong)
 	c.tied.Merge(o.tied)
 }

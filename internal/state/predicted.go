@@ -36,7 +36,8 @@ func (p *PredictedClasses) cell(key cellKey) int {
 	if !ok {
 		i = len(p.cells)
 		p.index[key] = i
-		p.cells, p.keys = append(p.cells, kernel.Sum{}), append(p.keys, key)
+		p.cells = append(p.cells, kernel.Sum{})
+		p.keys = append(p.keys, key)
 	}
 	return i
 }
@@ -54,7 +55,8 @@ func (p *PredictedClasses) Add(in *Input, _ *Work) {
 	}
 	predictions := column.As[uint64](in.Scores[p.column])
 	for i, is := range column.As[uint64](in.Label) {
-		predicted, weight := predictions[i], weightAt(in.Weight, i)
+		predicted := predictions[i]
+		weight := weightAt(in.Weight, i)
 		if is == predicted || p.matrix {
 			add(cellKey{is, predicted}, weight)
 			continue

@@ -33,7 +33,8 @@ type Ranking struct {
 // of one tier, which goes on unless ends is set too; otherwise each has a rank of its
 // own. The rows of a tier are in no order: a formula takes its mean over all their orders.
 func (r *Ranking) Next() (labels []float64, tied, ends bool) {
-	switch from := r.read; {
+	from := r.read
+	switch {
 	case r.stream != nil:
 		return r.stream()
 	case r.ends == nil || from == len(r.labels):
@@ -72,7 +73,8 @@ func (g *Group) Top(ties Ties) Ranking {
 	if g.away != nil {
 		return g.away.top(ties)
 	}
-	if g.rank(); ties == InputOrder || g.tiedFrom == len(g.top) && ties != EveryOrder {
+	g.rank()
+	if ties == InputOrder || g.tiedFrom == len(g.top) && ties != EveryOrder {
 		return Ranking{labels: g.top}
 	}
 	if ties == DocumentOrder {
@@ -144,7 +146,8 @@ func (g *Group) findTies(tied bool) {
 // that tie with them. Among the greatest scores of somewhat more than depth
 // disjoint lanes, the depth-th is a floor that few other rows reach.
 func (g *Group) contenders() []uint32 {
-	n, depth := len(g.Score), min(max(g.depth, 1), len(g.Score))
+	n := len(g.Score)
+	depth := min(max(g.depth, 1), len(g.Score))
 	floor := math.Inf(-1)
 	if lanes := (depth + depth/2 + 3) &^ 3; 2*lanes <= n {
 		g.lanes = column.Resize(g.lanes, lanes)
@@ -169,14 +172,19 @@ func (g *Group) contenders() []uint32 {
 // rankByCounting reports whether any rows tie.
 func (g *Group) rankByCounting(rows []uint32) bool {
 	g.picked, g.above = column.Resize(g.picked, len(rows)), column.Resize(g.above, len(rows))
-	picked, above, top, ends := g.picked[:len(rows)], g.above[:len(rows)], g.top[:len(rows)], g.tierEnds[:len(rows)]
+	picked := g.picked[:len(rows)]
+	above := g.above[:len(rows)]
+	top := g.top[:len(rows)]
+	ends := g.tierEnds[:len(rows)]
 	for i, row := range rows {
 		picked[i] = g.Score[row]
 	}
 	kernel.Above(above, picked)
-	pairs := int64(0)
+	var pairs int64
 	for i, row := range rows {
-		picked[i], ends[i], pairs = g.ranked[row], i+1, pairs+above[i]
+		picked[i] = g.ranked[row]
+		ends[i] = i + 1
+		pairs += above[i]
 	}
 	if pairs == int64(len(rows)*(len(rows)-1)/2) {
 		for i, at := range above {

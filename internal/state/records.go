@@ -50,16 +50,19 @@ func (r *records) add(rec record) {
 	if r.bar != nil && !rec.before(r.bar) {
 		return
 	}
-	if r.held = append(r.held, rec); len(r.held) < r.room {
+	r.held = append(r.held, rec)
+	if len(r.held) < r.room {
 		return
 	}
-	if r.sort(); len(r.held) > r.room/2 {
+	r.sort()
+	if len(r.held) > r.room/2 {
 		r.write()
 	}
 }
 
 func (r *records) sort() {
-	r.items, r.spare = column.Resize(r.items, len(r.held)), column.Resize(r.spare, len(r.held))
+	r.items = column.Resize(r.items, len(r.held))
+	r.spare = column.Resize(r.spare, len(r.held))
 	for i := range r.held {
 		r.items[i] = item{r.held[i].first, i}
 	}
@@ -73,7 +76,8 @@ func (r *records) sort() {
 	for i, it := range r.items {
 		r.spare[i] = r.held[it.row]
 	}
-	if r.held, r.spare = r.spare, r.held; len(r.held) >= r.limit {
+	r.held, r.spare = r.spare, r.held
+	if len(r.held) >= r.limit {
 		r.held, r.bar = r.held[:r.limit], new(r.held[r.limit-1])
 	}
 }
@@ -89,10 +93,14 @@ func (r *records) write() {
 
 // finish keeps in memory only a sort that never needed the disk.
 func (r *records) finish() {
-	if r.sort(); len(r.written) > 0 && len(r.held) > 0 {
+	r.sort()
+	if len(r.written) > 0 && len(r.held) > 0 {
 		r.write()
 	}
-	r.held, r.items, r.spare, r.sorter = slices.Clone(r.held), nil, nil, sorter{}
+	r.held = slices.Clone(r.held)
+	r.items = nil
+	r.spare = nil
+	r.sorter = sorter{}
 }
 
 // A recordCursor is the unread part of a stretch.
@@ -125,7 +133,8 @@ func (r *records) read() func() (record, bool) {
 		heap = append(heap, &recordCursor{ahead: r.held})
 	}
 	for i, s := range r.written {
-		if c := (&recordCursor{stretch: s, order: i, buf: make([]record, max(min(r.room/len(r.written), 1024), 16))}); r.refill(c) {
+		c := (&recordCursor{stretch: s, order: i, buf: make([]record, max(min(r.room/len(r.written), 1024), 16))})
+		if r.refill(c) {
 			heap = append(heap, c)
 		}
 	}
@@ -137,7 +146,8 @@ func (r *records) read() func() (record, bool) {
 			return record{}, false
 		}
 		rec := heap[0].ahead[0]
-		if heap[0].ahead = heap[0].ahead[1:]; !r.refill(heap[0]) {
+		heap[0].ahead = heap[0].ahead[1:]
+		if !r.refill(heap[0]) {
 			heap[0], heap = heap[len(heap)-1], heap[:len(heap)-1]
 		}
 		siftDown(heap, 0)

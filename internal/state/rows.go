@@ -48,7 +48,8 @@ func (b *blocks) next() bool {
 		r.Label, r.Score = nil, nil
 		return false
 	}
-	b.from, b.to = b.to, min(b.to+b.size, b.in.Len)
+	b.from = b.to
+	b.to = min(b.to+b.size, b.in.Len)
 	buf := b.buf
 	widen := func(c column.Column) []float64 {
 		buf = buf[b.size:]

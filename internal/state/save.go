@@ -42,7 +42,8 @@ func saveSparse[T comparable](w *wire.Writer, table []T, save func(T)) {
 func loadSparse(r *wire.Reader, n int, load func(i int)) {
 	for i := -1; ; {
 		step := r.Count(n - 1 - i)
-		if i += step; step == 0 {
+		i += step
+		if step == 0 {
 			return
 		}
 		load(i)
@@ -109,7 +110,8 @@ func (h *Histogram) Save(w *wire.Writer) {
 	w.Count(listForm + kernel.Bit(len(h.list.weight) > 0))
 	w.Count(len(h.list.cells))
 	for i, cell := range h.list.cells {
-		if w.Count(int(cell)); len(h.list.weight) > 0 {
+		w.Count(int(cell))
+		if len(h.list.weight) > 0 {
 			w.Float(h.list.weight[i])
 		}
 		if h.scoreSums {
@@ -120,15 +122,18 @@ func (h *Histogram) Save(w *wire.Writer) {
 
 // Load implements State.
 func (h *Histogram) Load(r *wire.Reader, _ *Work) {
-	cells, form := 2*h.binning.Bins, r.Count(tableForm)
-	if h.dense = form == tableForm; h.dense {
+	cells := 2 * h.binning.Bins
+	form := r.Count(tableForm)
+	h.dense = form == tableForm
+	if h.dense {
 		loadSparse(r, cells, func(i int) { table(&h.counts, cells)[i] = uint64(r.Count(math.MaxInt)) })
 		loadTable(r, &h.weights, cells)
 		loadTable(r, &h.scores, cells/2*kernel.Bit(h.scoreSums))
 		return
 	}
 	for n := r.Count(math.MaxInt); n > 0 && r.Err() == nil; n-- {
-		if h.list.cells = append(h.list.cells, uint32(r.Count(cells-1))); form == weightedListForm {
+		h.list.cells = append(h.list.cells, uint32(r.Count(cells-1)))
+		if form == weightedListForm {
 			h.list.weight = append(h.list.weight, loadWeight(r))
 		}
 		if h.scoreSums {
@@ -181,5 +186,8 @@ func (c *PairCounter) Save(w *wire.Writer) {
 // Load reads what Save wrote, of rows with the given mass.
 func (c *PairCounter) Load(r *wire.Reader, total Mass) {
 	*c = newPairCounter(total, r.Count(1) == 1)
-	c.wrongCount, c.tiedCount, c.wrong, c.tied = uint128{r.Uint(), r.Uint()}, uint128{r.Uint(), r.Uint()}, loadSum(r), loadSum(r)
+	c.wrongCount = uint128{r.Uint(), r.Uint()}
+	c.tiedCount = uint128{r.Uint(), r.Uint()}
+	c.wrong = loadSum(r)
+	c.tied = loadSum(r)
 }

@@ -29,7 +29,8 @@ func (g *Groups) Save(w *wire.Writer) {
 			n, _ := run.size(i)
 			rows += n
 		}
-		if run.saveHeader(w, rows); w.Err() == nil {
+		run.saveHeader(w, rows)
+		if w.Err() == nil {
 			w.Fail(run.eachEntry(func(v cellView, entry int) { v.save(w, entry) }))
 		}
 	}
@@ -65,7 +66,9 @@ func (r *groupRun) eachEntry(visit func(v cellView, entry int)) error {
 }
 
 func (v cellView) save(w *wire.Writer, entry int) {
-	switch key, tag := v.ids.Keys[entry], v.ids.tag(entry); {
+	key := v.ids.Keys[entry]
+	tag := v.ids.tag(entry)
+	switch {
 	case len(tag) == 0:
 		w.Count(savedSigned)
 		w.Int(int64(key))
@@ -76,11 +79,13 @@ func (v cellView) save(w *wire.Writer, entry int) {
 		w.Count(savedText + len(tag) - 1)
 		w.Raw(tag[1:])
 	}
-	from, to := v.firstRow(entry), v.firstRow(entry+1)
+	from := v.firstRow(entry)
+	to := v.firstRow(entry + 1)
 	w.Count(to - from)
 	for row := from; row < to; row++ {
 		for i := range v.columns {
-			switch c := &v.columns[i]; c.Kind {
+			c := &v.columns[i]
+			switch c.Kind {
 			case column.Uint8:
 				w.Raw(c.Bytes()[row : row+1])
 			case column.Float32:
@@ -104,11 +109,13 @@ func (g *Groups) Load(r *wire.Reader, w *Work) {
 		run := groupRun{columns: make([]column.Column, firstScoreColumn+g.scores)}
 		for i := range run.columns {
 			kind := savedKinds[r.Count(len(savedKinds)-1)]
-			if r.Require(kind != column.None || i != labelColumn && i < firstScoreColumn, "a column is absent"); kind != column.None {
+			r.Require(kind != column.None || i != labelColumn && i < firstScoreColumn, "a column is absent")
+			if kind != column.None {
 				run.columns[i] = w.Scratch.Column(kind, n)
 			}
 		}
-		if run.loadEntries(r, n, &w.Scratch); r.Err() == nil {
+		run.loadEntries(r, n, &w.Scratch)
+		if r.Err() == nil {
 			g.add(cellView{&run, 0, len(run.ends)}.rows(&w.Scratch, nil), place, int64(n), w)
 			place.Row += int64(n)
 			r.Fail(w.Store.Err())
@@ -122,7 +129,8 @@ func (r *groupRun) loadEntries(in *wire.Reader, n int, s *column.Scratch) {
 	r.ends = column.Take[uint32](s, n)[:0]
 	var text []byte
 	for row := 0; row < n && in.Err() == nil; {
-		switch form := in.Count(savedText + MaxIDBytes); form {
+		form := in.Count(savedText + MaxIDBytes)
+		switch form {
 		case savedSigned:
 			r.ids.push(uint64(in.Int()), false)
 		case savedUnsigned:

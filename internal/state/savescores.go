@@ -39,9 +39,10 @@ func (s *Scores) Save(w *wire.Writer) {
 		order.sort(b.items)
 		w.Count(len(b.items))
 		w.Count(flags)
-		last := uint64(0)
+		var last uint64
 		for _, it := range b.items {
-			if w.Uint(it.key - last); flags&flagWeighted != 0 {
+			w.Uint(it.key - last)
+			if flags&flagWeighted != 0 {
 				w.Float(b.weight[it.row])
 			}
 			last = it.key
@@ -54,7 +55,8 @@ func (s *Scores) Save(w *wire.Writer) {
 	for _, part := range ranges {
 		for _, p := range part.pieces {
 			class, one := c.strip(p)
-			if one = reader.load(one); w.Err() != nil {
+			one = reader.load(one)
+			if w.Err() != nil {
 				return
 			}
 			flags := int(class)*flagPositive | kernel.Bit(one.isWide)*flagWide | kernel.Bit(one.weighted)*flagWeighted
@@ -84,8 +86,10 @@ func (s *Scores) Save(w *wire.Writer) {
 func (s *Scores) Load(r *wire.Reader, w *Work) {
 	for n := r.Count(scoreBlockLen); n > 0; n = r.Count(scoreBlockLen) {
 		w.Scratch.Reset()
-		flags, key := r.Count(allFlags), uint64(0)
-		scores, narrow := column.Take[float64](&w.Scratch, n), column.Take[float32](&w.Scratch, n)
+		flags := r.Count(allFlags)
+		var key uint64
+		scores := column.Take[float64](&w.Scratch, n)
+		narrow := column.Take[float32](&w.Scratch, n)
 		e := classed{class: column.Take[uint8](&w.Scratch, n), score: column.Of(narrow)}.of(uint8(flags & flagPositive))
 		if flags&flagWide != 0 {
 			e.score = column.Of(scores)
@@ -95,12 +99,15 @@ func (s *Scores) Load(r *wire.Reader, w *Work) {
 		}
 		for i := range n {
 			key += r.Uint()
-			if scores[i], narrow[i] = kernel.FromKey64(key), kernel.FromKey(uint32(key)); e.weight != nil {
+			scores[i] = kernel.FromKey64(key)
+			narrow[i] = kernel.FromKey(uint32(key))
+			if e.weight != nil {
 				e.weight[i] = loadWeight(r)
 			}
 		}
 		_, _, nan := e.score.Bounds()
-		if r.Require(!nan, "a score is NaN"); r.Err() == nil {
+		r.Require(!nan, "a score is NaN")
+		if r.Err() == nil {
 			s.add(e, w)
 			r.Fail(w.Store.Err())
 		}

@@ -33,7 +33,8 @@ func (s *Scores) Scatter(ctx context.Context, means Means, bounds []float64, par
 	part, last := len(parts), uint64(0)
 	descend := func(to int, above Mass) {
 		for part > to {
-			part, last = part-1, math.MaxUint64>>(32*kernel.Bit(!wide))
+			part = part - 1
+			last = math.MaxUint64 >> (32 * kernel.Bit(!wide))
 			parts[part].Count(flagWide*kernel.Bit(wide) | flagWeighted*kernel.Bit(!c.whole))
 			above.Save(parts[part])
 			c.Total.Save(parts[part])
@@ -105,9 +106,11 @@ func (g *ScoreRange) Load(r *wire.Reader, w *Work) {
 	key := uint64(math.MaxUint64) >> (32 * kernel.Bit(!wide))
 	for form := -1; form != 0; {
 		w.Scratch.Reset()
-		single, heavy := newEntries(&w.Scratch, block), newEntries(&w.Scratch, 2*block)
+		single := newEntries(&w.Scratch, block)
+		heavy := newEntries(&w.Scratch, 2*block)
 		for range block {
-			if form = r.Count(someWeight); form == 0 {
+			form = r.Count(someWeight)
+			if form == 0 {
 				break
 			}
 			var at Mass
@@ -122,13 +125,15 @@ func (g *ScoreRange) Load(r *wire.Reader, w *Work) {
 			if !wide {
 				score = float64(kernel.FromKey(uint32(key)))
 			}
-			if r.Require(!math.IsNaN(score), "a score is NaN"); form <= onePositive {
+			r.Require(!math.IsNaN(score), "a score is NaN")
+			if form <= onePositive {
 				single.push(score, uint8(form-oneNegative), 1)
 			}
 			heavy.push(score, 1, at.Pos)
 			heavy.push(score, 0, at.Neg)
 		}
-		if single.weight = nil; r.Err() == nil {
+		single.weight = nil
+		if r.Err() == nil {
 			single.addTo(&g.single, wide, w)
 			heavy.addTo(&g.heavy, wide, w)
 		}
@@ -146,7 +151,9 @@ func newEntries(s *column.Scratch, n int) entries {
 
 func (e *entries) push(score float64, class uint8, weight float64) {
 	if weight > 0 {
-		e.class, e.score, e.weight = append(e.class, class), append(e.score, score), append(e.weight, weight)
+		e.class = append(e.class, class)
+		e.score = append(e.score, score)
+		e.weight = append(e.weight, weight)
 	}
 }
 
@@ -166,8 +173,10 @@ func (g *ScoreRange) Read(ctx context.Context, means Means, w *Work) (*Curve, er
 	g.single.flush(w)
 	g.heavy.flush(w)
 	c, err := newCurve(ctx, slices.Concat(g.single.runs, g.heavy.runs), means)
-	c.Total, c.whole = Mass{g.total[0].Value(), g.total[1].Value()}, !g.weighted
-	pos, neg := g.above[0].Value(), g.above[1].Value()
+	c.Total = Mass{g.total[0].Value(), g.total[1].Value()}
+	c.whole = !g.weighted
+	pos := g.above[0].Value()
+	neg := g.above[1].Value()
 	for i, own := range c.above {
 		c.above[i] = Mass{pos + own.Pos, neg + own.Neg}
 	}

@@ -61,14 +61,19 @@ func (s *Scores) extend(e classed, n int, lo, hi uint32, w *Work) (cells []uint3
 	if wide != (len(s.wide) > 0) || (e.weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > scoreRunLen {
 		s.flush(w)
 	}
-	from, before := len(s.cells), s.waitingBytes()
+	from := len(s.cells)
+	before := s.waitingBytes()
 	if from == 0 {
 		s.lo, s.hi = lo, hi
 	}
-	if s.lo, s.hi = min(s.lo, lo), max(s.hi, hi); wide {
+	s.lo = min(s.lo, lo)
+	s.hi = max(s.hi, hi)
+	if wide {
 		s.wide = appendPending(s.wide, column.As[float64](e.score))
 	}
-	s.cells, s.low, s.weight = extendPending(s.cells, n), extendPending(s.low, n), appendPending(s.weight, e.weight)
+	s.cells = extendPending(s.cells, n)
+	s.low = extendPending(s.low, n)
+	s.weight = appendPending(s.weight, e.weight)
 	w.Waiting += s.waitingBytes() - before
 	return s.cells[from:], s.low[from:]
 }
@@ -77,7 +82,8 @@ func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.w
 
 // extendPending lengthens s by n. It grows fourfold, to waste few fresh pages on the way to a full run.
 func extendPending[T any](s []T, n int) []T {
-	if n += len(s); n > cap(s) {
+	n += len(s)
+	if n > cap(s) {
 		s = append(make([]T, 0, max(n, min(4*cap(s), scoreRunLen))), s...)
 	}
 	return s[:n]
@@ -112,7 +118,8 @@ func (s *Scores) flush(w *Work) {
 	for _, c := range run.dir {
 		next[c.cell] = 0
 	}
-	if cellTables.Put(next); w.arena.spilling {
+	cellTables.Put(next)
+	if w.arena.spilling {
 		run.spill(&w.arena, w.Store)
 	} else {
 		spill.ReleaseWith(w.Store, run, w.arena.reserved)
@@ -122,7 +129,10 @@ func (s *Scores) flush(w *Work) {
 }
 
 func (s *Scores) emptyWaiting() {
-	s.cells, s.low, s.wide, s.weight = s.cells[:0], s.low[:0], s.wide[:0], s.weight[:0]
+	s.cells = s.cells[:0]
+	s.low = s.low[:0]
+	s.wide = s.wide[:0]
+	s.weight = s.weight[:0]
 }
 
 // place returns values in a run's memory and order, or nil if there are none.

@@ -10,7 +10,8 @@ import (
 // Stretches returns the first row of each stretch of equal ids among n rows.
 func (d *IDs) Stretches(n int, s *column.Scratch) []uint32 {
 	if d.starts == nil || d.rows != n {
-		d.starts, d.rows = d.stretches(n, n, s), n
+		d.starts = d.stretches(n, n, s)
+		d.rows = n
 	}
 	return d.starts
 }
@@ -21,7 +22,8 @@ const sealedRows = 1 << 12
 // ends within them is given to visit and dropped. Only the first and the last are
 // kept, since they may go on in other inputs.
 func (g *Groups) AddAdjacent(in *Input, w *Work, depth []int, visit func(score int, group *Group)) {
-	s, rows := &w.Scratch, w.groupRows(in)
+	s := &w.Scratch
+	rows := w.groupRows(in)
 	defer clear(w.columns)
 	starts := in.IDs.Stretches(in.Len, s)
 	if len(starts) < 3 {

@@ -39,13 +39,15 @@ func (s *sorter) spread(items []item) {
 	}
 	lo, hi := items[0].key, items[0].key
 	for _, it := range items {
-		lo, hi = min(lo, it.key), max(hi, it.key)
+		lo = min(lo, it.key)
+		hi = max(hi, it.key)
 	}
 	if lo == hi {
 		return
 	}
 	shift := max(bits.Len64(hi-lo)-min(bits.Len(uint(len(items)))+1, 12), 0) & 63
-	frame, buckets := len(s.ends), int((hi-lo)>>shift)+1
+	frame := len(s.ends)
+	buckets := int((hi-lo)>>shift) + 1
 	s.ends = append(s.ends, make([]int, buckets)...)
 	next := s.ends[frame:]
 	for _, it := range items {

@@ -41,7 +41,8 @@ func (s *spread) merge(o spread) {
 	if o.weight.Value() > s.weight.Value() { // The heavier origin is the nearer to the mean.
 		*s, o = o, *s
 	}
-	a, b := s.weight.Value(), o.weight.Value()
+	a := s.weight.Value()
+	b := o.weight.Value()
 	if b == 0 {
 		return
 	}

@@ -99,15 +99,20 @@ func byClass(in *Input, score column.Column, s *column.Scratch) classed {
 	if in.Label.Kind == column.Uint8 {
 		return classed{column.As[uint8](in.Label), score, in.Weight}
 	}
-	class, rows := column.Take[uint8](s, 2*in.Len)[:0], column.Take[uint32](s, 2*in.Len)[:0]
+	class := column.Take[uint8](s, 2*in.Len)[:0]
+	rows := column.Take[uint32](s, 2*in.Len)[:0]
 	weight := column.Take[float64](s, 2*in.Len)[:0]
 	for i, y := range column.As[float64](in.Label) {
 		w := weightAt(in.Weight, i)
 		if y > 0 {
-			class, rows, weight = append(class, 1), append(rows, uint32(i)), append(weight, w*y)
+			class = append(class, 1)
+			rows = append(rows, uint32(i))
+			weight = append(weight, w*y)
 		}
 		if y < 1 {
-			class, rows, weight = append(class, 0), append(rows, uint32(i)), append(weight, w*(1-y))
+			class = append(class, 0)
+			rows = append(rows, uint32(i))
+			weight = append(weight, w*(1-y))
 		}
 	}
 	return classed{class, s.Pick(score, rows), weight}

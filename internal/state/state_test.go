@@ -43,7 +43,8 @@ func TestSortIsStable(t *testing.T) {
 			items[i] = item{rng.Uint64() >> rng.IntN(65) >> (trial % 64), i}
 		}
 		want := slices.SortedStableFunc(slices.Values(items), func(a, b item) int { return cmp.Compare(a.key, b.key) })
-		if s.sort(items); !slices.Equal(items, want) {
+		s.sort(items)
+		if !slices.Equal(items, want) {
 			t.Fatalf("trial %d: %d items are out of order", trial, len(items))
 		}
 	}
@@ -64,7 +65,8 @@ func TestTextIDsWithOneHashStayApart(t *testing.T) {
 	var table idTable
 	table.reset(0)
 	got := make([]uint32, 4)
-	if table.find(got, &ids, 0); !slices.Equal(got, []uint32{0, 1, 2, 1}) || table.text(0) != "7" || table.text(2) != "b" {
+	table.find(got, &ids, 0)
+	if !slices.Equal(got, []uint32{0, 1, 2, 1}) || table.text(0) != "7" || table.text(2) != "b" {
 		t.Errorf("ids are numbered %v", got)
 	}
 }

@@ -39,7 +39,9 @@ func (s *strip) slice(from, to int) (out strip) {
 
 // setSlice makes s, which is zero, a part of another strip.
 func (s *strip) setSlice(of *strip, from, to int) {
-	s.n, s.isWide, s.weighted = to-from, of.isWide, of.weighted
+	s.n = to - from
+	s.isWide = of.isWide
+	s.weighted = of.weighted
 	switch {
 	case of.disk != nil:
 		s.disk, s.scoreAt, s.weightAt = of.disk, of.scoreAt+from*s.scoreSize(), of.weightAt+8*from
@@ -65,7 +67,8 @@ func (s *strip) spill(a *arena, store *spill.Store) {
 	data := column.Take[byte](&a.temp, s.n*s.scoreSize()+8*len(s.weight))[:0]
 	data = append(append(data, column.Of(s.low).Bytes()...), column.Of(s.wide).Bytes()...)
 	s.weightAt = len(data)
-	if s.disk = a.write(store, append(data, column.Of(s.weight).Bytes()...)); s.disk != nil {
+	s.disk = a.write(store, append(data, column.Of(s.weight).Bytes()...))
+	if s.disk != nil {
 		s.low, s.wide, s.weight = nil, nil, nil
 	}
 }
@@ -109,7 +112,8 @@ const blockLen = 2048
 func (l *loader) blocks(strips []strip, visit func(s *strip)) {
 	joined := &l.joined
 	flush := func() {
-		if joined.n = len(joined.low); joined.n > 0 {
+		joined.n = len(joined.low)
+		if joined.n > 0 {
 			visit(joined)
 		}
 		joined.low = joined.low[:0]
@@ -125,7 +129,8 @@ func (l *loader) blocks(strips []strip, visit func(s *strip)) {
 			visit(s)
 			continue
 		}
-		if joined.low = append(joined.low, s.low...); len(joined.low) >= blockLen {
+		joined.low = append(joined.low, s.low...)
+		if len(joined.low) >= blockLen {
 			flush()
 		}
 	}

@@ -68,7 +68,8 @@ func (s *Sums) Merge(other State, _ int64, _ *Work) {
 // Reset implements State.
 func (s *Sums) Reset() {
 	clear(s.totals)
-	if s.weight = (kernel.Sum{}); s.spread != nil {
+	s.weight = (kernel.Sum{})
+	if s.spread != nil {
 		*s.spread = spread{}
 	}
 }

@@ -35,7 +35,8 @@ func (j *Journal) restore(sums []kernel.Sum) { copy(sums, Pop(&j.sums, len(sums)
 
 // Mark implements Totals.
 func (s *Sums) Mark(_ State, j *Journal) {
-	if j.sums = append(append(j.sums, s.weight), s.totals...); s.spread != nil {
+	j.sums = append(append(j.sums, s.weight), s.totals...)
+	if s.spread != nil {
 		j.spreads = append(j.spreads, *s.spread)
 	}
 }
@@ -43,7 +44,8 @@ func (s *Sums) Mark(_ State, j *Journal) {
 // Undo implements Totals.
 func (s *Sums) Undo(_ State, j *Journal) {
 	j.restore(s.totals)
-	if s.weight = Pop(&j.sums, 1)[0]; s.spread != nil {
+	s.weight = Pop(&j.sums, 1)[0]
+	if s.spread != nil {
 		*s.spread = Pop(&j.spreads, 1)[0]
 	}
 }
@@ -76,9 +78,12 @@ func (h *Histogram) Mark(next State, j *Journal) {
 
 // Undo implements Totals. A list that gave way to a table still lies in its memory.
 func (h *Histogram) Undo(next State, j *Journal) {
-	o, sizes := next.(*Histogram), Pop(&j.sizes, 6)
+	o := next.(*Histogram)
+	sizes := Pop(&j.sizes, 6)
 	h.list = binEntries{h.list.cells[:sizes[1]], h.list.weight[:sizes[2]], h.list.score[:sizes[3]]}
-	if h.weights, h.scores = h.weights[:sizes[4]], h.scores[:sizes[5]]; sizes[0] == 0 {
+	h.weights = h.weights[:sizes[4]]
+	h.scores = h.scores[:sizes[5]]
+	if sizes[0] == 0 {
 		h.dense, h.counts = false, h.counts[:0]
 		return
 	}

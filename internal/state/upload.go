@@ -53,7 +53,8 @@ func (s *stage) flush() {
 	s.memory.Reset()
 	columns := make([]column.Column, len(s.columns))
 	for i, values := range s.values {
-		switch s.values[i] = values[:0]; s.columns[i].Kind {
+		s.values[i] = values[:0]
+		switch s.columns[i].Kind {
 		case column.Uint8:
 			columns[i] = converted[uint8](values, &s.memory)
 		case column.Uint32:
@@ -81,9 +82,13 @@ func converted[T uint8 | uint32](values []float64, s *column.Scratch) column.Col
 // Upload gives use the rows as a table on a device, unless there are none.
 func (s *Scores) Upload(ctx context.Context, means Means, d Device, use func(DeviceTable) error) (err error) {
 	s.flush(&Work{Store: means.Store})
-	rows, narrow, weighted := 0, true, false
+	rows := 0
+	narrow := true
+	weighted := false
 	for _, run := range s.runs {
-		rows, narrow, weighted = rows+run.n, narrow && !run.isWide, weighted || run.weighted
+		rows += run.n
+		narrow = narrow && !run.isWide
+		weighted = weighted || run.weighted
 	}
 	out := stage{columns: uploadedKinds(true, narrow, weighted, false)}
 	if rows == 0 {
@@ -95,11 +100,13 @@ func (s *Scores) Upload(ctx context.Context, means Means, d Device, use func(Dev
 	var c cutter
 	for _, run := range s.runs {
 		for i := 0; i < len(run.dir) && out.err == nil; i++ {
-			one, cell := c.load(run.slice(run.dir.bounds(i))), run.dir[i].cell
+			one := c.load(run.slice(run.dir.bounds(i)))
+			cell := run.dir[i].cell
 			out.add(nil, cell&1, c.widen(one, cell>>1), one.weight, 0)
 		}
 	}
-	if out.flush(); out.err != nil || c.err != nil {
+	out.flush()
+	if out.err != nil || c.err != nil {
 		return cmp.Or(c.err, out.err)
 	}
 	return use(out.table)
@@ -107,14 +114,19 @@ func (s *Scores) Upload(ctx context.Context, means Means, d Device, use func(Dev
 
 // Upload is that of Scores, for one score column. Groups are numbered here, since ids may be text.
 func (g *Groups) Upload(ctx context.Context, means Means, d Device, score int, use func(DeviceTable) error) (err error) {
-	rows, small, narrow, weighted := 0, true, true, false
+	rows := 0
+	small := true
+	narrow := true
+	weighted := false
 	for _, run := range g.runs {
 		for i := range run.dir {
 			n, _ := run.size(i)
 			rows += n
 		}
-		small, narrow = small && run.columns[labelColumn].Kind == column.Uint8, narrow && run.columns[firstScoreColumn+score].Kind == column.Float32
-		if weighted = weighted || run.columns[weightColumn].Kind != column.None; run.columns[marksColumn].Kind != column.None {
+		small = small && run.columns[labelColumn].Kind == column.Uint8
+		narrow = narrow && run.columns[firstScoreColumn+score].Kind == column.Float32
+		weighted = weighted || run.columns[weightColumn].Kind != column.None
+		if run.columns[marksColumn].Kind != column.None {
 			return errors.New("it lacks judgements and document ids (--qrels, --doc)")
 		}
 	}
@@ -132,10 +144,14 @@ func (g *Groups) Upload(ctx context.Context, means Means, d Device, score int, u
 		stages[i].table, stages[i].columns = table, kinds
 	}
 	var numbered atomic.Uint32
-	err = g.Walk(ctx, means, Visit{First: score, Depth: make([]int, score+1), Group: func(worker, _ int, group *Group) {
-		id := numbered.Add(1)
-		group.Parts(func(part *Group) { stages[worker].add(part.Label, 0, part.Score, part.Weight, id) })
-	}})
+	err = g.Walk(ctx, means, Visit{
+		First: score,
+		Depth: make([]int, score+1),
+		Group: func(worker, _ int, group *Group) {
+			id := numbered.Add(1)
+			group.Parts(func(part *Group) { stages[worker].add(part.Label, 0, part.Score, part.Weight, id) })
+		},
+	})
 	for i := range stages {
 		stages[i].flush()
 		err = cmp.Or(err, stages[i].err)

@@ -42,17 +42,21 @@ func (w *walker) release() {
 
 // walk emits range i of c, which is all below the given mass and count of rows.
 func (w *walker) walk(ctx context.Context, c *Curve, i int, above Mass, rows int64) error {
-	above, rows = Mass{above.Pos + c.above[i].Pos, above.Neg + c.above[i].Neg}, rows+c.rowsAbove[i]
+	above = Mass{above.Pos + c.above[i].Pos, above.Neg + c.above[i].Neg}
+	rows += c.rowsAbove[i]
 	if c.few != nil {
 		w.tally(c.few, 0)
 		w.emit(above, rows, w.visit)
 		return nil
 	}
 	c.strips(i, &w.strips)
-	lead, ordered, wide := c.ranges[i].id, int64(0), false
+	lead := c.ranges[i].id
+	var ordered int64
+	wide := false
 	for class, strips := range w.strips {
 		for i := range strips {
-			if wide = wide || strips[i].isWide; class == 1 || w.every {
+			wide = wide || strips[i].isWide
+			if class == 1 || w.every {
 				ordered += int64(strips[i].n)
 			}
 		}
@@ -74,11 +78,13 @@ func (w *walker) walk(ctx context.Context, c *Curve, i int, above Mass, rows int
 }
 
 func (w *walker) keyBounds(lead uint32) (lo, hi uint64) {
-	least, most := math.Inf(1), math.Inf(-1)
+	least := math.Inf(1)
+	most := math.Inf(-1)
 	for _, class := range w.ordered(&w.strips) {
 		for _, s := range class {
 			l, h, _ := kernel.Bounds64(w.widen(w.load(s), lead))
-			least, most = min(least, l), max(most, h)
+			least = min(least, l)
+			most = max(most, h)
 		}
 	}
 	return kernel.Key64(least), kernel.Key64(most)

@@ -60,7 +60,9 @@ func Nearest(typed string, choices []string) (best string, ok bool) {
 
 // slips counts the insertions, deletions, changes and swaps of neighbours between a and b.
 func slips(a, b string) int {
-	before, last, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
+	before := make([]int, len(b)+1)
+	last := make([]int, len(b)+1)
+	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
 	}

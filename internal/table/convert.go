@@ -94,7 +94,8 @@ func TimesOf(n int, dates bool, use Use, at func(i int) time.Time) column.Column
 		}
 		return column.Of(seconds)
 	}
-	layout, texts := time.DateTime+".999999999", make([]string, n)
+	layout := time.DateTime + ".999999999"
+	texts := make([]string, n)
 	if dates {
 		layout = time.DateOnly
 	}
@@ -117,7 +118,8 @@ func FloatAt(c column.Column, i int) (v float64, ok bool) {
 
 // Floats is FloatAt for every row. bad is the first that is not ok, or -1, and all such are NaN.
 func Floats(c column.Column) (values []float64, bad int) {
-	values, bad = make([]float64, c.Len()), -1
+	values = make([]float64, c.Len())
+	bad = -1
 	if c.Kind != column.String {
 		c.Widen(values)
 	}
@@ -126,8 +128,10 @@ func Floats(c column.Column) (values []float64, bad int) {
 			continue
 		}
 		var ok bool
-		if values[i], ok = FloatAt(c, i); !ok {
-			if values[i] = math.NaN(); bad < 0 {
+		values[i], ok = FloatAt(c, i)
+		if !ok {
+			values[i] = math.NaN()
+			if bad < 0 {
 				bad = i
 			}
 		}

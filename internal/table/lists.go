@@ -35,11 +35,14 @@ func NewLists(width, rows int, s *column.Scratch) *Lists {
 
 // Add takes the next row. No elements, or one NaN, is a missing row.
 func (l *Lists) Add(list []float64) {
-	if missing := len(list) == 0 || len(list) == 1 && math.IsNaN(list[0]); !missing && len(list) != l.width && l.Uneven < 0 {
-		l.Uneven, l.Problem = l.next, UnevenList(len(list), l.width)
+	missing := len(list) == 0 || len(list) == 1 && math.IsNaN(list[0])
+	if !missing && len(list) != l.width && l.Uneven < 0 {
+		l.Uneven = l.next
+		l.Problem = UnevenList(len(list), l.width)
 	}
 	for k := range l.width {
-		if l.values[k*l.rows+l.next] = math.NaN(); k < len(list) {
+		l.values[k*l.rows+l.next] = math.NaN()
+		if k < len(list) {
 			l.values[k*l.rows+l.next] = list[k]
 		}
 	}

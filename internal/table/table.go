@@ -93,7 +93,9 @@ func (b *Block) Truncate(n int) {
 	for i, c := range b.Columns {
 		b.Columns[i] = c.Slice(0, n)
 	}
-	b.Len, b.Weight, b.Group = n, b.Weight.Slice(0, n), b.Group.Slice(0, n)
+	b.Len = n
+	b.Weight = b.Weight.Slice(0, n)
+	b.Group = b.Group.Slice(0, n)
 }
 
 // BlockRows returns how many rows of some columns make a block.
@@ -204,7 +206,8 @@ func FindBare(n int, wants []Want) (indexes, widths []int, names []string, err e
 		if err != nil {
 			return nil, nil, nil, fmt.Errorf("the columns have no names, and count from 0: %w", err)
 		}
-		indexes, widths = append(indexes, i), append(widths, 1)
+		indexes = append(indexes, i)
+		widths = append(widths, 1)
 	}
 	return indexes, widths, names, nil
 }
@@ -214,7 +217,8 @@ func FindAll(names []string, wants []Want) ([]int, error) {
 	indexes := make([]int, len(wants))
 	for i, want := range wants {
 		var err error
-		if indexes[i], err = Find(names, want); err != nil {
+		indexes[i], err = Find(names, want)
+		if err != nil {
 			return nil, err
 		}
 	}

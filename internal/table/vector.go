@@ -70,7 +70,8 @@ func (v Vector) Scores(buf *[]float64) ([]float64, error) {
 func (l *Lists) AddVector(v Vector) {
 	scores, err := v.Scores(&l.dense)
 	if err != nil && l.Uneven < 0 {
-		l.Uneven, l.Problem = l.next, err.Error()
+		l.Uneven = l.next
+		l.Problem = err.Error()
 	}
 	l.Add(scores)
 }

@@ -19,7 +19,8 @@ func Close(a, b float64) bool {
 
 // SameDetail is Close for a detail, which may also be a count, a text or a matrix.
 func SameDetail(a, b any) bool {
-	x, y := reflect.ValueOf(a), reflect.ValueOf(b)
+	x := reflect.ValueOf(a)
+	y := reflect.ValueOf(b)
 	switch {
 	case x.Kind() != y.Kind():
 		return false
@@ -69,7 +70,8 @@ func CompareReports(t *testing.T, what string, got, want *assay.Report, rows Row
 		g := got.Results[i]
 		same := Close(g.Value, w.Value) && g.Reason == w.Reason && g.Rows == w.Rows &&
 			maps.Equal(g.Slice, w.Slice) && maps.EqualFunc(g.Details, w.Details, SameDetail)
-		if specs, err := metric.Parse(w.Metric); err != nil || builtFromCounts(specs[0], rows) {
+		specs, err := metric.Parse(w.Metric)
+		if err != nil || builtFromCounts(specs[0], rows) {
 			same = same && math.Float64bits(g.Value) == math.Float64bits(w.Value)
 		}
 		if !same {

@@ -144,7 +144,8 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 		b.Columns = []assay.Column{assay.Col(r.Site[from:to]).Named("site")}
 	}
 	for _, labels := range r.Labels {
-		b.Label, b.Labels = assay.Column{}, append(b.Labels, narrow(rng, labels[from:to]))
+		b.Label = assay.Column{}
+		b.Labels = append(b.Labels, narrow(rng, labels[from:to]))
 	}
 	if r.Group == nil {
 		return b
@@ -152,7 +153,8 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 	b.Group = assay.Col(r.Group[from:to])
 	ids := make([]int64, to-from)
 	for i, text := range r.Group[from:to] {
-		if ids[i], _ = strconv.ParseInt(text, 10, 64); strconv.FormatInt(ids[i], 10) != text {
+		ids[i], _ = strconv.ParseInt(text, 10, 64)
+		if strconv.FormatInt(ids[i], 10) != text {
 			return b
 		}
 	}
@@ -167,7 +169,8 @@ func narrow(rng *rand.Rand, x []float64) assay.Column {
 		return assay.Col(x)
 	}
 	for _, try := range []func([]float64) (assay.Column, bool){as[int8], as[int64], as[float32]} {
-		if c, ok := try(x); ok && rng.IntN(8) > 0 {
+		c, ok := try(x)
+		if ok && rng.IntN(8) > 0 {
 			return c
 		}
 	}
@@ -177,7 +180,8 @@ func narrow(rng *rand.Rand, x []float64) assay.Column {
 func as[T int8 | int64 | float32](x []float64) (assay.Column, bool) {
 	out := make([]T, len(x))
 	for i, v := range x {
-		if out[i] = T(v); float64(out[i]) != v {
+		out[i] = T(v)
+		if float64(out[i]) != v {
 			return assay.Column{}, false
 		}
 	}

@@ -52,7 +52,8 @@ func (r *Reader) read(b []byte) {
 	if r.err != nil {
 		return
 	}
-	if _, r.err = io.ReadFull(r.r, b); errors.Is(r.err, io.EOF) || errors.Is(r.err, io.ErrUnexpectedEOF) {
+	_, r.err = io.ReadFull(r.r, b)
+	if errors.Is(r.err, io.EOF) || errors.Is(r.err, io.ErrUnexpectedEOF) {
 		r.err = errors.New("the state is cut short, or a length in it is damaged" + cure)
 	}
 	r.sum = crc32.Update(r.sum, castagnoli, b)
@@ -61,7 +62,8 @@ func (r *Reader) read(b []byte) {
 func (r *Reader) verify() {
 	var stored [4]byte
 	sum := r.sum
-	if r.read(stored[:]); binary.LittleEndian.Uint32(stored[:]) != sum {
+	r.read(stored[:])
+	if binary.LittleEndian.Uint32(stored[:]) != sum {
 		r.Damaged("a checksum does not match")
 	}
 	r.sum = sum
@@ -71,12 +73,14 @@ func (r *Reader) nextFrame() {
 	var length [4]byte
 	r.read(length[:])
 	n := binary.LittleEndian.Uint32(length[:])
-	if r.Require(n <= maxFrame, "a frame is too long"); r.err != nil {
+	r.Require(n <= maxFrame, "a frame is too long")
+	if r.err != nil {
 		return
 	}
 	r.frame = append(r.frame[:0], make([]byte, n)...)
 	r.read(r.frame)
-	if r.verify(); r.err == nil {
+	r.verify()
+	if r.err == nil {
 		r.buf, r.ended = r.frame, n == 0
 	}
 }
@@ -103,7 +107,8 @@ func (r *Reader) Uint() (v uint64) {
 	var b [1]byte
 	for shift := 0; shift < 64; shift += 7 {
 		r.Raw(b[:])
-		if v |= uint64(b[0]&0x7f) << shift; b[0] < 0x80 {
+		v |= uint64(b[0]&0x7f) << shift
+		if b[0] < 0x80 {
 			return v
 		}
 	}
@@ -114,7 +119,8 @@ func (r *Reader) Uint() (v uint64) {
 // Count reads a number from 0 to most.
 func (r *Reader) Count(most int) int {
 	n := r.Uint()
-	if r.Require(n <= uint64(most) && most >= 0, "a count is too large"); r.err != nil {
+	r.Require(n <= uint64(most) && most >= 0, "a count is too large")
+	if r.err != nil {
 		return 0
 	}
 	return int(n)

@@ -50,7 +50,8 @@ func (w *Writer) drain() {
 
 // Uint writes a varint.
 func (w *Writer) Uint(v uint64) {
-	if w.buf = binary.AppendUvarint(w.buf, v); len(w.buf) >= maxFrame {
+	w.buf = binary.AppendUvarint(w.buf, v)
+	if len(w.buf) >= maxFrame {
 		w.drain()
 	}
 }
@@ -73,7 +74,8 @@ func (w *Writer) Float32(v float32) {
 
 // Raw writes b as it is.
 func (w *Writer) Raw(b []byte) {
-	if w.buf = append(w.buf, b...); len(w.buf) >= maxFrame {
+	w.buf = append(w.buf, b...)
+	if len(w.buf) >= maxFrame {
 		w.drain()
 	}
 }

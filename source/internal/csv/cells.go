@@ -33,7 +33,8 @@ func trim(text []byte, from, to int) (int, int) {
 
 // at returns a cell without copying it.
 func (c *cells) at(i int) string {
-	from, to := int(c.bounds[i*c.stride]+1), int(c.bounds[i*c.stride+1])
+	from := int(c.bounds[i*c.stride] + 1)
+	to := int(c.bounds[i*c.stride+1])
 	if c.padded {
 		from, to = trim(c.text, from, to)
 	}
@@ -57,7 +58,8 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 		if style != commaSeen && c.numbers(values) {
 			return column.Of(values), -1
 		}
-		if unclear = c.withPoints(style); c.numbers(values) {
+		unclear = c.withPoints(style)
+		if c.numbers(values) {
 			return column.Of(values), unclear
 		}
 	case table.ID:
@@ -88,11 +90,14 @@ func (c *cells) onlyNA() bool {
 
 //go:noinline
 func (c *cells) digits(dst []uint8) bool {
-	text, bounds, stride := c.text, c.bounds, c.stride
+	text := c.text
+	bounds := c.bounds
+	stride := c.stride
 	for i, at := 0, 0; i < len(dst); i, at = i+1, at+stride {
 		from, to := bounds[at]+1, bounds[at+1]
 		digit := text[from] - '0'
-		if dst[i] = digit; digit > 9 || to-from != 1 && (to-from != 2 || !isPadding(text[from+1])) {
+		dst[i] = digit
+		if digit > 9 || to-from != 1 && (to-from != 2 || !isPadding(text[from+1])) {
 			return false
 		}
 	}
@@ -101,16 +106,20 @@ func (c *cells) digits(dst []uint8) bool {
 
 // numbers leaves padding to number.Cell, but for the \r, which is too common for its slow path.
 func (c *cells) numbers(dst []float64) bool {
-	text, bounds, stride := c.text, c.bounds, c.stride
+	text := c.text
+	bounds := c.bounds
+	stride := c.stride
 	for i, misses := 0, 0; i < len(dst); i++ {
 		// The kernel is not asked again and again about a column that is written another way.
 		if misses < 8+i/4 && bounds[i*stride]+1 >= 16 {
-			if i += kernel.Decimals(dst[i:], text, bounds[i*stride:], stride); i == len(dst) {
+			i += kernel.Decimals(dst[i:], text, bounds[i*stride:], stride)
+			if i == len(dst) {
 				break
 			}
 			misses++
 		}
-		from, to := bounds[i*stride]+1, bounds[i*stride+1]
+		from := bounds[i*stride] + 1
+		to := bounds[i*stride+1]
 		if c.padded && to > from && text[to-1] == '\r' {
 			to--
 		}
@@ -129,7 +138,8 @@ func (c *cells) integers(dst []int64) bool {
 		if !ok || magnitude >= 1<<63 {
 			return false
 		}
-		if dst[i] = int64(magnitude); negative {
+		dst[i] = int64(magnitude)
+		if negative {
 			dst[i] = -dst[i]
 		}
 	}

@@ -27,7 +27,8 @@ func read(input string, size int, seekable bool) (rows []string, err error) {
 	}
 	for m := new(table.Memory); err == nil; {
 		var task table.Task
-		if task, err = r.Next(m); task == nil {
+		task, err = r.Next(m)
+		if task == nil {
 			break
 		}
 		err = task(func(b *table.Block) error {
@@ -71,7 +72,8 @@ func TestAgreesWithEncodingCSV(t *testing.T) {
 			line, _ := r.FieldPos(0)
 			want = append(want, fmt.Sprintf("%d: %q %q", line, record[2], record[0]))
 		}
-		if got, err := read(input, 16<<rng.IntN(10), trial%2 == 0); err != nil || !slices.Equal(got, want[1:]) {
+		got, err := read(input, 16<<rng.IntN(10), trial%2 == 0)
+		if err != nil || !slices.Equal(got, want[1:]) {
 			t.Fatalf("trial %d: read %q as %q, %v; want %q", trial, input, got, err, want[1:])
 		}
 	}
@@ -108,7 +110,8 @@ func TestSamples(t *testing.T) {
 	for text, want := range samples {
 		for _, size := range []int{1, 5, 1 << 10} {
 			for _, seekable := range []bool{true, false} {
-				if got := outcome(text, size, seekable); got != want && (!strings.Contains(want, "f.csv") || !strings.HasPrefix(got, want)) {
+				got := outcome(text, size, seekable)
+				if got != want && (!strings.Contains(want, "f.csv") || !strings.HasPrefix(got, want)) {
 					t.Errorf("%q in blocks of %d: got %s, want %s", text, size, got, want)
 				}
 			}
@@ -117,7 +120,8 @@ func TestSamples(t *testing.T) {
 }
 
 func TestEndlessRowIsRefused(t *testing.T) {
-	if got := outcome("a,c\n1,\""+strings.Repeat("x\n", text.MaxRecord), 4<<20, true); !strings.HasPrefix(got, "f.csv:2: the row is longer than the limit") {
+	got := outcome("a,c\n1,\""+strings.Repeat("x\n", text.MaxRecord), 4<<20, true)
+	if !strings.HasPrefix(got, "f.csv:2: the row is longer than the limit") {
 		t.Errorf("got %.200s", got)
 	}
 }

@@ -25,7 +25,8 @@ var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 const styleRows = 100
 
 func (l *layout) findDecimalStyle(text []byte) decimalStyle {
-	r, style := newReader(text, l.sep), pointLikely
+	r := newReader(text, l.sep)
+	style := pointLikely
 	if l.sep == ';' {
 		style = commaLikely
 	}
@@ -39,7 +40,8 @@ func (l *layout) findDecimalStyle(text []byte) decimalStyle {
 			if field >= len(record) || l.uses[i] != table.Number {
 				continue
 			}
-			switch cell := strings.TrimSpace(record[field]); {
+			cell := strings.TrimSpace(record[field])
+			switch {
 			case thousands.MatchString(cell):
 				marks[cell[len(cell)-4]] = true
 			case !strings.ContainsAny(cell, ".,") || isWord(cell):

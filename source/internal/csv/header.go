@@ -39,8 +39,10 @@ func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, 
 	}
 	first, sep := firstRow(text, order)
 	if req.Header == table.NoHeader || req.Header == table.UnlessNumbers && first != nil && !slices.ContainsFunc(first, isWord) {
-		if l.sep, final = sep, first != nil; !final { // There are no rows, so any column will do.
-			l.names, l.columns = []string{"0"}, make([]int, len(req.Wants))
+		l.sep, final = sep, first != nil
+		if !final { // There are no rows, so any column will do.
+			l.names = []string{"0"}
+			l.columns = make([]int, len(req.Wants))
 		} else if len(first) <= table.MaxColumns {
 			l.columns, l.widths, l.names, err = table.FindBare(len(first), req.Wants)
 		}
@@ -57,7 +59,8 @@ func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, 
 		}
 		l.uses = append(l.uses, slices.Repeat([]table.Use{want.Use}, width)...)
 	}
-	if l.eol = eol; err == nil {
+	l.eol = eol
+	if err == nil {
 		l.decimal = l.findDecimalStyle(text[l.size:])
 	}
 	return l, final, err
@@ -65,7 +68,9 @@ func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, 
 
 func newReader(text []byte, sep byte) *csv.Reader {
 	r := csv.NewReader(bytes.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes = rune(sep), -1, true
+	r.Comma = rune(sep)
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = true
 	return r
 }
 
@@ -102,7 +107,8 @@ func findHeader(text []byte, separators string, wants []table.Want) (l layout, f
 		return l, final, errors.New("the file has no header; its first line must name the columns")
 	}
 	l = layout{sep: best.sep, names: best.names, size: best.end}
-	if l.columns, err = table.FindAll(l.names, wants); err == nil {
+	l.columns, err = table.FindAll(l.names, wants)
+	if err == nil {
 		return l, true, nil
 	}
 	switch {

@@ -43,7 +43,8 @@ func (l *layout) wholeRecords(text []byte) int {
 		if i := bytes.LastIndexByte(text[at:at+quote], l.eol); i >= 0 {
 			end = at + i + 1
 		}
-		if at += quote; at == len(text) {
+		at += quote
+		if at == len(text) {
 			return end
 		}
 		opens := at == 0 || text[at-1] == l.sep || text[at-1] == l.eol
@@ -52,7 +53,8 @@ func (l *layout) wholeRecords(text []byte) int {
 			if closing < 0 {
 				return end
 			}
-			if at += closing + 1; at == len(text) || text[at] != '"' {
+			at += closing + 1
+			if at == len(text) || text[at] != '"' {
 				break
 			}
 		}

@@ -20,7 +20,8 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 	index := mem.index[:1+len(kernel.Index(mem.index[1:], text, r.sep, r.eol, '"'))]
 
 	var err error
-	rows, plain := lines, bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
+	rows := lines
+	plain := bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
 	if !plain {
 		err = r.split(mem, text, index[1:], line)
 		rows = len(mem.lines)
@@ -36,16 +37,21 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 		for i, field := range r.columns {
 			c := cells{text: text, n: b.Len}
 			if plain {
-				c.bounds, c.stride, c.padded = index[from*len(r.names)+field:], len(r.names), true
+				c.bounds = index[from*len(r.names)+field:]
+				c.stride = len(r.names)
+				c.padded = true
 			} else {
-				c.bounds, c.stride = mem.bounds[2*(from*len(r.columns)+i):], 2*len(r.columns)
+				c.bounds = mem.bounds[2*(from*len(r.columns)+i):]
+				c.stride = 2 * len(r.columns)
 			}
-			if same := slices.Index(r.columns, field); same < i && r.uses[same] == table.Number && r.uses[i] == table.Number {
+			same := slices.Index(r.columns, field)
+			if same < i && r.uses[same] == table.Number && r.uses[i] == table.Number {
 				b.Columns = append(b.Columns, b.Columns[same]) // Its decimal commas are points by now.
 				continue
 			}
 			col, unclear := c.decode(r.uses[i], r.decimal, &m.Scratch)
-			if b.Columns = append(b.Columns, col); unclear >= 0 {
+			b.Columns = append(b.Columns, col)
+			if unclear >= 0 {
 				doubt = r.Refuse(b.RowNumber(unclear), r.names[field],
 					"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.at(unclear))
 				b.Truncate(unclear)
@@ -69,10 +75,12 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 		return false
 	}
 	for at := 0; ; at += width {
-		if at = skipPlainRows(text, index, at, width, l.sep, l.eol); at+width >= len(index) {
+		at = skipPlainRows(text, index, at, width, l.sep, l.eol)
+		if at+width >= len(index) {
 			return true
 		}
-		if start, end := index[at]+1, index[at+width]; text[end] != l.eol || l.isBlank(text[start:end]) {
+		start, end := index[at]+1, index[at+width]
+		if text[end] != l.eol || l.isBlank(text[start:end]) {
 			return false
 		}
 	}
@@ -83,7 +91,8 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 //go:noinline
 func skipPlainRows(text []byte, index []uint32, at, width int, sep, eol byte) int {
 	for ; at+width < len(index); at += width {
-		if first := text[index[at]+1]; text[index[at+width]] != eol || first <= ' ' || first == sep {
+		first := text[index[at]+1]
+		if text[index[at+width]] != eol || first <= ' ' || first == sep {
 			break
 		}
 	}
@@ -97,7 +106,8 @@ func (l *layout) isBlank(row []byte) bool {
 // split handles quotes, blank rows and ragged rows. For each good row before the
 // first bad one, it records the line and the bounds of the wanted cells.
 func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) error {
-	mem.lines, mem.bounds = mem.lines[:0], mem.bounds[:0]
+	mem.lines = mem.lines[:0]
+	mem.bounds = mem.bounds[:0]
 	var fields [][2]int
 	for start, i := 0, 0; start < len(text); {
 		rowLine, quoted := line, false
@@ -120,7 +130,8 @@ func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) err
 				from, to = trim(text, from, int(index[i]))
 			}
 			fields = append(fields, [2]int{from, to})
-			start, endsRow = int(index[i])+1, text[index[i]] == r.eol
+			start = int(index[i]) + 1
+			endsRow = text[index[i]] == r.eol
 		}
 		line++
 		if !quoted && !slices.ContainsFunc(fields, func(f [2]int) bool { return f[1] > f[0] }) {

@@ -40,7 +40,12 @@ type replay struct {
 
 // Read replays the latest whole checkpoint, if there is one, and the commits after it.
 func Read(root string, readColumn ColumnReader) (*Log, error) {
-	r := &replay{Log: Log{Files: map[string]bool{}}, folder: filepath.Join(root, "_delta_log"), readColumn: readColumn, withVectors: map[string]bool{}}
+	r := &replay{
+		Log:         Log{Files: map[string]bool{}},
+		folder:      filepath.Join(root, "_delta_log"),
+		readColumn:  readColumn,
+		withVectors: map[string]bool{},
+	}
 	names, err := filesToReplay(r.folder)
 	if err != nil {
 		return nil, err
@@ -74,7 +79,8 @@ func filesToReplay(folder string) (names []string, err error) {
 		}
 		version, count := m[1], m[2]
 		if count == "" {
-			start, names = version, []string{entry.Name()}
+			start = version
+			names = []string{entry.Name()}
 			continue
 		}
 		parts[version+count] = append(parts[version+count], entry.Name())
@@ -84,7 +90,8 @@ func filesToReplay(folder string) (names []string, err error) {
 	}
 	var next uint64
 	if start != "" {
-		if next, err = strconv.ParseUint(start, 10, 63); err != nil {
+		next, err = strconv.ParseUint(start, 10, 63)
+		if err != nil {
 			return nil, err
 		}
 		next++
@@ -234,7 +241,8 @@ func renames(node any) bool {
 	case map[string]any:
 		metadata, _ := node["metadata"].(map[string]any)
 		name, _ := node["name"].(string)
-		if physical, ok := metadata["delta.columnMapping.physicalName"].(string); ok && physical != name {
+		physical, ok := metadata["delta.columnMapping.physicalName"].(string)
+		if ok && physical != name {
 			return true
 		}
 		return renames([]any{node["fields"], node["type"], node["elementType"], node["valueType"]})

@@ -39,7 +39,8 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 	}
 	cells := 0
 	for _, width := range r.widths {
-		r.starts, cells = append(r.starts, cells), cells+width
+		r.starts = append(r.starts, cells)
+		cells += width
 	}
 	r.Parse = r.ByLine(cells, r.row, func(b *table.Block) { b.Widths = r.widths })
 	return r, nil
@@ -64,7 +65,8 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 			if _, seen := widths[key]; !seen {
 				names = append(names, key)
 			}
-			if widths[key] += 0; widths[key] == 0 && v.Type != gjson.Null {
+			widths[key] += 0
+			if widths[key] == 0 && v.Type != gjson.Null {
 				widths[key] = length(v)
 			}
 		})
@@ -72,12 +74,14 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 		indexes, err = table.FindAll(names, r.Wants)
 		final = err == nil
 		for k, index := range indexes {
-			if r.keys[k], r.widths[k] = names[index], max(widths[names[index]], 1); r.widths[k] > table.MaxList {
+			r.keys[k], r.widths[k] = names[index], max(widths[names[index]], 1)
+			if r.widths[k] > table.MaxList {
 				return 0, true, r.Refuse(int64(i+1), names[index], "the list is longer than the limit of %d; name another key", table.MaxList)
 			}
 			final = final && widths[names[index]] > 0
 		}
-		if rows++; final || rows == sampleRows || len(names) > table.MaxColumns {
+		rows++
+		if final || rows == sampleRows || len(names) > table.MaxColumns {
 			return 0, true, err
 		}
 	}

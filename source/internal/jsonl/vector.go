@@ -30,7 +30,8 @@ func readVector(object gjson.Result) (v table.Vector, err error) {
 	read := func(value gjson.Result) float64 {
 		n, ok := number.Cell(cell(value).Text)
 		if !ok {
-			n, err = math.NaN(), fmt.Errorf("the vector holds %s, which is not a number; correct it", suggest.Quote(cell(value).Text))
+			n = math.NaN()
+			err = fmt.Errorf("the vector holds %s, which is not a number; correct it", suggest.Quote(cell(value).Text))
 		}
 		return n
 	}

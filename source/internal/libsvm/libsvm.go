@@ -26,7 +26,8 @@ var names = []string{label: "label", weight: "weight", qid: "qid"}
 func Is(head []byte) bool {
 	for line := range strings.Lines(string(head)) {
 		first, rest := text.Field(line)
-		if second, _ := text.Field(rest); first != "" && first[0] != '#' && second != "" {
+		second, _ := text.Field(rest)
+		if first != "" && first[0] != '#' && second != "" {
 			return strings.Trim(first, "+-.:e0123456789") == "" && isPair(second)
 		}
 	}
@@ -50,7 +51,9 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 		first, rest := text.Field(line)
 		y, w, weighted := strings.Cut(first, ":")
 		second, _ := text.Field(rest)
-		if cells[label], cells[weight] = (text.Cell{Text: y, Present: true}), (text.Cell{Text: "1"}); weighted {
+		cells[label] = (text.Cell{Text: y, Present: true})
+		cells[weight] = (text.Cell{Text: "1"})
+		if weighted {
 			cells[weight] = text.Cell{Text: w, Present: true}
 		}
 		cells[qid].Text, cells[qid].Present = strings.CutPrefix(second, "qid:")
@@ -60,8 +63,10 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 		return first != "", nil
 	}, func(b *table.Block) {
 		all := slices.Clone(b.Columns)
-		weighted, grouped := slices.Contains(all[weight].Missing, false), slices.Contains(all[qid].Missing, false)
-		all[weight].Missing, b.Columns = nil, b.Columns[:0] // A line without a weight weighs 1.
+		weighted := slices.Contains(all[weight].Missing, false)
+		grouped := slices.Contains(all[qid].Missing, false)
+		all[weight].Missing = nil
+		b.Columns = b.Columns[:0] // A line without a weight weighs 1.
 		for _, i := range indexes {
 			b.Columns = append(b.Columns, all[i])
 		}

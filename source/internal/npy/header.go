@@ -59,7 +59,8 @@ func readHeader(r io.Reader, size int64) (h header, err error) {
 	if _, err := io.ReadFull(r, start[:10]); err != nil || string(start[:6]) != Magic {
 		return h, errHeader
 	}
-	if h.length = 10; start[6] > 1 {
+	h.length = 10
+	if start[6] > 1 {
 		if _, err := io.ReadFull(r, start[10:]); err != nil {
 			return h, errHeader
 		}
@@ -69,13 +70,16 @@ func readHeader(r io.Reader, size int64) (h header, err error) {
 	if _, err := io.ReadFull(r, text); err != nil || len(text) > maxHeader {
 		return h, errHeader
 	}
-	h.length, h.fortran = h.length+int64(len(text)), fortranPattern.Match(text)
-	descr, shape := descrPattern.FindSubmatch(text), shapePattern.FindSubmatch(text)
+	h.length += int64(len(text))
+	h.fortran = fortranPattern.Match(text)
+	descr := descrPattern.FindSubmatch(text)
+	shape := shapePattern.FindSubmatch(text)
 	if descr == nil || shape == nil {
 		return h, errHeader
 	}
 	dims := dimensions(string(shape[1]))
-	if h.named = descr[1][0] == '['; len(dims) == 0 || len(dims) > 2 || h.named && len(dims) > 1 {
+	h.named = descr[1][0] == '['
+	if len(dims) == 0 || len(dims) > 2 || h.named && len(dims) > 1 {
 		return h, fmt.Errorf("the array has %d dimensions; save one of rows, or of rows and columns", len(dims))
 	}
 	h.rows = dims[0]
@@ -119,7 +123,8 @@ func (h *header) addField(name, typ string, dims []int64) error {
 		return fmt.Errorf("type %.20q cannot be read, and Python objects never are; save numbers, or text with astype(str)", typ)
 	}
 	f := field{name: name, kind: m[2][0], big: m[1] == ">", unit: m[4], width: 1, offset: h.record}
-	if f.size, _ = strconv.Atoi(m[3]); f.kind == 'U' {
+	f.size, _ = strconv.Atoi(m[3])
+	if f.kind == 'U' {
 		f.size *= 4
 	}
 	if len(dims) > 1 || len(dims) == 1 && (dims[0] < 1 || dims[0] > table.MaxList) {
@@ -128,7 +133,8 @@ func (h *header) addField(name, typ string, dims []int64) error {
 	if len(dims) == 1 {
 		f.width = int(dims[0])
 	}
-	if h.record += f.size * f.width; h.record > maxRecord {
+	h.record += f.size * f.width
+	if h.record > maxRecord {
 		return fmt.Errorf("a row is longer than the limit of %d MiB; save only the columns that are needed", maxRecord>>20)
 	}
 	h.fields = append(h.fields, f)

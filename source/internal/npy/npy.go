@@ -48,7 +48,8 @@ func Open(req table.Request, file io.ReaderAt, size int64) (table.Reader, error)
 	a := &array{stream: io.NewSectionReader(file, 0, size), file: file}
 	r := &reader{Request: req, arrays: []*array{a}, size: size}
 	var err error
-	if a.header, err = readHeader(a.stream, size); err == nil {
+	a.header, err = readHeader(a.stream, size)
+	if err == nil {
 		err = r.choose(a)
 	}
 	return r.start(err)
@@ -103,7 +104,8 @@ func OpenZip(req table.Request, file io.ReaderAt, size int64) (table.Reader, err
 		if err != nil {
 			return r.start(fmt.Errorf("array %q: %w", names[index], err))
 		}
-		if a.name, r.arrays = names[index], append(r.arrays, a); i < len(req.Wants) {
+		a.name, r.arrays = names[index], append(r.arrays, a)
+		if i < len(req.Wants) {
 			r.take(i, a.fields[0], req.Wants[i].Use)
 		}
 	}
@@ -115,7 +117,8 @@ const maxFortran = 1 << 30
 
 func openMember(member *zip.File) (a *array, err error) {
 	a = new(array)
-	if a.stream, err = member.Open(); err != nil {
+	a.stream, err = member.Open()
+	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, table.DamagedCure)
 	}
 	a.header, err = readHeader(a.stream, int64(member.UncompressedSize64))
@@ -131,7 +134,8 @@ func openMember(member *zip.File) (a *array, err error) {
 		return nil, fmt.Errorf("in Fortran order it is larger than the limit of %d MiB; save it with ascontiguousarray", maxFortran>>20)
 	}
 	data, err := io.ReadAll(a.stream)
-	if a.file, a.length = bytes.NewReader(data), 0; err != nil {
+	a.file, a.length = bytes.NewReader(data), 0
+	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, table.DamagedCure)
 	}
 	return a, nil
@@ -139,12 +143,15 @@ func openMember(member *zip.File) (a *array, err error) {
 
 func (r *reader) start(err error) (table.Reader, error) {
 	for _, p := range r.parts {
-		if _, ok := p.field.decode(nil, 0, p.use, new(column.Scratch)); !ok && err == nil {
+		_, ok := p.field.decode(nil, 0, p.use, new(column.Scratch))
+		if !ok && err == nil {
 			err = fmt.Errorf("type %c%d cannot be read; save booleans, integers, floats, times or text", p.field.kind, p.field.size)
 		}
 	}
 	for _, a := range r.arrays {
-		if r.rows, r.record = r.arrays[0].rows, r.record+int64(a.record); a.rows != r.rows && err == nil {
+		r.rows = r.arrays[0].rows
+		r.record += int64(a.record)
+		if a.rows != r.rows && err == nil {
 			err = fmt.Errorf("array %q has %d rows and %q has %d; save arrays of one length", r.arrays[0].name, r.rows, a.name, a.rows)
 		}
 	}
@@ -159,7 +166,8 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 	if r.next == r.rows {
 		return nil, nil
 	}
-	first, n := r.next, int(min(r.rows-r.next, int64(table.BlockRows(int(r.record/4)))))
+	first := r.next
+	n := int(min(r.rows-r.next, int64(table.BlockRows(int(r.record/4)))))
 	r.next += int64(n)
 	m.Scratch.Reset()
 	data := make([][]byte, len(r.arrays))
@@ -173,9 +181,11 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 		b := table.Block{Len: n, Row: first + 1, Widths: r.widths}
 		for _, p := range r.parts {
 			f, a := p.field, r.arrays[p.array]
-			values, stride := data[p.array][f.offset+p.index*f.size:], a.record
+			values := data[p.array][f.offset+p.index*f.size:]
+			stride := a.record
 			if a.fortran && !a.named {
-				values, stride = data[p.array][p.index*f.size*n:], f.size
+				values = data[p.array][p.index*f.size*n:]
+				stride = f.size
 			}
 			packed := m.Scratch.Column(column.Uint8, n*f.size).Bytes()
 			for i := 0; i < n && stride != f.size; i++ {
@@ -202,7 +212,8 @@ func (a *array) read(dst []byte, first int64, n int) error {
 	}
 	size := a.fields[0].size
 	for k := range a.fields[0].width {
-		if got, err := a.file.ReadAt(dst[k*size*n:][:size*n], a.length+(int64(k)*a.rows+first)*int64(size)); got < size*n {
+		got, err := a.file.ReadAt(dst[k*size*n:][:size*n], a.length+(int64(k)*a.rows+first)*int64(size))
+		if got < size*n {
 			return err
 		}
 	}
@@ -231,7 +242,8 @@ func (f field) decode(data []byte, n int, use table.Use, s *column.Scratch) (col
 		texts := column.Take[string](s, n)
 		for i := range texts {
 			value := data[i*f.size:][:f.size]
-			if texts[i] = string(value); f.kind == 'U' {
+			texts[i] = string(value)
+			if f.kind == 'U' {
 				texts[i] = string(column.As[int32](column.Over(column.Int32, value)))
 			}
 			texts[i] = strings.TrimRight(texts[i], "\x00")

@@ -29,12 +29,14 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 	var err error
 	switch codec {
 	case format.Snappy:
-		if n, err = snappy.DecodedLen(src); err == nil && n == len(dst) {
+		n, err = snappy.DecodedLen(src)
+		if err == nil && n == len(dst) {
 			_, err = snappy.Decode(dst, src)
 		}
 	case format.Zstd:
 		var d *zstd.Decoder
-		if d, err = zstdDecoder(); err == nil {
+		d, err = zstdDecoder()
+		if err == nil {
 			var out []byte
 			out, err = d.DecodeAll(src, dst[:0])
 			n = len(out)
@@ -45,7 +47,8 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		n, err = hadoopLZ4(dst, src)
 	case format.Gzip:
 		var r io.Reader
-		if r, err = gzip.NewReader(bytes.NewReader(src)); err == nil {
+		r, err = gzip.NewReader(bytes.NewReader(src))
+		if err == nil {
 			n, err = readAll(r, dst)
 		}
 	case format.Brotli:
@@ -73,7 +76,8 @@ func readAll(r io.Reader, dst []byte) (int, error) {
 func hadoopLZ4(dst, src []byte) (int, error) {
 	n, rest := 0, src
 	for len(rest) >= 8 {
-		size, packed := int64(binary.BigEndian.Uint32(rest)), int64(binary.BigEndian.Uint32(rest[4:]))
+		size := int64(binary.BigEndian.Uint32(rest))
+		packed := int64(binary.BigEndian.Uint32(rest[4:]))
 		if size > int64(len(dst)-n) || packed > int64(len(rest)-8) {
 			break
 		}
@@ -81,7 +85,8 @@ func hadoopLZ4(dst, src []byte) (int, error) {
 		if err != nil || int64(got) != size {
 			break
 		}
-		if n, rest = n+got, rest[8+packed:]; len(rest) == 0 {
+		n, rest = n+got, rest[8+packed:]
+		if len(rest) == 0 {
 			return n, nil
 		}
 	}

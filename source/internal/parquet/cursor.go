@@ -53,7 +53,10 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 		return errors.New("the column does not match its row group")
 	}
 	c.leaf, c.file, c.codec, c.at, c.end = l, file, m.Codec, start, start+m.TotalCompressedSize
-	c.unread, c.dictionary, c.left, c.list = m.NumValues, column.Column{}, 0, listState{}
+	c.unread = m.NumValues
+	c.dictionary = column.Column{}
+	c.left = 0
+	c.list = listState{}
 	return nil
 }
 
@@ -83,7 +86,8 @@ func (c *cursor) nextPage(skip int64) (int64, error) {
 			}
 			continue
 		}
-		if c.unread -= int64(count); c.unread < 0 {
+		c.unread -= int64(count)
+		if c.unread < 0 {
 			return 0, errors.New("the column has more rows than its row group")
 		}
 		if int64(count) > skip {
@@ -106,7 +110,8 @@ func (c *cursor) loadDictionary(count int) error {
 	if values.Len() < count {
 		return errShortRuns
 	}
-	if c.dictionary = values.Slice(0, count); c.kind != column.String {
+	c.dictionary = values.Slice(0, count)
+	if c.kind != column.String {
 		c.dictionary = column.Append(&c.dictMemory, column.Column{}, c.dictionary)
 	}
 	return nil
@@ -120,14 +125,16 @@ func (c *cursor) loadPage(count int) error {
 	c.left, c.levels = count, hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
 	c.repeats = hybrid{data: p.repeats, width: 1}
 	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // Old files use it.
-	c.values, c.indexes = c.dictionary.Slice(0, 0), hybrid{}
+	c.values = c.dictionary.Slice(0, 0)
+	c.indexes = hybrid{}
 	switch {
 	case len(p.values) == 0: // only nulls
 	case c.indexed:
 		c.indexes = hybrid{data: p.values[1:], width: uint(p.values[0])}
 	default:
 		if c.kind == column.Bool {
-			if count, err = c.present(count); err != nil {
+			count, err = c.present(count)
+			if err != nil {
 				return err
 			}
 		}
@@ -182,7 +189,8 @@ func (c *cursor) readLevels(out *column.Column, at, n int, s *column.Scratch) (n
 		return 0, nil
 	}
 	ahead := c.levels
-	if level, ok := ahead.skipRun(n); ok && level == c.maxDef {
+	level, ok := ahead.skipRun(n)
+	if ok && level == c.maxDef {
 		c.levels = ahead
 		return 0, nil
 	}
@@ -229,17 +237,23 @@ func (c *cursor) readValues(dst column.Column) error {
 
 // lookUp fills a repeated run with its value, and decodes indexes only where they are packed.
 func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) error {
-	h, dst, dictionary := &c.indexes, column.As[T](out), column.As[T](c.dictionary)
+	h := &c.indexes
+	dst := column.As[T](out)
+	dictionary := column.As[T](c.dictionary)
 	for len(dst) > 0 {
 		n := min(h.spares+8*min(h.groups, stretchLen), len(dst), stretchLen)
 		switch {
 		case h.width-1 < 8 && h.spares == 0 && h.groups > 0 && h.groups <= 4 && len(dst) >= 8 && len(h.data) >= 8:
 			// Rare labels alternate between runs and a group or two, too few to repay the general way.
-			word, width, mask := binary.LittleEndian.Uint64(h.data), h.width&63, uint64(1)<<h.width-1
+			word := binary.LittleEndian.Uint64(h.data)
+			width := h.width & 63
+			mask := uint64(1)<<h.width - 1
 			for i := range dst[:8] {
 				dst[i], word = dictionary[word&mask], word>>width
 			}
-			n, h.groups, h.data = 8, h.groups-1, h.data[width:]
+			n = 8
+			h.groups = h.groups - 1
+			h.data = h.data[width:]
 		case n > 0:
 			if err := h.read(c.stretch[:n]); err != nil {
 				return err
@@ -268,7 +282,22 @@ func fill[T any](dst []T, n int, v T) {
 	i := 0
 	for ; i < n && i+16 <= len(dst); i += 16 {
 		d := dst[i : i+16]
-		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7], d[8], d[9], d[10], d[11], d[12], d[13], d[14], d[15] = v, v, v, v, v, v, v, v, v, v, v, v, v, v, v, v
+		d[0] = v
+		d[1] = v
+		d[2] = v
+		d[3] = v
+		d[4] = v
+		d[5] = v
+		d[6] = v
+		d[7] = v
+		d[8] = v
+		d[9] = v
+		d[10] = v
+		d[11] = v
+		d[12] = v
+		d[13] = v
+		d[14] = v
+		d[15] = v
 	}
 	for ; i < n; i++ {
 		dst[i] = v
@@ -280,9 +309,11 @@ func spread(c column.Column, values int, s *column.Scratch) {
 	packed := s.Column(c.Kind, values+1)
 	column.Copy(packed, c.Slice(0, values))
 	column.Clear(packed.Slice(values, values+1))
-	rows, next := column.Take[uint32](s, c.Len()), uint32(0)
+	rows := column.Take[uint32](s, c.Len())
+	var next uint32
 	for i, missing := range c.Missing {
-		if rows[i] = uint32(values); !missing {
+		rows[i] = uint32(values)
+		if !missing {
 			rows[i] = next
 			next++
 		}

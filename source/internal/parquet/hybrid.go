@@ -80,7 +80,8 @@ func (h *hybrid) read(dst []uint32) error {
 		case h.groups > 0:
 			// Some writers end the page's last group after its last value.
 			h.spares = min(8, 8*len(h.data)/int(max(h.width, 1))+8*int(1-min(h.width, 1)))
-			if err = h.unpack(h.spare[:], max(h.spares, 1)); h.spares < 8 {
+			err = h.unpack(h.spare[:], max(h.spares, 1))
+			if h.spares < 8 {
 				copy(h.spare[8-h.spares:], h.spare[:h.spares])
 			}
 		default:
@@ -105,6 +106,7 @@ func (h *hybrid) unpack(dst []uint32, n int) error {
 	} else {
 		bitpack.Unpack(column.As[int32](column.Of(dst)), h.data[:size+bitpack.PaddingInt32], h.width)
 	}
-	h.groups, h.data = h.groups-len(dst)/8, h.data[min(size, len(h.data)):]
+	h.groups = h.groups - len(dst)/8
+	h.data = h.data[min(size, len(h.data)):]
 	return nil
 }

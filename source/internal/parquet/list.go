@@ -30,7 +30,8 @@ func (c *cursor) readLists(n int, s *column.Scratch, add func([]float64)) error 
 			if len(l.values) == 0 || len(l.row) > 0 && l.repeats[0] == 0 {
 				break
 			}
-			if l.row = append(l.row, l.values[0]); len(l.row) > table.MaxList {
+			l.row = append(l.row, l.values[0])
+			if len(l.row) > table.MaxList {
 				return unsupported{fmt.Errorf("a list is longer than the limit of %d; name another column", table.MaxList)}
 			}
 		}
@@ -55,7 +56,8 @@ func (c *cursor) readElements(s *column.Scratch) error {
 	}
 	elements, err := c.read(len(c.list.repeats), s)
 	if err == nil {
-		if c.list.values, err = table.Elements(elements); err != nil {
+		c.list.values, err = table.Elements(elements)
+		if err != nil {
 			return unsupported{err}
 		}
 	}
@@ -64,7 +66,9 @@ func (c *cursor) readElements(s *column.Scratch) error {
 
 // findWidth sets a list column's width to the length of its first list that has values.
 func (r *Reader) findWidth(l *leaf) error {
-	c, s, found := new(cursor), new(column.Scratch), l.maxRep == 0
+	c := new(cursor)
+	s := new(column.Scratch)
+	found := l.maxRep == 0
 	for i := 0; i < len(r.meta.RowGroups) && !found; i++ {
 		group := &r.meta.RowGroups[i]
 		if group.NumRows == 0 {
@@ -73,11 +77,15 @@ func (r *Reader) findWidth(l *leaf) error {
 		err := r.openCursor(c, l, group)
 		for row := int64(0); err == nil && row < group.NumRows && !found; row++ {
 			if l.vectorFields != nil {
-				err = c.readVectors(1, s, func(v table.Vector) { l.width, found = max(v.Len(), 1), v.Len() > 0 })
+				err = c.readVectors(1, s, func(v table.Vector) {
+					l.width = max(v.Len(), 1)
+					found = v.Len() > 0
+				})
 				continue
 			}
 			err = c.readLists(1, s, func(list []float64) {
-				l.width, found = len(list), len(list) > 1 || slices.ContainsFunc(list, func(v float64) bool { return !math.IsNaN(v) })
+				l.width = len(list)
+				found = len(list) > 1 || slices.ContainsFunc(list, func(v float64) bool { return !math.IsNaN(v) })
 			})
 		}
 		if err != nil {

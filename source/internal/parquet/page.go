@@ -66,7 +66,8 @@ func (p *pages) next() error {
 
 // count returns the values, nulls included, in the page.
 func (p *pages) count() int {
-	switch h := &p.header; h.Type {
+	h := &p.header
+	switch h.Type {
 	case format.DataPage:
 		return int(h.DataPageHeader.V.NumValues)
 	case format.DataPageV2:
@@ -96,17 +97,24 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	if h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(data) {
 		return page{}, errors.New("a page fails its checksum")
 	}
-	out, size, compressed := page{encoding: format.Plain}, int(h.UncompressedPageSize), p.codec != format.Uncompressed
+	out := page{encoding: format.Plain}
+	size := int(h.UncompressedPageSize)
+	compressed := p.codec != format.Uncompressed
 	if v2 := &h.DataPageHeaderV2.V; h.Type == format.DataPageV2 {
 		from := int(v2.RepetitionLevelsByteLength)
 		to := from + int(v2.DefinitionLevelsByteLength)
 		if from < 0 || to < from || to > min(len(data), size) {
 			return page{}, errPageSize
 		}
-		out.repeats, out.levels, out.encoding, data, size = data[:from], data[from:to], v2.Encoding, data[to:], size-to
+		out.repeats = data[:from]
+		out.levels = data[from:to]
+		out.encoding = v2.Encoding
+		data = data[to:]
+		size = size - to
 		compressed = compressed && (v2.IsCompressed.V || !v2.IsCompressed.Valid)
 	}
-	if out.values = data; compressed && (size > 0 || len(data) > 0) {
+	out.values = data
+	if compressed && (size > 0 || len(data) > 0) {
 		out.values = padded(&p.big, size)
 		if err := decompress(p.codec, out.values, data); err != nil {
 			return page{}, err
@@ -125,7 +133,8 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 				return page{}, errPageSize
 			}
 			end := 4 + int(binary.LittleEndian.Uint32(out.values))
-			*levels, out.values = out.values[4:end], out.values[end:]
+			*levels = out.values[4:end]
+			out.values = out.values[end:]
 		}
 	}
 	return out, nil

@@ -23,7 +23,8 @@ func scan(file []byte, name string, emit func(*table.Block) error) error {
 	r, err := Open(table.Request{Path: "f.parquet", Wants: []table.Want{{Name: name}}, Threads: 2, Progress: func(int64) {}}, bytes.NewReader(file), int64(len(file)))
 	for m := new(table.Memory); err == nil; {
 		var task table.Task
-		if task, err = r.Next(m); task == nil {
+		task, err = r.Next(m)
+		if task == nil {
 			break
 		}
 		err = task(emit)
@@ -38,7 +39,8 @@ func read(file []byte, name string) (cells []string, err error) {
 			return errors.New("rows are misnumbered, or too many for a test")
 		}
 		for i := range b.Len {
-			if c := b.Columns[0]; c.Missing != nil && c.Missing[i] {
+			c := b.Columns[0]
+			if c.Missing != nil && c.Missing[i] {
 				cells = append(cells, "null")
 			} else {
 				cells = append(cells, c.Text(i))
@@ -61,12 +63,14 @@ func write(t testing.TB, rng *rand.Rand, node parquet.Node, value func(int) any,
 	rows := make([]parquet.Row, n)
 	for i := range rows {
 		v := value(rng.IntN(1 << rng.IntN(12)))
-		if rows[i] = (parquet.Row{parquet.ValueOf(v).Level(0, def, 0)}); rng.IntN(100) < nulls {
+		rows[i] = (parquet.Row{parquet.ValueOf(v).Level(0, def, 0)})
+		if rng.IntN(100) < nulls {
 			v, rows[i][0] = "null", parquet.NullValue().Level(0, 0, 0)
 		}
 		cells = append(cells, fmt.Sprint(v))
 	}
-	if _, err := w.WriteRows(rows); err != nil || w.Close() != nil {
+	_, err := w.WriteRows(rows)
+	if err != nil || w.Close() != nil {
 		t.Fatal(err)
 	}
 	return buf.Bytes(), cells
@@ -98,7 +102,9 @@ func eachFile(t testing.TB, seed uint64, rows int, visit func(name string, file 
 	rng := rand.New(rand.NewPCG(seed, 0))
 	for _, typ := range types {
 		for _, enc := range typ.encodings {
-			codec, version, nulls := codecs[rng.IntN(len(codecs))], 1+rng.IntN(2), []int{-1, 0, 10, 100}[rng.IntN(4)]
+			codec := codecs[rng.IntN(len(codecs))]
+			version := 1 + rng.IntN(2)
+			nulls := []int{-1, 0, 10, 100}[rng.IntN(4)]
 			file, cells := write(t, rng, parquet.Encoded(typ.node, enc), typ.value, rng.IntN(rows), nulls, parquet.Compression(codec),
 				parquet.DataPageVersion(version), parquet.PageBufferSize(64<<rng.IntN(10)), parquet.MaxRowsPerRowGroup(int64(1+rows/3)))
 			visit(fmt.Sprintf("%v %v %v v%d nulls=%d", typ.node.Type(), enc, codec, version, nulls), file, cells)
@@ -109,7 +115,8 @@ func eachFile(t testing.TB, seed uint64, rows int, visit func(name string, file 
 func TestReadsWhatParquetGoWrites(t *testing.T) {
 	for seed := range uint64(6) {
 		eachFile(t, seed, 9000, func(name string, file []byte, want []string) {
-			if got, err := read(file, "x"); err != nil || !slices.Equal(got, want) {
+			got, err := read(file, "x")
+			if err != nil || !slices.Equal(got, want) {
 				t.Errorf("%s: %d cells, %v; want %d other ones", name, len(got), err, len(want))
 			}
 		})
@@ -118,7 +125,8 @@ func TestReadsWhatParquetGoWrites(t *testing.T) {
 
 func TestLargeRowGroupIsSplit(t *testing.T) {
 	file, want := write(t, rand.New(rand.NewPCG(1, 0)), parquet.Encoded(types[1].node, &parquet.RLEDictionary), types[1].value, 2*minTaskRows+77, 3)
-	if got, err := read(file, "x"); err != nil || !slices.Equal(got, want) {
+	got, err := read(file, "x")
+	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("%d cells, %v; want %d other ones", len(got), err, len(want))
 	}
 }
@@ -133,7 +141,8 @@ func TestNestedColumns(t *testing.T) {
 	}
 	half := 0.5
 	var buf bytes.Buffer
-	if err := parquet.Write(&buf, []row{{Model: &inner{&half}}, {Model: &inner{}}, {Tags: []string{"a"}}}); err != nil {
+	err := parquet.Write(&buf, []row{{Model: &inner{&half}}, {Model: &inner{}}, {Tags: []string{"a"}}})
+	if err != nil {
 		t.Fatal(err)
 	}
 	if got, err := read(buf.Bytes(), "model.score"); err != nil || !slices.Equal(got, []string{"0.5", "null", "null"}) {
@@ -147,7 +156,8 @@ func TestNestedColumns(t *testing.T) {
 // Pages here have checksums, so a flipped bit can only be refused or land in what is not read.
 func TestDamageIsRefused(t *testing.T) {
 	eachFile(t, 1, 60, func(name string, file []byte, want []string) {
-		if _, err := read(file[:len(file)-1], "x"); err == nil || !strings.Contains(err.Error(), "cut short") {
+		_, err := read(file[:len(file)-1], "x")
+		if err == nil || !strings.Contains(err.Error(), "cut short") {
 			t.Errorf("%s, cut short: got %v", name, err)
 		}
 		refused := 0
@@ -169,7 +179,8 @@ func TestDamageIsRefused(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	eachFile(f, 2, 40, func(_ string, file []byte, _ []string) { f.Add(file) })
 	f.Fuzz(func(t *testing.T, file []byte) {
-		if _, err := read(file, "x"); err != nil && !strings.HasPrefix(err.Error(), "f.parquet") && !strings.Contains(err.Error(), "for a test") {
+		_, err := read(file, "x")
+		if err != nil && !strings.HasPrefix(err.Error(), "f.parquet") && !strings.Contains(err.Error(), "for a test") {
 			t.Errorf("the error does not name the file: %v", err)
 		}
 	})
@@ -198,7 +209,8 @@ func BenchmarkPages(b *testing.B) {
 				page, err = pages.ReadPage()
 				parquet.Release(page)
 			}
-			if err = errors.Join(pages.Close(), err); !errors.Is(err, io.EOF) {
+			err = errors.Join(pages.Close(), err)
+			if !errors.Is(err, io.EOF) {
 				b.Fatal(err)
 			}
 		}
@@ -217,7 +229,8 @@ func TestEitherAnnotationIsEnough(t *testing.T) {
 			t.Fatal(err)
 		}
 		l := r.leaves[0]
-		if erase(l.SchemaElement); l.choose(table.ID) != nil || l.kind != column.Uint32 {
+		erase(l.SchemaElement)
+		if l.choose(table.ID) != nil || l.kind != column.Uint32 {
 			t.Errorf("with only the %s type, the column is read as %v", name, l.kind)
 		}
 	}
@@ -233,7 +246,8 @@ func TestHadoopLZ4(t *testing.T) {
 		framed("abc"): false, framed("abc") + framed("defgh"): false, framed("abc") + framed("defg")[:10]: false,
 	} {
 		dst := make([]byte, 7)
-		if err := decompress(format.Lz4, dst, []byte(src)); (err == nil) != ok || ok && string(dst) != "abcdefg" {
+		err := decompress(format.Lz4, dst, []byte(src))
+		if (err == nil) != ok || ok && string(dst) != "abcdefg" {
 			t.Errorf("%q: got %q, %v", src, dst, err)
 		}
 	}
@@ -258,7 +272,8 @@ func TestAChunkMustMatchItsRowGroup(t *testing.T) {
 func TestTheSearchForAHeaderIsBounded(t *testing.T) {
 	junk := bytes.Repeat([]byte{0xff}, 20<<20)
 	p := pages{file: bytes.NewReader(junk), end: int64(len(junk))}
-	if err := p.next(); err == nil || len(p.raw) > 16<<20 {
+	err := p.next()
+	if err == nil || len(p.raw) > 16<<20 {
 		t.Errorf("read %d bytes, and got %v", len(p.raw), err)
 	}
 }

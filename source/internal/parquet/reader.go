@@ -47,10 +47,12 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	r := &Reader{Request: req, file: file, size: size}
 	var leaves []leaf
 	if err := table.Contain(func() (err error) {
-		if err = r.readFooter(); err != nil {
+		err = r.readFooter()
+		if err != nil {
 			return err
 		}
-		if leaves, err = readSchema(r.meta.Schema); err != nil {
+		leaves, err = readSchema(r.meta.Schema)
+		if err != nil {
 			return err
 		}
 		return r.checkGroups(len(leaves))
@@ -74,7 +76,9 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 		if err := table.Contain(func() error { return r.findWidth(&l) }); err != nil {
 			return nil, fmt.Errorf("%s: column %q: %w", req.Path, l.name, explain(err))
 		}
-		r.leaves, r.widths, r.columns = append(r.leaves, &l), append(r.widths, l.width), r.columns+l.width
+		r.leaves = append(r.leaves, &l)
+		r.widths = append(r.widths, l.width)
+		r.columns += l.width
 	}
 	return r, nil
 }
@@ -152,7 +156,8 @@ func unmarshal(data []byte, v any) (int, error) {
 func (r *Reader) checkGroups(leaves int) error {
 	var rows int64
 	for _, g := range r.meta.RowGroups {
-		if rows += g.NumRows; g.NumRows < 0 || rows < 0 || len(g.Columns) != leaves {
+		rows += g.NumRows
+		if g.NumRows < 0 || rows < 0 || len(g.Columns) != leaves {
 			return errors.New("a row group does not match the schema")
 		}
 	}
@@ -171,8 +176,11 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	if r.group == len(groups) {
 		return nil, nil
 	}
-	group, from, first := &groups[r.group], r.at, r.first
-	left, most := group.NumRows-from, max(minTaskRows, r.meta.NumRows/int64(4*r.Threads))
+	group := &groups[r.group]
+	from := r.at
+	first := r.first
+	left := group.NumRows - from
+	most := max(minTaskRows, r.meta.NumRows/int64(4*r.Threads))
 	if slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }) {
 		most = left // A page of lists does not say how many rows it has.
 	}
@@ -214,12 +222,13 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 		}
 		return nil
 	}
-	if err := each(first, func(c *cursor, l *leaf) error {
+	err := each(first, func(c *cursor, l *leaf) error {
 		if err := r.openCursor(c, l, group); err != nil {
 			return err
 		}
 		return c.skip(from, &m.Scratch)
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	for end := first + rows; first < end; {
@@ -230,7 +239,7 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 		n := int((end-first-1)/blocks + 1)
 		*b = table.Block{Len: n, Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
 		var uneven error
-		if err := each(first, func(c *cursor, l *leaf) error {
+		err := each(first, func(c *cursor, l *leaf) error {
 			if l.maxRep == 0 {
 				col, err := c.read(n, &m.Scratch)
 				b.Columns = append(b.Columns, col)
@@ -247,7 +256,8 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 				b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), l.name, "%s", lists.Problem)
 			}
 			return err
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
 		b.Truncate(b.Len)

@@ -46,7 +46,8 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 				return errors.New("the schema ends early")
 			}
 			l := parent
-			l.SchemaElement, l.index = &elements[next], len(leaves)
+			l.SchemaElement = &elements[next]
+			l.index = len(leaves)
 			next++
 			if l.maxRep == 0 && depth > 0 {
 				l.name += "."
@@ -58,7 +59,8 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 				l.maxDef++
 			}
 			if l.RepetitionType.V == format.Repeated {
-				if l.maxRep++; parent.maxRep == 0 && depth > 0 && children == 1 {
+				l.maxRep++
+				if parent.maxRep == 0 && depth > 0 && children == 1 {
 					l.name = parent.name // This is the group that wraps a list's elements.
 				}
 			}
@@ -93,7 +95,8 @@ func (l *leaf) choose(use table.Use) error {
 			return err
 		}
 	}
-	if l.stored = storedKinds[l.Type.V]; l.stored == column.None {
+	l.stored = storedKinds[l.Type.V]
+	if l.stored == column.None {
 		return fmt.Errorf("type %v cannot be read; store it as integers, floats, booleans or text", l.Type.V)
 	}
 	if l.maxRep > 1 {
@@ -104,7 +107,8 @@ func (l *leaf) choose(use table.Use) error {
 		l.stored = cmp.Or(map[column.Kind]column.Kind{column.Int32: column.Uint32, column.Int64: column.Uint64}[l.stored], l.stored)
 	}
 	l.kind, l.width = l.stored, 1
-	if l.convert = l.converter(use); l.convert != nil {
+	l.convert = l.converter(use)
+	if l.convert != nil {
 		return table.Contain(func() error {
 			l.kind = l.convert(new(column.Scratch).Column(l.stored, 0)).Kind
 			return nil

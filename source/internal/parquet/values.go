@@ -82,7 +82,8 @@ func wrap[T column.Element](values []T, err error) (column.Column, error) {
 func deltaCount(data []byte) (count uint64) {
 	for range 3 {
 		var n int
-		if count, n = binary.Uvarint(data); n <= 0 {
+		count, n = binary.Uvarint(data)
+		if n <= 0 {
 			return 0
 		}
 		data = data[n:]
@@ -136,7 +137,8 @@ func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, e
 	if err != nil {
 		return column.Column{}, err
 	}
-	all, values := unsafe.String(unsafe.SliceData(text), len(text)), make([]string, max(len(offsets)-1, 0))
+	all := unsafe.String(unsafe.SliceData(text), len(text))
+	values := make([]string, max(len(offsets)-1, 0))
 	for i := range values {
 		values[i] = all[offsets[i]:offsets[i+1]]
 	}

@@ -21,23 +21,27 @@ type Cell struct {
 func (r *Splitter) ByLine(width int, row func(line string, number int64, cells []Cell) (isRow bool, err error),
 	finish func(*table.Block)) func(*table.Memory, []byte, int64, int, func(*table.Block) error) error {
 	return func(m *table.Memory, text []byte, number int64, lines int, emit func(*table.Block) error) (err error) {
-		rest, cells := unsafe.String(unsafe.SliceData(text), len(text)), make([]Cell, width)
+		rest := unsafe.String(unsafe.SliceData(text), len(text))
+		cells := make([]Cell, width)
 		for room := min(lines, table.BlockRows(width)); rest != "" && err == nil; {
 			m.Scratch.Reset()
-			texts, missing := column.Take[string](&m.Scratch, width*room), column.Take[bool](&m.Scratch, width*room)
+			texts := column.Take[string](&m.Scratch, width*room)
+			missing := column.Take[bool](&m.Scratch, width*room)
 			b := table.Block{Rows: column.Take[int64](&m.Scratch, room)}
 			for ; rest != "" && b.Len < room && err == nil; number++ {
 				var line string
 				line, rest, _ = strings.Cut(rest, string(rune(r.EOL)))
 				isRow := false
-				if clear(cells); strings.TrimSpace(line) != "" {
+				clear(cells)
+				if strings.TrimSpace(line) != "" {
 					isRow, err = row(line, number, cells)
 				}
 				if !isRow || err != nil {
 					continue
 				}
 				for k, cell := range cells {
-					texts[k*room+b.Len], missing[k*room+b.Len] = cell.Text, !cell.Present
+					texts[k*room+b.Len] = cell.Text
+					missing[k*room+b.Len] = !cell.Present
 				}
 				b.Rows[b.Len] = number
 				b.Len++
@@ -50,7 +54,8 @@ func (r *Splitter) ByLine(width int, row func(line string, number int64, cells [
 				c.Missing = missing[k*room:][:b.Len]
 				b.Columns = append(b.Columns, c)
 			}
-			if b.Row = b.Rows[0]; finish != nil {
+			b.Row = b.Rows[0]
+			if finish != nil {
 				finish(&b)
 			}
 			err = cmp.Or(emit(&b), err)

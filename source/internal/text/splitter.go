@@ -98,7 +98,9 @@ func (r *Splitter) Start(look func(lines []byte) (skip int, final bool, err erro
 		case err != nil:
 			return fmt.Errorf("%s: %w", r.Path, err)
 		}
-		r.offset, r.head, r.link = int64(skip), head[skip:], make(chan handover, 1)
+		r.offset = int64(skip)
+		r.head = head[skip:]
+		r.link = make(chan handover, 1)
 		r.link <- handover{line: 1 + int64(bytes.Count(head[:skip], []byte{r.EOL}))}
 		return nil
 	}
@@ -106,7 +108,8 @@ func (r *Splitter) Start(look func(lines []byte) (skip int, final bool, err erro
 
 // lineEnd tells the carriage returns of old Macs from the line feeds of all else.
 func lineEnd(head []byte) byte {
-	if i := bytes.IndexByte(head, '\r'); i >= 0 && i+1 < len(head) && bytes.IndexByte(head, '\n') < 0 {
+	i := bytes.IndexByte(head, '\r')
+	if i >= 0 && i+1 < len(head) && bytes.IndexByte(head, '\n') < 0 {
 		return '\r'
 	}
 	return '\n'
@@ -118,7 +121,8 @@ func (r *Splitter) Next(m *table.Memory) (table.Task, error) {
 		return nil, nil
 	}
 	mem := &m.Buffers
-	n, offset := max(BlockSize, len(r.head)), r.offset
+	n := max(BlockSize, len(r.head))
+	offset := r.offset
 	if r.File != nil {
 		n = int(min(int64(BlockSize), r.Size-offset))
 		r.offset += int64(n)
@@ -130,13 +134,16 @@ func (r *Splitter) Next(m *table.Memory) (table.Task, error) {
 	if r.File == nil {
 		kept := copy(block, r.head)
 		more, err := r.fill(block[kept:], kept > 0)
-		if r.done = errors.Is(err, io.EOF); err != nil && !r.done {
+		r.done = errors.Is(err, io.EOF)
+		if err != nil && !r.done {
 			// The rows before the failure may hold an earlier error.
 			r.done, readErr = true, ReadError(r.Path, err)
 		}
 		block, r.head = block[:kept+more], nil
 	}
-	from, to, last := r.link, make(chan handover, 1), r.done && readErr == nil
+	from := r.link
+	to := make(chan handover, 1)
+	last := r.done && readErr == nil
 	r.link = to
 	return func(emit func(*table.Block) error) error {
 		defer close(to)
@@ -176,7 +183,8 @@ func (r *Splitter) records(mem *table.Buffers, block []byte, last bool, from, to
 	}
 	// Guess, before waiting, that the first line break ends a record.
 	first := bytes.IndexByte(block, r.EOL) + 1
-	end, lines := first+r.WholeRecords(block[first:]), bytes.Count(block, []byte{r.EOL})
+	end := first + r.WholeRecords(block[first:])
+	lines = bytes.Count(block, []byte{r.EOL})
 
 	before, ok := <-from
 	if !ok {
@@ -189,7 +197,8 @@ func (r *Splitter) records(mem *table.Buffers, block []byte, last bool, from, to
 		mem.Joined = append(append(mem.Joined[:0], before.rest...), block...)
 		text = mem.Joined
 	}
-	if first += len(before.rest); first > len(before.rest) && r.WholeRecords(text[:first]) == first {
+	first += len(before.rest)
+	if first > len(before.rest) && r.WholeRecords(text[:first]) == first {
 		end += len(before.rest)
 	} else {
 		end = r.WholeRecords(text)

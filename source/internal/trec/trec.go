@@ -29,10 +29,24 @@ type layout struct {
 }
 
 var (
-	trecRun        = layout{names: []string{"query", "iteration", "doc", "rank", "pred", "tag"}, value: 4, words: "a run has: query Q0 doc rank score tag"}
-	shortRun       = layout{names: []string{"query", "doc", "rank"}, value: 2, exact: true, words: "this run starts with three fields: query doc rank"}
+	trecRun = layout{
+		names: []string{"query", "iteration", "doc", "rank", "pred", "tag"},
+		value: 4,
+		words: "a run has: query Q0 doc rank score tag",
+	}
+	shortRun = layout{
+		names: []string{"query", "doc", "rank"},
+		value: 2,
+		exact: true,
+		words: "this run starts with three fields: query doc rank",
+	}
 	trecJudgements = layout{names: []string{"query", "iteration", "doc", "label"}, value: 3, words: "judgements have: query 0 doc grade"}
-	beirJudgements = layout{names: []string{"query", "doc", "label"}, value: 2, exact: true, words: "the header has: query-id corpus-id score"}
+	beirJudgements = layout{
+		names: []string{"query", "doc", "label"},
+		value: 2,
+		exact: true,
+		words: "the header has: query-id corpus-id score",
+	}
 )
 
 // layoutOf goes by the first line. The file holds judgements if a label is wanted.

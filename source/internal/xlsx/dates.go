@@ -39,7 +39,8 @@ func (s *styleSheet) shows() []shown {
 	all := make([]shown, len(s.Styles))
 	for i, style := range s.Styles {
 		var ok bool
-		if all[i], ok = own[style.Format]; !ok {
+		all[i], ok = own[style.Format]
+		if !ok {
 			all[i] = builtIn(style.Format)
 		}
 	}
@@ -68,7 +69,8 @@ var (
 func shownBy(code string) shown {
 	code = strings.ToLower(code)
 	letters := literals.ReplaceAllString(code, "")
-	hasDay, hasClock := strings.ContainsAny(letters, "yd"), strings.ContainsAny(letters, "hs")
+	hasDay := strings.ContainsAny(letters, "yd")
+	hasClock := strings.ContainsAny(letters, "hs")
 	switch {
 	case elapsed.MatchString(code) || strings.Contains(letters, "#") || !hasClock && strings.Contains(letters, "0"):
 		return plainNumber

@@ -120,7 +120,8 @@ func (b *Book) readLinks() (parts map[string]string, err error) {
 			return nil, err
 		}
 	}
-	b.shared, b.styles = shared.All, styles.shows()
+	b.shared = shared.All
+	b.styles = styles.shows()
 	return parts, nil
 }
 
@@ -172,7 +173,8 @@ func open(archive *zip.Reader, name string) (*xml.Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	if size := info.Size(); size < 0 || size > maxPart {
+	size := info.Size()
+	if size < 0 || size > maxPart {
 		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", name, maxPart>>20)
 	}
 	part, err := archive.Open(name)
@@ -209,8 +211,10 @@ func (s *sheet) next() (cells []string, number int, err error) {
 	var r row
 	for found := false; !found; {
 		token, err := s.decoder.Token()
-		if start, ok := token.(xml.StartElement); ok && start.Name.Local == "row" {
-			found, err = true, s.decoder.DecodeElement(&r, &start)
+		start, ok := token.(xml.StartElement)
+		if ok && start.Name.Local == "row" {
+			found = true
+			err = s.decoder.DecodeElement(&r, &start)
 		}
 		if err != nil {
 			return nil, 0, err
@@ -218,7 +222,8 @@ func (s *sheet) next() (cells []string, number int, err error) {
 	}
 	at := -1
 	for _, c := range r.Cells {
-		if at++; c.Place != "" {
+		at++
+		if c.Place != "" {
 			at = columnOf(c.Place)
 		}
 		value := c.Value
@@ -234,7 +239,8 @@ func (s *sheet) next() (cells []string, number int, err error) {
 		case (c.Type == "" || c.Type == "n") && c.Style >= 0 && c.Style < len(s.styles):
 			value = s.styles[c.Style].text(value, s.from1904)
 		}
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			cells = append(append(cells, make([]string, at-len(cells))...), value)
 		}
 	}
@@ -257,7 +263,8 @@ func (s *sheet) Read(p []byte) (int, error) {
 	for s.out.Len() < len(p) && s.err == nil {
 		var cells []string
 		var number int
-		if cells, number, s.err = s.next(); number > maxRows {
+		cells, number, s.err = s.next()
+		if number > maxRows {
 			s.err = fmt.Errorf("row %d is past the last that a sheet can have", number)
 		}
 		if s.err != nil {
@@ -267,7 +274,8 @@ func (s *sheet) Read(p []byte) (int, error) {
 			s.out.WriteByte('\n')
 		}
 		for i := 0; i < s.width && len(cells) > 0; i++ {
-			if s.out.WriteString(","[:min(i, 1)]); i < len(cells) && cells[i] != "" {
+			s.out.WriteString(","[:min(i, 1)])
+			if i < len(cells) && cells[i] != "" {
 				s.out.WriteString(`"` + quoting.Replace(cells[i]) + `"`)
 			}
 		}
