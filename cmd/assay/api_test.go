@@ -17,9 +17,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/like"
-	"github.com/assay-eval/assay/internal/live"
+	"github.com/assay-eval/assay/internal/show"
 	"github.com/assay-eval/assay/internal/testrows"
 	"github.com/assay-eval/assay/metric"
 )
@@ -197,7 +198,7 @@ func TestCAPI(t *testing.T) {
 	for _, declaration := range regexp.MustCompile(`ASSAY_\w+ = \d+|typedef (struct \{.*?\})?.*?;|\w+ assay_\w+\(.*?;`).FindAllString(code, -1) {
 		s.add("%s", declaration)
 	}
-	for _, request := range []reflect.Type{reflect.TypeFor[job.Show](), reflect.TypeFor[live.Question](), reflect.TypeFor[job.Model]()} {
+	for _, request := range []reflect.Type{reflect.TypeFor[show.Request](), reflect.TypeFor[capi.Question](), reflect.TypeFor[job.Model]()} {
 		for _, field := range reflect.VisibleFields(request) {
 			key := field.Tag.Get("json")
 			if key != "" && key != "-" && key != "home" { // home is the Python package's own.

@@ -21,9 +21,9 @@ func newCompare() *cobra.Command {
 	f.addMetricFlags(cmd)
 	f.addRowFlags(cmd)
 	f.addJudgingFlags(cmd)
-	f.add(cmd, false)
-	addMeans(cmd, &f.Means)
-	addDevice(cmd, &f.Means)
+	f.addOutputFlags(cmd)
+	addResources(cmd, &f.Resources)
+	addDevice(cmd, &f.Resources)
 	watchRepeats(cmd)
 	return cmd
 }
@@ -31,23 +31,29 @@ func newCompare() *cobra.Command {
 func newCurve() *cobra.Command {
 	parent := &cobra.Command{Use: "curve", Short: "Write the points of a ROC, precision-recall, calibration or lift curve"}
 	requireSubcommand(parent)
-	for _, kind := range [][2]string{{"roc", "True against false positive rate"}, {"pr", "Precision against recall"},
-		{"calibration", "Actual against predicted rate, in bins of equal weight"}, {"lift", "Lift against the share of rows taken"}} {
-		f := new(evalFlags)
-		f.Curve = kind[0]
-		cmd := &cobra.Command{Use: kind[0] + " FILE...", Short: kind[1], Args: needFiles, RunE: f.run}
-		cmd.Flags().SortFlags = false
-		if f.Curve == "calibration" {
-			cmd.Flags().IntVar(&f.bins, "bins", 10, "make `N` bins")
-		} else {
-			cmd.Flags().Float64Var(&f.tolerance, "error", 0.001, "leave out points that are within `E` of a written one; 0 keeps all")
-		}
-		f.addRowFlags(cmd)
-		addChoice(cmd, &f.format, "format", "how to print the points (default csv, or by the name of --out)", "csv", "json")
-		cmd.Flags().StringVar(&f.out, "out", "", "write them to this `FILE`, whole or not at all")
-		addMeans(cmd, &f.Means)
-		watchRepeats(cmd)
-		parent.AddCommand(cmd)
-	}
+	parent.AddCommand(
+		newCurveOf("roc", "True against false positive rate"),
+		newCurveOf("pr", "Precision against recall"),
+		newCurveOf("calibration", "Actual against predicted rate, in bins of equal weight"),
+		newCurveOf("lift", "Lift against the share of rows taken"),
+	)
 	return parent
+}
+
+func newCurveOf(kind, short string) *cobra.Command {
+	f := new(evalFlags)
+	f.Curve = kind
+	cmd := &cobra.Command{Use: kind + " FILE...", Short: short, Args: needFiles, RunE: f.run}
+	cmd.Flags().SortFlags = false
+	if f.Curve == "calibration" {
+		cmd.Flags().IntVar(&f.bins, "bins", 10, "make `N` bins")
+	} else {
+		cmd.Flags().Float64Var(&f.tolerance, "error", 0.001, "leave out points that are within `E` of a written one; 0 keeps all")
+	}
+	f.addRowFlags(cmd)
+	addChoice(cmd, &f.format, "format", "how to print the points (default csv, or by the name of --out)", "csv", "json")
+	cmd.Flags().StringVar(&f.out, "out", "", "write them to this `FILE`, whole or not at all")
+	addResources(cmd, &f.Resources)
+	watchRepeats(cmd)
+	return cmd
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -17,11 +16,17 @@ type evalFlags struct {
 	job.Request
 	columnFlags
 	outputFlags
-	stepRows                                          int64
-	window                                            int
-	negativeRate, trainNegativeRate, level, tolerance float64
-	replicates, bins                                  int
-	seed                                              uint64
+
+	// The request points at each of these only if its flag is given.
+	stepRows          int64
+	window            int
+	negativeRate      float64
+	trainNegativeRate float64
+	level             float64
+	replicates        int
+	seed              uint64
+	tolerance         float64
+	bins              int
 }
 
 const (
@@ -61,9 +66,10 @@ func newEval() *cobra.Command {
 	flags.BoolVar(&f.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
 	flags.BoolVar(&f.CI, "ci", false, "give each value an interval")
 	f.addJudgingFlags(cmd)
-	f.add(cmd, true)
-	addMeans(cmd, &f.Means)
-	addDevice(cmd, &f.Means)
+	f.addOutputFlags(cmd)
+	f.addSaveFlag(cmd)
+	addResources(cmd, &f.Resources)
+	addDevice(cmd, &f.Resources)
 	watchRepeats(cmd)
 	return cmd
 }
@@ -73,14 +79,19 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringArrayVarP(&f.Metrics, "metric", "m", nil, "a `SPEC`, or several separated by commas; repeatable")
 	addChoice(cmd, &f.Like, "like", "take the metric names and option defaults of a `TOOL`: %s", metric.Tools()...)
-	addChoice(cmd, &f.Ties, "ties", "the `ORDER` of equal scores in rankings, unless a spec says: %s (default input)", "input", "average", "worst", "best", "doc")
+	addChoice(cmd, &f.Ties, "ties",
+		"the `ORDER` of equal scores in rankings, unless a spec says: %s (default input)",
+		"input", "average", "worst", "best", "doc")
 	flags.StringVar(&f.Group, "group", "", "the `COLUMN` of user or query ids")
 	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
-	flags.StringVar(&f.Event, "event", "", "the `COLUMN` that is 1 where a survival time ended in the event, and 0 where it was censored")
+	flags.StringVar(&f.Event, "event", "",
+		"the `COLUMN` that is 1 where a survival time ended in the event, and 0 where it was censored")
 	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
 	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
 	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
-	addChoice(cmd, &f.MissingQueries, "missing-queries", "the `RULE` for a judged query that the run lacks: %s (default error)", "error", "zero", "skip")
+	addChoice(cmd, &f.MissingQueries, "missing-queries",
+		"the `RULE` for a judged query that the run lacks: %s (default error)",
+		"error", "zero", "skip")
 	flags.BoolVar(&f.DropSelf, "drop-self", false, "take from the run each document that has its query's id")
 	flags.Float64Var(&f.RelevantFrom, "relevant-from", 0, "the least `GRADE` that is relevant, except to ndcg (default any above 0)")
 }
@@ -88,23 +99,31 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.label, "label", "label", labelUsage)
-	flags.StringArrayVar(&f.preds, "pred", nil, "the `COLUMN` of a model's scores, or one per class as p0,p1,p2; repeat for more models (default pred)")
+	flags.StringArrayVar(&f.preds, "pred", nil,
+		"the `COLUMN` of a model's scores, or one per class as p0,p1,p2; repeat for more models (default pred)")
 	flags.StringVar(&f.Weight, "weight", "", weightUsage)
 	flags.StringVar(&f.Positive, "positive", "", positiveUsage)
 	flags.StringVar(&f.classes, "classes", "", classesUsage)
-	addChoice(cmd, &f.PredIs, "pred-is", "what --pred holds: scores, ranks for which lower is better, or predicted classes (default score)", string(assay.Score), string(assay.Rank), string(assay.Class))
+	addChoice(cmd, &f.PredIs, "pred-is",
+		"what --pred holds: scores, ranks for which lower is better, or predicted classes (default score)",
+		string(assay.Score), string(assay.Rank), string(assay.Class))
 	flags.StringVar(&f.IgnoreLabel, "ignore-label", "", "leave out the rows whose label is this `VALUE`, such as -100")
 	flags.BoolVar(&f.Logits, "logits", false, "the scores are logits; metrics get their sigmoid or softmax")
 	flags.Float64Var(&f.negativeRate, "negative-rate", 0, "undo negative sampling that kept this `SHARE` of the negatives")
-	flags.Float64Var(&f.trainNegativeRate, "train-negative-rate", 0, "map the scores alone, of a model trained on this `SHARE` of the negatives")
+	flags.Float64Var(&f.trainNegativeRate, "train-negative-rate", 0,
+		"map the scores alone, of a model trained on this `SHARE` of the negatives")
 	addChoice(cmd, &f.Missing, "missing", "what a missing or NaN value does to its row (default error)", "error", "skip")
-	addChoice(cmd, &f.InputFormat, "input-format", "the files' `FORMAT`: %s (default by their names and first bytes)", source.Formats()...)
-	flags.BoolVar(&f.NoHeader, "no-header", false, "the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
+	addChoice(cmd, &f.InputFormat, "input-format",
+		"the files' `FORMAT`: %s (default by their names and first bytes)",
+		source.Formats()...)
+	flags.BoolVar(&f.NoHeader, "no-header", false,
+		"the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
 	flags.StringArrayVar(&f.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models")
 	flags.StringVar(&f.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
 	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`")
 	flags.Var(once{&f.Where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
-	flags.StringArrayVar(&f.By, "by", nil, "also give results for each value of `COLUMN`, of a,b crossed, of ts:hour or ts:day, or of x:buckets=0/10; repeatable")
+	flags.StringArrayVar(&f.By, "by", nil,
+		"also give results for each value of `COLUMN`, of a,b crossed, of ts:hour or ts:day, or of x:buckets=0/10; repeatable")
 	flags.Int64Var(&f.MinRows, "min-rows", 0, minRowsUsage)
 }
 
@@ -117,57 +136,94 @@ func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
-	f.Files, f.KeepOrder = paths, f.save != ""
-	f.StepRows, f.Window, f.NegativeRate = ifChanged(cmd, "step-rows", &f.stepRows), ifChanged(cmd, "window", &f.window), ifChanged(cmd, "negative-rate", &f.negativeRate)
-	f.TrainNegativeRate = ifChanged(cmd, "train-negative-rate", &f.trainNegativeRate)
-	f.Level, f.Replicates, f.Seed = ifChanged(cmd, "level", &f.level), ifChanged(cmd, "replicates", &f.replicates), ifChanged(cmd, "seed", &f.seed)
-	f.Error, f.Bins, f.Charts = ifChanged(cmd, "error", &f.tolerance), ifChanged(cmd, "bins", &f.bins), f.formatName() == "html"
-	if f.Curve != "" && f.formatName() != "json" {
-		f.format, f.Charts = "points", false
+	f.fillRequest(cmd, paths)
+	if err := checkNoneEmpty(cmd); err != nil {
+		return err
 	}
-	if err := cmp.Or(checkFlags(cmd), f.checkCombination(cmd), checkOutputs(append(f.Inputs(), f.Monitors), f.out, f.perGroup, f.save),
-		settleMeans(&f.Means, new(assay.Config)), f.settle(cmd, &f.Request)); err != nil {
+	if err := f.checkCombination(cmd); err != nil {
+		return err
+	}
+	if err := checkOutputs(append(f.Inputs(), f.Monitors), f.out, f.perGroup, f.save); err != nil {
+		return err
+	}
+	if _, err := useResources(&f.Resources); err != nil {
+		return err
+	}
+	if err := f.splitInto(cmd, &f.Request); err != nil {
 		return err
 	}
 	j, err := job.New(&f.Request)
-	if err == nil && f.perGroup != "" && !j.ByGroup {
+	if err != nil {
+		return failed(err)
+	}
+	if f.perGroup != "" && !j.ByGroup {
 		return errors.New("--per-group needs a metric that is computed by group; add one, such as gauc or ndcg")
 	}
-	if err == nil {
-		err = f.evaluate(cmd, j)
+	report, err := f.evaluate(cmd, j)
+	if err != nil {
+		return failed(err)
 	}
-	return failed(err)
+	return failed(f.write(cmd, report))
+}
+
+// fillRequest sets the fields that no flag writes to by itself.
+func (f *evalFlags) fillRequest(cmd *cobra.Command, paths []string) {
+	f.Files = paths
+	f.KeepOrder = f.save != ""
+	f.StepRows = ifChanged(cmd, "step-rows", &f.stepRows)
+	f.Window = ifChanged(cmd, "window", &f.window)
+	f.NegativeRate = ifChanged(cmd, "negative-rate", &f.negativeRate)
+	f.TrainNegativeRate = ifChanged(cmd, "train-negative-rate", &f.trainNegativeRate)
+	f.Level = ifChanged(cmd, "level", &f.level)
+	f.Replicates = ifChanged(cmd, "replicates", &f.replicates)
+	f.Seed = ifChanged(cmd, "seed", &f.seed)
+	f.Error = ifChanged(cmd, "error", &f.tolerance)
+	f.Bins = ifChanged(cmd, "bins", &f.bins)
+	if f.Curve != "" && f.formatName() != "json" {
+		f.format = "points"
+	}
+	f.Charts = f.formatName() == "html"
 }
 
 // checkCombination covers what a request cannot tell.
 func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
+	ctrOfOneModel := len(f.preds) <= 1 && slices.Equal(f.Metrics, []string{"ctr"})
 	switch {
 	case cmd.Flags().Changed("relevant-from") && !(f.RelevantFrom > 0):
 		return errors.New("--relevant-from must be above 0; give the least grade that is relevant")
-	case f.Monitors == "" && f.format == "paddle" && (len(f.preds) > 1 || !slices.Equal(f.Metrics, []string{"ctr"})):
+	case f.Monitors == "" && f.format == "paddle" && !ctrOfOneModel:
 		return errors.New("--format paddle prints monitors; name their file with --config, or ask for -m ctr of one model")
 	}
 	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group", "ci save")
 }
 
-func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) error {
-	ctx := cmd.Context()
+// evaluate does all that takes long. It shows a progress bar, unless each step is printed as it ends.
+func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) (*assay.Report, error) {
 	format := f.formatName()
-	stop := func() {}
-	if f.StepRows != nil && f.out == "" && f.Require == nil && (format == "jsonl" || format == "paddle") {
+	byLine := format == "jsonl" || format == "paddle"
+	if f.StepRows != nil && byLine && f.out == "" && f.Require == nil {
 		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
 	} else {
-		j.Columns.Progress, stop = startProgress(f.Inputs())
+		progress, stop := startProgress(f.Inputs())
+		defer stop()
+		j.Columns.Progress = progress
 	}
 	j.Notices = repeatedFlags(cmd)
 	j.KeepsState = f.save != "" || f.perGroup != ""
-	report, err := j.Run(ctx, f.FileRows())
-	if err == nil {
-		err = f.writeFiles(ctx, j.State(), cmp.Or(f.Group, map[bool]string{true: "query", false: "group"}[f.Qrels != ""]))
-	}
-	stop()
+	report, err := j.Run(cmd.Context(), f.FileRows())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return f.write(cmd, report)
+	return report, f.writeFiles(cmd.Context(), j.State(), f.idTitle())
+}
+
+// idTitle returns the name of the column of ids in the file of --per-group.
+func (f *evalFlags) idTitle() string {
+	switch {
+	case f.Group != "":
+		return f.Group
+	case f.Qrels != "":
+		return "query"
+	}
+	return "group"
 }

@@ -16,7 +16,8 @@ import (
 )
 
 func flagError(cmd *cobra.Command, err error) error {
-	if unknown := (*pflag.NotExistError)(nil); errors.As(err, &unknown) {
+	var unknown *pflag.NotExistError
+	if errors.As(err, &unknown) {
 		var names []string
 		cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, f.Name) })
 		if best, ok := suggest.Nearest(unknown.GetSpecifiedName(), names); ok {
@@ -35,7 +36,8 @@ type choice struct {
 // addChoice lists the values in place of "%s" in usage, for those too many to stand beside the flag.
 func addChoice(cmd *cobra.Command, value *string, name, usage string, values ...string) {
 	cmd.Flags().Var(choice{value, values}, name, strings.Replace(usage, "%s", strings.Join(values, ", "), 1))
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // The flag was just added.
+	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // The flag was just added.
 }
 
 func (c choice) String() string { return *c.value }
@@ -73,8 +75,8 @@ func needFiles(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// checkFlags refuses an empty value, which is what an unset shell variable gives.
-func checkFlags(cmd *cobra.Command) (err error) {
+// checkNoneEmpty refuses an empty value, which is what an unset shell variable gives.
+func checkNoneEmpty(cmd *cobra.Command) (err error) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
 		if flag.Value.String() == "" {
 			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
@@ -91,24 +93,26 @@ func splitNames(flag, list string) ([]string, error) {
 	return names, nil
 }
 
-// addMeans adds the flags that say how much of the machine a command may use.
-func addMeans(cmd *cobra.Command, m *job.Means) {
-	cmd.Flags().IntVar(&m.Threads, "threads", 0, "use at most `N` cores (default all)")
-	cmd.Flags().StringVar(&m.Memory, "memory", "", "keep within this `SIZE`, such as 512MiB, by spilling to disk (default half of what the machine or its cgroup allows)")
-	cmd.Flags().StringVar(&m.TempDir, "temp-dir", "", "the `FOLDER` for temporary files (default the system's)")
+// addResources adds the flags that say how much of the machine a command may use.
+func addResources(cmd *cobra.Command, r *job.Resources) {
+	cmd.Flags().IntVar(&r.Threads, "threads", 0, "use at most `N` cores (default all)")
+	cmd.Flags().StringVar(&r.Memory, "memory", "", "keep within this `SIZE`, such as 512MiB, by spilling to disk (default half of what the machine or its cgroup allows)")
+	cmd.Flags().StringVar(&r.TempDir, "temp-dir", "", "the `FOLDER` for temporary files (default the system's)")
 }
 
-func addDevice(cmd *cobra.Command, m *job.Means) {
-	addChoice(cmd, &m.Device, "device", "where to compute; auto uses a GPU for what it can (default cpu)", string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+func addDevice(cmd *cobra.Command, r *job.Resources) {
+	addChoice(cmd, &r.Device, "device", "where to compute; auto uses a GPU for what it can (default cpu)",
+		string(assay.CPU), string(assay.CUDA), string(assay.Auto))
 }
 
-// settleMeans tells the collector of the cap.
-func settleMeans(m *job.Means, local *assay.Config) (err error) {
-	*local, err = m.Config()
-	if err == nil {
-		debug.SetMemoryLimit(job.CollectorLimit(local.Memory.Bytes))
+// useResources checks them, tells the collector of the cap, and returns a config with just them.
+func useResources(r *job.Resources) (assay.Config, error) {
+	local, err := r.Config()
+	if err != nil {
+		return local, err
 	}
-	return err
+	debug.SetMemoryLimit(job.CollectorLimit(local.Memory.Bytes))
+	return local, nil
 }
 
 // columnFlags are those that list columns, and so differ from a request's fields.
@@ -117,18 +121,28 @@ type columnFlags struct {
 	preds          []string
 }
 
-func (f *columnFlags) settle(cmd *cobra.Command, r *job.Request) (err error) {
+// splitInto gives the request its lists of columns.
+func (f *columnFlags) splitInto(cmd *cobra.Command, r *job.Request) (err error) {
 	if cmd.Flags().Changed("label") {
 		r.Label, err = splitNames("label", f.label)
+		if err != nil {
+			return err
+		}
 	}
-	if f.classes != "" && err == nil {
+	if f.classes != "" {
 		r.Classes, err = splitNames("classes", f.classes)
+		if err != nil {
+			return err
+		}
 	}
-	for i := 0; i < len(f.preds) && err == nil; i++ {
-		r.Pred = append(r.Pred, job.Model{Name: f.preds[i]})
-		r.Pred[i].Columns, err = splitNames("pred", f.preds[i])
+	for _, list := range f.preds {
+		columns, err := splitNames("pred", list)
+		if err != nil {
+			return err
+		}
+		r.Pred = append(r.Pred, job.Model{Name: list, Columns: columns})
 	}
-	return err
+	return nil
 }
 
 // ifChanged returns value if its flag was given, and else nil.

@@ -1,18 +1,16 @@
 package main
 
 import (
-	"cmp"
-
 	"github.com/spf13/cobra"
 
-	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/describe"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 )
 
 func newInfo() *cobra.Command {
-	var means job.Means
+	var resources job.Resources
 	var format string
 	cmd := &cobra.Command{
 		Use:   "info STATE",
@@ -20,27 +18,32 @@ func newInfo() *cobra.Command {
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			printRepeats(cmd)
-			var local assay.Config
-			if err := cmp.Or(checkFlags(cmd), settleMeans(&means, &local)); err != nil {
+			if err := checkNoneEmpty(cmd); err != nil {
+				return err
+			}
+			local, err := useResources(&resources)
+			if err != nil {
 				return err
 			}
 			s, err := load(cmd.Context(), args[0], local, nil)
 			if err != nil {
 				return failure{err}
 			}
-			var infos []describe.Info
-			if s.Evaluator != nil {
-				infos = append(infos, describe.InfoOf("", s.Evaluator))
-			} else {
-				for name, ev := range inner.Of(s.Monitors.Registry).Evaluators {
-					infos = append(infos, describe.InfoOf(name, ev))
-				}
-			}
-			return failed(describe.Infos(cmd.OutOrStdout(), infos, format == "json"))
+			return failed(describe.Infos(cmd.OutOrStdout(), infosOf(s), format == "json"))
 		},
 	}
 	addChoice(cmd, &format, "format", "how to print it (default table)", "table", "json")
-	addMeans(cmd, &means)
+	addResources(cmd, &resources)
 	watchRepeats(cmd)
 	return cmd
+}
+
+func infosOf(s saved.State) (infos []describe.Info) {
+	if s.Evaluator != nil {
+		return []describe.Info{describe.InfoOf("", s.Evaluator)}
+	}
+	for name, ev := range inner.Of(s.Monitors.Registry).Evaluators {
+		infos = append(infos, describe.InfoOf(name, ev))
+	}
+	return infos
 }

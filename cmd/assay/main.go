@@ -45,19 +45,7 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		if crash := parallel.Guard(func() error { err = newRoot().ExecuteContext(ctx); return nil }); crash != nil {
-			err = failure{crash}
-		}
-		done <- err
-	}()
-	var err error
-	select {
-	case err = <-done:
-	case <-ctx.Done(): // Do not wait: a read from a pipe may never return.
-	}
+	err := execute(ctx)
 	if err == nil && ctx.Err() == nil {
 		return 0
 	}
@@ -68,6 +56,28 @@ func run() int {
 		return exitInterrupted
 	}
 	return tellOfError(err)
+}
+
+// execute runs the command until it ends or ctx does. A crash becomes a failure.
+func execute(ctx context.Context) error {
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		crash := parallel.Guard(func() error {
+			err = newRoot().ExecuteContext(ctx)
+			return nil
+		})
+		if crash != nil {
+			err = failure{crash}
+		}
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done(): // Do not wait: a read from a pipe may never return.
+		return nil
+	}
 }
 
 // interrupts returns the signals that end the command. Listening for SIGHUP would undo nohup.
@@ -81,7 +91,8 @@ func interrupts() []os.Signal {
 
 // tellOfError returns the exit status.
 func tellOfError(err error) int {
-	if failures := unmet(nil); errors.As(err, &failures) {
+	var failures unmet
+	if errors.As(err, &failures) {
 		for _, failure := range failures {
 			fmt.Fprintln(os.Stderr, "assay: failed:", escape.Terminal(failure))
 		}
@@ -97,11 +108,12 @@ func tellOfError(err error) int {
 // tellOfSave follows a failure, so that nobody has to guess whether a running total has changed.
 func tellOfSave() {
 	pending := pendingSave.Load()
-	switch {
-	case pending == nil:
-	case pending.Done():
+	if pending == nil {
+		return
+	}
+	if pending.Done() {
 		fmt.Fprintln(os.Stderr, "assay: the state was saved to", escape.Terminal(pending.Path), "all the same")
-	default:
+	} else {
 		fmt.Fprintln(os.Stderr, "assay:", escape.Terminal(pending.Path), "did not get the new state")
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,11 +11,12 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/source"
 )
 
-func load(ctx context.Context, path string, local assay.Config, progress func(int64)) (s job.State, err error) {
+func load(ctx context.Context, path string, local assay.Config, progress func(int64)) (s saved.State, err error) {
 	file := os.Stdin
 	if path != source.Stdin {
 		file, err = os.Open(path)
@@ -25,7 +25,7 @@ func load(ctx context.Context, path string, local assay.Config, progress func(in
 		}
 		defer file.Close() //nolint:errcheck // It is only read.
 	}
-	s, err = job.Load(ctx, file, local, progress)
+	s, err = saved.Load(ctx, file, local, progress)
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", path, err)
 	}
@@ -37,7 +37,7 @@ type mergeFlags struct {
 	minRows int64
 	judging job.Judging
 	outputFlags
-	means job.Means
+	resources job.Resources
 }
 
 func newMerge() *cobra.Command {
@@ -55,12 +55,14 @@ func newMerge() *cobra.Command {
 		RunE: f.run,
 	}
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringArrayVarP(&f.metrics, "metric", "m", nil, "report this `SPEC` instead of the saved ones, if the states can answer it; repeatable")
+	cmd.Flags().StringArrayVarP(&f.metrics, "metric", "m", nil,
+		"report this `SPEC` instead of the saved ones, if the states can answer it; repeatable")
 	cmd.Flags().Int64Var(&f.minRows, "min-rows", 0, minRowsUsage)
 	cmd.Flags().StringArrayVar(&f.judging.Require, "require", nil, requireUsage)
-	f.add(cmd, true)
-	addMeans(cmd, &f.means)
-	addDevice(cmd, &f.means)
+	f.addOutputFlags(cmd)
+	f.addSaveFlag(cmd)
+	addResources(cmd, &f.resources)
+	addDevice(cmd, &f.resources)
 	watchRepeats(cmd)
 	return cmd
 }
@@ -79,69 +81,91 @@ func checkDistinct(paths []string) error {
 }
 
 func (f *mergeFlags) run(cmd *cobra.Command, paths []string) error {
-	var local assay.Config
+	if err := checkNoneEmpty(cmd); err != nil {
+		return err
+	}
+	if err := checkOutputs(paths, f.out, f.perGroup); err != nil {
+		return err
+	}
 	// --save may replace an input, which is how a running total is kept.
-	if err := cmp.Or(checkFlags(cmd), checkOutputs(paths, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save), settleMeans(&f.means, &local)); err != nil {
+	if err := checkOutputs(nil, f.out, f.perGroup, f.save); err != nil {
 		return err
 	}
-	judge, err := f.judging.Judge()
+	local, err := useResources(&f.resources)
+	if err != nil {
+		return err
+	}
 	local.MinRows = f.minRows
+	judge, err := f.judging.Judge()
 	if err != nil {
 		return err
 	}
-	if err := f.means.CheckDevice(); err != nil {
+	if err := f.resources.CheckDevice(); err != nil {
 		return failed(err)
 	}
-	progress, stop := startProgress(paths)
-	all, report, err := f.combine(cmd.Context(), paths, local, progress)
-	if err == nil {
-		report.Notices = slices.Insert(report.Notices, 0, repeatedFlags(cmd)...)
-		judge.Check(report)
-		err = f.writeFiles(cmd.Context(), all, "group")
-	}
-	stop()
+	report, err := f.merge(cmd.Context(), paths, local)
 	if err != nil {
 		return failed(err)
 	}
+	report.Notices = slices.Insert(report.Notices, 0, repeatedFlags(cmd)...)
+	judge.Check(report)
 	return failed(f.write(cmd, report))
 }
 
-func (f *mergeFlags) combine(ctx context.Context, paths []string, local assay.Config, progress func(int64)) (all job.State, report *assay.Report, err error) {
-	for i, path := range paths {
-		part, err := load(ctx, path, local, progress)
+// merge does all that takes long, under a progress bar.
+func (f *mergeFlags) merge(ctx context.Context, paths []string, local assay.Config) (*assay.Report, error) {
+	progress, stop := startProgress(paths)
+	defer stop()
+	all, err := f.loadAll(ctx, paths, local, progress)
+	if err != nil {
+		return nil, err
+	}
+	report, err := f.report(ctx, all)
+	if err != nil {
+		return nil, err
+	}
+	return report, f.writeFiles(ctx, all, "group")
+}
+
+func (f *mergeFlags) loadAll(ctx context.Context, paths []string, local assay.Config, progress func(int64)) (saved.State, error) {
+	all, err := load(ctx, paths[0], local, progress)
+	if err != nil {
+		return all, err
+	}
+	if err := f.checkMetrics(all); err != nil {
+		return all, err
+	}
+	for i := 1; i < len(paths); i++ {
+		part, err := load(ctx, paths[i], local, progress)
 		if err != nil {
-			return all, nil, err
+			return all, err
 		}
-		if i == 0 {
-			all = part
-			err = f.checkMetrics(part)
-		} else if err = all.Merge(part); err != nil {
-			err = mergeError(err, paths[:i], path)
-		}
-		if err != nil {
-			return all, nil, err
+		if err := all.Merge(part); err != nil {
+			return all, mergeError(err, paths[:i], paths[i])
 		}
 	}
+	return all, nil
+}
+
+func (f *mergeFlags) report(ctx context.Context, s saved.State) (*assay.Report, error) {
 	switch {
-	case all.Monitors != nil:
-		report, err = all.Monitors.Report(ctx)
+	case s.Monitors != nil:
+		return s.Monitors.Report(ctx)
 	case len(f.metrics) > 0:
-		report, err = all.Evaluator.ReportOn(ctx, f.metrics...)
-	default:
-		report, err = all.Evaluator.Report(ctx)
+		return s.Evaluator.ReportOn(ctx, f.metrics...)
 	}
-	return all, report, err
+	return s.Evaluator.Report(ctx)
 }
 
 func mergeError(err error, before []string, path string) error {
 	if errors.Is(err, assay.ErrAlreadyMerged) {
-		return fmt.Errorf("%s has rows that are already in %s, and would count twice; nothing was changed. Leave out the state that is inside the other; assay info lists the parts of each",
-			path, suggest.List(before))
+		return fmt.Errorf("%s has rows that are already in %s, and would count twice; nothing was changed. "+
+			"Leave out the state that is inside the other; assay info lists the parts of each", path, suggest.List(before))
 	}
 	return fmt.Errorf("%s does not go with %s: %w; save all parts with the same flags", path, before[0], err)
 }
 
-func (f *mergeFlags) checkMetrics(s job.State) error {
+func (f *mergeFlags) checkMetrics(s saved.State) error {
 	if s.Monitors != nil && (len(f.metrics) > 0 || f.perGroup != "") {
 		return job.Misused(errors.New("the states are of monitors, which name their own metrics; leave out -m and --per-group"))
 	}

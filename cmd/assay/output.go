@@ -21,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/replace"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/render"
 )
 
@@ -31,13 +32,15 @@ type outputFlags struct {
 	format, out, perGroup, save string
 }
 
-func (f *outputFlags) add(cmd *cobra.Command, saves bool) {
-	addChoice(cmd, &f.format, "format", "the report's `FORMAT`: %s (default table, or by the name of --out)", "table", "json", "jsonl", "csv", "markdown", "html", "paddle")
+func (f *outputFlags) addOutputFlags(cmd *cobra.Command) {
+	addChoice(cmd, &f.format, "format", "the report's `FORMAT`: %s (default table, or by the name of --out)",
+		"table", "json", "jsonl", "csv", "markdown", "html", "paddle")
 	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
-	if saves {
-		cmd.Flags().StringVar(&f.save, "save", "", "write the states to this `FILE`, for assay merge")
-	}
+}
+
+func (f *outputFlags) addSaveFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.save, "save", "", "write the states to this `FILE`, for assay merge")
 }
 
 func (f *outputFlags) formatName() string {
@@ -49,7 +52,7 @@ var pendingSave atomic.Pointer[replace.Pending]
 
 // writeFiles only prepares the state. It may replace one that a second try would
 // need, so write puts it in place once nothing else can fail.
-func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string) error {
+func (f *outputFlags) writeFiles(ctx context.Context, state saved.State, id string) error {
 	if f.perGroup != "" {
 		if err := writePerGroup(ctx, state.Evaluator, f.perGroup, id); err != nil {
 			return err
@@ -70,36 +73,66 @@ func (f *outputFlags) writeFiles(ctx context.Context, state job.State, id string
 // isStdout reports whether writing to a path writes to standard output.
 func isStdout(path string) bool {
 	info, err := os.Stat(path)
-	stdout, stdoutErr := os.Stdout.Stat()
-	return err == nil && stdoutErr == nil && os.SameFile(info, stdout) && replace.InPlace(path) && path != os.DevNull
+	if err != nil {
+		return false
+	}
+	stdout, err := os.Stdout.Stat()
+	if err != nil {
+		return false
+	}
+	return os.SameFile(info, stdout) && replace.InPlace(path) && path != os.DevNull
 }
 
 // write prints the report, saves any state, and then returns the report's failures, if it has any.
 func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
-	err := f.print(cmd, report)
+	printErr := f.print(cmd, report)
 	// A reader such as head leaves once it has enough, which is no reason to lose the state.
-	pending := pendingSave.Load()
-	if pending != nil && (err == nil || errors.Is(err, syscall.EPIPE)) {
-		err = cmp.Or(pending.Commit(), err)
+	if printErr != nil && !errors.Is(printErr, syscall.EPIPE) {
+		return printErr
 	}
-	if err == nil && report.Failures != nil {
+	if pending := pendingSave.Load(); pending != nil {
+		if err := pending.Commit(); err != nil {
+			return err
+		}
+	}
+	if printErr != nil {
+		return printErr
+	}
+	if report.Failures != nil {
 		return unmet(report.Failures)
 	}
-	return err
+	return nil
+}
+
+// noticesBeside returns those that a format has no place for.
+func noticesBeside(format string, report *assay.Report) []string {
+	switch format {
+	case "jsonl", "paddle", "csv":
+		return report.Notices
+	case "points":
+		return slices.Concat(report.Notices, missingCurves(report))
+	}
+	return nil
+}
+
+func missingCurves(report *assay.Report) (notices []string) {
+	for _, res := range report.Results {
+		if res.Reason == "" {
+			continue
+		}
+		subject := res.Model
+		if len(res.Slice) > 0 {
+			subject += " " + strings.TrimPrefix(fmt.Sprint(res.Slice), "map")
+		}
+		notices = append(notices, fmt.Sprintf("there is no curve for %s: %s", subject, res.Reason))
+	}
+	return notices
 }
 
 func (f *outputFlags) print(cmd *cobra.Command, report *assay.Report) error {
 	format := f.formatName()
-	notices := slices.Clone(report.Notices)
-	for _, res := range report.Results {
-		if format == "points" && res.Reason != "" {
-			notices = append(notices, fmt.Sprintf("there is no curve for %s: %s", strings.TrimSuffix(res.Model+" "+strings.TrimPrefix(fmt.Sprint(res.Slice), "map"), " []"), res.Reason))
-		}
-	}
-	for _, notice := range notices {
-		if slices.Contains([]string{"jsonl", "paddle", "csv", "points"}, format) { // These have no place for them.
-			cmd.PrintErrln("notice:", escape.Terminal(notice))
-		}
+	for _, notice := range noticesBeside(format, report) {
+		cmd.PrintErrln("notice:", escape.Terminal(notice))
 	}
 	switch {
 	case f.out != "":
@@ -117,16 +150,14 @@ func checkOutputs(inputs []string, outputs ...string) error {
 		if out == "" {
 			continue
 		}
-		if folder, err := os.Stat(filepath.Dir(out)); err != nil || !folder.IsDir() {
+		if !isFolder(filepath.Dir(out)) {
 			return failure{fmt.Errorf("%s: there is no such folder; make it, or name another file to write", out)}
 		}
-		info, err := os.Stat(out)
-		isInput := err == nil && info.Mode().IsRegular() && slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
-		if err == nil && info.IsDir() {
+		if isFolder(out) {
 			return failure{fmt.Errorf("%s is a folder; name a file to write", out)}
 		}
 		path := replace.Target(out)
-		if isInput || slices.Contains(written, path) {
+		if isInput(out, inputs) || slices.Contains(written, path) {
 			return fmt.Errorf("%s is an input too, or is written twice; name another file to write", out)
 		}
 		if out != os.DevNull {
@@ -134,6 +165,20 @@ func checkOutputs(inputs []string, outputs ...string) error {
 		}
 	}
 	return nil
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// isInput reports whether path is a plain file that one of the inputs names or includes.
+func isInput(path string, inputs []string) bool {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	return slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
 }
 
 func writePerGroup(ctx context.Context, ev *assay.Evaluator, path, id string) error {

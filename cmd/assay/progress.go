@@ -24,32 +24,47 @@ func startProgress(names []string) (add func(bytes int64), stop func()) {
 	var read atomic.Int64
 	var wg sync.WaitGroup
 	done := make(chan struct{})
-	wg.Go(func() {
+	wg.Go(func() { drawProgress(names, &read, done) })
+	add = func(bytes int64) { read.Add(bytes) }
+	stop = func() {
+		close(done)
+		wg.Wait()
+	}
+	return add, stop
+}
+
+// drawProgress keeps a bar up to date until done is closed.
+func drawProgress(names []string, read *atomic.Int64, done <-chan struct{}) {
+	select {
+	case <-done:
+		return
+	case <-time.After(progressDelay):
+	}
+	total := paths.Size(names)
+	if total == 0 {
+		total = -1 // which draws a spinner
+	}
+	bar := progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionShowBytes(true),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetDescription("evaluating"),
+		progressbar.OptionSetWidth(20),
+		progressbar.OptionClearOnFinish(),
+		progressbar.OptionSetSpinnerChangeInterval(0),
+	)
+	defer bar.Finish() //nolint:errcheck // A bar that cannot be drawn does no harm.
+	tick := time.Tick(100 * time.Millisecond)
+	for {
+		n := read.Load()
+		if total > 0 {
+			n = min(n, total-total/100-1) // The formulas have yet to run.
+		}
+		_ = bar.Set64(n)
 		select {
 		case <-done:
 			return
-		case <-time.After(progressDelay):
+		case <-tick:
 		}
-		total := paths.Size(names)
-		if total == 0 {
-			total = -1 // which draws a spinner
-		}
-		bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription("evaluating"), progressbar.OptionSetWidth(20), progressbar.OptionClearOnFinish(),
-			progressbar.OptionSetSpinnerChangeInterval(0))
-		defer bar.Finish() //nolint:errcheck // A bar that cannot be drawn does no harm.
-		for tick := time.Tick(100 * time.Millisecond); ; {
-			n := read.Load()
-			if total > 0 {
-				n = min(n, total-total/100-1) // The formulas have yet to run.
-			}
-			_ = bar.Set64(n)
-			select {
-			case <-done:
-				return
-			case <-tick:
-			}
-		}
-	})
-	return func(bytes int64) { read.Add(bytes) }, func() { close(done); wg.Wait() }
+	}
 }

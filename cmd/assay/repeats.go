@@ -50,7 +50,8 @@ func repeatedFlags(cmd *cobra.Command) (notices []string) {
 		if flag.Name == "label" || flag.Name == "classes" || flag.Name == "columns" {
 			cure = "for several, separate them with commas"
 		}
-		notices = append(notices, fmt.Sprintf("--%s takes one value, so %s was used and not %s; %s", flag.Name, suggest.Quote(v.String()), suggest.List(v.lost), cure))
+		notices = append(notices, fmt.Sprintf("--%s takes one value, so %s was used and not %s; %s",
+			flag.Name, suggest.Quote(v.String()), suggest.List(v.lost), cure))
 	})
 	return notices
 }

@@ -29,7 +29,8 @@ func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		commit = commitOf(info.Settings)
 	}
-	return fmt.Sprintf("assay %s%s %s %s/%s kernels=%s cuda=%t", assay.Version, commit, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Path(), gpu.Built)
+	return fmt.Sprintf("assay %s%s %s %s/%s kernels=%s cuda=%t",
+		assay.Version, commit, runtime.Version(), runtime.GOOS, runtime.GOARCH, kernel.Path(), gpu.Built)
 }
 
 // commitOf is empty unless Go has stamped the build, as it does in a clone.

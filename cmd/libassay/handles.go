@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
-	"github.com/assay-eval/assay/internal/live"
 )
 
 // Not cgo.Handle, which panics on one that is closed.
@@ -19,17 +19,17 @@ var (
 )
 
 type held struct {
-	object  live.Object
+	object  capi.Object
 	release func()
 }
 
-func newHandle(o live.Object) uint64 {
+func newHandle(o capi.Object) uint64 {
 	handle := lastHandle.Add(1)
 	handles.Store(handle, &held{o, holdCap(o.Local().Memory)})
 	return handle
 }
 
-func findHandle[T live.Object](handle uint64) (o T, err error) {
+func findHandle[T capi.Object](handle uint64) (o T, err error) {
 	h, ok := handles.Load(handle)
 	if ok {
 		o, ok = h.(*held).object.(T)
@@ -66,10 +66,13 @@ func countUser(m *assay.Memory, change int) {
 	caps.Lock()
 	defer caps.Unlock()
 	caps.users[m] += change
-	if caps.users[m] > 0 && caps.users[m] != change {
-		return
-	} else if caps.users[m] == 0 {
+	users := caps.users[m]
+	if users == 0 {
 		delete(caps.users, m)
+	}
+	isNew := users == change
+	if users > 0 && !isNew { // The caps in use are the same.
+		return
 	}
 	var sum int64
 	for m := range caps.users {

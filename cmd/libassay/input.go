@@ -30,58 +30,72 @@ type input struct {
 	begun   bool
 }
 
-var kinds = [...]column.Kind{C.ASSAY_BOOL: column.Bool, C.ASSAY_INT8: column.Int8, C.ASSAY_INT16: column.Int16, C.ASSAY_INT32: column.Int32,
-	C.ASSAY_INT64: column.Int64, C.ASSAY_UINT8: column.Uint8, C.ASSAY_UINT16: column.Uint16, C.ASSAY_UINT32: column.Uint32,
-	C.ASSAY_UINT64: column.Uint64, C.ASSAY_FLOAT32: column.Float32, C.ASSAY_FLOAT64: column.Float64, C.ASSAY_TEXT: column.String, C.ASSAY_TIME: column.Int64,
-	C.ASSAY_FLOAT16: column.Float16, C.ASSAY_BFLOAT16: column.BFloat16}
+var kinds = [...]column.Kind{
+	C.ASSAY_BOOL:     column.Bool,
+	C.ASSAY_INT8:     column.Int8,
+	C.ASSAY_INT16:    column.Int16,
+	C.ASSAY_INT32:    column.Int32,
+	C.ASSAY_INT64:    column.Int64,
+	C.ASSAY_UINT8:    column.Uint8,
+	C.ASSAY_UINT16:   column.Uint16,
+	C.ASSAY_UINT32:   column.Uint32,
+	C.ASSAY_UINT64:   column.Uint64,
+	C.ASSAY_FLOAT32:  column.Float32,
+	C.ASSAY_FLOAT64:  column.Float64,
+	C.ASSAY_TEXT:     column.String,
+	C.ASSAY_TIME:     column.Int64,
+	C.ASSAY_FLOAT16:  column.Float16,
+	C.ASSAY_BFLOAT16: column.BFloat16,
+}
 
 // newInput returns one to release, even with an error.
 func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 	in = &input{frame: job.Frame{Fields: make([]job.Field, 0, count)}}
 	for i := range count {
-		switch c := &unsafe.Slice(first, count)[i]; {
-		case c._type == C.ASSAY_ARROW_TABLE && c.values != nil, c._type == C.ASSAY_ARROW_STREAM && c.values != nil && count == 1:
-			err = in.addArrow(c)
-		case !wellFormed(c) || c.name == nil && len(in.frame.Fields) == 0:
-			err = job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", i))
-		default:
-			in.addColumn(c)
+		c := &unsafe.Slice(first, count)[i]
+		isArrow := c._type == C.ASSAY_ARROW_TABLE || c._type == C.ASSAY_ARROW_STREAM && count == 1
+		if isArrow && c.values != nil {
+			if err := in.addArrow(c); err != nil {
+				return in, err
+			}
+			continue
 		}
-		if err != nil {
-			return in, err
+		hasField := c.name != nil || len(in.frame.Fields) > 0 // One without a name continues the list before it.
+		if !wellFormed(c) || !hasField {
+			return in, job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", i))
 		}
+		in.addColumn(c)
 	}
 	return in, nil
 }
 
 func wellFormed(c *C.assay_column) bool {
 	t := c._type &^ C.ASSAY_CUDA
-	switch {
-	case t < 0 || int(t) >= len(kinds) || c.length < 0 || c.length > 0 && c.values == nil:
+	if t < 0 || int(t) >= len(kinds) {
 		return false
-	case t == c._type:
-		return t <= C.ASSAY_TIME && (t != C.ASSAY_TEXT || c.length == 0 || c.starts != nil && c.ends != nil) && (t != C.ASSAY_TIME || c.unit > 0)
 	}
-	// A misaligned read would end the context, also for the array's owner.
-	number := t >= C.ASSAY_BOOL && t <= C.ASSAY_FLOAT64 || t >= C.ASSAY_FLOAT16
-	return number && c.length > 0 && c.missing == nil && (uintptr(c.values)|uintptr(c.stride))%uintptr(kinds[t].Width()) == 0
+	if c.length < 0 || c.length > 0 && c.values == nil {
+		return false
+	}
+	switch {
+	case c._type&C.ASSAY_CUDA != 0:
+		isNumber := t >= C.ASSAY_BOOL && t <= C.ASSAY_FLOAT64 || t >= C.ASSAY_FLOAT16
+		return isNumber && c.length > 0 && c.missing == nil && aligned(c, kinds[t].Width())
+	case t == C.ASSAY_TEXT:
+		return c.length == 0 || c.starts != nil && c.ends != nil
+	case t == C.ASSAY_TIME:
+		return c.unit > 0
+	}
+	return t < C.ASSAY_TIME
+}
+
+// aligned guards against a misaligned read on the GPU, which would end the context, also for the array's owner.
+func aligned(c *C.assay_column, width int) bool {
+	return uintptr(c.values)%uintptr(width) == 0 && uintptr(c.stride)%uintptr(width) == 0
 }
 
 func (in *input) addColumn(c *C.assay_column) {
-	var values column.Column
-	switch kind, n := kinds[c._type&^C.ASSAY_CUDA], int(c.length); {
-	case c._type&C.ASSAY_CUDA != 0:
-		values = column.OfArray(&column.Array{Kind: kind, Address: uint64(uintptr(c.values)), Stride: int64(c.stride), Stream: uint64(c.stream)}, n)
-	case kind == column.None:
-	case kind == column.String:
-		texts, starts, ends := make([]string, n), unsafe.Slice(c.starts, n), unsafe.Slice(c.ends, n)
-		for i, start := range starts {
-			texts[i] = unsafe.String((*byte)(unsafe.Add(c.values, start)), max(ends[i]-start, 0))
-		}
-		values = column.Of(texts)
-	default:
-		values = column.Over(kind, unsafe.Slice((*byte)(c.values), n*kind.Width()))
-	}
+	values := valuesOf(c)
 	if c.missing != nil {
 		values.Missing = unsafe.Slice((*bool)(unsafe.Pointer(c.missing)), c.length)
 	}
@@ -89,9 +103,31 @@ func (in *input) addColumn(c *C.assay_column) {
 		in.frame.Fields = append(in.frame.Fields, job.Field{Name: C.GoString(c.name)})
 	}
 	field := &in.frame.Fields[len(in.frame.Fields)-1]
-	if field.Columns = append(field.Columns, values); c._type == C.ASSAY_TIME {
+	field.Columns = append(field.Columns, values)
+	if c._type == C.ASSAY_TIME {
 		field.Unit = time.Duration(c.unit)
 	}
+}
+
+// valuesOf returns a column over the caller's memory.
+func valuesOf(c *C.assay_column) column.Column {
+	kind := kinds[c._type&^C.ASSAY_CUDA]
+	n := int(c.length)
+	switch {
+	case c._type&C.ASSAY_CUDA != 0:
+		onGPU := &column.Array{Kind: kind, Address: uint64(uintptr(c.values)), Stride: int64(c.stride), Stream: uint64(c.stream)}
+		return column.OfArray(onGPU, n)
+	case kind == column.None:
+		return column.Column{}
+	case kind == column.String:
+		texts := make([]string, n)
+		ends := unsafe.Slice(c.ends, n)
+		for i, start := range unsafe.Slice(c.starts, n) {
+			texts[i] = unsafe.String((*byte)(unsafe.Add(c.values, start)), max(ends[i]-start, 0))
+		}
+		return column.Of(texts)
+	}
+	return column.Over(kind, unsafe.Slice((*byte)(c.values), n*kind.Width()))
 }
 
 func (in *input) addArrow(c *C.assay_column) error {
@@ -100,7 +136,9 @@ func (in *input) addArrow(c *C.assay_column) error {
 		return unreadable(err)
 	}
 	reader := imported.(array.RecordReader)
-	if in.readers, in.stream = append(in.readers, reader), c._type == C.ASSAY_ARROW_STREAM; in.stream {
+	in.readers = append(in.readers, reader)
+	in.stream = c._type == C.ASSAY_ARROW_STREAM
+	if in.stream {
 		return nil
 	}
 	var batches []goarrow.RecordBatch
@@ -121,11 +159,12 @@ func unreadable(err error) error {
 }
 
 func (in *input) next() (*arrow.Record, error) {
-	reader, first := in.readers[0], !in.begun
-	switch in.begun = true; {
-	case first: // so that names are checked even if there are no rows
+	reader := in.readers[0]
+	if !in.begun { // An empty record comes first, so that names are checked even if there are no rows.
+		in.begun = true
 		return arrow.NewRecord(reader.Schema()), nil
-	case !reader.Next():
+	}
+	if !reader.Next() {
 		return nil, unreadable(reader.Err())
 	}
 	reader.RecordBatch().Retain()

@@ -15,9 +15,10 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
-	"github.com/assay-eval/assay/internal/live"
 	"github.com/assay-eval/assay/internal/replace"
+	"github.com/assay-eval/assay/internal/show"
 )
 
 func main() {}
@@ -34,7 +35,8 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		if err != nil {
 			return nil, err
 		}
-		defer holdCap(j.Config.Memory)()
+		release := holdCap(j.Config.Memory)
+		defer release()
 		report, err := j.Run(ctx, in.rows(r))
 		if err == nil && report.Rows >= 1<<20 {
 			go runtime.GC() // Nothing else would start one, and the next call can then reuse these pages.
@@ -45,34 +47,36 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 
 //export assay_show
 func assay_show(request *C.char, columns *C.assay_column, count C.size_t, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(ctx context.Context, s *job.Show) (any, error) {
+	return answerRequest(request, reply, func(ctx context.Context, s *show.Request) (any, error) {
 		in, err := newInput(columns, count)
 		defer in.release()
-		if err == nil {
-			err = job.Misused(s.Check())
+		if err != nil {
+			return nil, err
+		}
+		if err := s.Check(); err != nil {
+			return nil, job.Misused(err)
 		}
 		var out bytes.Buffer
-		if err == nil {
-			err = s.Print(ctx, stoppable{ctx, &out}, in.rows(&s.Request))
-		}
+		err = s.Print(ctx, stoppable{ctx, &out}, in.rows(&s.Request))
 		return out.Bytes(), err
 	})
 }
 
 //export assay_open
 func assay_open(request *C.char, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(_ context.Context, q *live.Question) (any, error) { return live.Open(q) })
+	return answerRequest(request, reply, func(_ context.Context, q *capi.Question) (any, error) { return capi.Open(q) })
 }
 
 //export assay_load
 func assay_load(request *C.char, data unsafe.Pointer, size C.size_t, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
-		local, err := q.Means.Config()
+	return answerRequest(request, reply, func(ctx context.Context, q *capi.Question) (any, error) {
+		local, err := q.Resources.Config()
 		if err != nil {
 			return nil, job.Misused(err)
 		}
-		defer holdCap(local.Memory)()
-		return live.Load(ctx, q, unsafe.Slice((*byte)(data), size), local)
+		release := holdCap(local.Memory)
+		defer release()
+		return capi.Load(ctx, q, unsafe.Slice((*byte)(data), size), local)
 	})
 }
 
@@ -84,30 +88,30 @@ func assay_add(handle C.assay_handle, request *C.char, columns *C.assay_column, 
 		if err != nil {
 			return nil, err
 		}
-		return with(handle, func(a live.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), in.rows) })
+		return with(handle, func(a capi.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), in.rows) })
 	})
 }
 
 //export assay_merge
 func assay_merge(handle, other C.assay_handle, reply *C.assay_reply) C.int {
 	return answer(reply, func(context.Context) (any, error) {
-		return with(handle, func(a live.Accumulator) (any, error) {
-			return with(other, func(o live.Object) (any, error) { return nil, a.Merge(o) })
+		return with(handle, func(a capi.Accumulator) (any, error) {
+			return with(other, func(o capi.Object) (any, error) { return nil, a.Merge(o) })
 		})
 	})
 }
 
 //export assay_report
 func assay_report(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
-		return with(handle, func(o live.Object) (any, error) { return o.Report(ctx, q) })
+	return answerRequest(request, reply, func(ctx context.Context, q *capi.Question) (any, error) {
+		return with(handle, func(o capi.Object) (any, error) { return o.Report(ctx, q) })
 	})
 }
 
 //export assay_save
 func assay_save(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
-		return with(handle, func(a live.Accumulator) (any, error) {
+	return answerRequest(request, reply, func(ctx context.Context, q *capi.Question) (any, error) {
+		return with(handle, func(a capi.Accumulator) (any, error) {
 			write := func(w io.Writer) error {
 				_, err := a.WriteTo(stoppable{ctx, w})
 				return err
@@ -124,8 +128,8 @@ func assay_save(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.
 
 //export assay_ask
 func assay_ask(handle C.assay_handle, request *C.char, data unsafe.Pointer, size C.size_t, reply *C.assay_reply) C.int {
-	return answerRequest(request, reply, func(ctx context.Context, q *live.Question) (any, error) {
-		ask := func(o live.Object) (any, error) { return live.Ask(ctx, o, q, unsafe.Slice((*byte)(data), size)) }
+	return answerRequest(request, reply, func(ctx context.Context, q *capi.Question) (any, error) {
+		ask := func(o capi.Object) (any, error) { return capi.Ask(ctx, o, q, unsafe.Slice((*byte)(data), size)) }
 		if handle == 0 {
 			return ask(nil)
 		}
@@ -139,10 +143,11 @@ func assay_close(handle C.assay_handle) { closeHandle(uint64(handle)) }
 //export assay_free
 func assay_free(reply *C.assay_reply) {
 	C.free(unsafe.Pointer(reply.data))
-	reply.data, reply.size = nil, 0
+	reply.data = nil
+	reply.size = 0
 }
 
-func with[T live.Object](handle C.assay_handle, do func(T) (any, error)) (any, error) {
+func with[T capi.Object](handle C.assay_handle, do func(T) (any, error)) (any, error) {
 	o, err := findHandle[T](uint64(handle))
 	if err != nil {
 		return nil, err

@@ -17,8 +17,8 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
-	"github.com/assay-eval/assay/internal/live"
 	"github.com/assay-eval/assay/internal/parallel"
 )
 
@@ -49,7 +49,7 @@ func (s stoppable) Write(p []byte) (int, error) {
 
 func answerRequest[T any](request *C.char, reply *C.assay_reply, do func(context.Context, *T) (any, error)) C.int {
 	return answer(reply, func(ctx context.Context) (any, error) {
-		parsed, err := live.Parse[T](C.GoString(request))
+		parsed, err := capi.Parse[T](C.GoString(request))
 		if err != nil {
 			return nil, err
 		}
@@ -65,15 +65,7 @@ func answer(reply *C.assay_reply, do func(context.Context) (any, error)) C.int {
 		if err != nil {
 			return err
 		}
-		switch result := result.(type) {
-		case nil:
-		case []byte:
-			data = result
-		case live.Object:
-			reply.handle = C.assay_handle(newHandle(result))
-		default:
-			data, err = json.Marshal(result)
-		}
+		data, err = encode(result, reply)
 		return err
 	})
 	status := C.int(C.ASSAY_OK)
@@ -81,22 +73,47 @@ func answer(reply *C.assay_reply, do func(context.Context) (any, error)) C.int {
 		status, data = describe(err)
 	}
 	if len(data) > 0 {
-		reply.data, reply.size = (*C.char)(C.malloc(C.size_t(len(data)+1))), C.size_t(len(data))
-		out := unsafe.Slice((*byte)(unsafe.Pointer(reply.data)), len(data)+1)
-		out[copy(out, data)] = 0
+		setData(reply, data)
 	}
 	return status
+}
+
+// encode returns the bytes of a result. An object has none, and gives the reply its handle.
+func encode(result any, reply *C.assay_reply) ([]byte, error) {
+	switch result := result.(type) {
+	case nil:
+		return nil, nil
+	case []byte:
+		return result, nil
+	case capi.Object:
+		reply.handle = C.assay_handle(newHandle(result))
+		return nil, nil
+	}
+	return json.Marshal(result)
+}
+
+// setData copies data to C's memory, with a 0 after it.
+func setData(reply *C.assay_reply, data []byte) {
+	reply.data = (*C.char)(C.malloc(C.size_t(len(data) + 1)))
+	reply.size = C.size_t(len(data))
+	out := unsafe.Slice((*byte)(unsafe.Pointer(reply.data)), len(data)+1)
+	copy(out, data)
+	out[len(data)] = 0
 }
 
 func describe(err error) (status C.int, data []byte) {
 	facts := map[string]any{"message": err.Error()}
 	var bad *assay.InputError
 	var errno syscall.Errno
-	switch status = C.ASSAY_FAILED; {
+	status = C.ASSAY_FAILED
+	switch {
 	case errors.Is(err, context.Canceled):
 		status = C.ASSAY_CANCELED
 	case errors.As(err, &bad):
-		status, facts["file"], facts["row"], facts["column"] = C.ASSAY_BAD_VALUE, bad.File, bad.Row, bad.Column
+		status = C.ASSAY_BAD_VALUE
+		facts["file"] = bad.File
+		facts["row"] = bad.Row
+		facts["column"] = bad.Column
 	case errors.As(err, &errno):
 		facts["errno"] = int(errno)
 	case errors.As(err, &job.Misuse{}):

@@ -1,4 +1,4 @@
-package live
+package capi
 
 import (
 	"context"
@@ -19,8 +19,13 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 	switch q.Ask {
 	case "describe":
 		specs, err := cfg.Specs()
-		return map[string]any{"kind": "evaluator", "metrics": describeSpecs(specs), "columns": job.NamedColumns(&cfg), "window": cfg.Window != nil,
-			"by_score": inner.Of(e.ev).ScattersByScore()}, err
+		return map[string]any{
+			"kind":     "evaluator",
+			"metrics":  describeSpecs(specs),
+			"columns":  job.NamedColumns(&cfg),
+			"window":   cfg.Window != nil,
+			"by_score": inner.Of(e.ev).ScattersByScore(),
+		}, err
 	case "empty":
 		ev, err := assay.New(cfg)
 		return &evaluator{ev: ev, classes: e.classes}, err
@@ -38,28 +43,45 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 // describeSpecs says what an adapter must know of each metric.
 func describeSpecs(specs []*metric.Spec) (all []map[string]any) {
 	for _, s := range specs {
-		reads := "probabilities"
-		_, outcomes := s.Read.(metric.OverOutcomes)
-		switch {
-		case (outcomes || s.Option("match") == "all") && !s.Typed("threshold") && !s.Typed("t"):
-			reads = "classes"
-		case !outcomes && s.Score == metric.Ordered && !s.AllScores && !s.EachClass:
-			reads = "order"
-		}
-		keepsRows, smallSummary := true, false
-		switch f := s.Read.(type) {
-		case metric.OverRows:
-			keepsRows, smallSummary = false, true
-		case metric.OverBins, metric.OverOutcomes:
-			keepsRows = false
-		case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
-			smallSummary = true
-		case metric.OverGroups:
-			smallSummary = !f.Whole
-		}
-		all = append(all, map[string]any{"metric": s.Text, "better": s.Def.Better.String(), "reads": reads, "keeps_rows": keepsRows, "small_summary": smallSummary})
+		keepsRows, smallSummary := footprint(s)
+		all = append(all, map[string]any{
+			"metric":        s.Text,
+			"better":        s.Def.Better.String(),
+			"reads":         reads(s),
+			"keeps_rows":    keepsRows,
+			"small_summary": smallSummary,
+		})
 	}
 	return all
+}
+
+// reads says what a metric takes from the scores: classes, their order, or probabilities.
+func reads(s *metric.Spec) string {
+	_, outcomes := s.Read.(metric.OverOutcomes)
+	decides := outcomes || s.Option("match") == "all"
+	hasThreshold := s.Typed("threshold") || s.Typed("t")
+	switch {
+	case decides && !hasThreshold:
+		return "classes"
+	case !outcomes && s.Score == metric.Ordered && !s.AllScores && !s.EachClass:
+		return "order"
+	}
+	return "probabilities"
+}
+
+// footprint says whether a metric's state grows with the rows, and whether a gathering's summary of it is small.
+func footprint(s *metric.Spec) (keepsRows, smallSummary bool) {
+	switch f := s.Read.(type) {
+	case metric.OverRows:
+		return false, true
+	case metric.OverBins, metric.OverOutcomes:
+		return false, false
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
+		return true, true
+	case metric.OverGroups:
+		return true, !f.Whole
+	}
+	return true, false
 }
 
 // perGroup writes an undefined value as null.
@@ -88,11 +110,15 @@ func scatter(ctx context.Context, ev *assay.Evaluator, data []byte, home int) ([
 		return nil, err
 	}
 	pieces, err := ev.Scatter(ctx, bounds, home)
+	if err != nil {
+		return nil, err
+	}
 	offsets := make([]byte, 8)
 	end := 0
 	for _, piece := range pieces {
 		end += len(piece)
 		offsets = binary.NativeEndian.AppendUint64(offsets, uint64(end))
 	}
-	return slices.Concat(append([][]byte{offsets}, pieces...)...), err
+	parts := append([][]byte{offsets}, pieces...)
+	return slices.Concat(parts...), nil
 }

@@ -1,4 +1,4 @@
-package live
+package capi
 
 import (
 	"bytes"
@@ -26,15 +26,20 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 		}
 		return slices.Concat(j.Columns.Columns, j.Columns.Numbers), nil
 	case q.Ask == "render":
-		var report assay.Report
-		var out bytes.Buffer
-		err := json.Unmarshal(data, &report)
-		if err == nil {
-			err = job.Render(&out, q.Format, &report)
-		}
-		return out.Bytes(), job.Misused(err)
+		return renderJSON(data, q.Format)
 	}
 	return nil, errNoQuestion(q)
+}
+
+// renderJSON writes in another format a report that is given as JSON.
+func renderJSON(data []byte, format string) ([]byte, error) {
+	var report assay.Report
+	if err := json.Unmarshal(data, &report); err != nil {
+		return nil, job.Misused(err)
+	}
+	var out bytes.Buffer
+	err := job.Render(&out, format, &report)
+	return out.Bytes(), job.Misused(err)
 }
 
 func errNoQuestion(q *Question) error {

@@ -1,5 +1,5 @@
-// Package live holds the objects behind the handles of the C interface.
-package live
+// Package capi holds the objects behind the handles of the C interface.
+package capi
 
 import (
 	"bytes"
@@ -9,10 +9,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/internal/wire"
+	"github.com/assay-eval/assay/monitor"
 )
 
 // An Object is an evaluator, a registry of monitors, or a gathering.
@@ -52,11 +55,13 @@ func Parse[T any](text string) (*T, error) {
 	if text == "" {
 		return v, nil
 	}
-	dec := json.NewDecoder(bytes.NewReader([]byte(text)))
+	dec := json.NewDecoder(strings.NewReader(text))
 	dec.DisallowUnknownFields()
 	err := dec.Decode(v)
-	if wrong := (*json.UnmarshalTypeError)(nil); errors.As(err, &wrong) {
-		err = fmt.Errorf("%s cannot be a %s; give a value of type %v", wrong.Field, wrong.Value, wrong.Type)
+	var wrong *json.UnmarshalTypeError
+	if errors.As(err, &wrong) {
+		field := strings.Replace(wrong.Field, "Resources.", "Means.", 1) // as the Python package calls these keys
+		err = fmt.Errorf("%s cannot be a %s; give a value of type %v", field, wrong.Value, wrong.Type)
 	}
 	return v, job.Misused(err)
 }
@@ -64,10 +69,10 @@ func Parse[T any](text string) (*T, error) {
 // Open returns an object with no rows.
 func Open(q *Question) (Object, error) {
 	q.KeepOrder = true // as the command's saved states do, so that the two merge
-	cfg, err := q.Config()
 	if q.CI || q.Compare || q.Require != nil || q.Charts {
-		err = errors.New("intervals, gates and charts are of a whole input; ask assay_evaluate for them")
+		return nil, job.Misused(errors.New("intervals, gates and charts are of a whole input; ask assay_evaluate for them"))
 	}
+	cfg, err := q.Config()
 	if err != nil {
 		return nil, job.Misused(err)
 	}
@@ -78,7 +83,7 @@ func Open(q *Question) (Object, error) {
 	case "", "evaluator":
 		return newEvaluator(cfg)
 	case "monitors":
-		return newMonitors(cfg)
+		return &monitors{monitor.New(cfg)}, nil
 	case "gathering":
 		return &gathering{all: assay.Gathering{Local: cfg}}, nil
 	}
@@ -100,7 +105,7 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 		defer file.Close() //nolint:errcheck // It is only read.
 		from = file
 	}
-	s, err := job.Load(ctx, from, local, nil)
+	s, err := saved.Load(ctx, from, local, nil)
 	switch {
 	case err != nil && q.File != "":
 		return nil, fmt.Errorf("%s: %w", q.File, err)
@@ -112,4 +117,4 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 	return &evaluator{ev: s.Evaluator, classes: s.Evaluator.Config().Classes}, nil
 }
 
-var errUnlike = job.Misused(fmt.Errorf("%w; merge each with its own kind", job.ErrUnlike))
+var errUnlike = job.Misused(fmt.Errorf("%w; merge each with its own kind", saved.ErrUnlike))

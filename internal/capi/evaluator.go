@@ -1,4 +1,4 @@
-package live
+package capi
 
 import (
 	"context"
@@ -18,14 +18,14 @@ import (
 // no rows, it takes the shape of whatever it is given.
 type evaluator struct {
 	classes []string // as they were asked for
-	last    atomic.Pointer[reading]
+	last    atomic.Pointer[addRequest]
 
 	mu sync.RWMutex // held alone to replace ev
 	ev *assay.Evaluator
 }
 
-// A reading is a request to add, kept because a training loop repeats it.
-type reading struct {
+// An addRequest is a request to add, kept because a training loop repeats it.
+type addRequest struct {
 	text    string
 	request *job.Request
 	columns source.Options
@@ -58,7 +58,7 @@ func (e *evaluator) Local() assay.Config { return e.current().Config() }
 
 func (e *evaluator) WriteTo(w io.Writer) (int64, error) { return e.current().WriteTo(w) }
 
-func (e *evaluator) reading(text string) (*reading, error) {
+func (e *evaluator) parseAdd(text string) (*addRequest, error) {
 	last := e.last.Load()
 	if last != nil && last.text == text {
 		return last, nil
@@ -68,7 +68,7 @@ func (e *evaluator) reading(text string) (*reading, error) {
 		return nil, err
 	}
 	cfg := e.Local()
-	next := &reading{text, r, r.Columns(&cfg)}
+	next := &addRequest{text, r, r.Columns(&cfg)}
 	if _, err := r.FitColumns(&cfg, &next.columns); err != nil {
 		return nil, job.Misused(err)
 	}
@@ -77,7 +77,7 @@ func (e *evaluator) reading(text string) (*reading, error) {
 }
 
 func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Request) job.Rows) error {
-	r, err := e.reading(text)
+	r, err := e.parseAdd(text)
 	if err != nil {
 		return err
 	}
@@ -88,37 +88,51 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 		shape = assay.Config{Classes: e.classes}
 		r.request.Shape(&shape, labels, preds)
 	}
-	if rows.Whole {
+	readInto := func(target *evaluator) error {
 		return rows.Read(ctx, columns, func(b assay.Batch) error {
-			return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
+			return target.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
 		})
+	}
+	if rows.Whole {
+		return readInto(e)
 	}
 	// Batches go to an evaluator of their own first, so that a bad one loses nothing.
-	cfg := e.Local()
-	if cfg.Window != nil {
-		return job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
-	}
-	part := &evaluator{classes: e.classes}
-	part.ev, err = assay.New(cfg)
-	if err == nil {
-		err = rows.Read(ctx, columns, func(b assay.Batch) error {
-			return part.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
-		})
-	}
-	if err != nil || shape.Models == nil {
+	part, err := e.newPart()
+	if err != nil {
 		return err
 	}
+	if err := readInto(part); err != nil {
+		return err
+	}
+	if shape.Models == nil { // There were no rows.
+		return nil
+	}
 	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(part.current()) })
+}
+
+// newPart returns an empty evaluator that can be merged into e.
+func (e *evaluator) newPart() (*evaluator, error) {
+	cfg := e.Local()
+	if cfg.Window != nil {
+		return nil, job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
+	}
+	ev, err := assay.New(cfg)
+	return &evaluator{ev: ev, classes: e.classes}, err
 }
 
 // fits reports whether rows of a shape can be added. A lone model keeps its first name.
 func fits(ev *assay.Evaluator, shape *assay.Config) bool {
 	own := ev.Config()
-	if ev.Rows() == 0 && !slices.Equal(own.ScoreNames, shape.ScoreNames) || reordered(own.ScoreNames, shape.ScoreNames) {
+	hasRows := ev.Rows() > 0
+	if !hasRows && !slices.Equal(own.ScoreNames, shape.ScoreNames) {
 		return false
 	}
-	return max(own.LabelColumns, 1) == max(shape.LabelColumns, 1) && slices.EqualFunc(own.Models, shape.Models, func(a, b assay.Model) bool {
-		return a == b || a.Columns == b.Columns && len(own.Models) == 1 && ev.Rows() > 0
+	if reordered(own.ScoreNames, shape.ScoreNames) || max(own.LabelColumns, 1) != max(shape.LabelColumns, 1) {
+		return false
+	}
+	anyName := hasRows && len(own.Models) == 1
+	return slices.EqualFunc(own.Models, shape.Models, func(a, b assay.Model) bool {
+		return a == b || anyName && a.Columns == b.Columns
 	})
 }
 
@@ -128,7 +142,8 @@ func reordered(a, b []string) bool {
 
 // withShape calls do with the evaluator, which it first replaces if that has no rows and another shape.
 func (e *evaluator) withShape(shape *assay.Config, do func(*assay.Evaluator) error) error {
-	if done, err := e.ifFits(shape, do); done {
+	done, err := e.ifFits(shape, do)
+	if done {
 		return err
 	}
 	e.mu.Lock()
@@ -136,20 +151,23 @@ func (e *evaluator) withShape(shape *assay.Config, do func(*assay.Evaluator) err
 	if fits(e.ev, shape) {
 		return do(e.ev)
 	}
-	if own := e.ev.Config(); e.ev.Rows() > 0 {
+	if e.ev.Rows() > 0 {
+		own := e.ev.Config()
 		return job.Misused(fmt.Errorf("these rows have the models %+v and %d label column(s), and those before had %+v and %d; give all rows the same",
 			shape.Models, max(shape.LabelColumns, 1), own.Models, max(own.LabelColumns, 1)))
 	}
 	next, err := reshaped(e.ev, shape)
-	if err == nil {
-		err = do(next)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		e.ev = next
+	if err := do(next); err != nil {
+		return err
 	}
-	return err
+	e.ev = next
+	return nil
 }
 
+// ifFits calls do under the shared lock, and reports whether it did.
 func (e *evaluator) ifFits(shape *assay.Config, do func(*assay.Evaluator) error) (bool, error) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
@@ -169,10 +187,13 @@ func reshaped(empty *assay.Evaluator, shape *assay.Config) (*assay.Evaluator, er
 		cfg.Classes = shape.Classes
 	}
 	ev, err := assay.New(cfg)
-	for i := int64(0); err == nil && i < empty.Steps(); i++ {
+	if err != nil {
+		return nil, job.Misused(err)
+	}
+	for range empty.Steps() {
 		ev.EndStep()
 	}
-	return ev, job.Misused(err)
+	return ev, nil
 }
 
 func (e *evaluator) Merge(other Object) (err error) {

@@ -1,4 +1,4 @@
-package live
+package capi
 
 import (
 	"bytes"
@@ -14,8 +14,6 @@ import (
 
 type monitors struct{ registry *monitor.Registry }
 
-func newMonitors(cfg assay.Config) (Object, error) { return &monitors{monitor.New(cfg)}, nil }
-
 func (m *monitors) Local() assay.Config { return m.registry.Config() }
 
 func (m *monitors) WriteTo(w io.Writer) (int64, error) { return m.registry.WriteTo(w) }
@@ -25,16 +23,13 @@ func (m *monitors) Add(ctx context.Context, text string, rowsOf func(*job.Reques
 	if err != nil {
 		return err
 	}
-	cfg, rows := m.Local(), rowsOf(r)
+	cfg := m.Local()
+	rows := rowsOf(r)
 	if !rows.Whole {
 		return job.Misused(errors.New("monitors take arrays or a table, not a file or a stream; read it first, or evaluate it with --config"))
 	}
 	columns := r.Columns(&cfg)
-	numbers, ids := m.registry.Columns(m.registry.Phase())
-	columns.Label = nil
-	columns.Pred = nil
-	columns.Numbers = numbers
-	columns.Columns = append(columns.Columns, ids...)
+	job.UseMonitorColumns(&columns, m.registry, m.registry.Phase())
 	return rows.Read(ctx, columns, m.registry.Add)
 }
 
@@ -57,11 +52,7 @@ func (m *monitors) ask(_ context.Context, q *Question, _ []byte) (any, error) {
 	r := m.registry
 	switch q.Ask {
 	case "describe":
-		cfg := m.Local()
-		numbers, ids := r.Columns(r.Phase())
-		return map[string]any{"kind": "monitors", "columns": slices.Concat(job.NamedColumns(&cfg), numbers, ids),
-			"phase": map[monitor.Phase]string{monitor.Join: "join", monitor.Update: "update"}[r.Phase()],
-			"all":   r.Names(), "join": r.Names(monitor.Join), "update": r.Names(monitor.Update)}, nil
+		return m.describe(), nil
 	case "register":
 		return nil, m.register(q)
 	case "flip_phase":
@@ -72,6 +63,24 @@ func (m *monitors) ask(_ context.Context, q *Question, _ []byte) (any, error) {
 		return nil, errNoQuestion(q)
 	}
 	return nil, nil
+}
+
+func (m *monitors) describe() map[string]any {
+	r := m.registry
+	cfg := m.Local()
+	numbers, ids := r.Columns(r.Phase())
+	phase := "update"
+	if r.Phase() == monitor.Join {
+		phase = "join"
+	}
+	return map[string]any{
+		"kind":    "monitors",
+		"columns": slices.Concat(job.NamedColumns(&cfg), numbers, ids),
+		"phase":   phase,
+		"all":     r.Names(),
+		"join":    r.Names(monitor.Join),
+		"update":  r.Names(monitor.Update),
+	}
 }
 
 func (m *monitors) register(q *Question) (err error) {

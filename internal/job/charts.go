@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/assay-eval/assay"
@@ -27,15 +28,20 @@ func newCharts(cfg assay.Config) (charts []*chart) {
 	cfg.Device = assay.CPU
 	for _, specs := range []string{"roc:error=0.004,pr:error=0.004", "calibration:bins=20", "distribution:bins=100"} {
 		cfg.Metrics = []string{specs}
-		if ev, err := assay.New(cfg); err == nil {
-			charts = append(charts, &chart{ev: ev})
+		ev, err := assay.New(cfg)
+		if err != nil { // The curve does not suit this shape of rows.
+			continue
 		}
+		charts = append(charts, &chart{ev: ev})
 	}
 	return charts
 }
 
 func (c *chart) extend(b assay.Batch) {
-	if !c.refused.Load() && c.ev.Extend(b) != nil {
+	if c.refused.Load() {
+		return
+	}
+	if err := c.ev.Extend(b); err != nil {
 		c.refused.Store(true)
 	}
 }
@@ -57,9 +63,8 @@ func addCharts(ctx context.Context, r *assay.Report, charts []*chart) error {
 // curveSpec returns the spec of the curve that the request asks for.
 func (r *Request) curveSpec() (string, error) {
 	binned := r.Curve == "calibration"
-	err := oneOf("curve", r.Curve, "roc", "pr", "calibration", "lift")
 	switch {
-	case err != nil:
+	case !slices.Contains([]string{"roc", "pr", "calibration", "lift"}, r.Curve):
 		return "", fmt.Errorf("there is no curve %q; choose from roc, pr, calibration and lift", r.Curve)
 	case binned && r.Error != nil || !binned && r.Bins != nil:
 		return "", errors.New("calibration takes --bins, and the other curves --error; leave out the other")

@@ -37,8 +37,9 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	if c.Label == nil {
 		c.Label = []string{"label"}
 	}
-	models := r.models()
-	for _, m := range models[:len(models)/max(len(r.PredFiles), 1)] {
+	models := r.Models()
+	perFile := len(models) / max(len(r.PredFiles), 1)
+	for _, m := range models[:perFile] {
 		c.Pred = append(c.Pred, m.Columns...)
 	}
 	return c
@@ -63,41 +64,55 @@ func NamedColumns(cfg *assay.Config) (names []string) {
 // change which rows count.
 func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool, err error) {
 	specs, err := cfg.Specs()
-	label := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != ""
-	pred := r.Pred != nil
-	if err == nil && cfg.Event != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Survival }) {
+	if err != nil {
+		return false, err
+	}
+	if cfg.Event != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Survival }) {
 		return false, errors.New("--event is read only by the metrics of survival; ask for cindex or cox-nloglik, or leave it out")
 	}
+	needLabel := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != ""
+	needPred := r.Pred != nil
 	for _, s := range specs {
-		label = label || s.Label != metric.NoLabel || s.Option("labels") == "sign"
-		pred = pred || s.Score != metric.NoScore
+		if err := checkIDColumns(s, c); err != nil {
+			return false, err
+		}
+		needLabel = needLabel || s.Label != metric.NoLabel || s.Option("labels") == "sign"
+		needPred = needPred || s.Score != metric.NoScore
 		formula, ok := s.Read.(metric.OverGroups)
 		byGroup = byGroup || ok && !formula.Whole
-		if s.Group && c.Group == "" && c.GroupFile == "" && c.Qrels == "" && len(c.PredFiles) == 0 { // LibSVM may bring its own.
-			return false, fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", s.Text)
-		}
-		if formula.DocumentOrder && c.Doc == "" && c.Qrels == "" {
-			return false, fmt.Errorf("%s orders ties by document; name the column of document ids with --doc, or add :ties=input", s.Text)
-		}
 	}
-	if !label {
+	if !needLabel {
 		c.Label = nil
 	}
-	if !pred {
+	if !needPred {
 		c.Pred = nil
 	}
-	return byGroup, err
+	return byGroup, nil
+}
+
+// checkIDColumns refuses a spec that needs ids of groups or documents which c does not read.
+func checkIDColumns(s *metric.Spec, c *source.Options) error {
+	mayHaveGroups := c.Group != "" || c.GroupFile != "" || c.Qrels != "" || len(c.PredFiles) > 0 // LibSVM may bring its own.
+	if s.Group && !mayHaveGroups {
+		return fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", s.Text)
+	}
+	formula, _ := s.Read.(metric.OverGroups)
+	if formula.DocumentOrder && c.Doc == "" && c.Qrels == "" {
+		return fmt.Errorf("%s orders ties by document; name the column of document ids with --doc, or add :ties=input", s.Text)
+	}
+	return nil
 }
 
 // Shape fits cfg to the widths of the columns that were read.
 func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
-	models := r.models()
+	models := r.Models()
 	cfg.LabelColumns = sum(labels)
 	cfg.Models = nil
 	for _, m := range models {
 		columns := len(m.Columns)
 		if len(preds) > 0 {
-			columns, preds = sum(preds[:columns]), preds[columns:]
+			columns = sum(preds[:len(m.Columns)])
+			preds = preds[len(m.Columns):]
 		}
 		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
 	}
@@ -131,11 +146,13 @@ func sum(counts []int) (total int) {
 
 // defaultClasses returns the first model's column names, if they can name every model's classes.
 func defaultClasses(cfg *assay.Config, names []string) []string {
-	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) }) {
+	otherWidth := slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) })
+	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || otherWidth {
 		return nil
 	}
 	lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ",")
-	if len(slices.Compact(slices.Sorted(slices.Values(lower)))) != len(names) {
+	slices.Sort(lower)
+	if distinct := slices.Compact(lower); len(distinct) != len(names) {
 		return nil
 	}
 	return names

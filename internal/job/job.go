@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -38,25 +39,8 @@ type target interface {
 
 // New checks all that can be checked before any row is read.
 func New(r *Request) (*Job, error) {
-	if r.Window != nil && r.StepRows == nil {
-		return nil, Misused(errors.New("--window counts steps; say how long one is with --step-rows"))
-	}
-	cfg, err := r.Config()
+	cfg, judge, err := r.settings()
 	if err != nil {
-		return nil, Misused(err)
-	}
-	judge, err := r.Judge()
-	if err == nil {
-		err = judge.fit(&cfg, r.Monitors != "")
-	}
-	if err != nil {
-		return nil, Misused(err)
-	}
-	probe := cfg
-	probe.Metrics = []string{"count"}
-	probe.Classes = nil
-	probe.Device = assay.CPU
-	if _, err := assay.New(probe); err != nil {
 		return nil, Misused(err)
 	}
 	if err := r.CheckDevice(); err != nil {
@@ -67,7 +51,8 @@ func New(r *Request) (*Job, error) {
 		return j, j.useMonitors(r.Monitors, r.Phase)
 	}
 	p := &pending{config: cfg, request: r, judge: judge, choose: len(cfg.Metrics) == 0}
-	j.target, j.Columns.Shape = p, p.shape
+	j.target = p
+	j.Columns.Shape = p.shape
 	if p.choose {
 		return j, nil
 	}
@@ -75,43 +60,74 @@ func New(r *Request) (*Job, error) {
 	return j, Misused(err)
 }
 
-// State returns what Run has filled.
-func (j *Job) State() State {
-	if p, ok := j.target.(*pending); ok {
-		return State{Evaluator: p.ev}
+// settings returns the request's config and judge, fitted to each other.
+func (r *Request) settings() (assay.Config, *Judge, error) {
+	if r.Window != nil && r.StepRows == nil {
+		return assay.Config{}, nil, errors.New("--window counts steps; say how long one is with --step-rows")
 	}
-	return State{Monitors: j.target.(*Monitors)}
+	cfg, err := r.Config()
+	if err != nil {
+		return cfg, nil, err
+	}
+	judge, err := r.Judge()
+	if err != nil {
+		return cfg, nil, err
+	}
+	if err := judge.fit(&cfg, r.Monitors != ""); err != nil {
+		return cfg, nil, err
+	}
+	return cfg, judge, checkWithoutShape(cfg)
+}
+
+// checkWithoutShape checks the settings that do not depend on the shape of the rows.
+func checkWithoutShape(cfg assay.Config) error {
+	cfg.Metrics = []string{"count"}
+	cfg.Classes = nil
+	cfg.Device = assay.CPU
+	_, err := assay.New(cfg)
+	return err
+}
+
+// State returns what Run has filled.
+func (j *Job) State() saved.State {
+	if p, ok := j.target.(*pending); ok {
+		return saved.State{Evaluator: p.ev}
+	}
+	return saved.State{Monitors: j.target.(*saved.Monitors)}
 }
 
 // Run reads the rows, and reports on them.
-func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err error) {
+func (j *Job) Run(ctx context.Context, rows Rows) (*assay.Report, error) {
 	notices := slices.Clone(j.Notices)
 	j.Columns.Notice = func(text string) {
 		if !slices.Contains(notices, text) {
 			notices = append(notices, text)
 		}
 	}
-	p, _ := j.target.(*pending)
-	switch {
-	case j.stepRows != nil:
-		report, err = j.readSteps(ctx, rows)
-	case p != nil && rows.AsGiven != nil && p.suitsDevice():
-		report, err = p.evaluate(ctx, rows, j.Columns)
-	default:
-		err = j.read(ctx, rows)
-		if err == nil {
-			report, err = j.target.Report(ctx)
-		}
-	}
+	report, err := j.evaluate(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
 	report.Notices = slices.Insert(report.Notices, 0, notices...)
 	j.judge.Check(report)
-	if p != nil {
-		err = addCharts(ctx, report, p.charts)
+	if p, ok := j.target.(*pending); ok {
+		return report, addCharts(ctx, report, p.charts)
 	}
-	return report, err
+	return report, nil
+}
+
+func (j *Job) evaluate(ctx context.Context, rows Rows) (*assay.Report, error) {
+	if j.stepRows != nil {
+		return j.readSteps(ctx, rows)
+	}
+	p, ok := j.target.(*pending)
+	if ok && rows.AsGiven != nil && p.suitsDevice() {
+		return p.evaluate(ctx, rows, j.Columns)
+	}
+	if err := j.read(ctx, rows); err != nil {
+		return nil, err
+	}
+	return j.target.Report(ctx)
 }
 
 func (j *Job) read(ctx context.Context, rows Rows) error {
@@ -120,7 +136,7 @@ func (j *Job) read(ctx context.Context, rows Rows) error {
 		return rows.Read(ctx, j.Columns, j.target.Extend)
 	}
 	// Files that are each in order often share groups, and then half the work or so would be lost.
-	one := len(p.request.Inputs()) <= 1 && j.Columns.Doc == ""
-	p.guess = j.ByGroup && j.Columns.Group != "" && !j.KeepsState && one && rows.Again()
+	oneInput := len(p.request.Inputs()) <= 1 && j.Columns.Doc == ""
+	p.guess = j.ByGroup && j.Columns.Group != "" && !j.KeepsState && oneInput && rows.Again()
 	return p.read(ctx, rows, j.Columns)
 }

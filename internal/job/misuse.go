@@ -34,27 +34,21 @@ func Exclusive(given func(flag string) bool, rules ...string) error {
 	return nil
 }
 
+// check refuses flags that do not go together, and values that are out of range.
 func (r *Request) check() error {
-	given := map[string]bool{"config": r.Monitors != "", "metric": r.Metrics != nil, "label": r.Label != nil, "pred": r.Pred != nil,
-		"group": r.Group != "", "weight": r.Weight != "", "shows": r.Shows != "", "classes": r.Classes != nil, "like": r.Like != "",
-		"positive": r.Positive != "", "relevant-from": r.RelevantFrom != 0, "pred-file": r.PredFiles != nil, "group-file": r.GroupFile != "",
-		"weight-file": r.WeightFile != "", "qrels": r.Qrels != "", "doc": r.Doc != "", "step-rows": r.StepRows != nil, "adjacent-groups": r.AdjacentGroups,
-		"key": r.Key != "", "ci": r.CI || r.Compare, "event": r.Event != ""}
-	err := Exclusive(func(flag string) bool { return given[flag] },
-		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event",
-		"qrels pred-file group-file weight-file shows step-rows positive classes event",
-		"doc pred-file group-file weight-file", "group group-file", "weight weight-file", "adjacent-groups qrels",
-		"key config qrels doc group-file weight-file", "ci config step-rows adjacent-groups")
-	if err != nil {
+	if err := r.checkExclusive(); err != nil {
+		return err
+	}
+	if r.StepRows != nil && *r.StepRows < 1 {
+		return fmt.Errorf("--step-rows cannot be %d; give 1 or more", *r.StepRows)
+	}
+	if err := checkRate("negative-rate", r.NegativeRate); err != nil {
+		return err
+	}
+	if err := checkRate("train-negative-rate", r.TrainNegativeRate); err != nil {
 		return err
 	}
 	switch {
-	case r.StepRows != nil && *r.StepRows < 1:
-		return fmt.Errorf("--step-rows cannot be %d; give 1 or more", *r.StepRows)
-	case r.NegativeRate != nil && !(*r.NegativeRate > 0 && *r.NegativeRate <= 1):
-		return fmt.Errorf("--negative-rate cannot be %v; give the share of negatives that was kept, above 0 and at most 1", *r.NegativeRate)
-	case r.TrainNegativeRate != nil && !(*r.TrainNegativeRate > 0 && *r.TrainNegativeRate <= 1):
-		return fmt.Errorf("--train-negative-rate cannot be %v; give the share of negatives that was kept, above 0 and at most 1", *r.TrainNegativeRate)
 	case r.DropSelf && r.Qrels == "" && r.Doc == "":
 		return errors.New("--drop-self is about a run of queries and documents; name the judgements with --qrels, or the documents with --doc")
 	case r.PredIs == string(assay.Class) && r.Qrels != "":
@@ -64,8 +58,55 @@ func (r *Request) check() error {
 	case r.Phase != "" && r.Monitors == "":
 		return errors.New("--phase chooses among monitors; name their file with --config")
 	}
-	return errors.Join(r.checkKey(), oneOf("missing", r.Missing, "error", "skip"), oneOf("phase", r.Phase, "join", "update"),
-		oneOf("missing-queries", r.MissingQueries, "error", "zero", "skip"))
+	return errors.Join(
+		r.checkKey(),
+		oneOf("missing", r.Missing, "error", "skip"),
+		oneOf("phase", r.Phase, "join", "update"),
+		oneOf("missing-queries", r.MissingQueries, "error", "zero", "skip"),
+	)
+}
+
+func (r *Request) checkExclusive() error {
+	given := map[string]bool{
+		"config":          r.Monitors != "",
+		"metric":          r.Metrics != nil,
+		"label":           r.Label != nil,
+		"pred":            r.Pred != nil,
+		"group":           r.Group != "",
+		"weight":          r.Weight != "",
+		"shows":           r.Shows != "",
+		"classes":         r.Classes != nil,
+		"like":            r.Like != "",
+		"positive":        r.Positive != "",
+		"relevant-from":   r.RelevantFrom != 0,
+		"pred-file":       r.PredFiles != nil,
+		"group-file":      r.GroupFile != "",
+		"weight-file":     r.WeightFile != "",
+		"qrels":           r.Qrels != "",
+		"doc":             r.Doc != "",
+		"step-rows":       r.StepRows != nil,
+		"adjacent-groups": r.AdjacentGroups,
+		"key":             r.Key != "",
+		"ci":              r.CI || r.Compare,
+		"event":           r.Event != "",
+	}
+	return Exclusive(func(flag string) bool { return given[flag] },
+		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event",
+		"qrels pred-file group-file weight-file shows step-rows positive classes event",
+		"doc pred-file group-file weight-file",
+		"group group-file",
+		"weight weight-file",
+		"adjacent-groups qrels",
+		"key config qrels doc group-file weight-file",
+		"ci config step-rows adjacent-groups",
+	)
+}
+
+func checkRate(flag string, rate *float64) error {
+	if rate == nil || *rate > 0 && *rate <= 1 {
+		return nil
+	}
+	return fmt.Errorf("--%s cannot be %v; give the share of negatives that was kept, above 0 and at most 1", flag, *rate)
 }
 
 func oneOf(flag, value string, choices ...string) error {

@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/survey"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -23,31 +24,51 @@ type pending struct {
 
 	ev     *assay.Evaluator
 	charts []*chart
-	survey survey
+	survey survey.Survey
 	labels string // what the survey took them to be
 }
 
 // shape is source.Options.Shape.
 func (p *pending) shape(labels, preds []int) { p.request.Shape(&p.config, labels, preds) }
 
+// look shows a batch to the survey.
+func (p *pending) look(b assay.Batch) error {
+	if err := sameLengths(&b); err != nil {
+		return err
+	}
+	return p.survey.Add(b)
+}
+
+// start makes the evaluator, anew if there is one. first may be nil.
 func (p *pending) start(first *assay.Batch) (err error) {
-	p.survey.config = p.config
-	if p.choose {
-		if first != nil {
-			err = p.survey.add(*first)
-		}
-		p.config.Metrics, p.labels = p.survey.metrics()
+	if err := p.chooseMetrics(first); err != nil {
+		return Misused(err)
 	}
-	if err == nil {
-		p.ev, err = assay.New(p.config)
-	}
-	if err == nil && p.guess {
-		err = inner.Of(p.ev).GuessAdjacent()
+	p.ev, err = assay.New(p.config)
+	if err != nil {
+		return Misused(err)
 	}
 	if p.request.Charts {
 		p.charts = newCharts(p.config)
 	}
-	return Misused(err)
+	if p.guess {
+		return Misused(inner.Of(p.ev).GuessAdjacent())
+	}
+	return nil
+}
+
+func (p *pending) chooseMetrics(first *assay.Batch) error {
+	if !p.choose {
+		return nil
+	}
+	p.survey.Config = p.config
+	if first != nil {
+		if err := p.look(*first); err != nil {
+			return err
+		}
+	}
+	p.config.Metrics, p.labels = p.survey.Metrics()
+	return nil
 }
 
 func (p *pending) Extend(b assay.Batch) error { return p.take(b, (*assay.Evaluator).Extend) }
@@ -58,11 +79,13 @@ func (p *pending) take(b assay.Batch, add func(*assay.Evaluator, assay.Batch) er
 			return err
 		}
 	}
-	err := add(p.ev, b)
-	for i := 0; i < len(p.charts) && err == nil; i++ {
-		p.charts[i].extend(b)
+	if err := add(p.ev, b); err != nil {
+		return err
 	}
-	return err
+	for _, c := range p.charts {
+		c.extend(b)
+	}
+	return nil
 }
 
 func (p *pending) EndStep() { p.ev.EndStep() }
@@ -82,10 +105,13 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 		}
 	}
 	report, err := p.judge.report(ctx, p.ev)
-	if err == nil && p.choose && p.labels != "binary" {
+	if err != nil {
+		return nil, err
+	}
+	if p.choose && p.labels != survey.Binary {
 		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
 	}
-	return report, err
+	return report, nil
 }
 
 // read starts again if a guess about the groups, or about the metrics, was wrong.
@@ -107,29 +133,36 @@ func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) e
 
 // retry looks over all rows and starts again if a later one did not suit the
 // metrics chosen, so that the choice does not depend on which rows come first.
-func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, err error) error {
-	if !p.choose || p.ev == nil || !errors.As(err, new(*assay.InputError)) || rows.Read(ctx, columns, p.survey.add) != nil {
-		return err
+func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, refusal error) error {
+	if !p.choose || p.ev == nil || !errors.As(refusal, new(*assay.InputError)) {
+		return refusal
 	}
-	guess := p.config.Metrics
-	if p.start(nil) != nil || slices.Equal(guess, p.config.Metrics) {
-		return err
+	if err := rows.Read(ctx, columns, p.look); err != nil {
+		return refusal
+	}
+	firstChoice := p.config.Metrics
+	if err := p.start(nil); err != nil {
+		return refusal
+	}
+	if slices.Equal(firstChoice, p.config.Metrics) {
+		return refusal
 	}
 	return rows.Read(ctx, columns, p.Extend)
 }
 
 // suitsDevice reports whether the job may use a GPU, and needs no more of its rows than a report.
 func (p *pending) suitsDevice() bool {
-	return (p.config.Device == assay.CUDA || p.config.Device == assay.Auto) && !p.choose && !p.request.Charts && !p.judge.intervals
+	mayUseGPU := p.config.Device == assay.CUDA || p.config.Device == assay.Auto
+	return mayUseGPU && !p.choose && !p.request.Charts && !p.judge.intervals
 }
 
 // evaluate takes rows that are one batch, which a GPU can then read in place.
 func (p *pending) evaluate(ctx context.Context, rows Rows, columns source.Options) (*assay.Report, error) {
 	b, err := rows.AsGiven(columns)
-	if err == nil {
-		err = p.start(nil) // for its refusals
-	}
 	if err != nil {
+		return nil, err
+	}
+	if err := p.start(nil); err != nil { // for its refusals
 		return nil, err
 	}
 	return assay.Evaluate(ctx, p.config, b)

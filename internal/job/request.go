@@ -1,5 +1,5 @@
-// Package job runs what the command and the C interface are asked for, so that
-// the two read a request, refuse it and answer it alike.
+// Package job turns a request into a report, so that the command and the C
+// interface read it, refuse it and answer it alike.
 package job
 
 import (
@@ -64,7 +64,7 @@ type Request struct {
 	Charts bool     `json:"charts"`
 
 	Judging
-	Means
+	Resources
 }
 
 // A Model is the columns that hold one model's scores.
@@ -75,11 +75,12 @@ type Model struct {
 
 // Inputs returns every path that rows are read from.
 func (r *Request) Inputs() []string {
-	return slices.DeleteFunc(slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels}), func(path string) bool { return path == "" })
+	paths := slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels})
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
-// models returns Pred or its default, once for each file of scores.
-func (r *Request) models() []Model {
+// Models returns Pred or its default, once for each file of scores.
+func (r *Request) Models() []Model {
 	if r.Key != "" {
 		_, models := r.keyedModels()
 		return models
@@ -109,10 +110,33 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	if err := r.check(); err != nil {
 		return cfg, err
 	}
-	cfg, err = r.Means.Config()
+	cfg, err = r.Resources.Config()
 	if err != nil {
 		return cfg, err
 	}
+	r.copySettings(&cfg)
+	if r.Curve != "" {
+		spec, err := r.curveSpec()
+		if err != nil {
+			return cfg, err
+		}
+		cfg.Metrics = []string{spec}
+		cfg.Custom = curve.Defs()
+	}
+	for _, m := range r.Models() {
+		if len(m.Columns) == 0 {
+			return cfg, fmt.Errorf("model %q has no columns; name at least one", m.Name)
+		}
+		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: len(m.Columns)})
+	}
+	if r.Where != "" {
+		cfg.Where, err = filter.Parse(r.Where)
+	}
+	return cfg, err
+}
+
+// copySettings gives cfg those that need no parsing.
+func (r *Request) copySettings(cfg *assay.Config) {
 	cfg.Metrics = r.Metrics
 	cfg.Like = r.Like
 	cfg.Ties = r.Ties
@@ -126,36 +150,18 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	cfg.KeepOrder = r.KeepOrder
 	cfg.Logits = r.Logits
 	cfg.MinRows = r.MinRows
-	if r.Curve != "" {
-		spec, err := r.curveSpec()
-		cfg.Metrics = []string{spec}
-		cfg.Custom = curve.Defs()
-		if err != nil {
-			return cfg, err
-		}
-	}
-	for _, m := range r.models() {
-		if len(m.Columns) == 0 {
-			return cfg, fmt.Errorf("model %q has no columns; name at least one", m.Name)
-		}
-		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: len(m.Columns)})
-	}
+	cfg.PredIs = assay.PredIs(r.PredIs)
+	cfg.Event = r.Event
+	cfg.IgnoreLabel = r.IgnoreLabel
 	if r.NegativeRate != nil {
 		cfg.NegativeRate = *r.NegativeRate
 	}
 	if r.TrainNegativeRate != nil {
 		cfg.TrainNegativeRate = *r.TrainNegativeRate
 	}
-	cfg.PredIs = assay.PredIs(r.PredIs)
-	cfg.Event = r.Event
-	cfg.IgnoreLabel = r.IgnoreLabel
 	if r.Window != nil {
 		cfg.Window = &assay.Window{Steps: *r.Window}
 	} else if r.StepRows != nil {
 		cfg.Window = new(assay.Window)
 	}
-	if r.Where != "" {
-		cfg.Where, err = filter.Parse(r.Where)
-	}
-	return cfg, err
 }

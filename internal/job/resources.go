@@ -16,8 +16,8 @@ import (
 	"github.com/assay-eval/assay/internal/spill"
 )
 
-// Means says how much of the machine a job may use.
-type Means struct {
+// Resources say how much of the machine a job may use.
+type Resources struct {
 	Threads int    `json:"threads"`
 	Memory  string `json:"memory"`
 	TempDir string `json:"temp_dir"`
@@ -25,34 +25,35 @@ type Means struct {
 }
 
 // Config returns one with just Threads, Memory and Device.
-func (m *Means) Config() (cfg assay.Config, err error) {
+func (r *Resources) Config() (cfg assay.Config, err error) {
 	cfg.Memory = defaultMemory()
-	cfg.Threads = m.Threads
-	cfg.Device = assay.Device(m.Device)
-	if m.Memory != "" || m.TempDir != "" {
-		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: m.TempDir}
+	cfg.Threads = r.Threads
+	cfg.Device = assay.Device(r.Device)
+	if r.Memory != "" || r.TempDir != "" {
+		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: r.TempDir}
 	}
-	if m.Memory != "" {
-		bytes, err := humanize.ParseBytes(m.Memory)
+	if r.Memory != "" {
+		bytes, err := humanize.ParseBytes(r.Memory)
 		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
-			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", m.Memory)
+			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", r.Memory)
 		}
 		cfg.Memory.Bytes = int64(bytes)
 	}
-	if m.TempDir != "" {
-		if info, err := os.Stat(m.TempDir); err != nil || !info.IsDir() {
-			return cfg, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", m.TempDir)
+	if r.TempDir != "" {
+		info, err := os.Stat(r.TempDir)
+		if err != nil || !info.IsDir() {
+			return cfg, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", r.TempDir)
 		}
 	}
-	if m.Threads >= 0 && m.Threads <= parallel.MaxThreads {
-		cfg.Threads = spill.New(cfg.Memory.Bytes, "").Threads(parallel.Threads(m.Threads))
+	if r.Threads >= 0 && r.Threads <= parallel.MaxThreads {
+		cfg.Threads = spill.New(cfg.Memory.Bytes, "").Threads(parallel.Threads(r.Threads))
 	}
-	return cfg, oneOf("device", m.Device, string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+	return cfg, oneOf("device", r.Device, string(assay.CPU), string(assay.CUDA), string(assay.Auto))
 }
 
 // CheckDevice says why a GPU that is insisted on cannot be used, which is no fault of the request.
-func (m *Means) CheckDevice() error {
-	if assay.Device(m.Device) != assay.CUDA {
+func (r *Resources) CheckDevice() error {
+	if assay.Device(r.Device) != assay.CUDA {
 		return nil
 	}
 	return plan.DeviceError(gpu.Device{}.Ready())

@@ -19,7 +19,8 @@ type stepper struct {
 func (s *stepper) add(b assay.Batch) error {
 	for from, n := 0, b.Len(); from < n; {
 		// Some of these rows may not count, but they cannot be too many.
-		to := from + int(min(int64(n-from), s.start+s.rows-s.target.Rows()))
+		room := s.start + s.rows - s.target.Rows()
+		to := from + int(min(int64(n-from), room))
 		if err := s.target.Extend(b.Slice(from, to)); err != nil {
 			return err
 		}
@@ -44,25 +45,19 @@ func (s *stepper) flush() error {
 }
 
 func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
-	results, noticed := []assay.Result{}, 0
-	steps := stepper{
-		target: j.target,
-		rows:   *j.stepRows,
-		ended: func() error {
-			r, err := j.target.Report(ctx)
-			switch {
-			case err != nil:
-				return err
-			case j.EachStep != nil:
-				return j.EachStep(r)
-			}
-			for _, res := range r.Results {
-				results = append(results, res)
-				noticed += min(len(res.Notices), 1)
-			}
-			return nil
-		},
+	results := []assay.Result{}
+	reportStep := func() error {
+		r, err := j.target.Report(ctx)
+		if err != nil {
+			return err
+		}
+		if j.EachStep != nil {
+			return j.EachStep(r)
+		}
+		results = append(results, r.Results...)
+		return nil
 	}
+	steps := stepper{target: j.target, rows: *j.stepRows, ended: reportStep}
 	if err := rows.Read(ctx, j.Columns, steps.add); err != nil {
 		return nil, err
 	}
@@ -75,8 +70,18 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	}
 	last.Rows = j.target.Rows()
 	last.Results = results
-	if noticed > 0 {
-		last.Notices = append(last.Notices, fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", noticed))
+	if n := countWithNotices(results); n > 0 {
+		notice := fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", n)
+		last.Notices = append(last.Notices, notice)
 	}
 	return last, nil
+}
+
+func countWithNotices(results []assay.Result) (n int) {
+	for _, res := range results {
+		if len(res.Notices) > 0 {
+			n++
+		}
+	}
+	return n
 }

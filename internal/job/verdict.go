@@ -71,15 +71,25 @@ func (j *Judge) fit(cfg *assay.Config, monitors bool) error {
 	if j.paired && len(cfg.Models) < 2 {
 		return compare.ErrOneModel
 	}
+	if monitors { // They name their own metrics.
+		return nil
+	}
 	for _, g := range j.Gates {
-		specs, _ := cfg.Specs() // Any fault is reported later.
-		if !monitors && !slices.ContainsFunc(specs, func(s *metric.Spec) bool {
-			return s.Text == g.Metric || !slices.Contains(strings.Split(strings.Join(cfg.Metrics, ","), ","), s.Text) && strings.HasPrefix(s.Text, g.Metric+":")
-		}) {
+		if !computes(cfg, g.Metric) {
 			cfg.Metrics = append(slices.Clip(cfg.Metrics), g.Metric)
 		}
 	}
 	return nil
+}
+
+// computes reports whether cfg has a spec, as such or as the member of a set, which spells out options that nobody typed.
+func computes(cfg *assay.Config, spec string) bool {
+	specs, _ := cfg.Specs() // Any fault is reported later.
+	typed := strings.Split(strings.Join(cfg.Metrics, ","), ",")
+	return slices.ContainsFunc(specs, func(s *metric.Spec) bool {
+		fromSet := !slices.Contains(typed, s.Text)
+		return s.Text == spec || fromSet && strings.HasPrefix(s.Text, spec+":")
+	})
 }
 
 func (j *Judge) report(ctx context.Context, ev *assay.Evaluator) (*assay.Report, error) {

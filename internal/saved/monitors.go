@@ -1,11 +1,8 @@
-package job
+package saved
 
 import (
 	"context"
-	"fmt"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
@@ -18,8 +15,8 @@ type Monitors struct {
 	rows     *assay.Evaluator // counts those that Config.Where leaves
 }
 
-// newMonitors puts all the monitors in the current phase.
-func newMonitors(base assay.Config, specs []monitor.Spec) (m *Monitors, err error) {
+// NewMonitors puts all the monitors in the current phase.
+func NewMonitors(base assay.Config, specs []monitor.Spec) (m *Monitors, err error) {
 	m = &Monitors{Registry: monitor.New(base)}
 	for i := range specs {
 		specs[i].Phase = monitor.Join
@@ -30,13 +27,17 @@ func newMonitors(base assay.Config, specs []monitor.Spec) (m *Monitors, err erro
 	return m, m.startCounting()
 }
 
-func loadMonitors(r io.Reader, local assay.Config) (m *Monitors, err error) {
-	m = &Monitors{Registry: monitor.New(local)}
-	m.rows, err = inner.Of(m.Registry).Load(r)
-	if err == nil && m.rows == nil {
-		err = m.startCounting()
+func loadMonitors(r io.Reader, local assay.Config) (*Monitors, error) {
+	registry := monitor.New(local)
+	rows, err := inner.Of(registry).Load(r)
+	if err != nil {
+		return nil, err
 	}
-	return m, err
+	m := &Monitors{Registry: registry, rows: rows}
+	if rows == nil { // The library saved it, and counts none.
+		return m, m.startCounting()
+	}
+	return m, nil
 }
 
 func (m *Monitors) startCounting() (err error) {
@@ -89,40 +90,4 @@ func (m *Monitors) merge(other *Monitors) error {
 		return err
 	}
 	return m.rows.Merge(other.rows)
-}
-
-// ReadMonitors reads a monitor file.
-func ReadMonitors(path string) ([]monitor.Spec, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	specs, err := monitor.ReadSpecs(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return specs, nil
-}
-
-func (j *Job) useMonitors(path, phase string) error {
-	specs, err := ReadMonitors(path)
-	if err != nil {
-		return err
-	}
-	specs = slices.DeleteFunc(specs, func(s monitor.Spec) bool { return phase != "" && (s.Phase == monitor.Join) != (phase == "join") })
-	if len(specs) == 0 {
-		return fmt.Errorf("%s: no monitor is in phase %s; choose the other, or leave out --phase", path, phase)
-	}
-	all, err := newMonitors(j.Config, specs)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	numbers, ids := all.Registry.Columns()
-	j.target = all
-	j.Columns.Label = nil
-	j.Columns.Pred = nil
-	j.Columns.Numbers = numbers
-	j.Columns.Columns = append(j.Columns.Columns, ids...)
-	return nil
 }

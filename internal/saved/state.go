@@ -1,4 +1,5 @@
-package job
+// Package saved reads, merges and writes what a state file holds: an evaluator, or a set of monitors.
+package saved
 
 import (
 	"bufio"
@@ -25,18 +26,22 @@ func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(in
 	if _, ok := r.(wire.FromPeer); ok {
 		from = wire.FromPeer{Reader: in}
 	}
-	if head, _ := in.Peek(16); wire.KindOf(head) == wire.Monitors { // Loading meets any error again.
+	head, _ := in.Peek(16) // Loading meets any error again.
+	if wire.KindOf(head) == wire.Monitors {
 		s.Monitors, err = loadMonitors(from, local)
 	} else {
 		s.Evaluator, err = assay.LoadWith(from, local)
 	}
-	_, end := in.ReadByte()
-	if err == nil && end == nil {
-		err = errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")
+	if err != nil {
+		return s, err
 	}
-	return s, err
+	if _, err := in.ReadByte(); err == nil {
+		return s, errors.New("there are bytes after the state's end; join states with assay merge, or copy the file again")
+	}
+	return s, nil
 }
 
+// A watched is a reader that tells of its progress, and stops when its context does.
 type watched struct {
 	ctx      context.Context
 	r        io.Reader
