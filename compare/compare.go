@@ -64,22 +64,26 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	r, spreads, err := inner.Of(ev).ReportWithUncertainty(ctx, plan.Resampling{Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)})
+	resampling := plan.Resampling{Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)}
+	r, spreads, err := inner.Of(ev).ReportWithUncertainty(ctx, resampling)
 	if err != nil {
 		return nil, err
 	}
 	level := cmp.Or(opt.Level, 0.95)
 	models := max(len(ev.Config().Models), 1)
 	doubtful := 0
-	specs := specsOf(ev)
+	specs, _ := ev.Config().Specs() // The evaluator was made from them.
 	for i, u := range spreads {
 		res := &r.Results[i]
 		if res.Reason != "" {
 			continue
 		}
-		addInterval(res, u, level, specs[i/models%len(specs)].Def.Range)
-		base := r.Results[i-i%models]
-		if paired && i%models > 0 && base.Reason == "" {
+		// Results come by slice, then by spec, then by model.
+		spec := specs[i/models%len(specs)]
+		model := i % models
+		addInterval(res, u, level, spec.Def.Range)
+		base := r.Results[i-model]
+		if paired && model > 0 && base.Reason == "" {
 			addTest(res, res.Value-base.Value, u, level)
 		}
 		if u.Notice == "" || u.Trials > 0 && !paired { // Wilson's interval holds on few rows too.
@@ -88,14 +92,15 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 		res.Notices = append(res.Notices, u.Notice)
 		if len(res.Slice) > 0 {
 			doubtful++
-		} else if i%models == 0 {
+		} else if model == 0 {
 			r.Notices = append(r.Notices, res.Metric+": "+u.Notice)
 		}
 	}
 	if doubtful > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices rest on too little to trust their intervals; --min-rows hides small slices", doubtful))
+		const notice = "%d results of slices rest on too little to trust their intervals; --min-rows hides small slices"
+		r.Notices = append(r.Notices, fmt.Sprintf(notice, doubtful))
 	}
-	noteBias(r, ev)
+	noteBias(r, specs)
 	adjust(r, len(specs), models)
 	r.Level = level
 	return r, nil
@@ -182,14 +187,9 @@ func twoSided(t, degrees float64) float64 {
 	return mathext.RegIncBeta(degrees/2, 0.5, degrees/(degrees+t*t))
 }
 
-func specsOf(ev *assay.Evaluator) []*metric.Spec {
-	specs, _ := ev.Config().Specs() // The evaluator was made from them.
-	return specs
-}
-
-func noteBias(r *assay.Report, ev *assay.Evaluator) {
+func noteBias(r *assay.Report, specs []*metric.Spec) {
 	const notice = "noise alone moves this estimate one way, more so on fewer rows, and its interval does not allow for that"
-	for _, s := range specsOf(ev) {
+	for _, s := range specs {
 		if !s.Def.Biased {
 			continue
 		}
@@ -208,21 +208,33 @@ func adjust(r *assay.Report, specs, models int) {
 	families := make([][]map[string]any, specs)
 	for i, res := range r.Results {
 		if _, ok := res.Details["p_value"]; ok {
-			families[i/models%specs] = append(families[i/models%specs], res.Details)
+			spec := i / models % specs
+			families[spec] = append(families[spec], res.Details)
 		}
 	}
 	most := 0
 	for _, tests := range families {
-		slices.SortStableFunc(tests, func(a, b map[string]any) int { return cmp.Compare(a["p_value"].(float64), b["p_value"].(float64)) })
-		for i, floor := 0, 0.0; i < len(tests) && len(tests) > 1; i++ {
-			own := tests[i]["p_value"].(float64)
-			floor = max(floor, min(float64(len(tests)-i)*own, 1))
-			tests[i]["p_value"] = floor
-			tests[i]["p_value_unadjusted"] = own
-		}
+		holm(tests)
 		most = max(most, len(tests))
 	}
 	if most > 1 {
-		r.Notices = append(r.Notices, fmt.Sprintf("p-values are adjusted by Holm's method for the up to %d tests of each metric; intervals are not", most))
+		const notice = "p-values are adjusted by Holm's method for the up to %d tests of each metric; intervals are not"
+		r.Notices = append(r.Notices, fmt.Sprintf(notice, most))
+	}
+}
+
+// holm adjusts the p-values in the details of one family of tests.
+func holm(tests []map[string]any) {
+	if len(tests) < 2 {
+		return
+	}
+	pValue := func(details map[string]any) float64 { return details["p_value"].(float64) }
+	slices.SortStableFunc(tests, func(a, b map[string]any) int { return cmp.Compare(pValue(a), pValue(b)) })
+	floor := 0.0
+	for i, details := range tests {
+		own := pValue(details)
+		floor = max(floor, min(float64(len(tests)-i)*own, 1))
+		details["p_value"] = floor
+		details["p_value_unadjusted"] = own
 	}
 }

@@ -25,7 +25,9 @@ type Gate struct {
 
 var (
 	gateForm = regexp.MustCompile(`^\s*(?:(\w+)\s*\(\s*([^<>()]*?)\s*\)|([^<>()]*?))\s*([<>]=?)(.*)$`)
-	figures  = []string{"delta", "delta_ci_low", "delta_ci_high", "p_value", "ci_low", "ci_high"}
+
+	pairedFigures = []string{"delta", "delta_ci_low", "delta_ci_high", "p_value"}
+	figures       = slices.Concat(pairedFigures, []string{"ci_low", "ci_high"})
 )
 
 // ParseGate reads FIGURE(SPEC) or SPEC, then one of >=, >, <= and <, and a number.
@@ -37,48 +39,66 @@ func ParseGate(text string) (g Gate, err error) {
 	}
 	switch {
 	case !ok || math.IsNaN(g.bound) || g.Metric == "" || strings.Contains(g.Metric, ","):
-		return g, fmt.Errorf("--require %s is not one metric, one of >= > <= <, and a number; write it as in 'auc>=0.75', with the quotes", suggest.Quote(text))
+		return g, fmt.Errorf("--require %s is not one metric, one of >= > <= <, and a number; "+
+			"write it as in 'auc>=0.75', with the quotes", suggest.Quote(text))
 	case g.Figure != "" && !slices.Contains(figures, g.Figure):
-		return g, fmt.Errorf("--require %s: there is no figure %q; %s", suggest.Quote(text), g.Figure, suggest.Cure(g.Figure, figures))
+		return g, fmt.Errorf("--require %s: there is no figure %q; %s",
+			suggest.Quote(text), g.Figure, suggest.Cure(g.Figure, figures))
 	}
 	return g, nil
 }
 
 // Paired reports whether the gate needs a comparison of models.
-func (g Gate) Paired() bool { return slices.Contains(figures[:4], g.Figure) }
+func (g Gate) Paired() bool { return slices.Contains(pairedFigures, g.Figure) }
 
 // Check adds to r.Failures each result that fails a gate: over all rows, or on a slice. An
 // undefined figure fails over all rows, and on a slice only gets a notice. A gate that no
 // result answers fails too. baseline names a model that need not pass, or is "".
 func Check(r *assay.Report, baseline string, gates ...Gate) {
 	for _, g := range gates {
-		// A set such as ctr spells out options that nobody typed.
-		exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric })
-		answered := false
-		skipped := 0
-		for _, res := range r.Results {
-			name, _, _ := strings.Cut(res.Metric, ":")
-			if res.Metric != g.Metric && (exact || name != g.Metric) || res.Model == baseline {
-				continue
-			}
-			answered = true
-			v := g.figure(res)
-			switch {
-			case math.IsNaN(v) && len(res.Slice) > 0:
-				skipped++
-			case math.IsNaN(v):
-				r.Failures = append(r.Failures, strings.TrimSuffix(fmt.Sprintf("%s: undefined for %s: %s", g.text, subject(res), res.Reason), ": "))
-			case !g.holds(v):
-				r.Failures = append(r.Failures, fmt.Sprintf("%s: it is %s for %s", g.text, g.show(v), subject(res)))
-			}
-		}
-		if !answered {
-			r.Failures = append(r.Failures, fmt.Sprintf("%s: the report has no result for %s", g.text, g.Metric))
-		}
-		if skipped > 0 {
-			r.Notices = append(r.Notices, fmt.Sprintf("%s: undefined in %d results of slices, which neither pass nor fail", g.text, skipped))
+		g.check(r, baseline)
+	}
+}
+
+func (g Gate) check(r *assay.Report, baseline string) {
+	results := g.resultsIn(r, baseline)
+	if len(results) == 0 {
+		r.Failures = append(r.Failures, fmt.Sprintf("%s: the report has no result for %s", g.text, g.Metric))
+		return
+	}
+	skipped := 0
+	for _, res := range results {
+		v := g.figure(res)
+		switch {
+		case math.IsNaN(v) && len(res.Slice) > 0:
+			skipped++
+		case math.IsNaN(v):
+			failure := fmt.Sprintf("%s: undefined for %s: %s", g.text, subject(res), res.Reason)
+			r.Failures = append(r.Failures, strings.TrimSuffix(failure, ": "))
+		case !g.holds(v):
+			r.Failures = append(r.Failures, fmt.Sprintf("%s: it is %s for %s", g.text, g.show(v), subject(res)))
 		}
 	}
+	if skipped > 0 {
+		notice := fmt.Sprintf("%s: undefined in %d results of slices, which neither pass nor fail", g.text, skipped)
+		r.Notices = append(r.Notices, notice)
+	}
+}
+
+// resultsIn returns the results that the gate is about. A set such as ctr spells out
+// options that nobody typed, so the name alone will do if no result has the very spec.
+func (g Gate) resultsIn(r *assay.Report, baseline string) (results []assay.Result) {
+	exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric })
+	for _, res := range r.Results {
+		spec := res.Metric
+		if !exact {
+			spec, _, _ = strings.Cut(spec, ":")
+		}
+		if spec == g.Metric && res.Model != baseline {
+			results = append(results, res)
+		}
+	}
+	return results
 }
 
 func (g Gate) figure(res assay.Result) float64 {
@@ -92,13 +112,22 @@ func (g Gate) figure(res assay.Result) float64 {
 }
 
 func (g Gate) holds(v float64) bool {
-	return g.op[0] == '>' && v > g.bound || g.op[0] == '<' && v < g.bound || len(g.op) == 2 && v == g.bound
+	switch g.op {
+	case ">":
+		return v > g.bound
+	case ">=":
+		return v >= g.bound
+	case "<":
+		return v < g.bound
+	}
+	return v <= g.bound
 }
 
 // show has six digits, or all of them if six would seem to pass.
 func (g Gate) show(v float64) string {
 	short := fmt.Sprintf("%.6g", v)
-	if rounded, _ := number.Parse(short); g.holds(rounded) {
+	rounded, _ := number.Parse(short)
+	if g.holds(rounded) {
 		return fmt.Sprint(v)
 	}
 	return short
@@ -109,8 +138,11 @@ func subject(res assay.Result) string {
 	if res.Name != "" {
 		text = res.Name
 	}
-	for i, column := range slices.Sorted(maps.Keys(res.Slice)) {
-		text += [2]string{" on ", " "}[min(i, 1)] + column + "=" + res.Slice[column]
+	if len(res.Slice) > 0 {
+		text += " on"
+	}
+	for _, column := range slices.Sorted(maps.Keys(res.Slice)) {
+		text += " " + column + "=" + res.Slice[column]
 	}
 	if res.Step != nil {
 		text += fmt.Sprint(" at step ", *res.Step)

@@ -28,8 +28,11 @@ func (f Float) MarshalJSON() ([]byte, error) {
 }
 
 func (f Float) String() string {
-	if math.IsInf(float64(f), 0) {
-		return map[bool]string{true: "inf", false: "-inf"}[f > 0]
+	switch {
+	case math.IsInf(float64(f), 1):
+		return "inf"
+	case math.IsInf(float64(f), -1):
+		return "-inf"
 	}
 	return strconv.FormatFloat(float64(f), 'g', -1, 64)
 }
@@ -50,9 +53,10 @@ func Of(details map[string]any) (p Points, err error) {
 		return p, nil
 	}
 	text, err := json.Marshal(details["points"])
-	if err == nil {
-		err = json.Unmarshal(text, &p)
+	if err != nil {
+		return p, err
 	}
+	err = json.Unmarshal(text, &p)
 	return p, err
 }
 
@@ -61,67 +65,94 @@ func Of(details map[string]any) (p Points, err error) {
 // calibration and distribution have a point for each of "bins" of equal weight.
 func Defs() []metric.Def {
 	return []metric.Def{
-		thinned("roc", []string{"threshold", "fpr", "tpr"}, func(taken, total metric.Mass) (x, y, scale float64) {
-			return taken.Neg / total.Neg, taken.Pos / total.Pos, 1
-		}),
-		thinned("pr", []string{"threshold", "recall", "precision"}, func(taken, total metric.Mass) (x, y, scale float64) {
-			return taken.Pos / total.Pos, taken.Pos / taken.Total(), 1
-		}),
-		thinned("lift", []string{"threshold", "share", "lift"}, func(taken, total metric.Mass) (x, y, scale float64) {
-			return taken.Total() / total.Total(), taken.Pos / taken.Total(), total.Total() / total.Pos
-		}),
-		binned("calibration", metric.Probability, []string{"weight", "predicted", "actual"}, func(bin metric.Cut, _ metric.Mass) []Float {
-			return []Float{Float(bin.At.Total()), Float(bin.Score), Float(bin.At.Pos / bin.At.Total())}
-		}),
-		binned("distribution", metric.Finite, []string{"score", "negatives", "positives"}, func(bin metric.Cut, total metric.Mass) []Float {
-			const least = math.SmallestNonzeroFloat64
-			return []Float{Float(bin.Score), Float(bin.At.Neg / max(total.Neg, least)), Float(bin.At.Pos / max(total.Pos, least))}
-		}),
+		trace{columns: []string{"threshold", "fpr", "tpr"}, at: rocPoint, fromOrigin: true}.def("roc"),
+		trace{columns: []string{"threshold", "recall", "precision"}, at: prPoint}.def("pr"),
+		trace{columns: []string{"threshold", "share", "lift"}, at: liftPoint}.def("lift"),
+		binned("calibration", metric.Probability, []string{"weight", "predicted", "actual"}, calibrationPoint),
+		binned("distribution", metric.Finite, []string{"score", "negatives", "positives"}, distributionPoint),
 	}
 }
 
-// A place gives a point from the mass that a threshold takes. Both coordinates are from 0 to 1, before y is scaled.
-type place func(taken, total metric.Mass) (x, y, scale float64)
+func rocPoint(taken, total metric.Mass) (x, y, scale float64) {
+	return taken.Neg / total.Neg, taken.Pos / total.Pos, 1
+}
+
+func prPoint(taken, total metric.Mass) (x, y, scale float64) {
+	return taken.Pos / total.Pos, taken.Pos / taken.Total(), 1
+}
+
+func liftPoint(taken, total metric.Mass) (x, y, scale float64) {
+	return taken.Total() / total.Total(), taken.Pos / taken.Total(), total.Total() / total.Pos
+}
+
+func calibrationPoint(bin metric.Cut, _ metric.Mass) []Float {
+	return []Float{Float(bin.At.Total()), Float(bin.Score), Float(bin.At.Pos / bin.At.Total())}
+}
+
+func distributionPoint(bin metric.Cut, total metric.Mass) []Float {
+	const least = math.SmallestNonzeroFloat64
+	return []Float{Float(bin.Score), Float(bin.At.Neg / max(total.Neg, least)), Float(bin.At.Pos / max(total.Pos, least))}
+}
+
+// A trace is a curve with a point for each threshold.
+type trace struct {
+	columns []string
+	// at gives a point from the mass that a threshold takes. Both coordinates are from 0 to 1, before y is scaled.
+	at func(taken, total metric.Mass) (x, y, scale float64)
+	// fromOrigin starts it at (0, 0), for a threshold that takes nothing.
+	fromOrigin bool
+}
 
 func taken(c *metric.Cut) metric.Mass {
 	return metric.Mass{Pos: c.Above.Pos + c.At.Pos, Neg: c.Above.Neg + c.At.Neg}
 }
 
-func thinned(name string, columns []string, at place) metric.Def {
-	return metric.Def{Name: name, Needs: metric.Needs{Label: metric.Soft, Score: metric.Ordered},
+func (t trace) def(name string) metric.Def {
+	return metric.Def{
+		Name:    name,
+		Needs:   metric.Needs{Label: metric.Soft, Score: metric.Ordered},
 		Options: []metric.Option{{Name: "error", Min: 0, Max: 1, Default: "0.001"}},
 		Bind: func(s *metric.Spec) error {
 			step := s.Float("error") / 2 // Each of the two passes may use half.
 			s.Read = metric.CollectCuts{
 				Collect: func(dst, cuts []metric.Cut, total metric.Mass) []metric.Cut { return coarse(dst, cuts, total, step) },
-				Value: func(cuts []metric.Cut, total metric.Mass) metric.Value {
-					if reason := metric.NeedBothClasses(total); reason != "" {
-						return metric.Undefined(reason)
-					}
-					p := Points{Columns: columns}
-					if name == "roc" {
-						p.Rows = [][]Float{{Float(math.Inf(1)), 0, 0}}
-					}
-					lastX, lastY := math.Inf(1), 0.0
-					for i := range cuts {
-						x, y, scale := at(taken(&cuts[i]), total)
-						if math.Abs(x-lastX) >= step || math.Abs(y-lastY) >= step || i == len(cuts)-1 {
-							p.Rows = append(p.Rows, []Float{Float(cuts[i].Score), Float(min(x, 1)), Float(y * scale)})
-							lastX = x
-							lastY = y
-						}
-					}
-					return value(p)
-				}}
+				Value:   func(cuts []metric.Cut, total metric.Mass) metric.Value { return t.thin(cuts, total, step) },
+			}
 			return nil
-		}}
+		},
+	}
+}
+
+// thin keeps each point that is at least step from the one kept before it, and the last.
+func (t trace) thin(cuts []metric.Cut, total metric.Mass, step float64) metric.Value {
+	if reason := metric.NeedBothClasses(total); reason != "" {
+		return metric.Undefined(reason)
+	}
+	p := Points{Columns: t.columns}
+	if t.fromOrigin {
+		p.Rows = [][]Float{{Float(math.Inf(1)), 0, 0}}
+	}
+	lastX, lastY := math.Inf(1), 0.0
+	for i := range cuts {
+		x, y, scale := t.at(taken(&cuts[i]), total)
+		moved := math.Abs(x-lastX) >= step || math.Abs(y-lastY) >= step
+		if moved || i == len(cuts)-1 {
+			p.Rows = append(p.Rows, []Float{Float(cuts[i].Score), Float(min(x, 1)), Float(y * scale)})
+			lastX, lastY = x, y
+		}
+	}
+	return value(p)
 }
 
 // coarse keeps the cuts at which either rate, or the logarithm of the weight taken, crosses a multiple of step.
 // Until the next such cut, no coordinate of any curve moves by more. It needs nothing of other blocks.
 func coarse(dst, cuts []metric.Cut, total metric.Mass, step float64) []metric.Cut {
 	cell := func(m metric.Mass) [3]float64 {
-		return [3]float64{math.Floor(m.Pos / total.Pos / step), math.Floor(m.Neg / total.Neg / step), math.Floor(math.Log(m.Total()) / step)}
+		return [3]float64{
+			math.Floor(m.Pos / total.Pos / step),
+			math.Floor(m.Neg / total.Neg / step),
+			math.Floor(math.Log(m.Total()) / step),
+		}
 	}
 	if len(cuts) == 0 || !total.Both() {
 		return dst

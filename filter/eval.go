@@ -74,6 +74,7 @@ func (r *run) term(t *term, out []uint8) {
 	}
 }
 
+// answer has no branch, for speed.
 func answer(yes bool) uint8 { return uint8(plan.Yes * kernel.Bit(yes)) }
 
 // isNull also counts the text nan, which is how a text file writes a NaN.
@@ -111,25 +112,7 @@ func (r *run) numbersOf(c column.Column, ordered bool) numbers {
 func (r *run) in(c column.Column, l *list, out []uint8) {
 	clear(out)
 	if len(l.numbers) > 0 {
-		set := l.numbers
-		if c.Kind == column.Float32 {
-			set = make(map[exact]bool, len(set))
-			for n := range l.numbers {
-				set[narrowed(n, c)] = true
-			}
-		}
-		var n numbers
-		if len(l.texts) == 0 {
-			n = r.numbersOf(c, false)
-		} else { // With texts in the list, text in the column is no fault.
-			n, _ = asNumbers(c, r.scratch)
-		}
-		for i := range out {
-			out[i] = answer(set[n.at(i)])
-			if len(l.texts) == 0 && math.IsNaN(n.near[i]) {
-				out[i] = plan.Unknown
-			}
-		}
+		r.inNumbers(c, l, out)
 	}
 	if len(l.texts) > 0 {
 		for i, text := range asTexts(c, r.scratch) {
@@ -141,6 +124,28 @@ func (r *run) in(c column.Column, l *list, out []uint8) {
 	}
 	if len(l.moments) > 0 {
 		r.inTimes(c, l.moments, out)
+	}
+}
+
+func (r *run) inNumbers(c column.Column, l *list, out []uint8) {
+	set := l.numbers
+	if c.Kind == column.Float32 {
+		set = make(map[exact]bool, len(set))
+		for n := range l.numbers {
+			set[narrowed(n, c)] = true
+		}
+	}
+	var n numbers
+	if len(l.texts) == 0 {
+		n = r.numbersOf(c, false)
+	} else { // With texts in the list, text in the column is no fault.
+		n, _ = asNumbers(c, r.scratch)
+	}
+	for i := range out {
+		out[i] = answer(set[n.at(i)])
+		if len(l.texts) == 0 && math.IsNaN(n.near[i]) {
+			out[i] = plan.Unknown
+		}
 	}
 }
 
@@ -163,6 +168,7 @@ var operators = map[string][4]uint8{
 	">=": {unordered: plan.Unknown, greater: plan.Yes, equal: plan.Yes},
 }
 
+// order has no branch, for speed. With a NaN it is unordered.
 func order(a, b float64) int {
 	return less*kernel.Bit(a < b) + equal*kernel.Bit(a == b) + greater*kernel.Bit(a > b)
 }
@@ -172,7 +178,8 @@ func (r *run) compare(t *test, out []uint8) {
 	left := t.Left
 	right := t.Right
 	if left.column < 0 {
-		left, right, says[less], says[greater] = right, left, says[greater], says[less]
+		left, right = right, left
+		says[less], says[greater] = says[greater], says[less]
 	}
 	c := r.data[left.column]
 	switch {
@@ -182,7 +189,9 @@ func (r *run) compare(t *test, out []uint8) {
 		r.compareText(c, right.literal.text, says, out)
 	default:
 		n := narrowed(right.literal.number, c)
-		compareNumbers(r.numbersOf(c, says[less] != says[greater]), numbers{near: []float64{n.near}, rest: []float64{n.rest}}, says, out)
+		literal := numbers{near: []float64{n.near}, rest: []float64{n.rest}}
+		ordered := says[less] != says[greater]
+		compareNumbers(r.numbersOf(c, ordered), literal, says, out)
 	}
 }
 

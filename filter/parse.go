@@ -90,26 +90,37 @@ type expression struct {
 
 // Parse compiles an expression.
 func Parse(text string) (assay.Filter, error) {
-	e := &expression{text: text, lists: map[*test]*list{}}
-	err := checkSize(text)
-	if err == nil {
-		e.root, err = parser().ParseString("", text)
-	}
-	if at := participle.Error(nil); errors.As(err, &at) {
-		rest := strings.TrimSpace(text[min(at.Position().Offset, len(text)):])
-		err = errors.New("it ends too early")
-		if rest != "" {
-			err = fmt.Errorf("it cannot be read from %s on", suggest.Quote(rest))
-		}
-		err = fmt.Errorf("%w; join tests such as hour >= 9 or site in ('a', 'b') with and, or, not, and put `backticks` around odd column names", err)
-	}
-	if err == nil {
-		err = e.bindAny(e.root)
-	}
+	e, err := compile(text)
 	if err != nil {
 		return nil, fmt.Errorf("filter %s: %w", suggest.Quote(text), err)
 	}
 	return e, nil
+}
+
+func compile(text string) (*expression, error) {
+	if err := checkSize(text); err != nil {
+		return nil, explain(err, text)
+	}
+	root, err := parser().ParseString("", text)
+	if err != nil {
+		return nil, explain(err, text)
+	}
+	e := &expression{text: text, root: root, lists: map[*test]*list{}}
+	return e, e.bindAny(root)
+}
+
+// explain rewords an error of the lexer or the parser, and returns any other as it is.
+func explain(err error, text string) error {
+	var at participle.Error
+	if !errors.As(err, &at) {
+		return err
+	}
+	const cure = "join tests such as hour >= 9 or site in ('a', 'b') with and, or, not, and put `backticks` around odd column names"
+	rest := strings.TrimSpace(text[min(at.Position().Offset, len(text)):])
+	if rest == "" {
+		return errors.New("it ends too early; " + cure)
+	}
+	return fmt.Errorf("it cannot be read from %s on; %s", suggest.Quote(rest), cure)
 }
 
 // checkSize keeps the parser, which recurses, within bounds.
@@ -118,18 +129,25 @@ func checkSize(text string) error {
 		return fmt.Errorf("it is longer than the limit of %d bytes; mark the rows in a column instead", maxLength)
 	}
 	lex, err := tokens().LexString("", text)
-	for depth := 0; err == nil; {
-		var t lexer.Token
-		t, err = lex.Next()
-		if t.EOF() {
-			break
+	if err != nil {
+		return err
+	}
+	depth := 0
+	for {
+		t, err := lex.Next()
+		if err != nil || t.EOF() {
+			return err
 		}
-		depth += map[string]int{"(": 1, ")": -1}[t.Value]
+		switch t.Value {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		}
 		if depth > maxDepth {
 			return fmt.Errorf("it nests deeper than the limit of %d; remove some parentheses", maxDepth)
 		}
 	}
-	return err
 }
 
 func (e *expression) String() string    { return e.text }
@@ -163,11 +181,20 @@ func (e *expression) bindTest(t *test) error {
 	if t.List == nil {
 		return nil
 	}
+	l, err := newList(t.List)
+	if err != nil {
+		return err
+	}
+	e.lists[t] = l
+	return nil
+}
+
+func newList(operands []*operand) (*list, error) {
 	l := &list{numbers: map[exact]bool{}, texts: map[string]bool{}}
-	for _, o := range t.List {
+	for _, o := range operands {
 		switch {
 		case o.column >= 0:
-			return fmt.Errorf("a list holds numbers and text; put quotes around %s", o.Name)
+			return nil, fmt.Errorf("a list holds numbers and text; put quotes around %s", o.Name)
 		case o.literal.isText:
 			l.texts[o.literal.text] = true
 			if at, ok := number.Time(o.literal.text); ok {
@@ -178,13 +205,14 @@ func (e *expression) bindTest(t *test) error {
 		}
 	}
 	slices.SortFunc(l.moments, func(a, b moment) int { return a.at.Compare(b.at) })
-	e.lists[t] = l
-	return nil
+	return l, nil
 }
 
 func (e *expression) bindOperand(o *operand) error {
+	if o == nil {
+		return nil
+	}
 	switch {
-	case o == nil:
 	case o.Quoted != "":
 		o.column = -1
 		o.literal = value{isText: true, text: unquote(o.Quoted)}
@@ -212,6 +240,9 @@ func (e *expression) bindOperand(o *operand) error {
 }
 
 // unquote removes the outer quotes. Inside, a doubled one stands for itself.
-func unquote(s string) string { return strings.ReplaceAll(s[1:len(s)-1], s[:1]+s[:1], s[:1]) }
+func unquote(s string) string {
+	quote := s[:1]
+	return strings.ReplaceAll(s[1:len(s)-1], quote+quote, quote)
+}
 
 func init() { plan.ParseFilter = Parse }

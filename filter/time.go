@@ -48,7 +48,8 @@ func (r *run) orderInTime(c column.Column, i int, m moment) int {
 		return unordered
 	}
 	if v > 1 && v < smallCount && m.at.Unix() >= smallCount {
-		r.refuse(c, i, "the filter compares %s with a time, but it could be a year, a date, or days or seconds since some start; compare it with a number")
+		r.refuse(c, i, "the filter compares %s with a time, but it could be a year, a date, or days or seconds since some start; "+
+			"compare it with a number")
 		return unordered
 	}
 	t, ok := number.TimeAt(c, i)

@@ -46,7 +46,7 @@ type list struct {
 // numbers is a column, or a literal for every row.
 type numbers struct {
 	near, rest []float64 // rest is nil if it would be all 0
-	mask       int       // of a row's index: 0 for a literal, and else all ones
+	mask       int       // of a row's index: 0 for a literal, and else all ones; for speed, in place of a branch
 }
 
 func (n *numbers) at(i int) exact {
@@ -62,29 +62,13 @@ func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
 	bad = -1
 	if c.Kind == column.String {
 		n.rest = column.Take[float64](s, c.Len())
-		for i, text := range column.As[string](c) {
-			v, ok := parseExact(text)
-			n.near[i], n.rest[i] = v.near, v.rest
-			if !ok {
-				n.near[i] = math.NaN()
-				if bad < 0 && !c.IsMissing(i) {
-					bad = i
-				}
-			}
-		}
+		bad = n.parse(c)
 	} else {
 		c.Widen(n.near)
 	}
 	lo, hi, _ := column.Of(n.near).Bounds()
 	if max(-lo, hi) >= 1<<53 && (c.Kind == column.Int64 || c.Kind == column.Uint64) {
-		n.rest = column.Take[float64](s, c.Len())
-		for i, bits := range column.As[uint64](c) {
-			if c.Kind == column.Int64 && int64(bits) < 0 {
-				n.rest[i] = fromInteger(-bits, true).rest
-			} else {
-				n.rest[i] = fromInteger(bits, false).rest
-			}
-		}
+		n.rest = integerRests(c, s)
 	}
 	for i, missing := range c.Missing {
 		if missing {
@@ -92,6 +76,36 @@ func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
 		}
 	}
 	return n, bad
+}
+
+// parse fills n from a column of text, and returns the first row that is neither a number nor missing, or -1.
+func (n *numbers) parse(c column.Column) (bad int) {
+	bad = -1
+	for i, text := range column.As[string](c) {
+		v, ok := parseExact(text)
+		n.near[i], n.rest[i] = v.near, v.rest
+		if ok {
+			continue
+		}
+		n.near[i] = math.NaN()
+		if bad < 0 && !c.IsMissing(i) {
+			bad = i
+		}
+	}
+	return bad
+}
+
+// integerRests returns what a float64 leaves out of each 64-bit integer.
+func integerRests(c column.Column, s *column.Scratch) []float64 {
+	rest := column.Take[float64](s, c.Len())
+	for i, bits := range column.As[uint64](c) {
+		if c.Kind == column.Int64 && int64(bits) < 0 {
+			rest[i] = fromInteger(-bits, true).rest
+		} else {
+			rest[i] = fromInteger(bits, false).rest
+		}
+	}
+	return rest
 }
 
 // narrowed rounds a literal as a float32 column's values were, so that pred == 0.1 finds them.
@@ -117,5 +131,6 @@ func asTexts(c column.Column, s *column.Scratch) []string {
 
 // missing reports whether a row has no value: it is marked so, or is a float that is NaN.
 func missing(c column.Column, i int) bool {
-	return c.IsMissing(i) || (c.Kind == column.Float32 || c.Kind == column.Float64) && math.IsNaN(c.Float(i))
+	isFloat := c.Kind == column.Float32 || c.Kind == column.Float64
+	return c.IsMissing(i) || isFloat && math.IsNaN(c.Float(i))
 }

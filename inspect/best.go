@@ -32,12 +32,15 @@ func newBest(k int) (*best, error) {
 
 func (b *best) offer(p *printer, c column.Column) error {
 	score, err := p.number(c)
+	if err != nil {
+		return err
+	}
 	b.entries = append(b.entries, entry{b.offered, score, c.Kind})
 	if len(b.entries)/2 > max(b.k, 16) {
 		b.trim()
 	}
 	b.offered++
-	return err
+	return nil
 }
 
 func (b *best) trim() {
@@ -53,9 +56,13 @@ func (b *best) print(p *printer) {
 		if e.kind == column.Float32 {
 			score = column.Of([]float32{float32(e.score)})
 		}
-		p.print(", "[:2*min(i, 1)], strconv.Itoa(e.id), " : ", score.Text(0))
+		if i > 0 {
+			p.print(", ")
+		}
+		p.print(strconv.Itoa(e.id), " : ", score.Text(0))
 	}
-	b.entries, b.offered = b.entries[:0], 0
+	b.entries = b.entries[:0]
+	b.offered = 0
 }
 
 // Top prints each row's K best classes as "id : score", the lowest id first among equals.
@@ -91,7 +98,7 @@ func Frames(w io.Writer, rows Rows, opt Options) error {
 			p.print(", total ", strconv.Itoa(frames), " frames\n")
 		}
 	}
-	return p.walk(rows, func(newSequence, _ bool) error {
+	offerRow := func(newSequence, _ bool) error {
 		if len(p.values) != 1 {
 			return errors.New("frames takes one score column; name just one")
 		}
@@ -99,5 +106,9 @@ func Frames(w io.Writer, rows Rows, opt Options) error {
 			endSequence()
 		}
 		return b.offer(p, p.values[0])
-	}, func() error { endSequence(); return nil })
+	}
+	return p.walk(rows, offerRow, func() error {
+		endSequence()
+		return nil
+	})
 }

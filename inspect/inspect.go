@@ -65,52 +65,89 @@ type printer struct {
 	values            []column.Column
 	i                 int // the row, in the batch
 	row               int // and in the input
-	last              [2]string
+	lastID, lastSubID string
 	grouped           bool
 	starts, subStarts []int
 	keepStarts        bool
 }
 
+// A visitor prints one row.
+type visitor func(newSequence, newSub bool) error
+
 // walk calls visit for each row, saying whether it starts a sequence or a
 // sub-sequence, and then end. Without groups, only the first row starts a sequence.
-func (p *printer) walk(rows Rows, visit func(newSequence, newSub bool) error, end func() error) error {
+func (p *printer) walk(rows Rows, visit visitor, end func() error) error {
 	err := rows(func(b assay.Batch) error {
-		group, subgroup, err := p.open(&b)
-		for p.i = 0; err == nil && p.i < b.Len(); p.i, p.row = p.i+1, p.row+1 {
-			var starts [2]bool
-			for level, c := range []column.Column{group, subgroup} {
-				starts[level] = p.row == 0 || starts[0]
-				if c.Kind == column.None {
-					continue
-				}
-				if c.IsMissing(p.i) {
-					return p.refuse(c, "the sequence id is missing; fill it in")
-				}
-				if id := c.Text(p.i); id != p.last[level] {
-					starts[level] = true
-					p.last[level] = strings.Clone(id)
-				}
-			}
-			if p.keepStarts && starts[0] {
-				p.starts = append(p.starts, p.row)
-			}
-			if p.keepStarts && starts[1] {
-				p.subStarts = append(p.subStarts, p.row)
-			}
-			err = visit(starts[0], starts[1])
-			if err == nil {
-				_, err = p.Write(nil) // It tells of an earlier failure, such as a closed pipe.
-			}
-		}
+		err := p.walkBatch(&b, visit)
 		return errors.Join(err, p.Flush())
 	})
-	if err == nil {
-		err = end()
+	if err != nil {
+		_ = p.Flush() // The first error is the one to tell.
+		return err
 	}
-	if flushErr := p.Flush(); err == nil {
-		err = flushErr
+	if err := end(); err != nil {
+		_ = p.Flush()
+		return err
 	}
-	return err
+	return p.Flush()
+}
+
+func (p *printer) walkBatch(b *assay.Batch, visit visitor) error {
+	group, subgroup, err := p.open(b)
+	if err != nil {
+		return err
+	}
+	for p.i = 0; p.i < b.Len(); p.i++ {
+		newSequence, newSub, err := p.noteStarts(group, subgroup)
+		if err != nil {
+			return err
+		}
+		if err := visit(newSequence, newSub); err != nil {
+			return err
+		}
+		if _, err := p.Write(nil); err != nil { // It tells of an earlier failure, such as a closed pipe.
+			return err
+		}
+		p.row++
+	}
+	return nil
+}
+
+// noteStarts reports whether this row starts a sequence, and a sub-sequence.
+func (p *printer) noteStarts(group, subgroup column.Column) (newSequence, newSub bool, err error) {
+	newID, err := p.advanceID(group, &p.lastID)
+	if err != nil {
+		return false, false, err
+	}
+	newSubID, err := p.advanceID(subgroup, &p.lastSubID)
+	if err != nil {
+		return false, false, err
+	}
+	newSequence = newID || p.row == 0
+	newSub = newSubID || newSequence
+	if p.keepStarts && newSequence {
+		p.starts = append(p.starts, p.row)
+	}
+	if p.keepStarts && newSub {
+		p.subStarts = append(p.subStarts, p.row)
+	}
+	return newSequence, newSub, nil
+}
+
+// advanceID sets last to this row's id in c, which may be absent, and reports whether that changed it.
+func (p *printer) advanceID(c column.Column, last *string) (bool, error) {
+	if c.Kind == column.None {
+		return false, nil
+	}
+	if c.IsMissing(p.i) {
+		return false, p.refuse(c, "the sequence id is missing; fill it in")
+	}
+	id := c.Text(p.i)
+	if id == *last {
+		return false, nil
+	}
+	*last = strings.Clone(id)
+	return true, nil
 }
 
 func newPrinter(w io.Writer, opt Options) *printer {
@@ -118,7 +155,8 @@ func newPrinter(w io.Writer, opt Options) *printer {
 }
 
 func (p *printer) open(b *assay.Batch) (group, subgroup column.Column, err error) {
-	p.batch, p.values = b, p.values[:0]
+	p.batch = b
+	p.values = p.values[:0]
 	for _, c := range b.Pred {
 		p.values = append(p.values, column.Unwrap(c))
 	}
@@ -131,15 +169,26 @@ func (p *printer) open(b *assay.Batch) (group, subgroup column.Column, err error
 	if len(p.values) == 0 {
 		return group, subgroup, errors.New("the batch has nothing to print; set Batch.Pred")
 	}
+	if !sameLengths(b) {
+		return group, subgroup, errors.New("the batch's columns differ in length; give columns of one length")
+	}
+	return group, subgroup, nil
+}
+
+func sameLengths(b *assay.Batch) bool {
 	for _, list := range [][]assay.Column{b.Pred, b.Columns, {b.Group}} {
 		for _, named := range list {
 			c := column.Unwrap(named)
-			if c.Len() != b.Len() && (c.Kind != column.None || len(list) != 1) || c.Missing != nil && len(c.Missing) != c.Len() {
-				return group, subgroup, errors.New("the batch's columns differ in length; give columns of one length")
+			leftOut := c.Kind == column.None && len(list) == 1
+			if c.Len() != b.Len() && !leftOut {
+				return false
+			}
+			if c.Missing != nil && len(c.Missing) != c.Len() {
+				return false
 			}
 		}
 	}
-	return group, subgroup, nil
+	return true
 }
 
 // named returns one of Batch.Columns, or an absent column for "".

@@ -17,7 +17,7 @@ func Gradients(w io.Writer, rows Rows, opt Options) error {
 func matrix(w io.Writer, title string, rows Rows, opt Options) error {
 	p := newPrinter(w, opt)
 	p.keepStarts = true
-	return p.walk(rows, func(_, _ bool) error {
+	printRow := func(_, _ bool) error {
 		p.print(title)
 		title = ""
 		for k, c := range p.values {
@@ -25,11 +25,15 @@ func matrix(w io.Writer, title string, rows Rows, opt Options) error {
 			if !c.IsMissing(p.i) {
 				text = escape.Terminal(c.Text(p.i))
 			}
-			p.print(" "[:min(k, 1)], text)
+			if k > 0 {
+				p.print(" ")
+			}
+			p.print(text)
 		}
 		p.print("\n")
 		return nil
-	}, func() error {
+	}
+	return p.walk(rows, printRow, func() error {
 		p.print(title)
 		return p.printStarts()
 	})

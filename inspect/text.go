@@ -52,35 +52,41 @@ func (t *textPrinter) visit(newSequence, newSub bool) error {
 	}
 	t.cutShort = nil
 	for k, c := range t.values {
-		out := &t.columns[k]
-		token, err := t.token(c)
-		switch {
-		case err != nil:
-		case t.Probability != "":
-			err = t.beam(out, c, token)
-		default:
-			if newSequence {
-				out.text = append(out.text, '\t')
-			} else if newSub {
-				out.text = append(out.text, "\n\t"...)
-			}
-			err = t.word(out, c, token)
-		}
-		if err != nil {
+		if err := t.addToken(&t.columns[k], c, newSequence, newSub); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (t *textPrinter) addToken(out *tokenColumn, c column.Column, newSequence, newSub bool) error {
+	token, err := t.token(c)
+	if err != nil {
+		return err
+	}
+	if t.Probability != "" {
+		return t.beam(out, c, token)
+	}
+	if newSequence {
+		out.text = append(out.text, '\t')
+	} else if newSub {
+		out.text = append(out.text, "\n\t"...)
+	}
+	return t.word(out, c, token)
+}
+
 func (t *textPrinter) startSequence() error {
 	if err := t.endSequence(); err != nil {
 		return err
 	}
-	t.id, t.columns = strconv.Itoa(t.sequences), make([]tokenColumn, len(t.values))
+	t.id = strconv.Itoa(t.sequences)
+	t.columns = make([]tokenColumn, len(t.values))
 	t.sequences++
+	if t.ID == "" {
+		return nil
+	}
 	c, err := t.named(t.ID)
-	if err != nil || t.ID == "" {
+	if err != nil {
 		return err
 	}
 	if c.IsMissing(t.i) {
@@ -111,17 +117,21 @@ func (t *textPrinter) endSequence() error {
 
 func (t *textPrinter) token(c column.Column) (int, error) {
 	v, err := t.number(c)
-	if err == nil && (v != math.Trunc(v) || math.Abs(v) >= 1<<53) {
-		err = t.refuse(c, "token %s is not a whole number below 2^53; name a column of token ids", c.Text(t.i))
+	if err != nil {
+		return 0, err
 	}
-	return int(v), err
+	if v != math.Trunc(v) || math.Abs(v) >= 1<<53 {
+		return 0, t.refuse(c, "token %s is not a whole number below 2^53; name a column of token ids", c.Text(t.i))
+	}
+	return int(v), nil
 }
 
 func (t *textPrinter) word(out *tokenColumn, c column.Column, token int) error {
 	word := strconv.Itoa(token)
 	if t.Dictionary != nil {
 		if token < 0 || token >= len(t.Dictionary) {
-			return t.refuse(c, "token %d is not in the dictionary of %d words; give the dictionary that the model used", token, len(t.Dictionary))
+			return t.refuse(c, "token %d is not in the dictionary of %d words; give the dictionary that the model used",
+				token, len(t.Dictionary))
 		}
 		word = escape.Terminal(t.Dictionary[token])
 	}
@@ -138,16 +148,7 @@ func (t *textPrinter) beam(out *tokenColumn, c column.Column, token int) (err er
 	case out.left == 0 && token < 0:
 		return t.refuse(c, "a candidate cannot have length %d; %s", token, layout)
 	case out.left == 0:
-		probability, err := t.named(t.Probability)
-		if err == nil {
-			_, err = t.number(probability)
-		}
-		if err != nil {
-			return err
-		}
-		out.text = append(out.text, strconv.Itoa(out.candidates)+"\t"+strings.TrimSpace(probability.Text(t.i))+"\t"...)
-		out.candidates += 1
-		out.left = token + 2
+		err = t.startCandidate(out, token)
 	case out.left > 1:
 		err = t.word(out, c, token)
 	case token != -1:
@@ -155,9 +156,27 @@ func (t *textPrinter) beam(out *tokenColumn, c column.Column, token int) (err er
 	default:
 		out.text = append(out.text, '\n')
 	}
+	if err != nil {
+		return err
+	}
 	out.left--
 	if out.left > 0 {
 		t.cutShort = t.refuse(c, "the sequence ends within a candidate; %s", layout)
 	}
-	return err
+	return nil
+}
+
+func (t *textPrinter) startCandidate(out *tokenColumn, length int) error {
+	probability, err := t.named(t.Probability)
+	if err != nil {
+		return err
+	}
+	if _, err := t.number(probability); err != nil {
+		return err
+	}
+	head := strconv.Itoa(out.candidates) + "\t" + strings.TrimSpace(probability.Text(t.i)) + "\t"
+	out.text = append(out.text, head...)
+	out.candidates++
+	out.left = length + 2 // with this row and the -1
+	return nil
 }

@@ -58,11 +58,13 @@ func (r *Registry) feed(b *assay.Batch, endsStep bool) error {
 			return err
 		}
 	}
-	err := f.each(b, (*assay.Evaluator).Extend)
-	if err == nil && endsStep {
+	if err := f.each(b, (*assay.Evaluator).Extend); err != nil {
+		return err
+	}
+	if endsStep {
 		r.endStep()
 	}
-	return err
+	return nil
 }
 
 func (f *feed) split(r *Registry, b *assay.Batch) (err error) {
@@ -97,7 +99,8 @@ func (f *feed) each(b *assay.Batch, do func(*assay.Evaluator, assay.Batch) error
 		}
 		m.blame(bad, b)
 		if first == nil || bad.Row < firstRow {
-			first, firstRow = err, bad.Row
+			first = err
+			firstRow = bad.Row
 		}
 	}
 	return first

@@ -30,6 +30,11 @@ type monitor struct {
 	ev     *assay.Evaluator
 }
 
+// isIn reports whether the monitor has one of some phases. None stands for all.
+func (m *monitor) isIn(phases []Phase) bool {
+	return len(phases) == 0 || slices.Contains(phases, m.Phase)
+}
+
 // New returns a registry with no monitors. Each takes what it does not set itself,
 // such as SkipMissing, Where, By and Window, from base.
 func New(base assay.Config) *Registry {
@@ -88,7 +93,11 @@ func (r *Registry) Phase() Phase {
 func (r *Registry) FlipPhase() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.phase = Join - r.phase
+	if r.phase == Join {
+		r.phase = Update
+	} else {
+		r.phase = Join
+	}
 }
 
 // Names lists the monitors of the given phases, or all, in the order registered.
@@ -97,7 +106,7 @@ func (r *Registry) Names(phases ...Phase) []string {
 	defer r.mu.RUnlock()
 	var names []string
 	for _, m := range r.monitors {
-		if len(phases) == 0 || slices.Contains(phases, m.Phase) {
+		if m.isIn(phases) {
 			names = append(names, m.Name)
 		}
 	}
@@ -112,20 +121,23 @@ func (r *Registry) Columns(phases ...Phase) (numbers, ids []string) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	for _, m := range r.monitors {
-		if len(phases) == 0 || slices.Contains(phases, m.Phase) {
-			numbers = append(append(numbers, m.label), m.targets...)
+		if m.isIn(phases) {
+			numbers = append(numbers, m.label)
+			numbers = append(numbers, m.targets...)
 			ids = append(ids, m.mask, m.cmatch, m.uid)
 		}
 	}
-	distinct := func(names []string) (out []string) {
-		for _, name := range names {
-			if name != "" && !slices.Contains(out, name) {
-				out = append(out, name)
-			}
-		}
-		return out
-	}
 	return distinct(numbers), distinct(ids)
+}
+
+// distinct leaves out repeats and "".
+func distinct(names []string) (out []string) {
+	for _, name := range names {
+		if name != "" && !slices.Contains(out, name) {
+			out = append(out, name)
+		}
+	}
+	return out
 }
 
 // find returns a monitor. The caller holds the lock.
@@ -142,17 +154,21 @@ func (r *Registry) find(name string) (*monitor, error) {
 
 // Read reports on one monitor. Each result carries its name.
 func (r *Registry) Read(ctx context.Context, name string) (*assay.Report, error) {
-	r.mu.RLock()
-	m, err := r.find(name)
-	var ev *assay.Evaluator
-	if err == nil {
-		ev = m.ev
-	}
-	r.mu.RUnlock()
+	ev, err := r.evaluator(name)
 	if err != nil {
 		return nil, err
 	}
 	return report(ctx, ev, name)
+}
+
+func (r *Registry) evaluator(name string) (*assay.Evaluator, error) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	m, err := r.find(name)
+	if err != nil {
+		return nil, err
+	}
+	return m.ev, nil
 }
 
 // ReadAndReset is Read, and empties the monitor in the same instant, so that each

@@ -44,12 +44,17 @@ func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 	out := wire.NewWriter(w, wire.Monitors)
 	out.JSON(d)
 	total, err := out.Close()
-	for i := 0; i < len(evaluators) && err == nil; i++ {
-		var n int64
-		n, err = evaluators[i].WriteTo(w)
-		total += n
+	if err != nil {
+		return total, err
 	}
-	return total, err
+	for _, ev := range evaluators {
+		n, err := ev.WriteTo(w)
+		total += n
+		if err != nil {
+			return total, err
+		}
+	}
+	return total, nil
 }
 
 // Load reads a registry that WriteTo saved.
@@ -71,29 +76,38 @@ func (r insider) Load(from io.Reader) (rows *assay.Evaluator, err error) {
 	var d description
 	in.JSON(&d)
 	in.Require(d.Phase == Join || d.Phase == Update, "there is no such phase")
-	if in.Close() != nil {
-		return nil, in.Err()
+	if err := in.Close(); err != nil {
+		return nil, err
 	}
 	r.phase = d.Phase
 	for _, s := range d.Monitors {
-		m := &monitor{Spec: s}
-		m.selector, err = s.compile()
-		if err == nil {
-			m.ev, err = assay.LoadWith(from, local)
-		}
+		m, err := loadMonitor(from, s, local)
 		if err != nil {
 			return nil, err
 		}
-		m.config = m.ev.Config()
-		if !slices.Equal(m.config.Metrics, s.metrics()) {
-			return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
-		}
-		r.base, r.monitors = m.config, append(r.monitors, m)
+		r.base = m.config
+		r.monitors = append(r.monitors, m)
 	}
 	if d.Rows {
 		return assay.LoadWith(from, local)
 	}
 	return nil, nil
+}
+
+func loadMonitor(from io.Reader, s Spec, local assay.Config) (*monitor, error) {
+	sel, err := s.compile()
+	if err != nil {
+		return nil, err
+	}
+	ev, err := assay.LoadWith(from, local)
+	if err != nil {
+		return nil, err
+	}
+	cfg := ev.Config()
+	if !slices.Equal(cfg.Metrics, s.metrics()) {
+		return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
+	}
+	return &monitor{Spec: s, selector: sel, config: cfg, ev: ev}, nil
 }
 
 // Restore is LoadWith under this registry's settings. It leaves r as it is.
@@ -104,12 +118,7 @@ func (r *Registry) Merge(other *Registry) error {
 	if other == nil || other == r {
 		return errors.New("cannot merge a registry with nil or with itself; pass another registry")
 	}
-	other.mu.RLock()
-	var theirs []monitor
-	for _, m := range other.monitors {
-		theirs = append(theirs, *m)
-	}
-	other.mu.RUnlock()
+	theirs := other.snapshot()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(theirs) != len(r.monitors) {
@@ -129,6 +138,16 @@ func (r *Registry) Merge(other *Registry) error {
 		}
 	}
 	return nil
+}
+
+// snapshot copies the monitors, so that Merge never holds two locks.
+func (r *Registry) snapshot() (monitors []monitor) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, m := range r.monitors {
+		monitors = append(monitors, *m)
+	}
+	return monitors
 }
 
 // Evaluators yields each monitor's name and evaluator, to be read only.

@@ -30,25 +30,40 @@ type route struct {
 func (s *selector) route(entries, targets []string) error {
 	s.targets = nil
 	for i, entry := range entries {
-		cmatchText, rankText, hasRank := strings.Cut(entry, "_")
-		cmatch, err := strconv.ParseUint(cmatchText, 10, 32)
-		rank, rankErr := strconv.ParseUint(rankText, 10, 8)
-		if s.ignoreRank {
-			rank, rankErr = 0, nil
-		}
-		if err != nil || rankErr != nil {
-			cure := "write CMATCH_RANK, such as 222_0, with a cmatch below 2^32 and a rank below 256"
-			if !hasRank && err == nil {
-				cure = "write " + entry + "_0 for rank 0, or set ignore_rank where the method has it"
-			}
-			return fmt.Errorf("cmatch_group cannot hold %s; %s", suggest.Quote(entry), cure)
+		slot, err := s.parseSlot(entry)
+		if err != nil {
+			return err
 		}
 		if !slices.Contains(s.targets, targets[i]) {
 			s.targets = append(s.targets, targets[i])
 		}
-		s.routes = append(s.routes, route{cmatch<<8 | rank, uint32(slices.Index(s.targets, targets[i]))})
+		s.routes = append(s.routes, route{slot, uint32(slices.Index(s.targets, targets[i]))})
 	}
 	return nil
+}
+
+// parseSlot reads one entry of CmatchGroup.
+func (s *selector) parseSlot(entry string) (uint64, error) {
+	refuse := func(cure string) error {
+		return fmt.Errorf("cmatch_group cannot hold %s; %s", suggest.Quote(entry), cure)
+	}
+	const form = "write CMATCH_RANK, such as 222_0, with a cmatch below 2^32 and a rank below 256"
+	cmatchText, rankText, hasRank := strings.Cut(entry, "_")
+	cmatch, err := strconv.ParseUint(cmatchText, 10, 32)
+	if err != nil {
+		return 0, refuse(form)
+	}
+	if s.ignoreRank {
+		return cmatch << 8, nil
+	}
+	if !hasRank {
+		return 0, refuse("write " + entry + "_0 for rank 0, or set ignore_rank where the method has it")
+	}
+	rank, err := strconv.ParseUint(rankText, 10, 8)
+	if err != nil {
+		return 0, refuse(form)
+	}
+	return cmatch<<8 | rank, nil
 }
 
 // What a row may be, beside the number of its target.
@@ -81,18 +96,30 @@ func (s *selector) split(out []assay.Batch, b *assay.Batch, scratch *column.Scra
 	for i, target := range s.targets {
 		preds[i] = find(target)
 	}
-	if err != nil || s.mask == "" && s.cmatch == "" {
+	if err != nil {
+		return out, err
+	}
+	if s.mask == "" && s.cmatch == "" {
 		base.Pred = preds[:1]
-		return append(out, base), err
+		return append(out, base), nil
 	}
 	n := base.Label.Len()
-	if s.mask != "" && mask.Len() != n || s.cmatch != "" && cmatch.Len() != n || b.Keep != nil && len(b.Keep) != n {
+	maskFits := s.mask == "" || mask.Len() == n
+	cmatchFits := s.cmatch == "" || cmatch.Len() == n
+	keepFits := b.Keep == nil || len(b.Keep) == n
+	if !maskFits || !cmatchFits || !keepFits {
 		return out, errors.New("the batch's columns differ in length; give columns of one length")
 	}
 	targets := column.Take[uint32](scratch, n)
 	clear(targets)
 	s.match(targets, cmatch)
 	applyMask(targets, mask)
+	return appendByTarget(out, base, targets, preds[:len(s.targets)], scratch), nil
+}
+
+// appendByTarget appends a copy of base for each score column, which keeps the rows that have it as their target.
+func appendByTarget(out []assay.Batch, base assay.Batch, targets []uint32, preds []assay.Column, scratch *column.Scratch) []assay.Batch {
+	n := len(targets)
 	if slices.Contains(targets, undecided) {
 		missing := column.Take[bool](scratch, n)
 		for i := range missing {
@@ -100,20 +127,23 @@ func (s *selector) split(out []assay.Batch, b *assay.Batch, scratch *column.Scra
 		}
 		base.Label = base.Label.WithMissing(missing)
 	}
-	for t := range s.targets {
+	for t := range preds {
+		own := base
+		own.Pred = preds[t : t+1]
 		keep := column.Take[bool](scratch, n)
 		for i, target := range targets {
-			keep[i] = (target == uint32(t) || t == 0 && target == undecided) && (b.Keep == nil || b.Keep[i])
+			chosen := target == uint32(t) || t == 0 && target == undecided
+			keep[i] = chosen && (base.Keep == nil || base.Keep[i])
 		}
-		base.Pred, base.Keep = preds[t:t+1], keep
-		out = append(out, base)
+		own.Keep = keep
+		out = append(out, own)
 	}
-	return out, nil
+	return out
 }
 
 func (s *selector) match(targets []uint32, c column.Column) {
 	for i := range c.Len() {
-		v, ok := wholeAt(c, i)
+		v, ok := integerAt(c, i)
 		if !ok {
 			targets[i] = undecided
 			continue
@@ -148,20 +178,21 @@ func applyMask(targets []uint32, c column.Column) {
 func numberAt(c column.Column, i int) float64 {
 	switch {
 	case c.IsMissing(i):
+		return math.NaN()
 	case c.Kind == column.Int64:
 		return float64(column.As[int64](c)[i])
 	case c.Kind != column.String:
 		return c.Float(i)
-	default:
-		if v, ok := number.Cell(column.As[string](c)[i]); ok {
-			return v
-		}
 	}
-	return math.NaN()
+	v, ok := number.Cell(column.As[string](c)[i])
+	if !ok {
+		return math.NaN()
+	}
+	return v
 }
 
-// wholeAt returns a value's 64 bits. Paddle keeps unsigned ids in signed tensors, so a negative one wraps.
-func wholeAt(c column.Column, i int) (uint64, bool) {
+// integerAt returns a value's 64 bits. Paddle keeps unsigned ids in signed tensors, so a negative one wraps.
+func integerAt(c column.Column, i int) (uint64, bool) {
 	if c.IsMissing(i) {
 		return 0, false
 	}
@@ -172,7 +203,8 @@ func wholeAt(c column.Column, i int) (uint64, bool) {
 		magnitude, negative, ok := number.Integer(column.As[string](c)[i])
 		if ok && negative {
 			return -magnitude, true
-		} else if ok {
+		}
+		if ok {
 			return magnitude, true
 		}
 	}
@@ -193,8 +225,8 @@ func (s *selector) blame(bad *assay.InputError, b *assay.Batch) {
 			continue
 		}
 		c := column.Unwrap(named)
-		_, whole := wholeAt(c, row)
-		if math.IsNaN(numberAt(c, row)) || name == s.cmatch && !whole {
+		_, isInteger := integerAt(c, row)
+		if math.IsNaN(numberAt(c, row)) || name == s.cmatch && !isInteger {
 			bad.Column = name
 			bad.Problem = "the value that chooses rows is missing or not a usable number; correct it, or drop such rows with --missing skip"
 			return

@@ -37,7 +37,9 @@ const (
 	WuAUC             Method = "WuAucCalculator"             // uauc and wuauc by UID
 )
 
-var methods = []string{string(AUC), string(MaskAUC), string(CmatchRankAUC), string(CmatchRankMaskAUC), string(MultiTaskAUC), string(WuAUC)}
+var methods = []string{
+	string(AUC), string(MaskAUC), string(CmatchRankAUC), string(CmatchRankMaskAUC), string(MultiTaskAUC), string(WuAUC),
+}
 
 // A Spec defines a monitor. Label, Target, Mask, CmatchVar and UID name columns of Batch.Columns.
 type Spec struct {
@@ -85,11 +87,11 @@ func ReadSpecs(r io.Reader) ([]Spec, error) {
 	var specs []Spec
 	for _, node := range file.Monitors {
 		spec, err := decode(&node)
-		if err == nil && slices.ContainsFunc(specs, func(s Spec) bool { return s.Name == spec.Name }) {
-			err = errTaken(spec.Name)
-		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", node.Line, err)
+		}
+		if slices.ContainsFunc(specs, func(s Spec) bool { return s.Name == spec.Name }) {
+			return nil, fmt.Errorf("line %d: %w", node.Line, errTaken(spec.Name))
 		}
 		specs = append(specs, spec)
 	}
@@ -97,7 +99,9 @@ func ReadSpecs(r io.Reader) ([]Spec, error) {
 }
 
 func yamlError(err error) error {
-	return fmt.Errorf("%s; correct the YAML, which has plain spaces and no tabs, and in which monitors is a list of entries with keys such as name and method", strings.Join(strings.Fields(err.Error()), " "))
+	oneLine := strings.Join(strings.Fields(err.Error()), " ")
+	return fmt.Errorf("%s; correct the YAML, which has plain spaces and no tabs, "+
+		"and in which monitors is a list of entries with keys such as name and method", oneLine)
 }
 
 func decode(node *yaml.Node) (Spec, error) {
@@ -116,7 +120,8 @@ func decode(node *yaml.Node) (Spec, error) {
 	if entry.BucketText != "" {
 		s.BucketSize, _ = strconv.Atoi(strings.ReplaceAll(entry.BucketText, "_", ""))
 		if s.BucketSize < 1 {
-			return s, fmt.Errorf("monitor %q: bucket_size cannot be %s; give a whole number of at least 1", s.Name, suggest.Quote(entry.BucketText))
+			return s, fmt.Errorf("monitor %q: bucket_size cannot be %s; give a whole number of at least 1",
+				s.Name, suggest.Quote(entry.BucketText))
 		}
 	}
 	_, err := s.compile()
@@ -136,25 +141,42 @@ func (s *Spec) compile() (*selector, error) {
 	return sel, nil
 }
 
-func (s *Spec) selector() (*selector, error) {
-	byCmatch := s.Method == CmatchRankAUC || s.Method == CmatchRankMaskAUC || s.Method == MultiTaskAUC
+// byCmatch reports whether the method chooses rows by their cmatch.
+func (s *Spec) byCmatch() bool {
+	return s.Method == CmatchRankAUC || s.Method == CmatchRankMaskAUC || s.Method == MultiTaskAUC
+}
+
+// check refuses a spec that lacks a key which its method needs, or has an unknown method or phase.
+func (s *Spec) check() error {
 	for _, key := range []struct {
 		name, value string
 		needed      bool
 	}{
-		{"name", s.Name, true}, {"method", string(s.Method), true}, {"label", s.Label, true}, {"target", s.Target, true},
-		{"mask", s.Mask, s.Method == MaskAUC}, {"uid", s.UID, s.Method == WuAUC},
-		{"cmatch_var", s.CmatchVar, byCmatch}, {"cmatch_group", s.CmatchGroup, byCmatch},
+		{"name", s.Name, true},
+		{"method", string(s.Method), true},
+		{"label", s.Label, true},
+		{"target", s.Target, true},
+		{"mask", s.Mask, s.Method == MaskAUC},
+		{"uid", s.UID, s.Method == WuAUC},
+		{"cmatch_var", s.CmatchVar, s.byCmatch()},
+		{"cmatch_group", s.CmatchGroup, s.byCmatch()},
 	} {
 		if key.needed && strings.TrimSpace(key.value) == "" {
-			return nil, fmt.Errorf("%s is missing; add it", key.name)
+			return fmt.Errorf("%s is missing; add it", key.name)
 		}
 	}
 	switch {
 	case !slices.Contains(methods, string(s.Method)):
-		return nil, fmt.Errorf("there is no method %s; %s", suggest.Quote(string(s.Method)), suggest.Cure(string(s.Method), methods))
+		return fmt.Errorf("there is no method %s; %s", suggest.Quote(string(s.Method)), suggest.Cure(string(s.Method), methods))
 	case s.Phase != Join && s.Phase != Update:
-		return nil, fmt.Errorf("there is no phase %d; use Join or Update", s.Phase)
+		return fmt.Errorf("there is no phase %d; use Join or Update", s.Phase)
+	}
+	return nil
+}
+
+func (s *Spec) selector() (*selector, error) {
+	if err := s.check(); err != nil {
+		return nil, err
 	}
 	sel := &selector{label: s.Label, targets: []string{s.Target}}
 	if s.Method == MaskAUC || s.Method == CmatchRankMaskAUC {
@@ -163,7 +185,7 @@ func (s *Spec) selector() (*selector, error) {
 	if s.Method == WuAUC {
 		sel.uid = s.UID
 	}
-	if !byCmatch {
+	if !s.byCmatch() {
 		return sel, nil
 	}
 	sel.cmatch = s.CmatchVar
@@ -173,7 +195,8 @@ func (s *Spec) selector() (*selector, error) {
 	if s.Method == MultiTaskAUC {
 		targets = strings.Fields(s.Target)
 		if len(targets) != len(entries) {
-			return nil, fmt.Errorf("target lists %d columns and cmatch_group %d entries; give a column for each entry", len(targets), len(entries))
+			return nil, fmt.Errorf("target lists %d columns and cmatch_group %d entries; give a column for each entry",
+				len(targets), len(entries))
 		}
 	}
 	return sel, sel.route(entries, targets)

@@ -63,11 +63,20 @@ func thin(points [][]curve.Float, most int) (kept [][]curve.Float) {
 
 var curveCharts = []struct {
 	name string
+	// series draws the points of one model, with at most most in a series that can be thinned.
+	series func(points curve.Points, model string, colour, most int) []series
 	chart
 }{
-	{"roc", chart{Title: "ROC", X: "false positive rate", Y: "true positive rate", Third: "threshold", Unit: true, Diagonal: true}},
-	{"pr", chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
-	{"calibration", chart{
+	{"roc", traced, chart{
+		Title:    "ROC",
+		X:        "false positive rate",
+		Y:        "true positive rate",
+		Third:    "threshold",
+		Unit:     true,
+		Diagonal: true,
+	}},
+	{"pr", traced, chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
+	{"calibration", traced, chart{
 		Title:    "Calibration",
 		Note:     "20 bins of equal weight",
 		X:        "predicted rate",
@@ -76,7 +85,7 @@ var curveCharts = []struct {
 		Diagonal: true,
 		Dots:     true,
 	}},
-	{"distribution", chart{
+	{"distribution", cumulative, chart{
 		Title: "Score distributions",
 		Note:  "cumulative; negatives are dashed",
 		X:     "score",
@@ -97,15 +106,7 @@ func (p *page) addCurves(all []assay.Result) error {
 			if err != nil {
 				return err
 			}
-			if kind.name == "distribution" {
-				c.Series = append(c.Series, cumulative(points, modelOf(res), colour)...)
-				continue
-			}
-			s := series{Name: modelOf(res), Colour: colour}
-			for _, row := range thin(points.Rows, 8*p.most+2) {
-				s.Points = append(s.Points, rounded(row[1], row[2], row[0]))
-			}
-			c.Series = append(c.Series, s)
+			c.Series = append(c.Series, kind.series(points, modelOf(res), colour, 8*p.most+2)...)
 		}
 		if len(models) > maxSeries {
 			c.Note = "the first seven models"
@@ -117,14 +118,23 @@ func (p *page) addCurves(all []assay.Result) error {
 	return nil
 }
 
+// traced joins points whose columns are the chart's third number, x and y.
+func traced(points curve.Points, model string, colour, most int) []series {
+	s := series{Name: model, Colour: colour}
+	for _, row := range thin(points.Rows, most) {
+		s.Points = append(s.Points, rounded(row[1], row[2], row[0]))
+	}
+	return []series{s}
+}
+
 // cumulative counts half of a bin at its mean score.
-func cumulative(points curve.Points, model string, colour int) (both []series) {
+func cumulative(points curve.Points, model string, colour, _ int) (both []series) {
 	for class, name := range []string{" negatives", " positives"} {
 		s := series{Name: model + name, Colour: colour, Dashed: class == 0}
 		below := curve.Float(0)
 		for _, row := range slices.Backward(points.Rows) {
 			s.Points = append(s.Points, rounded(row[0], below+row[1+class]/2))
-			below = below + row[1+class]
+			below += row[1+class]
 		}
 		both = append(both, s)
 	}
@@ -140,7 +150,8 @@ func (p *page) addSteps(all []assay.Result) {
 			s := series{Name: model, Colour: colour}
 			for _, res := range all {
 				if res.Metric == spec && res.Reason == "" && modelOf(res) == model {
-					s.Points = append(s.Points, append([]curve.Float{curve.Float(*res.Step)}, rounded(curve.Float(res.Value))...))
+					value := rounded(curve.Float(res.Value))[0]
+					s.Points = append(s.Points, []curve.Float{curve.Float(*res.Step), value})
 				}
 			}
 			if most := 2*p.most + 2; len(s.Points) > most {
@@ -158,10 +169,14 @@ func (p *page) addSteps(all []assay.Result) {
 
 // forest shows each result's value or delta, with its interval.
 func (p *page) forest(spec string, all []assay.Result) *chart {
+	if len(all) == 0 {
+		return nil
+	}
 	c := chart{Title: brief(spec, 80), Kind: "forest", X: brief(spec, 80), Zero: p.Overall.Compare, Series: []series{{}}}
 	key := "ci"
 	if c.Zero {
-		c.X, key = "change in "+c.X, "delta_ci"
+		c.X = "change in " + c.X
+		key = "delta_ci"
 	}
 	several := len(distinct(all, modelOf)) > 1
 	for _, res := range all {
@@ -180,9 +195,6 @@ func (p *page) forest(spec string, all []assay.Result) *chart {
 		}
 		c.Labels = append(c.Labels, label)
 		c.Series[0].Points = append(c.Series[0].Points, rounded(point...))
-	}
-	if len(all) == 0 {
-		return nil
 	}
 	return new(p.add(c))
 }

@@ -31,18 +31,24 @@ const maxPageBytes = 2_000_000
 // 2 MB it leaves out the best slices and thins long series, and says so.
 func HTML(w io.Writer, r *assay.Report) error {
 	t, err := template.New("page").Parse(pageText)
+	if err != nil {
+		return err
+	}
 	var out bytes.Buffer
-	for most := 512; err == nil && (out.Len() == 0 || out.Len() >= maxPageBytes && most > 0); most /= 2 {
-		var p *page
-		p, err = newPage(r, most)
-		if err == nil {
-			out.Reset()
-			err = t.Execute(&out, p)
+	for most := 512; most > 0; most /= 2 {
+		p, err := newPage(r, most)
+		if err != nil {
+			return err
+		}
+		out.Reset()
+		if err := t.Execute(&out, p); err != nil {
+			return err
+		}
+		if out.Len() < maxPageBytes {
+			break
 		}
 	}
-	if err == nil {
-		_, err = out.WriteTo(w)
-	}
+	_, err = out.WriteTo(w)
 	return err
 }
 
@@ -82,7 +88,8 @@ type sliceSection struct {
 
 func newPage(r *assay.Report, most int) (*page, error) {
 	p := &page{most: most, Title: "Evaluation", Footer: footer(r), Library: template.JS(chartLibrary), Script: template.JS(pageScript)}
-	p.Failures, p.Notices = p.texts(r.Failures), p.texts(r.Notices)
+	p.Failures = p.texts(r.Failures)
+	p.Notices = p.texts(r.Notices)
 	var overall, sliced, steps []assay.Result
 	for _, res := range r.Results {
 		last := res.Step == nil || *res.Step == *r.Results[len(r.Results)-1].Step
@@ -98,7 +105,7 @@ func newPage(r *assay.Report, most int) (*page, error) {
 	if steps != nil {
 		p.Footer += "; the table and the slices are of the last window, and the curves of all rows"
 	}
-	p.Overall = p.table("Metric", overall, r.Level, func(res assay.Result) string { return res.Metric })
+	p.Overall = p.table("Metric", overall, r.Level, metricOf)
 	p.judge(r, overall, sliced)
 	p.addSlices(sliced, r.Level)
 	p.addSteps(steps)
@@ -149,7 +156,12 @@ func (p *page) table(title string, all []assay.Result, level float64, subject fu
 	return t
 }
 
-func plural(n int, noun string) string { return noun + "s"[:min(n-1, 1)] }
+func plural(n int, noun string) string {
+	if n == 1 {
+		return noun
+	}
+	return noun + "s"
+}
 
 // distinct returns the results' values of something, in the order first seen.
 func distinct(all []assay.Result, of func(assay.Result) string) (values []string) {
@@ -170,25 +182,35 @@ func (p *page) addSlices(all []assay.Result, level float64) {
 	metrics := distinct(all, metricOf)
 	for _, spec := range metrics[:min(len(metrics), p.most/16+1)] {
 		own := slices.DeleteFunc(slices.Clone(all), func(res assay.Result) bool {
-			return res.Metric != spec || p.Overall.Compare && modelOf(res) == modelOf(all[0])
+			isBaseline := p.Overall.Compare && modelOf(res) == modelOf(all[0])
+			return res.Metric != spec || isBaseline
 		})
-		direction := sign(spec)
-		worth := func(res assay.Result) float64 {
-			v, ok := res.Value, res.Reason == ""
-			if p.Overall.Compare {
-				v, ok = detail(res, "delta")
-			}
-			if !ok {
-				return math.Inf(1)
-			}
-			return v * cmp.Or(direction, 1)
-		}
-		slices.SortStableFunc(own, func(a, b assay.Result) int { return cmp.Compare(worth(a), worth(b)) })
-		order := map[bool]string{true: ", lowest first", false: ", worst first"}[direction == 0]
-		section := sliceSection{Title: brief(spec, 80) + order, Table: p.table("Slice", own, level, sliceOf)}
-		section.Chart = p.forest(spec, slices.DeleteFunc(own[:min(len(own), 20)], func(res assay.Result) bool { return math.IsInf(worth(res), 1) }))
-		p.Slices = append(p.Slices, section)
+		p.Slices = append(p.Slices, p.sectionOf(spec, own, level))
 	}
+}
+
+// sectionOf reorders and overwrites own, the results of one metric.
+func (p *page) sectionOf(spec string, own []assay.Result, level float64) sliceSection {
+	direction := sign(spec)
+	order := ", worst first"
+	if direction == 0 {
+		direction = 1
+		order = ", lowest first"
+	}
+	worth := func(res assay.Result) float64 {
+		v, ok := res.Value, res.Reason == ""
+		if p.Overall.Compare {
+			v, ok = detail(res, "delta")
+		}
+		if !ok {
+			return math.Inf(1)
+		}
+		return v * direction
+	}
+	slices.SortStableFunc(own, func(a, b assay.Result) int { return cmp.Compare(worth(a), worth(b)) })
+	table := p.table("Slice", own, level, sliceOf)
+	charted := slices.DeleteFunc(own[:min(len(own), 20)], func(res assay.Result) bool { return math.IsInf(worth(res), 1) })
+	return sliceSection{Title: brief(spec, 80) + order, Table: table, Chart: p.forest(spec, charted)}
 }
 
 func sliceOf(res assay.Result) string {

@@ -14,11 +14,12 @@ import (
 // its values in brackets after the name.
 func Paddle(w io.Writer, r *assay.Report) error {
 	var out strings.Builder
-	for rest := r.Results; len(rest) > 0; {
-		first, set := rest[0], map[string]assay.Result{}
-		for ; len(rest) > 0 && rest[0].Name == first.Name && maps.Equal(rest[0].Slice, first.Slice) && stepText(rest[0]) == stepText(first); rest = rest[1:] {
-			name, _, _ := strings.Cut(rest[0].Metric, ":")
-			set[name] = rest[0]
+	for _, results := range splitByLine(r.Results) {
+		first := results[0]
+		set := map[string]assay.Result{}
+		for _, res := range results {
+			name, _, _ := strings.Cut(res.Metric, ":")
+			set[name] = res
 		}
 		name := first.Name
 		if name == "" {
@@ -37,6 +38,22 @@ func Paddle(w io.Writer, r *assay.Report) error {
 	return err
 }
 
+// splitByLine cuts results wherever the monitor, the slice or the step changes.
+func splitByLine(results []assay.Result) (lines [][]assay.Result) {
+	start := 0
+	for i := range results {
+		if i+1 == len(results) || !sameLine(results[i], results[i+1]) {
+			lines = append(lines, results[start:i+1])
+			start = i + 1
+		}
+	}
+	return lines
+}
+
+func sameLine(a, b assay.Result) bool {
+	return a.Name == b.Name && maps.Equal(a.Slice, b.Slice) && stepText(a) == stepText(b)
+}
+
 // paddleLine keeps Paddle's stand-ins for undefined values, which log scrapers expect.
 func paddleLine(set map[string]assay.Result) (line string, ok bool) {
 	ok = true
@@ -50,7 +67,8 @@ func paddleLine(set map[string]assay.Result) (line string, ok bool) {
 	}
 	const zero = "0.000000"
 	if users, found := set["uauc"]; found {
-		line = fmt.Sprintf("User Count=%v INS Count=%v UAUC=%s WUAUC=%s ", users.Details["groups"], users.Details["rows"], value("uauc", zero), value("wuauc", zero))
+		line = fmt.Sprintf("User Count=%v INS Count=%v UAUC=%s WUAUC=%s ",
+			users.Details["groups"], users.Details["rows"], value("uauc", zero), value("wuauc", zero))
 		return line, ok
 	}
 	line = fmt.Sprintf("AUC=%s BUCKET_ERROR=%s MAE=%s RMSE=%s Actual CTR=%s Predicted CTR=%s COPC=%s INS Count=%.0f",

@@ -14,11 +14,11 @@ import (
 
 // titles names the column of ids and then each of values, all differently.
 func titles(id string, g *assay.PerGroup) []string {
-	models := slices.ContainsFunc(g.Columns, func(c assay.GroupValues) bool { return c.Model != g.Columns[0].Model })
+	severalModels := slices.ContainsFunc(g.Columns, func(c assay.GroupValues) bool { return c.Model != g.Columns[0].Model })
 	names := []string{id}
 	for _, c := range g.Columns {
 		name := c.Metric
-		if models {
+		if severalModels {
 			name += " " + c.Model
 		}
 		for slices.Contains(names, name) {
@@ -36,13 +36,17 @@ func PerGroupCSV(w io.Writer, id string, g *assay.PerGroup) error {
 	for i, name := range record {
 		record[i] = escape.CSV(name)
 	}
-	err := out.Write(record)
-	for row := 0; row < len(g.IDs) && err == nil; row++ {
+	if err := out.Write(record); err != nil {
+		return err
+	}
+	for row := range g.IDs {
 		record[0] = escape.CSV(g.IDs[row])
 		for i, c := range g.Columns {
 			record[1+i] = exactly(c.Values[row])
 		}
-		err = out.Write(record)
+		if err := out.Write(record); err != nil {
+			return err
+		}
 	}
 	out.Flush()
 	return out.Error()
@@ -56,7 +60,9 @@ type orderedGroup struct {
 
 func (o orderedGroup) Fields() []parquet.Field {
 	fields := o.Group.Fields()
-	slices.SortFunc(fields, func(a, b parquet.Field) int { return slices.Index(o.names, a.Name()) - slices.Index(o.names, b.Name()) })
+	slices.SortFunc(fields, func(a, b parquet.Field) int {
+		return slices.Index(o.names, a.Name()) - slices.Index(o.names, b.Name())
+	})
 	return fields
 }
 
@@ -66,7 +72,8 @@ func PerGroupParquet(w io.Writer, id string, g *assay.PerGroup) error {
 	for _, name := range root.names[1:] {
 		root.Group[name] = parquet.Optional(parquet.Leaf(parquet.DoubleType))
 	}
-	out := parquet.NewWriter(w, parquet.NewSchema("groups", root), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<20))
+	schema := parquet.NewSchema("groups", root)
+	out := parquet.NewWriter(w, schema, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(1<<20))
 	row := make(parquet.Row, len(root.names))
 	for i, id := range g.IDs {
 		row[0] = parquet.ByteArrayValue([]byte(id)).Level(0, 0, 0)

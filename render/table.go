@@ -21,14 +21,14 @@ import (
 // grid returns a line of titles and a line for each result, without the columns that say nothing.
 func grid(r *assay.Report, lastTitle string) [][]string {
 	lines := make([][]string, 1+len(r.Results))
-	// add appends a column, unless it is empty throughout, or is the same throughout and dull.
-	add := func(title string, dull bool, cell func(assay.Result) string) {
+	// add appends a column, unless it is empty throughout, or is the same throughout and onlyIfVaried.
+	add := func(title string, onlyIfVaried bool, cell func(assay.Result) string) {
 		cells := []string{title}
 		for _, res := range r.Results {
 			cells = append(cells, cell(res))
 		}
 		distinct := slices.Compact(slices.Clone(cells[1:]))
-		if len(distinct) > 1 || len(distinct) == 1 && distinct[0] != "" && !dull {
+		if len(distinct) > 1 || len(distinct) == 1 && distinct[0] != "" && !onlyIfVaried {
 			for i, text := range cells {
 				lines[i] = append(lines[i], text)
 			}
@@ -88,13 +88,18 @@ func signed(v float64) string {
 
 func chance(p float64) string { return strconv.FormatFloat(p, 'g', 2, 64) }
 
+var intervalDetails = []string{
+	"ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value", "p_value_unadjusted", "variance", "z",
+}
+
 // otherDetails leaves out those of intervals, which have columns of their own or are for programs.
 func otherDetails(res assay.Result) map[string]any {
 	details := maps.Clone(res.Details)
-	for _, key := range []string{"ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value", "p_value_unadjusted", "variance", "z"} {
-		if _, compared := details["method"]; compared {
-			delete(details, key)
-		}
+	if _, compared := details["method"]; !compared {
+		return details
+	}
+	for _, key := range intervalDetails {
+		delete(details, key)
 	}
 	return details
 }
@@ -129,8 +134,11 @@ func Markdown(w io.Writer, r *assay.Report) error {
 		}
 	}
 	out.WriteString("\n" + footer(r) + "\n")
-	for i, notice := range r.Notices {
-		out.WriteString("\n"[min(i, 1):] + "- notice: " + escape.Markdown(notice) + "\n")
+	if len(r.Notices) > 0 {
+		out.WriteString("\n")
+	}
+	for _, notice := range r.Notices {
+		out.WriteString("- notice: " + escape.Markdown(notice) + "\n")
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
@@ -145,8 +153,17 @@ func CSV(w io.Writer, r *assay.Report) error {
 		if err != nil {
 			return err
 		}
-		records = append(records, []string{escape.CSV(res.Metric), escape.CSV(res.Model), escape.CSV(pairs(res.Slice)), stepText(res),
-			escape.CSV(res.Name), strconv.FormatInt(res.Rows, 10), exactly(res.Value), escape.CSV(res.Reason), escape.CSV(string(details))})
+		records = append(records, []string{
+			escape.CSV(res.Metric),
+			escape.CSV(res.Model),
+			escape.CSV(pairs(res.Slice)),
+			stepText(res),
+			escape.CSV(res.Name),
+			strconv.FormatInt(res.Rows, 10),
+			exactly(res.Value),
+			escape.CSV(res.Reason),
+			escape.CSV(string(details)),
+		})
 	}
 	return csv.NewWriter(w).WriteAll(records)
 }

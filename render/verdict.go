@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,14 +13,24 @@ import (
 
 // sign returns 1 if a metric is better high, -1 if low, and else 0.
 func sign(spec string) float64 {
-	specs, err := metric.Parse(spec)
-	for tools := metric.Tools(); err != nil && len(tools) > 0; tools = tools[1:] {
-		specs, err = metric.Dialect{Like: tools[0]}.Parse(spec)
+	switch better(spec) {
+	case metric.Higher:
+		return 1
+	case metric.Lower:
+		return -1
 	}
-	if err != nil {
-		return 0
+	return 0
+}
+
+// better looks a spec up among assay's names and then each tool's, since a report holds only its text.
+func better(spec string) metric.Direction {
+	for _, tool := range append([]string{""}, metric.Tools()...) {
+		specs, err := metric.Dialect{Like: tool}.Parse(spec)
+		if err == nil {
+			return specs[0].Def.Better
+		}
 	}
-	return map[metric.Direction]float64{metric.Higher: 1, metric.Lower: -1}[specs[0].Def.Better]
+	return metric.Neither
 }
 
 // outcome says how a challenger's result stands, by its adjusted p-value.
@@ -54,31 +65,24 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 	var sentences []string
 	tones := map[string]bool{}
 	for _, model := range distinct(overall, modelOf) {
-		by := map[string][]string{}
-		worseSlices := map[string]bool{}
-		for _, res := range slices.Concat(overall, sliced) {
-			if modelOf(res) != model || len(sentences) == 4 {
-				continue
-			}
-			word, tone := outcome(res, r.Level)
-			if word != "" && len(res.Slice) == 0 {
-				by[word] = append(by[word], brief(res.Metric, 40))
-				tones[tone] = true
-			} else if word == "worse" {
-				worseSlices[pairs(res.Slice)] = true
-				tones[tone] = true
-			}
+		s := standingOf(model, slices.Concat(overall, sliced), r.Level)
+		maps.Copy(tones, s.tones)
+		if len(s.metrics) > 0 {
+			sentences = append(sentences, s.sentence(model, modelOf(overall[0])))
 		}
-		if len(by) > 0 {
-			sentences = append(sentences, standing(model, modelOf(overall[0]), by, len(worseSlices)))
+		if len(sentences) == 4 {
+			break
 		}
 	}
 	if len(sentences) > 0 {
 		p.Title = "Comparison"
 		p.Verdict = strings.Join(sentences, " ")
 	}
-	if tones["good"] != tones["bad"] {
-		p.Tone = map[bool]string{true: "good", false: "bad"}[tones["good"]]
+	switch {
+	case tones["good"] && !tones["bad"]:
+		p.Tone = "good"
+	case tones["bad"] && !tones["good"]:
+		p.Tone = "bad"
 	}
 	if n := len(r.Failures); n > 0 {
 		p.Verdict = fmt.Sprintf("A requirement fails in %d %s. %s", n, plural(n, "place"), p.Verdict)
@@ -86,18 +90,44 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 	}
 }
 
-func standing(model, baseline string, by map[string][]string, worseSlices int) string {
+// A standing is how one challenger does against the baseline.
+type standing struct {
+	metrics     map[string][]string // over all rows, by their outcome
+	worseSlices map[string]bool
+	tones       map[string]bool
+}
+
+func standingOf(model string, all []assay.Result, level float64) standing {
+	s := standing{metrics: map[string][]string{}, worseSlices: map[string]bool{}, tones: map[string]bool{}}
+	for _, res := range all {
+		if modelOf(res) != model {
+			continue
+		}
+		word, tone := outcome(res, level)
+		if word != "" && len(res.Slice) == 0 {
+			s.metrics[word] = append(s.metrics[word], brief(res.Metric, 40))
+			s.tones[tone] = true
+		} else if word == "worse" {
+			s.worseSlices[pairs(res.Slice)] = true
+			s.tones[tone] = true
+		}
+	}
+	return s
+}
+
+func (s standing) sentence(model, baseline string) string {
 	var parts []string
 	for _, word := range []string{"better", "worse"} {
-		if names := by[word]; len(names) > 4 {
+		names := s.metrics[word]
+		if len(names) > 4 {
 			parts = append(parts, fmt.Sprintf("%s than %s on %d metrics", word, baseline, len(names)))
 		} else if len(names) > 0 {
 			parts = append(parts, fmt.Sprintf("%s than %s on %s", word, baseline, strings.Join(names, ", ")))
 		}
 	}
 	text := model + " is " + cmp.Or(strings.Join(parts, ", and "), "not clearly better or worse than "+baseline) + "."
-	if worseSlices > 0 {
-		text += fmt.Sprintf(" It is clearly worse on %d %s.", worseSlices, plural(worseSlices, "slice"))
+	if n := len(s.worseSlices); n > 0 {
+		text += fmt.Sprintf(" It is clearly worse on %d %s.", n, plural(n, "slice"))
 	}
 	return text
 }

@@ -35,8 +35,11 @@ func clicks(rng *rand.Rand, out *bytes.Buffer) {
 	for range 2000 {
 		user := rng.IntN(100)
 		logit := -2 + float64(user%5)/4 + rng.NormFloat64()
-		fmt.Fprintf(out, "%.0f,%.5f,%.5f,u%d,%s\n", math.Floor(rng.Float64()+sigmoid(logit)),
-			sigmoid(logit+0.3*rng.NormFloat64()), sigmoid(logit+rng.NormFloat64()), user, []string{"BR", "DE", "IN"}[user%3])
+		label := math.Floor(rng.Float64() + sigmoid(logit))
+		pred := sigmoid(logit + 0.3*rng.NormFloat64())
+		predB := sigmoid(logit + rng.NormFloat64())
+		country := []string{"BR", "DE", "IN"}[user%3]
+		fmt.Fprintf(out, "%.0f,%.5f,%.5f,u%d,%s\n", label, pred, predB, user, country)
 	}
 }
 

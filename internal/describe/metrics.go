@@ -15,7 +15,8 @@ import (
 func Metrics(w io.Writer, defs []metric.Def) error {
 	var lines [][]string
 	for _, d := range defs {
-		lines = append(lines, []string{strings.Join(append([]string{d.Usage()}, aliases(d)...), ", "), plain(d.Summary)})
+		names := append([]string{d.Usage()}, aliases(d)...)
+		lines = append(lines, []string{strings.Join(names, ", "), plain(d.Summary)})
 	}
 	_, err := io.WriteString(w, escape.Align(lines))
 	return err
@@ -42,7 +43,8 @@ func Reference(w io.Writer, defs []metric.Def) error {
 	for _, d := range defs {
 		text += fmt.Sprintf("| [`%s`](#%s) | %s |\n", d.Usage(), anchor.Replace(d.Usage()), cell(d.Summary))
 	}
-	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n" + optionTable(metric.Def{}.Common())
+	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n"
+	text += optionTable(metric.Def{}.Common())
 	for _, d := range defs {
 		text += fmt.Sprintf("\n### `%s`\n\n%s\n\n", d.Usage(), strings.TrimSpace(d.Summary+" "+d.Help))
 		text += "- " + strings.Join(facts(d), "\n- ") + "\n" + optionTable(options(d))
@@ -119,10 +121,11 @@ func plain(markdown string) string { return strings.ReplaceAll(markdown, "`", ""
 // wrap breaks text into indented lines that fit a terminal.
 func wrap(text, indent string) string {
 	const width = 80
-	out, line := "", indent
+	out := ""
+	line := indent
 	for word := range strings.FieldsSeq(text) {
 		if line != indent && len(line)+len(word) > width {
-			out = out + strings.TrimRight(line, " ") + "\n"
+			out += strings.TrimRight(line, " ") + "\n"
 			line = indent
 		}
 		line += word + " "

@@ -112,21 +112,27 @@ func Infos(w io.Writer, infos []Info, asJSON bool) error {
 	}
 	lines := [][]string{{"format_version", fmt.Sprint(version)}}
 	for _, info := range infos {
-		for field, value := range reflect.ValueOf(info).Fields() {
-			key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
-			if !field.IsExported() || optional && value.IsZero() {
-				continue
-			}
-			list, ok := value.Interface().([]string)
-			if !ok {
-				list = []string{fmt.Sprint(reflect.Indirect(value))}
-			}
-			for _, text := range list {
-				lines = append(lines, []string{key, text})
-				key = ""
-			}
-		}
+		lines = append(lines, info.lines()...)
 	}
 	_, err := io.WriteString(w, escape.Align(lines))
 	return err
+}
+
+// lines returns a key and a value for each field that the JSON has. A list has its key on its first line only.
+func (info Info) lines() (lines [][]string) {
+	for field, value := range reflect.ValueOf(info).Fields() {
+		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		if !field.IsExported() || optional && value.IsZero() {
+			continue
+		}
+		list, ok := value.Interface().([]string)
+		if !ok {
+			list = []string{fmt.Sprint(reflect.Indirect(value))}
+		}
+		for _, text := range list {
+			lines = append(lines, []string{key, text})
+			key = ""
+		}
+	}
+	return lines
 }

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 )
 
+// obeyed reports whether a terminal would act on r instead of showing it.
 func obeyed(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
@@ -50,16 +51,31 @@ func CSV(s string) string {
 func Markdown(s string) string {
 	var out strings.Builder
 	runes := []rune(Terminal(s))
-	inWord := func(i int) bool {
-		return i > 0 && i+1 < len(runes) && unicode.IsLetter(runes[i-1]) && (unicode.IsLetter(runes[i+1]) || unicode.IsDigit(runes[i+1]))
-	}
 	for i, r := range runes {
-		// A backslash also breaks up what GitHub would link by itself: http://a and www.a.
-		link := r == '/' && i > 0 && runes[i-1] == ':' || r == '.' && strings.EqualFold(string(runes[max(i-3, 0):i]), "www")
-		if link || strings.ContainsRune("\\`*[]<>|&~$#!", r) || r == '_' && !inWord(i) {
+		isMarkup := strings.ContainsRune("\\`*[]<>|&~$#!", r) || r == '_' && !inWord(runes, i)
+		if isMarkup || makesLink(runes, i) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
 	}
 	return out.String()
+}
+
+// inWord reports whether a letter comes before runes[i], and a letter or digit after it.
+func inWord(runes []rune, i int) bool {
+	if i == 0 || i+1 == len(runes) {
+		return false
+	}
+	return unicode.IsLetter(runes[i-1]) && (unicode.IsLetter(runes[i+1]) || unicode.IsDigit(runes[i+1]))
+}
+
+// makesLink reports whether runes[i] is the slash of http:/ or the dot of www., which GitHub would link by itself.
+func makesLink(runes []rune, i int) bool {
+	switch runes[i] {
+	case '/':
+		return i > 0 && runes[i-1] == ':'
+	case '.':
+		return i >= 3 && strings.EqualFold(string(runes[i-3:i]), "www")
+	}
+	return false
 }

@@ -77,7 +77,9 @@ var tools = map[string]Tool{
 	},
 	"trec_eval": trecEval(),
 	"paddle": {
-		names: map[string]string{"acc": "accuracy", "log_loss": "logloss", "cross_entropy": "mlogloss", "positive_negative_pair": "pnpair"},
+		names: map[string]string{
+			"acc": "accuracy", "log_loss": "logloss", "cross_entropy": "mlogloss", "positive_negative_pair": "pnpair",
+		},
 		defaults: map[string]settings{
 			"auc":             {"thresholds": "4095", "labels": "sign"},
 			"last-column-auc": {"labels": "sign"},
@@ -88,9 +90,14 @@ var tools = map[string]Tool{
 func trecEval() Tool {
 	const usual = "5,10,15,20,30,100,200,500,1000"
 	t := Tool{
-		names:    map[string]string{"P": "pre", "map_cut": "map", "ndcg_cut": "ndcg", "success": "hit", "recip_rank": "mrr", "Rprec": "rprec"},
-		cutoffs:  map[string]string{"P": usual, "map_cut": usual, "ndcg_cut": usual, "recall": usual, "success": "1,5,10"},
-		defaults: map[string]settings{"ndcg": {"ties": "doc", "empty": "zero", "gain": "linear"}, "map": {"ties": "doc", "empty": "zero"}},
+		names: map[string]string{
+			"P": "pre", "map_cut": "map", "ndcg_cut": "ndcg", "success": "hit", "recip_rank": "mrr", "Rprec": "rprec",
+		},
+		cutoffs: map[string]string{"P": usual, "map_cut": usual, "ndcg_cut": usual, "recall": usual, "success": "1,5,10"},
+		defaults: map[string]settings{
+			"ndcg": {"ties": "doc", "empty": "zero", "gain": "linear"},
+			"map":  {"ties": "doc", "empty": "zero"},
+		},
 	}
 	for _, name := range []string{"pre", "recall", "mrr", "hit", "rprec", "bpref"} {
 		t.defaults[name] = settings{"ties": "doc"}
@@ -100,7 +107,7 @@ func trecEval() Tool {
 
 // SpellOut gives a spec of its own to each k of a name such as P or P.5,10.
 func (t Tool) SpellOut(texts []string) (specs []string) {
-	listing := ""
+	listing := "" // the name that a bare number continues, as P does in P.5,10
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
 		_, err := strconv.Atoi(text)
@@ -220,7 +227,9 @@ func choosesReading(field string) bool {
 // ExplainUnknown improves on err if name is another tool's, or a slip from one of this tool's.
 func (t Tool) ExplainUnknown(name string, err error) error {
 	for _, like := range Tools() {
-		if ours, ok := tools[like].names[strings.Split(tools[like].WithAt(name), "@")[0]]; ok {
+		other := tools[like]
+		base, _, _ := strings.Cut(other.WithAt(name), "@")
+		if ours, ok := other.names[base]; ok {
 			return fmt.Errorf("that is a name in %s; did you mean %q, or to add --like %s?", like, ours, like)
 		}
 	}

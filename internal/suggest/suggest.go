@@ -45,14 +45,18 @@ func Nearest(typed string, choices []string) (best string, ok bool) {
 	for _, choice := range choices {
 		b := strings.ToLower(choice)
 		d := least
-		if max(len(a)-len(b), len(b)-len(a)) < least && len(a) < 256 {
+		lengthGap := max(len(a)-len(b), len(b)-len(a))
+		if lengthGap < least && len(a) < 256 {
 			d = slips(a, b)
 		}
-		if min(len(a), len(b)) >= 3 && (strings.Contains(a, b) || strings.Contains(b, a)) {
+		cutOrRunOn := strings.Contains(a, b) || strings.Contains(b, a)
+		if cutOrRunOn && min(len(a), len(b)) >= 3 {
 			d = min(d, 2)
 		}
 		if d < least && d < max(len(a), len(b)) {
-			best, least, ok = choice, d, true
+			best = choice
+			least = d
+			ok = true
 		}
 	}
 	return best, ok
