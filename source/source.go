@@ -9,16 +9,20 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/batch"
+	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/source/internal/scan"
 )
 
 // Stdin is the path that stands for standard input.
 const Stdin = paths.Stdin
+
+// Formats lists the values of Options.InputFormat.
+func Formats() []string { return scan.Formats() }
 
 // Options names the columns of each batch. An empty name leaves a column out.
 // Where columns have no names they count from 0, and "label" and "pred" are the first two.
@@ -89,27 +93,60 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if err := opt.check(names); err != nil {
 		return err
 	}
-	opt.Numbers = slices.DeleteFunc(slices.Clone(opt.Numbers), func(name string) bool { return slices.Contains(opt.Columns, name) })
-	r := &reading{Options: opt, add: add}
-	var err error
-	r.files, err = r.expand(ctx, names)
+	files, err := opener{&opt}.expand(ctx, names)
 	if err != nil {
 		return err
 	}
-	switch {
-	case opt.Qrels != "" || opt.Doc != "":
-		return r.readRun(ctx)
-	case opt.byPosition():
-		return r.readWithSideFiles(ctx)
+	data := &join.Data{
+		Opener: opener{&opt},
+		Files:  files,
+		Format: opt.InputFormat,
+		Names:  opt.names(),
+		Notice: opt.notice,
+		Sink:   &batch.Sink{Add: add, Shape: opt.Shape},
 	}
-	return scan(ctx, r.files, r.request(), func(order int, block *table.Block) error {
-		b, shape, err := r.batch(order, block)
+	if opt.NoHeader {
+		data.Header = table.NoHeader
+	}
+	switch {
+	case opt.byDocument():
+		run := join.Run{Qrels: opt.Qrels, Doc: opt.Doc, MissingQueries: opt.MissingQueries, DropSelf: opt.DropSelf}
+		return join.ByDocument(ctx, data, run)
+	case opt.byPosition():
+		sides := join.SideFiles{Preds: opt.PredFiles, Groups: opt.GroupFile, Weights: opt.WeightFile}
+		return join.ByPosition(ctx, data, sides)
+	}
+	return stream(ctx, data)
+}
+
+// stream passes on each block as it is read, since nothing is joined to it.
+func stream(ctx context.Context, data *join.Data) error {
+	read := data.Read()
+	return data.Scan(ctx, read, func(order int, block *table.Block) error {
+		b, shape, err := batch.FromBlock(read.Wants, block, data.Files[order].Name(), order)
 		if err != nil {
 			return err
 		}
-		return r.deliver(b, shape, block, nil)
+		return data.Sink.Deliver(b, shape, block, nil)
 	})
 }
+
+// names leaves out of Numbers the columns that are read as they are written.
+func (o *Options) names() batch.Names {
+	asWritten := func(name string) bool { return slices.Contains(o.Columns, name) }
+	return batch.Names{
+		Label:      o.Label,
+		Pred:       o.Pred,
+		Weight:     o.Weight,
+		Group:      o.Group,
+		Shows:      o.Shows,
+		Columns:    o.Columns,
+		Numbers:    slices.DeleteFunc(slices.Clone(o.Numbers), asWritten),
+		TextLabels: o.TextLabels,
+	}
+}
+
+func (o *Options) byDocument() bool { return o.Qrels != "" || o.Doc != "" }
 
 func (o *Options) notice(text string) {
 	if o.Notice != nil {
@@ -129,150 +166,10 @@ func (o *Options) check(names []string) error {
 		return errors.New(`standard input can be read only once; name "-" once`)
 	case o.InputFormat != "" && !slices.Contains(Formats(), o.InputFormat):
 		return fmt.Errorf("there is no format %q; choose from %q", o.InputFormat, Formats())
-	case o.byPosition() && (o.Qrels != "" || o.Doc != ""):
+	case o.byPosition() && o.byDocument():
 		return errors.New("rows are joined either by position or by query and document; leave out the files of one kind")
 	case o.DropSelf && o.Qrels == "" && (o.Doc == "" || o.Group == ""):
 		return errors.New("--drop-self compares the ids of queries and documents; give --qrels, or name their columns with --group and --doc")
 	}
 	return nil
-}
-
-// A reading is one call of Read.
-type reading struct {
-	Options
-	files []paths.File
-	add   func(assay.Batch) error
-
-	once  sync.Once
-	shape [2][]int // of the first batch
-}
-
-// plain returns a request for no columns.
-func (r *reading) plain() request {
-	req := request{
-		Request: table.Request{Threads: r.Threads, Progress: r.Progress, Follow: r.InOrder},
-		tempDir: r.TempDir,
-		notice:  r.notice,
-	}
-	if req.Progress == nil {
-		req.Progress = func(int64) {}
-	}
-	if r.InOrder {
-		req.Threads = 1
-	}
-	return req
-}
-
-// unseen returns a request for a look at a file that is no part of the reading, and so has no progress or notices.
-func (r *reading) unseen() request {
-	req := r.plain()
-	req.Progress = func(int64) {}
-	req.notice = func(string) {}
-	return req
-}
-
-func (req *request) want(use table.Use, flag string, names ...string) {
-	for _, name := range names {
-		bare := map[[2]string]string{{"--label", "label"}: "0", {"--pred", "pred"}: "1"}[[2]string{flag, name}]
-		if name != "" {
-			req.Wants = append(req.Wants, table.Want{Name: name, Use: use, Flag: flag, Bare: bare})
-		}
-	}
-}
-
-func (r *reading) request() request {
-	req := r.plain()
-	req.format = r.InputFormat
-	if r.NoHeader {
-		req.Header = table.NoHeader
-	}
-	if r.TextLabels {
-		req.want(table.Text, "--label", r.Label...)
-	} else {
-		req.want(table.Number, "--label", r.Label...)
-	}
-	req.want(table.Number, "--pred", r.Pred...)
-	req.want(table.Number, "--weight", r.Weight)
-	req.want(table.ID, "--group", r.Group)
-	req.want(table.Number, "--shows", r.Shows)
-	req.want(table.ID, "", r.Columns...)
-	req.want(table.Number, "", r.Numbers...)
-	return req
-}
-
-func export(c column.Column, name string) assay.Column {
-	return assay.Column(column.Wrap(c)).Named(name)
-}
-
-// batch takes the block's columns in the order of request, and returns the widths of its labels and scores.
-func (r *reading) batch(order int, block *table.Block) (b assay.Batch, shape [2][]int, err error) {
-	b.Position = assay.Position{File: r.files[order].Name(), Order: order, Row: block.Row}
-	columns, want := block.Columns, 0
-	take := func(names []string, widths *[]int) (list []assay.Column) {
-		for _, name := range names {
-			if name == "" {
-				continue
-			}
-			width := 1
-			if block.Widths != nil {
-				width = block.Widths[want]
-			}
-			want++
-			if widths != nil {
-				*widths = append(*widths, width)
-			} else if width > 1 {
-				err = fmt.Errorf("%s: column %q holds lists, which only labels and scores may; name another column", b.Position.File, name)
-			}
-			for i, c := range columns[:width] {
-				list = append(list, export(c, name))
-				if width > 1 {
-					list[len(list)-1] = export(c, fmt.Sprintf("%s[%d]", name, i))
-				}
-			}
-			columns = columns[width:]
-		}
-		return list
-	}
-	one := func(name string, own column.Column) assay.Column {
-		return append(take([]string{name}, nil), export(own, own.Name))[0]
-	}
-	b.Labels, b.Pred = take(r.Label, &shape[0]), take(r.Pred, &shape[1])
-	b.Weight, b.Group, b.Shows = one(r.Weight, block.Weight), one(r.Group, block.Group), one(r.Shows, column.Column{})
-	b.Columns = take(slices.Concat(r.Columns, r.Numbers), nil)
-	if len(b.Labels) == 1 {
-		b.Label, b.Labels = b.Labels[0], nil
-	}
-	if len(block.Columns) == 0 { // The rows must still be counted.
-		b.Keep = slices.Repeat([]bool{true}, block.Len)
-	}
-	return b, shape, err
-}
-
-// deliver adds a batch made from block, and corrects the row of a refusal. If
-// the value came from another file, blame says where.
-func (r *reading) deliver(b assay.Batch, shape [2][]int, block *table.Block, blame func(bad *assay.InputError, i int)) error {
-	r.once.Do(func() {
-		r.shape = shape
-		if r.Shape != nil {
-			r.Shape(shape[0], shape[1])
-		}
-	})
-	if !slices.Equal(shape[0], r.shape[0]) || !slices.Equal(shape[1], r.shape[1]) {
-		return &assay.InputError{
-			File: b.Position.File,
-			Row:  block.Row,
-			Problem: fmt.Sprintf(
-				"the labels and scores have %v elements from this row on, and %v before; give each row one for every class", shape, r.shape),
-		}
-	}
-	err := r.add(b)
-	bad := (*assay.InputError)(nil)
-	if errors.As(err, &bad) && bad.Row >= block.Row && bad.Row-block.Row < int64(block.Len) {
-		i := int(bad.Row - block.Row)
-		bad.Row = block.RowNumber(i)
-		if blame != nil {
-			blame(bad, i)
-		}
-	}
-	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/arrow"
+	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/table"
@@ -32,11 +33,14 @@ type Field struct {
 // Rows returns the frame as one batch.
 func (f *Frame) Rows() Rows {
 	asGiven := func(c source.Options) (assay.Batch, error) {
-		b, labels, preds, err := f.batch(&c)
-		if err == nil && c.Shape != nil {
-			c.Shape(labels, preds)
+		b, shape, err := f.batch(&c)
+		if err != nil {
+			return b, err
 		}
-		return b, err
+		if c.Shape != nil {
+			c.Shape(shape.Labels, shape.Preds)
+		}
+		return b, nil
 	}
 	return Rows{
 		Whole:   true,
@@ -58,46 +62,65 @@ func (f *Frame) Rows() Rows {
 // fetch brings the columns that are on a GPU to the host.
 func (f *Frame) fetch(ctx context.Context) (err error) {
 	for _, field := range f.Fields {
-		for i := 0; i < len(field.Columns) && err == nil; i++ {
-			if c := field.Columns[i]; c.Kind == column.Remote {
-				c.Name = field.Name
-				field.Columns[i], err = gpu.Fetch(ctx, c)
+		for i, c := range field.Columns {
+			if c.Kind != column.Remote {
+				continue
+			}
+			c.Name = field.Name
+			field.Columns[i], err = gpu.Fetch(ctx, c)
+			if err != nil {
+				return err
 			}
 		}
 	}
-	return err
+	return nil
 }
 
 // StreamRows returns the rows of some records. next gives nil after the last.
 func StreamRows(next func() (*arrow.Record, error)) Rows {
-	return Rows{Again: func() bool { return false }, Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
-		var shape []int
-		for f := (Frame{First: 1}); ctx.Err() == nil; {
+	read := func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
+		s := recordStream{columns: c, add: add, first: 1}
+		for ctx.Err() == nil {
 			record, err := next()
 			if record == nil {
 				return err
 			}
-			f.Records = []*arrow.Record{record}
-			b, labels, preds, err := f.batch(&c)
-			switch {
-			case err != nil || record.Len == 0:
-			case f.First > 1 && !slices.Equal(shape, slices.Concat(labels, preds)):
-				err = &assay.InputError{Row: f.First, Problem: "the lists have another length from this row on; give each row one element for every class"}
-			default:
-				shape = slices.Concat(labels, preds)
-				if f.First == 1 && c.Shape != nil {
-					c.Shape(labels, preds)
-				}
-				err = add(b)
-			}
+			err = s.pass(record)
 			record.Release()
 			if err != nil {
 				return err
 			}
-			f.First += int64(record.Len)
 		}
 		return ctx.Err()
-	}}
+	}
+	return Rows{Again: func() bool { return false }, Read: read}
+}
+
+// A recordStream passes on records as batches.
+type recordStream struct {
+	columns source.Options
+	add     func(assay.Batch) error
+	first   int64 // the number of the next row
+	widths  []int // of the labels and scores so far
+}
+
+func (s *recordStream) pass(record *arrow.Record) error {
+	f := Frame{Records: []*arrow.Record{record}, First: s.first}
+	b, shape, err := f.batch(&s.columns)
+	if err != nil || record.Len == 0 {
+		return err
+	}
+	widths := slices.Concat(shape.Labels, shape.Preds)
+	if s.first > 1 && !slices.Equal(s.widths, widths) {
+		const problem = "the lists have another length from this row on; give each row one element for every class"
+		return &assay.InputError{Row: s.first, Problem: problem}
+	}
+	if s.first == 1 && s.columns.Shape != nil {
+		s.columns.Shape(shape.Labels, shape.Preds)
+	}
+	s.widths = widths
+	s.first += int64(record.Len)
+	return s.add(b)
 }
 
 // find returns a wanted column, or its elements.
@@ -107,24 +130,28 @@ func (f *Frame) find(names []string, want table.Want) ([]column.Column, error) {
 		return nil, err
 	}
 	if i < len(f.Fields) {
-		columns := f.Fields[i].Columns
-		if unit := f.Fields[i].Unit; unit != 0 {
-			times := table.Times(columns[0], unit, want.Use)
-			times.Missing = columns[0].Missing
-			columns = columns[1:]
-			return append([]column.Column{times}, columns...), nil
-		}
-		return columns, nil
+		return f.Fields[i].as(want.Use), nil
 	}
 	i -= len(f.Fields)
 	records := f.Records
-	for ; i >= len(records[0].Names); records = records[1:] {
+	for i >= len(records[0].Names) {
 		i -= len(records[0].Names)
+		records = records[1:]
 	}
 	return records[0].Columns(i, want.Use, max(f.First, 1))
 }
 
-func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, err error) {
+// as returns the field's columns, with times in the form that a use needs.
+func (f Field) as(use table.Use) []column.Column {
+	if f.Unit == 0 {
+		return f.Columns
+	}
+	times := table.Times(f.Columns[0], f.Unit, use)
+	times.Missing = f.Columns[0].Missing
+	return append([]column.Column{times}, f.Columns[1:]...)
+}
+
+func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
 	var names []string
 	rows := 0
 	for _, field := range f.Fields {
@@ -135,48 +162,29 @@ func (f *Frame) batch(c *source.Options) (b assay.Batch, labels, preds []int, er
 		names = append(names, r.Names...)
 		rows = max(rows, r.Len)
 	}
-	take := func(flag string, use table.Use, widths *[]int, wanted ...string) (list []assay.Column) {
-		for _, name := range wanted {
-			if name == "" || err != nil {
-				continue
-			}
-			var columns []column.Column
-			columns, err = f.find(names, table.Want{Name: name, Use: use, Flag: flag})
-			if widths != nil {
-				*widths = append(*widths, len(columns))
-			} else if len(columns) > 1 {
-				err = fmt.Errorf("column %q has %d values in each row, which only labels and scores may; give one", name, len(columns))
-			}
-			for i, own := range columns {
-				own.Name = name
-				if len(columns) > 1 {
-					own.Name = fmt.Sprintf("%s[%d]", name, i)
-				}
-				list = append(list, assay.Column(column.Wrap(own)))
-			}
-		}
-		return list
+	roles := batch.Names{
+		Label: c.Label, Pred: c.Pred,
+		Weight: c.Weight, Group: c.Group, Shows: c.Shows,
+		Columns: c.Columns, Numbers: c.Numbers,
 	}
-	one := func(flag string, use table.Use, name string) (own assay.Column) {
-		if list := take(flag, use, nil, name); len(list) > 0 {
-			own = list[0]
+	b, shape, err := batch.Build(roles.Wants(), func(want table.Want) ([]column.Column, error) {
+		columns, err := f.find(names, want)
+		if len(columns) > 1 && !batch.TakesLists(want) {
+			return nil, fmt.Errorf("column %q has %d values in each row, which only labels and scores may; give one", want.Name, len(columns))
 		}
-		return own
-	}
-	b.Labels, b.Pred = take("--label", table.Number, &labels, c.Label...), take("--pred", table.Number, &preds, c.Pred...)
-	b.Weight, b.Group, b.Shows = one("--weight", table.Number, c.Weight), one("--group", table.ID, c.Group), one("--shows", table.Number, c.Shows)
-	b.Columns = append(take("", table.ID, nil, c.Columns...), take("", table.Number, nil, c.Numbers...)...)
-	if len(b.Labels) == 1 {
-		b.Label, b.Labels = b.Labels[0], nil
+		return columns, err
+	})
+	if err != nil {
+		return b, shape, err
 	}
 	b.Position.Row = f.First
 	if b.Len() == 0 { // The rows must be counted even if no column is read.
 		b.Keep = slices.Repeat([]bool{true}, rows)
 	}
-	if err == nil && c.InOrder { // Steps are cut from the batch before it is checked.
+	if c.InOrder { // Steps are cut from the batch before it is checked.
 		err = sameLengths(&b)
 	}
-	return b, labels, preds, err
+	return b, shape, err
 }
 
 func sameLengths(b *assay.Batch) error {

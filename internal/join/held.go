@@ -1,4 +1,4 @@
-package source
+package join
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -23,11 +23,13 @@ type held struct {
 }
 
 // hold reads files whole, and returns their blocks in order and the count of rows.
-func hold(ctx context.Context, files []paths.File, req request) (blocks []*held, rows int, err error) {
+func hold(ctx context.Context, o Opener, read Read) (blocks []*held, rows int, err error) {
 	var mu sync.Mutex
-	err = scan(ctx, files, req, func(order int, b *table.Block) error {
-		h := &held{Block: *b, order: order, file: files[order].Name()}
-		h.Columns, h.Weight, h.Group = nil, clone(b.Weight), clone(b.Group)
+	err = o.Scan(ctx, read, func(order int, b *table.Block) error {
+		h := &held{Block: *b, order: order, file: read.Files[order].Name()}
+		h.Weight = clone(b.Weight)
+		h.Group = clone(b.Group)
+		h.Columns = nil
 		for _, c := range b.Columns {
 			h.Columns = append(h.Columns, clone(c))
 		}
@@ -41,18 +43,50 @@ func hold(ctx context.Context, files []paths.File, req request) (blocks []*held,
 	})
 	slices.SortFunc(blocks, func(a, b *held) int { return cmp.Or(cmp.Compare(a.order, b.order), cmp.Compare(a.Row, b.Row)) })
 	for _, h := range blocks {
-		h.first, rows = rows, rows+h.Len
+		h.first = rows
+		rows += h.Len
 	}
 	return blocks, rows, err
 }
 
-func (r *reading) holdPath(ctx context.Context, path string, req request) ([]*held, error) {
-	files, err := r.expand(ctx, []string{path})
+// holdPath is hold for the files of a name, folder or glob.
+func holdPath(ctx context.Context, o Opener, path string, read Read) ([]*held, error) {
+	var err error
+	read.Files, err = o.Expand(ctx, path)
 	if err != nil {
 		return nil, err
 	}
-	blocks, _, err := hold(ctx, files, req)
+	blocks, _, err := hold(ctx, o, read)
 	return blocks, err
+}
+
+// Texts reads one column whole, in the order of its rows. A missing value is "".
+func Texts(ctx context.Context, o Opener, read Read, name string) (texts []string, missing []bool, err error) {
+	read.Wants = table.Wants(table.Text, "", name)
+	blocks, _, err := hold(ctx, o, read)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, h := range blocks {
+		for i := range h.Len {
+			texts = append(texts, textAt(h.Columns[0], i))
+			missing = append(missing, h.Columns[0].IsMissing(i))
+		}
+	}
+	return texts, missing, nil
+}
+
+// textAt returns "" for a missing value.
+func textAt(c column.Column, i int) string {
+	if c.IsMissing(i) {
+		return ""
+	}
+	return c.Text(i)
+}
+
+// batch returns the block's wanted columns in their roles.
+func (h *held) batch(wants []table.Want) (assay.Batch, batch.Shape, error) {
+	return batch.FromBlock(wants, &h.Block, h.file, h.order)
 }
 
 func clone(c column.Column) column.Column {
@@ -66,7 +100,8 @@ func clone(c column.Column) column.Column {
 		texts := column.As[string](out)
 		all := strings.Clone(strings.Join(texts, ""))
 		for i, text := range texts {
-			texts[i], all = all[:len(text)], all[len(text):]
+			texts[i] = all[:len(text)]
+			all = all[len(text):]
 		}
 	}
 	return out

@@ -1,4 +1,4 @@
-package source
+package join
 
 import (
 	"context"
@@ -19,22 +19,20 @@ var idName = regexp.MustCompile(`(?i:(^|[^a-z])(id|key|uuid|guid)$|^id[^a-z]|^(r
 
 // An idSource is files that can be read once more, for their ids.
 type idSource struct {
-	files []paths.File
-	req   request
-	known []string // columns that its header has
+	opener Opener
+	read   Read
+	known  []string // columns that its header has
 }
 
 // noticeOtherOrder tells of a file of scores whose ids show that its rows are not
 // in the order of the data's. It reads both again, and so leaves pipes alone.
-func (r *reading) noticeOtherOrder(ctx context.Context, path string, preds []string) {
-	quiet := reading{Options: r.Options}
-	quiet.Notice = nil
-	files, _ := quiet.expand(ctx, []string{path}) // They have just been read.
-	scores := idSource{files, r.unseen(), preds}
-	data := idSource{r.files, r.unseen(), r.Label}
-	data.req.format = r.InputFormat
+func (d *Data) noticeOtherOrder(ctx context.Context, path string) {
+	quiet := d.Quiet()
+	files, _ := quiet.Expand(ctx, path) // They have just been read.
+	scores := idSource{quiet, Read{Files: files}, d.Names.Pred}
+	data := idSource{quiet, Read{Files: d.Files, Format: d.Format}, d.Names.Label}
 	names := scores.idNames()
-	if len(names) == 0 || r.NoHeader {
+	if len(names) == 0 || d.Header == table.NoHeader {
 		return
 	}
 	inData := data.idNames()
@@ -56,7 +54,7 @@ func (r *reading) noticeOtherOrder(ctx context.Context, path string, preds []str
 			continue
 		}
 		found := fmt.Sprintf("%s is joined to %s by position, but their ids in column %s disagree, first in row %d with %s and %s",
-			path, r.dataName(), suggest.Quote(name), row+1, suggest.Quote(there[row]), suggest.Quote(here[row]))
+			path, d.name(), suggest.Quote(name), row+1, suggest.Quote(there[row]), suggest.Quote(here[row]))
 		if isKey(here) && isKey(there) {
 			notice = found + "; to join the rows by id, add --key " + name
 		} else if notice == "" && slices.Equal(sorted(here), sorted(there)) {
@@ -64,29 +62,27 @@ func (r *reading) noticeOtherOrder(ctx context.Context, path string, preds []str
 		}
 	}
 	if notice != "" {
-		r.notice(notice)
+		d.Notice(notice)
 	}
 }
 
 // idNames returns the columns of the first file that look like ids.
 func (s idSource) idNames() []string {
-	if len(s.files) == 0 || slices.ContainsFunc(s.files, func(f paths.File) bool { return f.Size < 0 }) {
+	isPipe := func(f paths.File) bool { return f.Size < 0 }
+	if len(s.read.Files) == 0 || slices.ContainsFunc(s.read.Files, isPipe) {
 		return nil
 	}
 	// A reader that lacks a column says which it has.
-	s.req.want(table.Text, "", s.known...)
-	s.req.want(table.Text, "", "\x00")
-	o, err := openFormat(s.files[0], s.req)
-	if err == nil {
-		o.close()
-	}
+	s.read.Wants = append(table.Wants(table.Text, "", s.known...), table.Want{Name: "\x00", Use: table.Text})
+	err := s.opener.Probe(s.read)
 	var absent *table.Absent
 	if !errors.As(err, &absent) {
 		return nil
 	}
 	var names []string
 	for _, name := range absent.Names {
-		if name := strings.TrimSpace(name); idName.MatchString(name) {
+		name = strings.TrimSpace(name)
+		if idName.MatchString(name) {
 			names = append(names, name)
 		}
 	}
@@ -94,20 +90,10 @@ func (s idSource) idNames() []string {
 }
 
 // ids returns a column as text, or nothing if it cannot be read.
-func (s idSource) ids(ctx context.Context, name string) (ids []string) {
-	s.req.want(table.Text, "", name)
-	blocks, _, err := hold(ctx, s.files, s.req)
+func (s idSource) ids(ctx context.Context, name string) []string {
+	ids, _, err := Texts(ctx, s.opener, s.read, name)
 	if err != nil {
 		return nil
-	}
-	for _, h := range blocks {
-		for i := range h.Len {
-			id := ""
-			if !h.Columns[0].IsMissing(i) {
-				id = h.Columns[0].Text(i)
-			}
-			ids = append(ids, id)
-		}
 	}
 	return ids
 }

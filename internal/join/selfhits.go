@@ -1,4 +1,4 @@
-package source
+package join
 
 import (
 	"context"
@@ -15,24 +15,26 @@ import (
 func (q *query) isSelf(d document) bool { return d.id == q.id }
 
 // drops reports whether DropSelf takes a retrieved document from the run.
-func (j *join) drops(q *query, d document) bool { return j.DropSelf && q.isSelf(d) }
+func (j *runJoin) drops(q *query, d document) bool { return j.DropSelf && q.isSelf(d) }
 
 // hasHits reports whether any of a query's documents stays in the run.
-func (j *join) hasHits(q *query) bool {
+func (j *runJoin) hasHits(q *query) bool {
 	return slices.ContainsFunc(q.retrieved, func(d document) bool { return !j.drops(q, d) })
 }
 
 // noticeSelfHits tells of queries that retrieve themselves. Where queries and
 // documents are numbered apart, two ids may be equal by chance, so numbers count
 // only if most queries put themselves first.
-func (j *join) noticeSelfHits(context.Context) error {
+func (j *runJoin) noticeSelfHits(context.Context) error {
 	if j.DropSelf {
 		return nil
 	}
 	var ids []string
-	queries, leading, named := 0, 0, false
+	var queries, leading int
+	named := false
 	for _, q := range j.inOrder {
-		if len(q.retrieved) == 0 || j.Qrels != "" && !j.keep[q.retrieved[0].row] {
+		evaluated := len(q.retrieved) > 0 && (j.Qrels == "" || j.keep[q.retrieved[0].row])
+		if !evaluated {
 			continue
 		}
 		queries++
@@ -47,15 +49,16 @@ func (j *join) noticeSelfHits(context.Context) error {
 			leading++
 		}
 	}
-	if named || leading > 1 && 2*leading > queries {
-		j.notice(fmt.Sprintf("%d of %d queries retrieve a document with their own id: %s; if that is the query itself, --drop-self takes those hits from the run, as BEIR does",
+	mostLead := leading > 1 && 2*leading > queries
+	if named || mostLead {
+		j.Notice(fmt.Sprintf("%d of %d queries retrieve a document with their own id: %s; if that is the query itself, --drop-self takes those hits from the run, as BEIR does",
 			len(ids), queries, suggest.List(ids)))
 	}
 	return nil
 }
 
 // leads reports whether a document is its query's first in the run, or has its highest score.
-func (j *join) leads(q *query, d document) bool {
+func (j *runJoin) leads(q *query, d document) bool {
 	score := j.scoreAt(d.row)
 	first, highest := true, true
 	for _, other := range q.retrieved {
@@ -68,7 +71,7 @@ func (j *join) leads(q *query, d document) bool {
 }
 
 // scoreAt returns the first model's score in a row of the run, or 0 if no scores are read.
-func (j *join) scoreAt(row int) float64 {
+func (j *runJoin) scoreAt(row int) float64 {
 	at := blockOf(j.run, row)
 	if len(j.batches[at].Pred) == 0 {
 		return 0

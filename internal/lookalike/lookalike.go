@@ -18,6 +18,9 @@ func Fold(text string) string {
 	return strings.ToLower(strings.TrimRight(strings.TrimSpace(norm.NFKC.String(text)), "."))
 }
 
+// SameName reports whether two names of columns differ at most in case and padding.
+func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
+
 const (
 	firstRows = 4096 // are all looked at
 	stride    = 512  // between the rows that are looked at after those

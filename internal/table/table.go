@@ -2,15 +2,11 @@
 package table
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/suggest"
 )
 
 // A Use says how to read a column of a format that has no types.
@@ -30,6 +26,25 @@ type Want struct {
 	Flag string // the option that names the column, or "" for one of Batch.Columns
 	// Bare is the column to take instead where columns have only numbers, or All.
 	Bare string
+}
+
+// Wants returns a Want for each name that is not empty. Where columns have only numbers, "label" and "pred" are the first two.
+func Wants(use Use, flag string, names ...string) []Want {
+	var wants []Want
+	for _, name := range names {
+		if name == "" {
+			continue
+		}
+		want := Want{Name: name, Use: use, Flag: flag}
+		switch {
+		case flag == "--label" && name == "label":
+			want.Bare = "0"
+		case flag == "--pred" && name == "pred":
+			want.Bare = "1"
+		}
+		wants = append(wants, want)
+	}
+	return wants
 }
 
 // All is the Want.Bare that takes every column, as a list.
@@ -86,6 +101,14 @@ func (b *Block) RowNumber(i int) int64 {
 		return b.Rows[i]
 	}
 	return b.Row + int64(i)
+}
+
+// Width returns how many of Columns a Want has, by its index.
+func (b *Block) Width(want int) int {
+	if b.Widths == nil {
+		return 1
+	}
+	return b.Widths[want]
 }
 
 // Truncate keeps the first n rows.
@@ -145,82 +168,4 @@ func Own[T any](m *Memory) *T {
 		m.own = v
 	}
 	return v
-}
-
-// Find returns the index in names of a wanted column. Case and padding count
-// only if they tell columns apart.
-func Find(names []string, want Want) (int, error) {
-	for _, match := range []func(string) bool{
-		func(name string) bool { return name == want.Name },
-		func(name string) bool {
-			return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(want.Name))
-		},
-	} {
-		found := -1
-		for i, name := range names {
-			if !match(name) {
-				continue
-			}
-			if found >= 0 {
-				return 0, fmt.Errorf("columns %d and %d could both be %s; rename one", found+1, i+1, suggest.Quote(want.Name))
-			}
-			found = i
-		}
-		if found >= 0 {
-			return found, checkVectorField(names, names[found], want)
-		}
-	}
-	return 0, &Absent{want, names}
-}
-
-// Absent is the error of a wanted column that a file does not have.
-type Absent struct {
-	Want  Want
-	Names []string
-}
-
-func (a *Absent) Error() string {
-	flag := ""
-	if a.Want.Flag != "" {
-		flag = " for " + a.Want.Flag
-	}
-	return fmt.Sprintf("there is no column %s%s; %s", suggest.Quote(a.Want.Name), flag, suggest.Cure(a.Want.Name, withoutVectorFields(a.Names)))
-}
-
-// FindBare finds the wanted columns among n that are numbered from 0. It returns
-// their indexes, the width of each want, and the columns' names.
-func FindBare(n int, wants []Want) (indexes, widths []int, names []string, err error) {
-	for i := range n {
-		names = append(names, strconv.Itoa(i))
-	}
-	for _, want := range wants {
-		if want.Bare == All {
-			for i := range n {
-				indexes = append(indexes, i)
-			}
-			widths = append(widths, n)
-			continue
-		}
-		want.Name = cmp.Or(want.Bare, want.Name)
-		i, err := Find(names, want)
-		if err != nil {
-			return nil, nil, nil, fmt.Errorf("the columns have no names, and count from 0: %w", err)
-		}
-		indexes = append(indexes, i)
-		widths = append(widths, 1)
-	}
-	return indexes, widths, names, nil
-}
-
-// FindAll is Find for each of wants.
-func FindAll(names []string, wants []Want) ([]int, error) {
-	indexes := make([]int, len(wants))
-	for i, want := range wants {
-		var err error
-		indexes[i], err = Find(names, want)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return indexes, nil
 }

@@ -1,4 +1,4 @@
-package source
+package scan
 
 import (
 	"bufio"
@@ -29,32 +29,46 @@ import (
 	"github.com/assay-eval/assay/source/internal/trec"
 )
 
-// Formats lists the values of Options.InputFormat.
+// Formats lists the values of Request.Format.
 func Formats() []string {
 	return []string{"csv", "tsv", "parquet", "arrow", "jsonl", "npy", "xlsx", "libsvm", "trec"}
 }
 
 var extensions = map[string]string{
-	".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".parquet": "parquet", ".pq": "parquet",
-	".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
-	".npy": "npy", ".npz": "npy", ".xlsx": "xlsx", ".xlsm": "xlsx", ".svm": "libsvm", ".libsvm": "libsvm", ".trec": "trec", ".qrels": "trec",
+	".csv": "csv",
+	".tsv": "tsv", ".tab": "tsv",
+	".parquet": "parquet", ".pq": "parquet",
+	".arrow": "arrow", ".arrows": "arrow", ".feather": "arrow", ".ipc": "arrow",
+	".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl",
+	".npy": "npy", ".npz": "npy",
+	".xlsx": "xlsx", ".xlsm": "xlsx",
+	".svm": "libsvm", ".libsvm": "libsvm",
+	".trec": "trec", ".qrels": "trec",
 }
 
-const zipMagic = "PK\x03\x04"
+const (
+	zipMagic           = "PK\x03\x04"
+	gzipMagic          = "\x1f\x8b"
+	zstdMagic          = "\x28\xb5\x2f\xfd"
+	zstdSkippableMagic = "\x50\x2a\x4d\x18"
+)
 
-// A request is what to read from each of some files.
-type request struct {
+const streamBuffer = 64 << 10
+
+// A Request is what to read from each of some files.
+type Request struct {
 	table.Request
-	format  string // "" to go by the file
-	tempDir string
-	notice  func(text string)
-	several bool   // the file is one of several
-	other   string // the format of text whose name does not tell
+	Format   string // "" to go by the file
+	Fallback string // the format of text whose name does not tell
+	TempDir  string
+	Notice   func(text string)
+
+	several bool // the file is one of several
 }
 
 // mayBeTREC reports whether a table with no header would be a run or its judgements.
-func (req *request) mayBeTREC() bool {
-	return req.other == "trec" && req.format == "" && req.Header == table.Named
+func (req *Request) mayBeTREC() bool {
+	return req.Fallback == "trec" && req.Format == "" && req.Header == table.Named
 }
 
 // An opened is a file on its way from bytes to rows.
@@ -73,11 +87,20 @@ func (o *opened) close() {
 	}
 }
 
-func openFormat(f paths.File, req request) (*opened, error) {
+// Probe opens a file and reads no rows. A file that lacks a wanted column gives a *table.Absent.
+func Probe(f paths.File, req Request) error {
+	o, err := openFormat(f, req)
+	if err != nil {
+		return err
+	}
+	o.close()
+	return nil
+}
+
+func openFormat(f paths.File, req Request) (*opened, error) {
 	o := &opened{size: f.Size}
 	raw := os.Stdin
-	req.Path = f.Name()
-	if f.Path != Stdin {
+	if f.Path != paths.Stdin {
 		var err error
 		raw, err = os.Open(f.Path)
 		if err != nil {
@@ -88,31 +111,31 @@ func openFormat(f paths.File, req request) (*opened, error) {
 			o.file = raw
 		}
 	}
-	// A reader reports its own progress, unless it gets a stream.
-	progress := &counted{Reader: raw}
-	o.stream = bufio.NewReaderSize(progress, 64<<10)
-	streamed := func() {
-		progress.tell = req.Progress
-		req.Progress = func(int64) {}
-	}
-	err := o.decompress()
-	switch {
-	case err != nil:
-		err = text.ReadError(req.Path, err)
-	case req.several && f.Size > 0 && o.atEnd(): // Spark compresses an empty part too.
-		req.notice(paths.EmptyNotice([]string{f.Path}))
-		o.reader = noRows{}
-	default:
-		if o.file == nil {
-			streamed()
-		}
-		o.reader, err = o.newReader(req, o.format(f, req))
-	}
+	req.Path = f.Name()
+	var err error
+	o.reader, err = o.startReading(raw, f, req)
 	if err != nil {
 		o.close()
 		return nil, err
 	}
 	return o, nil
+}
+
+func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.Reader, error) {
+	progress := &counted{Reader: raw}
+	o.stream = bufio.NewReaderSize(progress, streamBuffer)
+	if err := o.decompress(); err != nil {
+		return nil, text.ReadError(req.Path, err)
+	}
+	if req.several && f.Size > 0 && o.atEnd() { // Spark compresses an empty part too.
+		req.Notice(paths.EmptyNotice([]string{f.Path}))
+		return noRows{}, nil
+	}
+	if o.file == nil { // A reader reports its own progress, unless it gets a stream.
+		progress.tell = req.Progress
+		req.Progress = func(int64) {}
+	}
+	return o.newReader(req, o.format(f, req))
 }
 
 func (o *opened) atEnd() bool {
@@ -123,8 +146,6 @@ func (o *opened) atEnd() bool {
 type noRows struct{}
 
 func (noRows) Next(*table.Memory) (table.Task, error) { return nil, nil }
-
-func isAbsent(err error) bool { return errors.As(err, new(*table.Absent)) }
 
 type counted struct {
 	io.Reader
@@ -148,28 +169,32 @@ func head(r *bufio.Reader) []byte {
 
 func (o *opened) startsWith(magic string) bool { return bytes.HasPrefix(head(o.stream), []byte(magic)) }
 
-func (o *opened) decompress() (err error) {
+func (o *opened) decompress() error {
 	var plain io.Reader
 	switch {
-	case o.startsWith("\x1f\x8b"):
-		plain, err = gzip.NewReader(o.stream)
-	case o.startsWith("\x28\xb5\x2f\xfd") || o.startsWith("\x50\x2a\x4d\x18"):
-		var d *zstd.Decoder
-		d, err = zstd.NewReader(o.stream, zstd.WithDecoderConcurrency(1))
-		if err == nil {
-			plain = d
-			o.cleanup = append(o.cleanup, d.IOReadCloser().Close)
+	case o.startsWith(gzipMagic):
+		r, err := gzip.NewReader(o.stream)
+		if err != nil {
+			return err
 		}
+		plain = r
+	case o.startsWith(zstdMagic) || o.startsWith(zstdSkippableMagic):
+		r, err := zstd.NewReader(o.stream, zstd.WithDecoderConcurrency(1))
+		if err != nil {
+			return err
+		}
+		o.cleanup = append(o.cleanup, r.IOReadCloser().Close)
+		plain = r
 	default:
 		return nil
 	}
-	o.stream = bufio.NewReaderSize(plain, 64<<10)
+	o.stream = bufio.NewReaderSize(plain, streamBuffer)
 	o.file = nil
-	return err
+	return nil
 }
 
 // format goes by what was asked, then by first bytes that only one format has, then by name. It may be "".
-func (o *opened) format(f paths.File, req request) string {
+func (o *opened) format(f paths.File, req Request) string {
 	name := strings.ToLower(f.Path)
 	for _, suffix := range []string{".gz", ".zst", ".zstd"} {
 		name = strings.TrimSuffix(name, suffix)
@@ -177,8 +202,8 @@ func (o *opened) format(f paths.File, req request) string {
 	byName := extensions[filepath.Ext(name)]
 	start := head(o.stream)
 	switch {
-	case req.format != "":
-		return req.format
+	case req.Format != "":
+		return req.Format
 	case parquet.Is(start):
 		return "parquet"
 	case o.startsWith(arrow.Magic) || o.startsWith(arrow.StreamMagic):
@@ -191,10 +216,10 @@ func (o *opened) format(f paths.File, req request) string {
 		}
 		return "xlsx"
 	}
-	return cmp.Or(byName, req.other)
+	return cmp.Or(byName, req.Fallback)
 }
 
-func (o *opened) newReader(req request, format string) (table.Reader, error) {
+func (o *opened) newReader(req Request, format string) (table.Reader, error) {
 	zipped := o.startsWith(zipMagic)
 	arrowFile := o.startsWith(arrow.Magic)
 	if format == "arrow" && !arrowFile {
@@ -203,7 +228,7 @@ func (o *opened) newReader(req request, format string) (table.Reader, error) {
 	if !slices.Contains([]string{"parquet", "arrow", "npy", "xlsx"}, format) {
 		return o.newTextReader(req, format)
 	}
-	if err := o.spool(req.tempDir); err != nil {
+	if err := o.spool(req.TempDir); err != nil {
 		return nil, text.ReadError(req.Path, err)
 	}
 	switch {
@@ -233,7 +258,7 @@ func (o *opened) spool(dir string) (err error) {
 	return err
 }
 
-func (o *opened) newTextReader(req request, format string) (table.Reader, error) {
+func (o *opened) newTextReader(req Request, format string) (table.Reader, error) {
 	in := text.Input{Stream: o.stream, File: o.file, Size: o.size}
 	start := head(o.stream)
 	// Text that starts in ASCII has no byte order mark, so tasks can read it in place.

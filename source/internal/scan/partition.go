@@ -1,4 +1,4 @@
-package source
+package scan
 
 import (
 	"errors"
@@ -12,7 +12,7 @@ import (
 )
 
 // open returns a reader of f. A column that f lacks may come from the name of a folder above it.
-func open(f paths.File, req request) (*opened, error) {
+func open(f paths.File, req Request) (*opened, error) {
 	o, err := openFormat(f, req)
 	var absent *table.Absent
 	if !errors.As(err, &absent) || f.Size < 0 {
@@ -25,10 +25,11 @@ func open(f paths.File, req request) (*opened, error) {
 	}
 	req.Wants = slices.Delete(slices.Clone(req.Wants), at, at+1)
 	o, err = open(f, req)
-	if err == nil {
-		o.reader = withConstant{o.reader, at, value}
+	if err != nil {
+		return nil, err
 	}
-	return o, err
+	o.reader = withConstant{o.reader, at, value}
+	return o, nil
 }
 
 // withConstant adds a column that has one value.
@@ -45,7 +46,8 @@ func (w withConstant) Next(m *table.Memory) (table.Task, error) {
 	}
 	return func(emit func(*table.Block) error) error {
 		return task(func(block *table.Block) error {
-			b, at := *block, w.want
+			b := *block
+			at := w.want
 			if b.Widths != nil {
 				at = 0
 				for _, width := range b.Widths[:w.want] {
@@ -53,7 +55,8 @@ func (w withConstant) Next(m *table.Memory) (table.Task, error) {
 				}
 				b.Widths = slices.Insert(slices.Clone(b.Widths), w.want, 1)
 			}
-			b.Columns = slices.Insert(slices.Clone(b.Columns), at, table.Texts(slices.Repeat([]string{w.value}, b.Len), &m.Scratch))
+			constant := table.Texts(slices.Repeat([]string{w.value}, b.Len), &m.Scratch)
+			b.Columns = slices.Insert(slices.Clone(b.Columns), at, constant)
 			return emit(&b)
 		})
 	}, err

@@ -1,4 +1,5 @@
-package source
+// Package scan opens files of any format and hands out their blocks of rows, on many cores.
+package scan
 
 import (
 	"context"
@@ -12,12 +13,12 @@ import (
 // A scanner hands out the tasks of some files in input order.
 type scanner struct {
 	files []paths.File
-	req   request
+	req   Request
 
-	source sync.Mutex // guards the fields down to the next gap; held while a stream is read
-	order  int        // of the next file to open
-	file   *openFile
-	tasks  int
+	input sync.Mutex // guards the fields down to the next gap; held while a stream is read
+	order int        // of the next file to open
+	file  *openFile
+	tasks int
 
 	mu       sync.Mutex
 	changed  sync.Cond
@@ -34,7 +35,9 @@ type openFile struct {
 	users int // tasks, and the scanner until it moves on; guarded by mu
 }
 
-func scan(ctx context.Context, files []paths.File, req request, deliver func(order int, b *table.Block) error) error {
+// Blocks gives deliver each block, with the index of its file. The first block goes alone, and the
+// others from many goroutines. Of several errors it returns the one that comes first in the input.
+func Blocks(ctx context.Context, files []paths.File, req Request, deliver func(order int, b *table.Block) error) error {
 	req.Threads = parallel.Threads(req.Threads)
 	req.several = len(files) > 1
 	s := &scanner{files: files, req: req, finished: map[int]bool{}}
@@ -42,7 +45,9 @@ func scan(ctx context.Context, files []paths.File, req request, deliver func(ord
 	var wg sync.WaitGroup
 	for range req.Threads {
 		wg.Go(func() {
-			for memory := new(table.Memory); s.runNext(ctx, memory, deliver); {
+			memory := new(table.Memory)
+			for more := true; more; {
+				more = s.runNext(ctx, memory, deliver)
 			}
 		})
 	}
@@ -67,15 +72,23 @@ func (s *scanner) runNext(ctx context.Context, m *table.Memory, deliver func(int
 		})
 		s.release(current)
 	}
+	s.finish(number, err)
+	return task != nil && err == nil
+}
+
+// finish records the end of a task, and keeps the error of the earliest that failed.
+func (s *scanner) finish(number int, err error) {
 	s.update(func() {
 		if err != nil && (s.err == nil || number < s.failedAt) {
-			s.err, s.failedAt = err, number
+			s.err = err
+			s.failedAt = number
 		}
-		for s.finished[number] = true; s.finished[s.oldest]; s.oldest++ {
+		s.finished[number] = true
+		for s.finished[s.oldest] {
 			delete(s.finished, s.oldest)
+			s.oldest++
 		}
 	})
-	return task != nil && err == nil
 }
 
 func (s *scanner) update(change func()) {
@@ -99,16 +112,14 @@ func (s *scanner) await(ctx context.Context, number int) error {
 }
 
 func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, current *openFile, number int, err error) {
-	s.source.Lock()
-	defer s.source.Unlock()
+	s.input.Lock()
+	defer s.input.Unlock()
 	number = s.tasks
 	s.tasks++
 	s.update(func() { err = s.err })
 	if err == nil {
 		err = parallel.Guard(func() (err error) {
-			for err = ctx.Err(); err == nil && task == nil && (s.file != nil || s.order < len(s.files)); {
-				task, err = s.advance(m)
-			}
+			task, err = s.findTask(ctx, m)
 			return err
 		})
 	}
@@ -116,9 +127,24 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, c
 		s.update(func() { s.file.users++ })
 	} else {
 		s.release(s.file)
-		s.file, s.order = nil, len(s.files)
+		s.file = nil
+		s.order = len(s.files)
 	}
 	return task, s.file, number, err
+}
+
+// findTask goes on through the files until one has a task. After the last it returns nil.
+func (s *scanner) findTask(ctx context.Context, m *table.Memory) (table.Task, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for s.file != nil || s.order < len(s.files) {
+		task, err := s.advance(m)
+		if task != nil || err != nil {
+			return task, err
+		}
+	}
+	return nil, nil
 }
 
 // advance opens a file, takes a task from it, or leaves it.
@@ -141,10 +167,10 @@ func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 }
 
 func (s *scanner) release(f *openFile) {
+	if f == nil {
+		return
+	}
 	s.update(func() {
-		if f == nil {
-			return
-		}
 		f.users--
 		if f.users == 0 {
 			f.close()

@@ -1,4 +1,4 @@
-package source
+package scan
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ import (
 )
 
 // openWorkbook reads the first sheet that is visible.
-func openWorkbook(req request, file io.ReaderAt, size int64) (table.Reader, error) {
+func openWorkbook(req Request, file io.ReaderAt, size int64) (table.Reader, error) {
 	book, err := xlsx.Open(file, size)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
@@ -32,14 +32,14 @@ func openWorkbook(req request, file io.ReaderAt, size int64) (table.Reader, erro
 		return err == nil
 	}
 	r, err := openSheet(book.Visible)
-	if isAbsent(err) {
+	if table.IsAbsent(err) {
 		return nil, fmt.Errorf("%w (only the first visible sheet, %s, is read)", err, suggest.Quote(book.Visible.Name))
 	}
 	if err != nil {
 		return nil, err
 	}
 	if book.Hidden != nil && hasColumns(*book.Hidden) {
-		req.notice(fmt.Sprintf("%s: read the sheet %s, and not the hidden %s before it, which has the columns too; to read that one, unhide it",
+		req.Notice(fmt.Sprintf("%s: read the sheet %s, and not the hidden %s before it, which has the columns too; to read that one, unhide it",
 			req.Path, suggest.Quote(book.Visible.Name), suggest.Quote(book.Hidden.Name)))
 	}
 	return withSeconds{r, req.Wants}, nil

@@ -17,9 +17,6 @@ import (
 	"github.com/assay-eval/assay/source/internal/text"
 )
 
-// BEIRHeader names the query, the document and the grade in BEIR's judgements.
-var BEIRHeader = []string{"query-id", "corpus-id", "score"}
-
 // A layout is the fields of a line.
 type layout struct {
 	names []string
@@ -53,7 +50,7 @@ var (
 func layoutOf(first []string, wants []table.Want) *layout {
 	judgements := slices.ContainsFunc(wants, func(w table.Want) bool { return w.Flag == "--label" })
 	switch {
-	case judgements && slices.Equal(first, BEIRHeader):
+	case judgements && slices.Equal(first, table.BEIRHeader):
 		return &beirJudgements
 	case judgements:
 		return &trecJudgements
@@ -140,8 +137,8 @@ func (r *reader) chooseLayout(start []byte) (skip int, final bool, err error) {
 	}
 	r.layout = layoutOf(first, r.Wants)
 	if r.layout == &beirJudgements {
-		header := strings.Index(string(start), BEIRHeader[1])
-		skip = header + strings.Index(string(start[header:]), BEIRHeader[2]) + len(BEIRHeader[2])
+		header := strings.Index(string(start), table.BEIRHeader[1])
+		skip = header + strings.Index(string(start[header:]), table.BEIRHeader[2]) + len(table.BEIRHeader[2])
 	}
 	r.indexes, err = r.find(r.Wants)
 	if err != nil {

@@ -1,23 +1,21 @@
-package source
+package versioned
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/paths"
-	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/deltalog"
 )
 
 // checkDelta lets a Delta table be read if its log shows only appends.
-func (r *reading) checkDelta(ctx context.Context, t *versionedTable, realFolder func(string) string) (foreign []tableFile, err error) {
-	log, err := deltalog.Read(t.root, func(path, name string) ([]string, error) { return r.texts(ctx, path, name) })
+func (f *tableFinder) checkDelta(t *versionedTable) (foreign []tableFile, err error) {
+	log, err := deltalog.Read(t.root, f.readColumn)
 	if t.picked() {
 		if err == nil { // Files that are given by name need no log.
-			r.noticeOldFiles(t, log)
+			f.noticeOldFiles(t, log)
 		}
 		return nil, nil
 	}
@@ -32,21 +30,22 @@ func (r *reading) checkDelta(ctx context.Context, t *versionedTable, realFolder 
 		return nil, t.refuse("whose log shows more than appends, so its folder may keep rows that were replaced or deleted",
 			"give its current files by name, as DeltaTable(path).file_uris() lists them, or "+exportCure)
 	}
-	if lost := t.lostFiles(log, realFolder); len(lost) > 0 {
+	if lost := t.lostFiles(log, f.realFolder); len(lost) > 0 {
 		return nil, t.refuse("whose log lists files that are not in its folder: "+paths.List(lost), "copy the table again, or "+exportCure)
 	}
 	var unlisted []string
-	for _, f := range t.files {
-		if log.Files[f.inside] {
+	for _, file := range t.files {
+		if log.Files[file.inside] {
 			continue
 		}
-		foreign = append(foreign, f)
-		if !strings.HasPrefix(f.inside, deltaLog+"/") {
-			unlisted = append(unlisted, f.Path)
+		foreign = append(foreign, file)
+		if !strings.HasPrefix(file.inside, deltaLog+"/") {
+			unlisted = append(unlisted, file.Path)
 		}
 	}
 	if len(unlisted) > 0 {
-		r.notice(fmt.Sprintf("passed over files that the log of the Delta table %s does not list: %s; to read one, give it by name", t.root, paths.List(unlisted)))
+		f.notice(fmt.Sprintf("passed over files that the log of the Delta table %s does not list: %s; to read one, give it by name",
+			t.root, paths.List(unlisted)))
 	}
 	return foreign, nil
 }
@@ -55,64 +54,49 @@ func (r *reading) checkDelta(ctx context.Context, t *versionedTable, realFolder 
 func (t *versionedTable) lostFiles(log *deltalog.Log, realFolder func(string) string) (lost []string) {
 	found := map[string]bool{}
 	folders := map[string]bool{}
-	for _, f := range t.files {
-		found[f.inside] = true
-		if f.Folder == "" {
+	for _, file := range t.files {
+		found[file.inside] = true
+		if file.Folder == "" {
 			continue
 		}
-		if inside, ok := within(t.root, realFolder(f.Folder)); ok {
+		if inside, ok := within(t.root, realFolder(file.Folder)); ok {
 			folders[inside] = true
 		} else {
 			folders["."] = true
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(log.Files)) {
-		wanted := folders["."]
-		for at, c := range file {
-			wanted = wanted || c == '/' && folders[file[:at]]
-		}
-		if wanted && !found[file] {
+		if !found[file] && liesIn(file, folders) {
 			lost = append(lost, file)
 		}
 	}
 	return lost
 }
 
+// liesIn reports whether a file is under any of some folders. All are paths from the table's root.
+func liesIn(file string, folders map[string]bool) bool {
+	for at, c := range file {
+		if c == '/' && folders[file[:at]] {
+			return true
+		}
+	}
+	return folders["."]
+}
+
 // noticeOldFiles tells of files that are given by name, as a shell does for a glob, and are not the table's rows.
-func (r *reading) noticeOldFiles(t *versionedTable, log *deltalog.Log) {
+func (f *tableFinder) noticeOldFiles(t *versionedTable, log *deltalog.Log) {
 	var old []string
-	for _, f := range t.files {
-		if !log.Files[f.inside] {
-			old = append(old, f.Path)
+	for _, file := range t.files {
+		if !log.Files[file.inside] {
+			old = append(old, file.Path)
 		}
 	}
 	if len(old) > 0 {
-		r.notice(fmt.Sprintf("read files that are no current part of the Delta table %s: %s; DeltaTable(path).file_uris() lists those that are", t.root, paths.List(old)))
+		f.notice(fmt.Sprintf("read files that are no current part of the Delta table %s: %s; DeltaTable(path).file_uris() lists those that are",
+			t.root, paths.List(old)))
 	}
 	if log.DeletedRows {
-		r.notice(fmt.Sprintf("the Delta table %s marks rows of its files as deleted, and they are read all the same; to leave them out, %s", t.root, exportCure))
+		f.notice(fmt.Sprintf("the Delta table %s marks rows of its files as deleted, and they are read all the same; to leave them out, %s",
+			t.root, exportCure))
 	}
-}
-
-// texts returns the values that a Parquet file has in one column, if it has the column.
-func (r *reading) texts(ctx context.Context, path, name string) (values []string, err error) {
-	files, _, err := paths.Expand([]string{path})
-	if err != nil {
-		return nil, err
-	}
-	req := r.unseen()
-	req.format = "parquet"
-	req.want(table.Text, "", name)
-	blocks, _, err := hold(ctx, files, req)
-	if isAbsent(err) {
-		return nil, nil
-	}
-	for _, h := range blocks {
-		for i := range h.Len {
-			if !h.Columns[0].IsMissing(i) {
-				values = append(values, h.Columns[0].Text(i))
-			}
-		}
-	}
-	return values, err
 }

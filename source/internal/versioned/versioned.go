@@ -1,7 +1,9 @@
-package source
+// Package versioned keeps the stale files of Delta, Iceberg and Hudi tables from being read as rows.
+//
+// The folder of such a table keeps files whose rows were replaced or deleted.
+package versioned
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,17 +12,15 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/source/internal/deltalog"
 )
 
-// The folder of a Delta, Iceberg or Hudi table keeps files whose rows were
-// replaced or deleted, so its files are not its rows.
-
-// A versionedTable is such a folder, and the files to read that lie in it.
+// A versionedTable is a table's folder, and the files to read that lie in it.
 type versionedTable struct {
 	format, root string
 	files        []tableFile
-	// whole says that a shell has listed the table's folder, so that its files were not picked by name.
-	whole bool
+	// listedByShell says that a shell has listed the table's folder, so that its files were not picked by name.
+	listedByShell bool
 }
 
 type tableFile struct {
@@ -58,8 +58,11 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// A tableFinder looks into each folder once.
+// A tableFinder finds and checks the tables that some files lie in. It looks into each folder once.
 type tableFinder struct {
+	readColumn deltalog.ColumnReader
+	notice     func(text string)
+
 	real   map[string]string
 	around map[string]*versionedTable
 	tables []*versionedTable
@@ -109,28 +112,31 @@ func (f *tableFinder) place(file paths.File, order int) {
 	inside, _ := within(t.root, filepath.Join(folder, filepath.Base(file.Path)))
 	_, walkedThrough := within(f.realFolder(file.Folder), t.root)
 	ofLog := strings.HasPrefix(inside, deltaLog+"/")
-	// Other files may just happen to lie below a table.
-	if ofLog || file.Folder != "" && walkedThrough || strings.Contains(inside, "=") || filepath.Ext(inside) == ".parquet" {
-		t.files = append(t.files, tableFile{file, order, inside})
-		t.whole = t.whole || ofLog && !file.Named()
+	inFolderRead := file.Folder != "" && walkedThrough
+	looksLikeData := strings.Contains(inside, "=") || filepath.Ext(inside) == ".parquet"
+	if !ofLog && !inFolderRead && !looksLikeData {
+		return // It just happens to lie below a table.
+	}
+	t.files = append(t.files, tableFile{file, order, inside})
+	if ofLog && !file.Named() {
+		t.listedByShell = true
 	}
 }
 
-// expand returns the files to read for some names, folders and globs.
-func (r *reading) expand(ctx context.Context, names []string) ([]paths.File, error) {
-	files, notices, err := paths.Expand(names)
-	if err != nil {
-		return nil, err
+// Current drops, in place, the files that lie in a table and are no part of it.
+// It refuses a table whose files may not be its rows. readColumn reads the checkpoints of a Delta log.
+func Current(files []paths.File, readColumn deltalog.ColumnReader, notice func(text string)) ([]paths.File, error) {
+	finder := tableFinder{
+		readColumn: readColumn,
+		notice:     notice,
+		real:       map[string]string{},
+		around:     map[string]*versionedTable{},
 	}
-	for _, text := range notices {
-		r.notice(text)
-	}
-	finder := tableFinder{real: map[string]string{}, around: map[string]*versionedTable{}}
 	for order, file := range files {
 		finder.place(file, order)
 	}
 	for _, t := range finder.tables {
-		foreign, err := r.checkTable(ctx, t, finder.realFolder)
+		foreign, err := finder.checkTable(t)
 		if err != nil {
 			return nil, err
 		}
@@ -147,16 +153,16 @@ func (r *reading) expand(ctx context.Context, names []string) ([]paths.File, err
 
 // picked reports whether each of the table's files was given by name.
 func (t *versionedTable) picked() bool {
-	return !t.whole && !slices.ContainsFunc(t.files, func(f tableFile) bool { return !f.Named() })
+	return !t.listedByShell && !slices.ContainsFunc(t.files, func(f tableFile) bool { return !f.Named() })
 }
 
 // checkTable refuses a table whose files are not its rows, or returns the files that are no part of it.
-func (r *reading) checkTable(ctx context.Context, t *versionedTable, realFolder func(string) string) (foreign []tableFile, err error) {
+func (f *tableFinder) checkTable(t *versionedTable) (foreign []tableFile, err error) {
 	switch {
 	case len(t.files) == 0:
 		return nil, nil
 	case t.format == delta:
-		return r.checkDelta(ctx, t, realFolder)
+		return f.checkDelta(t)
 	case t.picked():
 		return nil, nil
 	}
