@@ -1,8 +1,7 @@
-// Package arrow reads Arrow IPC files and streams, which Feather files are too.
+// Package arrow turns Arrow data into columns: IPC files and streams, which Feather files are too, and records in memory.
 package arrow
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/ipc"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/table"
 )
 
@@ -78,12 +78,17 @@ func OpenStream(req table.Request, stream io.Reader) (table.Reader, error) {
 }
 
 func damaged(err error) error {
-	return fmt.Errorf("the Arrow data cannot be read (%.200s): a record batch is over the limit of %d GiB, or %s", err.Error(), maxBatch>>30, table.DamagedCure)
+	return fmt.Errorf("the Arrow data cannot be read (%.200s): a record batch is over the limit of %d GiB, or %s",
+		err.Error(), maxBatch>>30, table.DamagedCure)
 }
 
 func open(req table.Request, start func(wideFields) (batches, error)) (table.Reader, error) {
 	r := &reader{Request: req, widths: make([]int, len(req.Wants)), wide: wideFields{}}
-	if err := table.Contain(func() (err error) { r.batches, err = start(r.wide); return err }); err != nil {
+	err := table.Contain(func() (err error) {
+		r.batches, err = start(r.wide)
+		return err
+	})
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, damaged(err))
 	}
 	names, paths := flatten(r.Schema().Fields(), "", nil)
@@ -99,22 +104,25 @@ func open(req table.Request, start func(wideFields) (batches, error)) (table.Rea
 	return r, nil
 }
 
+// flatten lists the columns, with the fields of structs in their place, and the path to each.
 func flatten(fields []arrow.Field, prefix string, path []int) (names []string, paths [][]int) {
 	for i, f := range fields {
 		own := slices.Concat(path, []int{i})
-		if s, ok := f.Type.(*arrow.StructType); ok {
-			innerNames, innerPaths := flatten(s.Fields(), prefix+f.Name+".", own)
-			if isVector(s) {
-				innerPaths[slices.Index(innerNames, prefix+f.Name+".values")] = own
-				names = append(names, prefix+f.Name)
-				paths = append(paths, own)
-			}
-			names = append(names, innerNames...)
-			paths = append(paths, innerPaths...)
-		} else {
-			names = append(names, prefix+f.Name)
+		name := prefix + f.Name
+		s, isStruct := f.Type.(*arrow.StructType)
+		if !isStruct || isVector(s) {
+			names = append(names, name)
 			paths = append(paths, own)
 		}
+		if !isStruct {
+			continue
+		}
+		innerNames, innerPaths := flatten(s.Fields(), name+".", own)
+		if isVector(s) {
+			innerPaths[slices.Index(innerNames, name+".values")] = own
+		}
+		names = append(names, innerNames...)
+		paths = append(paths, innerPaths...)
 	}
 	return names, paths
 }
@@ -125,7 +133,8 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 		err := table.Contain(r.advance)
 		if errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, r.Refuse(r.first+1, "", "from this row on, %v", damaged(err))
 		}
 	}
@@ -133,37 +142,47 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 	columns := 0
 	for i, width := range r.widths {
 		widths[i] = max(width, 1)
-		columns += max(width, 1)
+		columns += widths[i]
 	}
-	batch := r.batch
-	from := r.at
-	first := r.first
-	n := min(batch.NumRows()-from, int64(table.BlockRows(columns)))
-	r.at, r.first = from+n, first+n
+	n := min(r.batch.NumRows()-r.at, int64(table.BlockRows(columns)))
+	rows := stretch{r.batch, r.at, r.at + n}
+	b := &table.Block{Len: int(n), Row: r.first + 1, Widths: widths}
+	r.at += n
+	r.first += n
 	return func(emit func(*table.Block) error) error {
 		m.Scratch.Reset()
-		b := &table.Block{Len: int(n), Row: first + 1, Widths: widths}
-		var uneven error
-		for i, path := range r.paths {
-			err := table.Contain(func() error {
-				lists, err := appendColumns(b, batch, path, from, from+n, widths[i], r.Wants[i].Use, &m.Scratch)
-				signed, wide := r.wide[r.names[i]]
-				if wide && err == nil {
-					last := &b.Columns[len(b.Columns)-1]
-					*last = wideIntegers(*last, signed)
-				}
-				if lists != nil && lists.Uneven >= 0 && lists.Uneven < b.Len {
-					b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), r.names[i], "%s", lists.Problem)
-				}
-				return err
-			})
-			if err != nil {
-				return r.Refuse(first+1, r.names[i], "from this row on, %v; correct the column, or write the file again", err)
-			}
-		}
-		b.Truncate(b.Len)
-		return cmp.Or(emit(b), uneven)
+		return r.emitBlock(b, rows, &m.Scratch, emit)
 	}, nil
+}
+
+// emitBlock fills in the columns of b and emits it, or the rows before an uneven list.
+func (r *reader) emitBlock(b *table.Block, rows stretch, s *column.Scratch, emit func(*table.Block) error) error {
+	var uneven error
+	for i, name := range r.names {
+		var lists *table.Lists
+		err := table.Contain(func() (err error) {
+			lists, err = appendColumns(b, rows, r.paths[i], b.Widths[i], r.Wants[i].Use, s)
+			if err != nil {
+				return err
+			}
+			if signed, wide := r.wide[name]; wide {
+				last := &b.Columns[len(b.Columns)-1]
+				*last = wideIntegers(*last, signed)
+			}
+			return nil
+		})
+		if err != nil {
+			return r.Refuse(b.Row, name, "from this row on, %v; correct the column, or write the file again", err)
+		}
+		if err := r.CutAtUneven(b, lists, name); err != nil {
+			uneven = err
+		}
+	}
+	b.Truncate(b.Len)
+	if err := emit(b); err != nil {
+		return err
+	}
+	return uneven
 }
 
 func (r *reader) advance() error {
@@ -172,7 +191,8 @@ func (r *reader) advance() error {
 		return err
 	}
 	batch.Retain() // Tasks still read it after the next Read. The collector frees it.
-	r.batch, r.at = batch, 0
+	r.batch = batch
+	r.at = 0
 	for i, path := range r.paths {
 		if r.widths[i] == 0 {
 			r.widths[i] = listWidth(batch, path)
@@ -182,18 +202,22 @@ func (r *reader) advance() error {
 }
 
 // listWidth returns the length of a column's first list or vector that has one, or 0.
-func listWidth(batch arrow.RecordBatch, path []int) (width int) {
+func listWidth(batch arrow.RecordBatch, path []int) int {
 	own := follow(batch, path)[len(path)-1]
 	if vectors, ok := own.(*array.Struct); ok {
 		return vectorWidth(vectors)
 	}
 	lists, ok := own.(array.ListLike)
-	for row := 0; ok && width == 0 && row < lists.Len(); row++ {
-		if from, to := lists.ValueOffsets(row); lists.IsValid(row) {
-			width = int(min(max(to-from, 0), table.MaxList))
+	if !ok {
+		return 0
+	}
+	for row := range lists.Len() {
+		from, to := lists.ValueOffsets(row)
+		if lists.IsValid(row) && to-from > 0 {
+			return int(min(to-from, table.MaxList))
 		}
 	}
-	return width
+	return 0
 }
 
 // follow returns the arrays on a path: any structs, and then the column.

@@ -13,14 +13,21 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-// appendColumns adds rows [from, to) of one column to b. For a list, it returns what it made of them.
-func appendColumns(b *table.Block, batch arrow.RecordBatch, path []int, from, to int64, width int, use table.Use, s *column.Scratch) (*table.Lists, error) {
-	arrays := follow(batch, path)
+// A stretch is rows [from, to) of a batch.
+type stretch struct {
+	batch    arrow.RecordBatch
+	from, to int64
+}
+
+// appendColumns adds the rows of one column to b. For a list, it returns what it made of them.
+func appendColumns(b *table.Block, rows stretch, path []int, width int, use table.Use, s *column.Scratch) (*table.Lists, error) {
+	arrays := follow(rows.batch, path)
 	for i, a := range arrays {
-		arrays[i] = array.NewSlice(a, from, to)
+		arrays[i] = array.NewSlice(a, rows.from, rows.to)
 		defer arrays[i].Release() // Memory that came through the C interface is freed by its count.
 	}
-	own, n := arrays[len(arrays)-1], int(to-from)
+	own := arrays[len(arrays)-1]
+	n := int(rows.to - rows.from)
 	add, kind, err := listAdder(own)
 	if err != nil {
 		return nil, err
@@ -59,10 +66,13 @@ func listAdder(a arrow.Array) (add func(to *table.Lists, row int), elements colu
 }
 
 func markNulls(c *column.Column, a arrow.Array) {
-	for i := 0; a.NullN() > 0 && i < c.Len(); i++ {
-		if c.Missing == nil {
-			c.Missing = make([]bool, c.Len())
-		}
+	if a.NullN() <= 0 || c.Len() == 0 {
+		return
+	}
+	if c.Missing == nil {
+		c.Missing = make([]bool, c.Len())
+	}
+	for i := range c.Len() {
 		c.Missing[i] = c.Missing[i] || a.IsNull(i)
 	}
 }
@@ -99,7 +109,8 @@ func convertSlice(a arrow.Array, from, to int64, use table.Use) (column.Column, 
 	return convert(a, use)
 }
 
-func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
+// convertFixed reads numbers, times and decimals. For another type it returns no column.
+func convertFixed(a arrow.Array, use table.Use) (c column.Column) {
 	if kind, ok := fixedKinds[a.DataType().ID()]; ok {
 		c = column.Over(kind, raw(a, kind.Width()))
 	}
@@ -114,7 +125,8 @@ func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
 	case *arrow.TimestampType:
 		c = table.Times(c, t.Unit.Multiplier(), use)
 	case arrow.DecimalType:
-		if size := t.(arrow.FixedWidthDataType).Bytes(); c.Kind == column.None {
+		if c.Kind == column.None { // It is wider than 64 bits.
+			size := t.(arrow.FixedWidthDataType).Bytes()
 			c = each(a, func(i int) string {
 				value := slices.Clone(raw(a, size)[i*size:][:size])
 				slices.Reverse(value)
@@ -123,6 +135,12 @@ func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
 		}
 		c = table.Decimals(c, t.GetScale())
 	}
+	return c
+}
+
+// convert returns an array that holds no lists as a column.
+func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
+	c = convertFixed(a, use)
 	switch typed := a.(type) {
 	case *array.Null:
 		c = column.Of(make([]uint8, a.Len()))

@@ -52,7 +52,7 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 	var lists *table.Lists
 	var tooLarge error
 	err = table.Contain(func() error {
-		batch, path, err := r.whole(r.paths[i])
+		batch, path, err := r.contiguous(r.paths[i])
 		if err != nil {
 			return err
 		}
@@ -60,10 +60,11 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 		// A sparse vector only claims its size, and running out of memory cannot be recovered from.
 		bytes := 8 * int64(width) * int64(r.Len)
 		if bytes > maxBatch && bytes/maxGrowth > int64(batch.Column(path[0]).Data().SizeInBytes()) {
-			tooLarge = fmt.Errorf("column %q: %d rows of %d scores would take %d GiB; give fewer rows at a time", r.Names[i], r.Len, width, bytes>>30)
+			tooLarge = fmt.Errorf("column %q: %d rows of %d scores would take %d GiB; give fewer rows at a time",
+				r.Names[i], r.Len, width, bytes>>30)
 			return nil
 		}
-		lists, err = appendColumns(&b, batch, path, 0, int64(r.Len), width, use, new(column.Scratch))
+		lists, err = appendColumns(&b, stretch{batch, 0, int64(r.Len)}, path, width, use, new(column.Scratch))
 		return err
 	})
 	switch {
@@ -77,8 +78,8 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 	return b.Columns, nil
 }
 
-// whole returns a batch that has all rows of one column, and the path to it there.
-func (r *Record) whole(path []int) (arrow.RecordBatch, []int, error) {
+// contiguous returns a batch that has all rows of one column, and the path to it there.
+func (r *Record) contiguous(path []int) (arrow.RecordBatch, []int, error) {
 	if len(r.batches) == 1 {
 		return r.batches[0], path, nil
 	}

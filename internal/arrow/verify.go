@@ -146,9 +146,18 @@ type verifiedStream struct {
 }
 
 func (s *verifiedStream) Read(p []byte) (int, error) {
-	if n, err := s.message.Read(p); n > 0 || !errors.Is(err, io.EOF) {
+	n, err := s.message.Read(p)
+	if n > 0 || !errors.Is(err, io.EOF) {
 		return n, ignoreEOF(err)
 	}
+	if err := s.nextMessage(); err != nil {
+		return 0, err
+	}
+	return s.Read(p)
+}
+
+// nextMessage reads and checks the metadata of a message.
+func (s *verifiedStream) nextMessage() error {
 	var head bytes.Buffer
 	word := func() ([]byte, error) {
 		n, err := io.CopyN(&head, s.stream, 4)
@@ -162,19 +171,20 @@ func (s *verifiedStream) Read(p []byte) (int, error) {
 		length, err = word()
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
 	start := head.Len()
 	n := int64(binary.LittleEndian.Uint32(length))
-	var body int64
-	if _, err := io.CopyN(&head, s.stream, min(n, maxMetadata)); err != nil || n > maxMetadata {
-		return 0, errCounts
+	_, err = io.CopyN(&head, s.stream, min(n, maxMetadata))
+	if err != nil || n > maxMetadata {
+		return errCounts
 	}
+	var body int64
 	if n > 0 {
 		body = verifyMessage(head.Bytes()[start:], s.wide)
 	}
 	s.message = io.MultiReader(&head, &exactly{s.stream, body})
-	return s.Read(p)
+	return nil
 }
 
 func ignoreEOF(err error) error {

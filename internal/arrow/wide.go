@@ -65,7 +65,8 @@ type withFooter struct {
 func (f withFooter) ReadAt(p []byte, offset int64) (int, error) {
 	n, err := f.file.ReadAt(p, offset)
 	from := max(offset, f.offset)
-	if to := min(offset+int64(n), f.offset+int64(len(f.footer))); from < to {
+	to := min(offset+int64(n), f.offset+int64(len(f.footer)))
+	if from < to {
 		copy(p[from-offset:to-offset], f.footer[from-f.offset:])
 	}
 	return n, err

@@ -22,11 +22,12 @@ func Fold(text string) string {
 func SameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
 const (
-	firstRows = 4096 // are all looked at
-	stride    = 512  // between the rows that are looked at after those
-	maxForms  = 4096
-	maxLength = 128 // of an id that is looked at
-	maxKept   = 256 // examples in a saved state
+	firstRows    = 4096 // are all looked at
+	stride       = 512  // between the rows that are looked at after those
+	maxForms     = 4096
+	maxSpellings = 4   // of one form
+	maxLength    = 128 // of an id that is looked at
+	maxKept      = 256 // examples in a saved state
 )
 
 // IDs looks at a sample of group ids. An id's form is its text without its number, so that
@@ -57,7 +58,8 @@ func (d *IDs) Sample(c column.Column) {
 	d.rows += first
 	ids := column.As[string](c)
 	for i := 0; i < len(ids); i++ {
-		if !c.IsMissing(i) && (i == 0 || i >= first || ids[i] != ids[i-1]) {
+		repeats := i > 0 && i < first && ids[i] == ids[i-1]
+		if !c.IsMissing(i) && !repeats {
 			d.Note(ids[i])
 		}
 		if i >= first {
@@ -114,18 +116,29 @@ func (d *IDs) Note(id string) {
 	if f == nil {
 		return
 	}
-	d.buf = append(append(append(d.buf[:0], before...), 0), after...)
+	d.buf = append(d.buf[:0], before...)
+	d.buf = append(d.buf, 0)
+	d.buf = append(d.buf, after...)
 	example, ok := f.spellings[string(d.buf)]
-	if ok && comesFirst(id, example) || !ok && len(f.spellings) < 4 {
+	if ok && comesFirst(id, example) || !ok && len(f.spellings) < maxSpellings {
 		f.spellings[string(d.buf)] = strings.Clone(id)
 	}
-	switch {
-	case digits == "" || isHexadecimal(before, after): // A hash such as e0868529 is not padded.
-	case len(digits) > 1 && digits[0] == '0':
-		if digitsIn(f.padded) < len(digits) || digitsIn(f.padded) == len(digits) && id < f.padded {
+	if digits != "" && !isHexadecimal(before, after) { // A hash such as e0868529 is not padded.
+		f.noteDigits(id, digits)
+	}
+}
+
+// noteDigits keeps an id if it is the best example so far of a padded number, or of one that is not.
+func (f *form) noteDigits(id, digits string) {
+	if len(digits) > 1 && digits[0] == '0' {
+		most := digitsIn(f.padded)
+		if len(digits) > most || len(digits) == most && id < f.padded {
 			f.padded = strings.Clone(id)
 		}
-	case f.natural == "" || digitsIn(f.natural) > len(digits) || digitsIn(f.natural) == len(digits) && id < f.natural:
+		return
+	}
+	fewest := digitsIn(f.natural)
+	if f.natural == "" || len(digits) < fewest || len(digits) == fewest && id < f.natural {
 		f.natural = strings.Clone(id)
 	}
 }
@@ -205,9 +218,11 @@ func (d *IDs) Pair() (least []string) {
 func (d *IDs) Examples() []string {
 	var all []string
 	for _, f := range d.forms {
-		all = append(slices.AppendSeq(all, maps.Values(f.spellings)), f.padded, f.natural)
+		all = slices.AppendSeq(all, maps.Values(f.spellings))
+		all = append(all, f.padded, f.natural)
 	}
-	all = slices.DeleteFunc(append(all, d.integer), func(id string) bool { return id == "" })
+	all = append(all, d.integer)
+	all = slices.DeleteFunc(all, func(id string) bool { return id == "" })
 	slices.Sort(all)
 	all = slices.Compact(all)
 	return append(d.Pair(), all[:min(len(all), maxKept)]...)

@@ -1,4 +1,4 @@
-// Package number reads numbers from text.
+// Package number reads numbers and times from text.
 //
 // strconv defines the result, and the tests hold the two together. Plain
 // decimals, which is nearly all that prediction files hold, take a shorter way.
@@ -53,7 +53,8 @@ func Cell(s string) (float64, bool) {
 // it, and returns its sign and magnitude. "007", "+7" and "-0" are not.
 func Integer(s string) (magnitude uint64, negative, ok bool) {
 	if len(s) > 1 && s[0] == '-' {
-		s, negative = s[1:], true
+		s = s[1:]
+		negative = true
 	}
 	if s == "" || len(s) > 20 || s[0] == '0' && (len(s) > 1 || negative) {
 		return 0, false, false
@@ -77,7 +78,7 @@ var (
 	}()
 )
 
-// plain reads [-]digits[.digits][e-dd] with up to 19 significant digits.
+// plain reads [-]digits[.digits][e-dd] with up to 19 significant digits. It is dense for speed.
 func plain(s string) (float64, bool) {
 	if s == "" {
 		return 0, false

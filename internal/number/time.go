@@ -16,10 +16,12 @@ func Time(text string) (time.Time, bool) {
 	if len(text) < date || text[4] != '-' {
 		return time.Time{}, false
 	}
-	local, zone := text, ""
+	local := text
+	zone := ""
 	if len(text) > date {
 		if at := strings.IndexAny(text[date+1:], "+-Z UG"); at >= 0 {
-			local, zone = text[:date+1+at], text[date+1+at:]
+			local = text[:date+1+at]
+			zone = text[date+1+at:]
 		}
 	}
 	t, err := time.Parse(layoutOf(local), local)
@@ -129,4 +131,5 @@ func TimeAt(c column.Column, i int) (time.Time, bool) {
 }
 
 // TimeCure ends the refusal of a value that TimeAt does not read.
-const TimeCure = "write it as in 2026-01-31 09:30:00+01:00, or as seconds since 1970; milli-, micro- and nanoseconds are told by their size from 1980 to 2199"
+const TimeCure = "write it as in 2026-01-31 09:30:00+01:00, or as seconds since 1970; " +
+	"milli-, micro- and nanoseconds are told by their size from 1980 to 2199"

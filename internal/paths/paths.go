@@ -67,8 +67,9 @@ func Includes(path string, target fs.FileInfo) bool {
 
 // Error words a failure to open a path.
 func Error(path string, err error) error {
-	if e := (*fs.PathError)(nil); errors.As(err, &e) {
-		err = e.Err
+	var ofPath *fs.PathError
+	if errors.As(err, &ofPath) {
+		err = ofPath.Err
 	}
 	return fmt.Errorf("%s: %w; check the path and its permissions", path, err)
 }

@@ -71,10 +71,14 @@ func (p *Pending) writeTemp() error {
 	if err != nil {
 		return err
 	}
-	if old, statErr := os.Stat(p.target); statErr == nil {
-		err = file.Chmod(old.Mode().Perm())
+	var modeErr error
+	if old, err := os.Stat(p.target); err == nil {
+		modeErr = file.Chmod(old.Mode().Perm())
 	}
-	return cmp.Or(err, fill(file, p.write), file.Sync(), file.Close())
+	writeErr := fill(file, p.write)
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	return cmp.Or(modeErr, writeErr, syncErr, closeErr)
 }
 
 // Commit puts the file in its place.
@@ -99,7 +103,9 @@ func (p *Pending) writeInPlace() error {
 	if err != nil {
 		return err
 	}
-	err = cmp.Or(fill(file, p.write), file.Close())
+	writeErr := fill(file, p.write)
+	closeErr := file.Close()
+	err = cmp.Or(writeErr, closeErr)
 	p.done.Store(err == nil)
 	return err
 }
@@ -135,5 +141,7 @@ func (p *Pending) explain(err error) error {
 
 func fill(file *os.File, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 1<<16)
-	return cmp.Or(write(buffered), buffered.Flush())
+	writeErr := write(buffered)
+	flushErr := buffered.Flush()
+	return cmp.Or(writeErr, flushErr)
 }

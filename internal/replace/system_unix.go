@@ -20,24 +20,37 @@ import (
 func openInPlace(path string) (*os.File, error) {
 	target := Target(path)
 	m := descriptorPath.FindStringSubmatch(target)
-	if m == nil || m[1] != "" && m[1] != filepath.Base(paths.Real("/proc/self")) {
+	ours := m != nil && (m[1] == "" || m[1] == filepath.Base(paths.Real("/proc/self")))
+	if !ours {
 		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	}
-	number, err := strconv.Atoi(m[2])
-	if err == nil {
-		number, err = unix.FcntlInt(uintptr(number), unix.F_DUPFD_CLOEXEC, 3)
-	}
+	number, err := duplicate(m[2])
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	return os.NewFile(uintptr(number), path), nil
 }
 
-func syncFolder(path string) error {
-	folder, err := os.Open(path)
-	if err == nil {
-		err = cmp.Or(folder.Sync(), folder.Close())
+func duplicate(descriptor string) (int, error) {
+	number, err := strconv.Atoi(descriptor)
+	if err != nil {
+		return 0, err
 	}
+	return unix.FcntlInt(uintptr(number), unix.F_DUPFD_CLOEXEC, 3)
+}
+
+func syncPath(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	return cmp.Or(syncErr, closeErr)
+}
+
+func syncFolder(path string) error {
+	err := syncPath(path)
 	// A folder may be writable and not readable, and some file systems do not sync folders.
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
 		return nil

@@ -36,5 +36,8 @@ func Target(path string) string {
 // InPlace reports whether a path must be written to, and not replaced.
 func InPlace(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular() || descriptorPath.MatchString(Target(path))
+	if err == nil && !info.Mode().IsRegular() {
+		return true
+	}
+	return descriptorPath.MatchString(Target(path))
 }

@@ -65,7 +65,9 @@ func withPoint(integer string, scale int) string {
 		return integer + "e" + strconv.Itoa(-scale)
 	}
 	padded := strings.Repeat("0", max(scale+1-len(digits), 0)) + digits
-	return integer[:len(integer)-len(digits)] + padded[:len(padded)-scale] + "." + padded[len(padded)-scale:]
+	sign := integer[:len(integer)-len(digits)]
+	point := len(padded) - scale
+	return sign + padded[:point] + "." + padded[point:]
 }
 
 // Day is the unit of dates.
@@ -95,17 +97,18 @@ func TimesOf(n int, dates bool, use Use, at func(i int) time.Time) column.Column
 		return column.Of(seconds)
 	}
 	layout := time.DateTime + ".999999999"
-	texts := make([]string, n)
 	if dates {
 		layout = time.DateOnly
 	}
+	texts := make([]string, n)
 	for i := range texts {
 		texts[i] = at(i).UTC().Format(layout)
 	}
 	return column.Of(texts)
 }
 
-// FloatAt returns row i as a number, or NaN if it is missing. ok is false for other text, and for an integer that float64 rounds.
+// FloatAt returns row i as a number, or NaN if it is missing.
+// ok is false for other text, and for an integer that float64 rounds.
 func FloatAt(c column.Column, i int) (v float64, ok bool) {
 	switch {
 	case c.IsMissing(i):
@@ -124,7 +127,8 @@ func Floats(c column.Column) (values []float64, bad int) {
 		c.Widen(values)
 	}
 	for i, v := range values {
-		if c.Kind != column.String && !c.IsMissing(i) && math.Abs(v) < 1<<53 {
+		widenedExactly := c.Kind != column.String && !c.IsMissing(i) && math.Abs(v) < 1<<53
+		if widenedExactly {
 			continue
 		}
 		var ok bool

@@ -1,4 +1,5 @@
-// Package table is what the readers of each file format have in common.
+// Package table is what the readers of each file format have in common: how columns
+// are asked for and found, and the blocks of rows that come back.
 package table
 
 import (
@@ -123,6 +124,16 @@ func (b *Block) Truncate(n int) {
 
 // BlockRows returns how many rows of some columns make a block.
 func BlockRows(columns int) int { return max(min(BlockLen, 1<<22/max(columns, 1)), 1) }
+
+// CutAtUneven shortens Len to the rows before the first uneven one of a column of lists, and returns its refusal.
+// It returns nil if there is none among the rows that are left. Truncate must follow.
+func (r *Request) CutAtUneven(b *Block, lists *Lists, column string) error {
+	if lists == nil || lists.Uneven < 0 || lists.Uneven >= b.Len {
+		return nil
+	}
+	b.Len = lists.Uneven
+	return r.Refuse(b.RowNumber(lists.Uneven), column, "%s", lists.Problem)
+}
 
 // Refuse returns an error about one row.
 func (r *Request) Refuse(row int64, column, format string, args ...any) error {

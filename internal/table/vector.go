@@ -58,7 +58,8 @@ func (v Vector) Scores(buf *[]float64) ([]float64, error) {
 	scores := *buf
 	clear(scores)
 	for i, index := range v.Indices {
-		if !isIndex(index, len(scores)) || i > 0 && index <= v.Indices[i-1] {
+		ascends := i == 0 || index > v.Indices[i-1]
+		if !isIndex(index, len(scores)) || !ascends {
 			return nil, fmt.Errorf("the vector's index %v is out of order, or not below its size %d; %s", index, len(scores), cure)
 		}
 		scores[int(index)] = v.Values[i]
@@ -82,8 +83,10 @@ func vectorOf(has func(string) bool, name string) (vector, field string, ok bool
 	if at < 0 {
 		return "", "", false
 	}
-	vector, field = name[:at], name[at+1:]
-	return vector, field, slices.Contains(VectorFields, field) && has(vector) && has(vector+".type") && has(vector+".values")
+	vector = name[:at]
+	field = name[at+1:]
+	ok = slices.Contains(VectorFields, field) && has(vector) && has(vector+".type") && has(vector+".values")
+	return vector, field, ok
 }
 
 // checkVectorField refuses for scores or labels a field that only says how a vector is stored.

@@ -48,22 +48,14 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 	unclear = -1
 	switch use {
 	case table.Number:
-		if digits := column.Take[uint8](s, c.n); c.digits(digits) {
-			return column.Of(digits), -1
-		}
-		if c.onlyNA() {
-			break
-		}
-		values := column.Take[float64](s, c.n)
-		if style != commaSeen && c.numbers(values) {
-			return column.Of(values), -1
-		}
-		unclear = c.withPoints(style)
-		if c.numbers(values) {
-			return column.Of(values), unclear
+		var numbers column.Column
+		numbers, unclear = c.decodeNumbers(style, s)
+		if numbers.Kind != column.None {
+			return numbers, unclear
 		}
 	case table.ID:
-		if ids := column.Take[int64](s, c.n); c.integers(ids) {
+		ids := column.Take[int64](s, c.n)
+		if c.integers(ids) {
 			return column.Of(ids), -1
 		}
 	case table.Text:
@@ -73,6 +65,26 @@ func (c *cells) decode(use table.Use, style decimalStyle, s *column.Scratch) (_ 
 		texts[i] = c.at(i)
 	}
 	return table.Texts(texts, s), unclear
+}
+
+// decodeNumbers is decode for numbers. It returns no column if a cell is not one.
+func (c *cells) decodeNumbers(style decimalStyle, s *column.Scratch) (_ column.Column, unclear int) {
+	digits := column.Take[uint8](s, c.n)
+	if c.digits(digits) {
+		return column.Of(digits), -1
+	}
+	if c.onlyNA() {
+		return column.Column{}, -1
+	}
+	values := column.Take[float64](s, c.n)
+	if style != commaSeen && c.numbers(values) {
+		return column.Of(values), -1
+	}
+	unclear = c.withPoints(style)
+	if c.numbers(values) {
+		return column.Of(values), unclear
+	}
+	return column.Column{}, unclear
 }
 
 // onlyNA reports whether NA is all that the cells hold. With no number beside it, it may name a class.
@@ -88,6 +100,8 @@ func (c *cells) onlyNA() bool {
 	return seen
 }
 
+// digits reads cells that are each one digit, as labels are. It is dense for speed.
+//
 //go:noinline
 func (c *cells) digits(dst []uint8) bool {
 	text := c.text

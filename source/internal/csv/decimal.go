@@ -41,15 +41,17 @@ func (l *layout) findDecimalStyle(text []byte) decimalStyle {
 				continue
 			}
 			cell := strings.TrimSpace(record[field])
-			switch {
-			case thousands.MatchString(cell):
+			if thousands.MatchString(cell) {
 				marks[cell[len(cell)-4]] = true
-			case !strings.ContainsAny(cell, ".,") || isWord(cell):
-			case strings.Contains(cell, ","):
-				return commaSeen
-			default:
-				return pointLikely
+				continue
 			}
+			if !strings.ContainsAny(cell, ".,") || isWord(cell) {
+				continue
+			}
+			if strings.Contains(cell, ",") {
+				return commaSeen
+			}
+			return pointLikely
 		}
 	}
 	if len(marks) > 1 { // One of the two separates thousands.
@@ -68,14 +70,17 @@ func (c *cells) withPoints(style decimalStyle) int {
 			continue
 		}
 		comma := cell[at] == ','
-		if (comma && style == pointLikely || !comma && style == commaSeen) && len(cell)-at == 4 && thousands.MatchString(cell) {
+		unexpected := comma && style == pointLikely || !comma && style == commaSeen
+		if unexpected && len(cell)-at == 4 && thousands.MatchString(cell) {
 			return i
 		}
-		if mark := &unsafe.Slice(unsafe.StringData(cell), len(cell))[at]; comma {
-			*mark = '.'
-			if _, ok := number.Parse(cell); !ok {
-				*mark = ','
-			}
+		if !comma {
+			continue
+		}
+		inPlace := unsafe.Slice(unsafe.StringData(cell), len(cell))
+		inPlace[at] = '.'
+		if _, ok := number.Parse(cell); !ok {
+			inPlace[at] = ','
 		}
 	}
 	return -1

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -38,14 +39,10 @@ func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, 
 		order = "\t,;|"
 	}
 	first, sep := firstRow(text, order)
-	if req.Header == table.NoHeader || req.Header == table.UnlessNumbers && first != nil && !slices.ContainsFunc(first, isWord) {
-		l.sep, final = sep, first != nil
-		if !final { // There are no rows, so any column will do.
-			l.names = []string{"0"}
-			l.columns = make([]int, len(req.Wants))
-		} else if len(first) <= table.MaxColumns {
-			l.columns, l.widths, l.names, err = table.FindBare(len(first), req.Wants)
-		}
+	onlyNumbers := first != nil && !slices.ContainsFunc(first, isWord)
+	if req.Header == table.NoHeader || req.Header == table.UnlessNumbers && onlyNumbers {
+		final = first != nil
+		l, err = bareLayout(first, sep, req.Wants)
 	} else {
 		l, final, err = findHeader(text, order, req.Wants)
 	}
@@ -60,10 +57,23 @@ func findLayout(text []byte, eol byte, req table.Request, tabs bool) (l layout, 
 		l.uses = append(l.uses, slices.Repeat([]table.Use{want.Use}, width)...)
 	}
 	l.eol = eol
-	if err == nil {
-		l.decimal = l.findDecimalStyle(text[l.size:])
+	if err != nil {
+		return l, final, err
 	}
-	return l, final, err
+	l.decimal = l.findDecimalStyle(text[l.size:])
+	return l, final, nil
+}
+
+// bareLayout is that of a table with no header, by its first row.
+func bareLayout(first []string, sep byte, wants []table.Want) (l layout, err error) {
+	l.sep = sep
+	if first == nil { // There are no rows, so any column will do.
+		l.names = []string{"0"}
+		l.columns = make([]int, len(wants))
+	} else if len(first) <= table.MaxColumns {
+		l.columns, l.widths, l.names, err = table.FindBare(len(first), wants)
+	}
+	return l, err
 }
 
 func newReader(text []byte, sep byte) *csv.Reader {
@@ -156,16 +166,10 @@ func bestLine(text []byte, sep byte, wants []table.Want) (best candidate, lines 
 			continue
 		}
 		lines++
-		c := candidate{sep: sep, names: names, end: int(r.InputOffset())}
-		for _, want := range wants {
-			if slices.ContainsFunc(names, func(name string) bool {
-				return strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(want.Name))
-			}) {
-				c.found++
-			}
-		}
+		c := candidate{sep: sep, names: names, found: countNamed(names, wants), end: int(r.InputOffset())}
 		// What stands above a header must not be rows, which would be lost.
-		if best.names == nil || c.better(best) && !slices.Contains(dataWidths, len(names)) && (c.found > 0 || dataWidths == nil) {
+		belowRows := slices.Contains(dataWidths, len(names)) || c.found == 0 && dataWidths != nil
+		if best.names == nil || c.better(best) && !belowRows {
 			best = c
 		}
 		if best.found == len(wants) {
@@ -176,6 +180,16 @@ func bestLine(text []byte, sep byte, wants []table.Want) (best candidate, lines 
 		}
 	}
 	return best, lines
+}
+
+// countNamed returns how many of the wanted columns a line names.
+func countNamed(names []string, wants []table.Want) (n int) {
+	for _, want := range wants {
+		if slices.ContainsFunc(names, func(name string) bool { return lookalike.SameName(name, want.Name) }) {
+			n++
+		}
+	}
+	return n
 }
 
 func isNumber(s string) bool {

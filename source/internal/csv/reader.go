@@ -1,4 +1,4 @@
-// Package csv reads delimited text.
+// Package csv reads delimited text, and finds its header, separator and decimal mark.
 package csv
 
 import (
@@ -24,11 +24,13 @@ type memory struct {
 // Open reads the header. tabs prefers a tab where the header leaves the separator open.
 func Open(req table.Request, in text.Input, tabs bool) (table.Reader, error) {
 	r := &reader{Splitter: text.Splitter{Request: req, Input: in}}
-	r.WholeRecords, r.Parse = r.wholeRecords, r.parse
-	return r, r.Start(func(lines []byte) (skip int, final bool, err error) {
+	r.WholeRecords = r.wholeRecords
+	r.Parse = r.parse
+	err := r.Start(func(lines []byte) (skip int, final bool, err error) {
 		r.layout, final, err = findLayout(lines, r.EOL, req, tabs)
 		return r.size, final, err
 	})
+	return r, err
 }
 
 // wholeRecords returns the length of the complete records in text, which starts

@@ -2,7 +2,6 @@ package csv
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"slices"
 
@@ -19,11 +18,11 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 	mem.index[0] = math.MaxUint32 // as if a line ended just before the text
 	index := mem.index[:1+len(kernel.Index(mem.index[1:], text, r.sep, r.eol, '"'))]
 
-	var err error
+	var splitErr error // The rows before it go first.
 	rows := lines
 	plain := bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
 	if !plain {
-		err = r.split(mem, text, index[1:], line)
+		splitErr = r.split(mem, text, index[1:], line)
 		rows = len(mem.lines)
 	}
 	for from := 0; from < rows; from += table.BlockLen {
@@ -31,40 +30,46 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 		b := &mem.block
 		*b = table.Block{Len: min(table.BlockLen, rows-from), Row: line + int64(from), Columns: b.Columns[:0], Widths: r.widths}
 		if !plain {
-			b.Row, b.Rows = mem.lines[from], mem.lines[from:]
+			b.Row = mem.lines[from]
+			b.Rows = mem.lines[from:]
 		}
-		var doubt error
-		for i, field := range r.columns {
-			c := cells{text: text, n: b.Len}
+		cellsOf := func(i int) cells {
 			if plain {
-				c.bounds = index[from*len(r.names)+field:]
-				c.stride = len(r.names)
-				c.padded = true
-			} else {
-				c.bounds = mem.bounds[2*(from*len(r.columns)+i):]
-				c.stride = 2 * len(r.columns)
+				return cells{text: text, bounds: index[from*len(r.names)+r.columns[i]:], stride: len(r.names), n: b.Len, padded: true}
 			}
-			same := slices.Index(r.columns, field)
-			if same < i && r.uses[same] == table.Number && r.uses[i] == table.Number {
-				b.Columns = append(b.Columns, b.Columns[same]) // Its decimal commas are points by now.
-				continue
-			}
-			col, unclear := c.decode(r.uses[i], r.decimal, &m.Scratch)
-			b.Columns = append(b.Columns, col)
-			if unclear >= 0 {
-				doubt = r.Refuse(b.RowNumber(unclear), r.names[field],
-					"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.at(unclear))
-				b.Truncate(unclear)
-			}
+			return cells{text: text, bounds: mem.bounds[2*(from*len(r.columns)+i):], stride: 2 * len(r.columns), n: b.Len}
 		}
+		doubt := r.decodeColumns(b, cellsOf, &m.Scratch)
 		if b.Len > 0 {
-			doubt = cmp.Or(emit(b), doubt)
+			if err := emit(b); err != nil {
+				return err
+			}
 		}
 		if doubt != nil {
 			return doubt
 		}
 	}
-	return err
+	return splitErr
+}
+
+// decodeColumns fills b. At a number that can be read in two ways it cuts b short, and returns the refusal.
+func (r *reader) decodeColumns(b *table.Block, cellsOf func(i int) cells, s *column.Scratch) (doubt error) {
+	for i, field := range r.columns {
+		same := slices.Index(r.columns, field)
+		if same < i && r.uses[same] == table.Number && r.uses[i] == table.Number {
+			b.Columns = append(b.Columns, b.Columns[same]) // Its decimal commas are points by now.
+			continue
+		}
+		c := cellsOf(i)
+		col, unclear := c.decode(r.uses[i], r.decimal, s)
+		b.Columns = append(b.Columns, col)
+		if unclear >= 0 {
+			doubt = r.Refuse(b.RowNumber(unclear), r.names[field],
+				"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.at(unclear))
+			b.Truncate(unclear)
+		}
+	}
+	return doubt
 }
 
 // isGrid reports whether every line has the header's width and none is blank, so
@@ -86,7 +91,8 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 	}
 }
 
-// skipPlainRows passes the rows that end where they should and plainly are not blank. With no call in it, its loop stays in registers.
+// skipPlainRows passes the rows that end where they should and plainly are not blank.
+// With no call in it, its loop stays in registers.
 //
 //go:noinline
 func skipPlainRows(text []byte, index []uint32, at, width int, sep, eol byte) int {
@@ -110,14 +116,16 @@ func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) err
 	mem.bounds = mem.bounds[:0]
 	var fields [][2]int
 	for start, i := 0, 0; start < len(text); {
-		rowLine, quoted := line, false
+		rowLine := line
+		quoted := false
 		fields = fields[:0]
 		for endsRow := false; !endsRow; i++ {
 			from := start
 			var to int
 			if text[start] == '"' {
 				var breaks int
-				from, quoted = start+1, true
+				from = start + 1
+				quoted = true
 				to, i, breaks = r.unquote(text, index, i)
 				line += int64(breaks)
 				if len(bytes.TrimSpace(text[index[i-1]+1:index[i]])) > 0 || text[index[i]] == '"' {
@@ -169,7 +177,8 @@ func (l *layout) unquote(text []byte, index []uint32, i int) (end, next, breaks 
 		if text[at+1] != '"' {
 			return end, i + 1, breaks
 		}
-		from, i = at+1, i+1 // The second quote of the pair stays.
+		from = at + 1 // The second quote of the pair stays.
+		i++
 	}
 }
 

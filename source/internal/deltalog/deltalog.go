@@ -65,12 +65,8 @@ var (
 	checkpointName = regexp.MustCompile(`^(\d{20})\.checkpoint(?:\.\d{10}\.(\d{10})|\.[-0-9a-f]{36})?\.(?:parquet|json)$`)
 )
 
-func filesToReplay(folder string) (names []string, err error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return nil, err
-	}
-	start := ""                    // the version of the checkpoint
+// latestCheckpoint returns the version and the files of the last checkpoint that has all its parts, if there is one.
+func latestCheckpoint(entries []os.DirEntry) (start string, names []string) {
 	parts := map[string][]string{} // by version and count of parts
 	for _, entry := range entries {
 		m := checkpointName.FindStringSubmatch(entry.Name())
@@ -88,6 +84,15 @@ func filesToReplay(folder string) (names []string, err error) {
 			start, names = version, own
 		}
 	}
+	return start, names
+}
+
+func filesToReplay(folder string) ([]string, error) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	start, names := latestCheckpoint(entries)
 	var next uint64
 	if start != "" {
 		next, err = strconv.ParseUint(start, 10, 63)
@@ -138,16 +143,17 @@ func (r *replay) readJSON(file string) error {
 	defer in.Close() //nolint:errcheck // It is only read.
 	// A commit's actions have no order, and one may both remove a file and add it again.
 	var added []*fileAction
-	for decoder := json.NewDecoder(in); ; {
+	decoder := json.NewDecoder(in)
+	for {
 		var a action
 		err := decoder.Decode(&a)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", filepath.Base(file), err)
+		}
 		switch {
-		case errors.Is(err, io.EOF):
-			for _, f := range added {
-				r.add(f)
-			}
-			return nil
-		case err != nil:
 		case a.Add != nil:
 			added = append(added, a.Add)
 		case a.Remove != nil:
@@ -161,6 +167,10 @@ func (r *replay) readJSON(file string) error {
 			return fmt.Errorf("%s: %w", filepath.Base(file), err)
 		}
 	}
+	for _, f := range added {
+		r.add(f)
+	}
+	return nil
 }
 
 // readParquet reads a checkpoint or, unless top is set, one of its sidecars.
@@ -178,7 +188,9 @@ func (r *replay) readParquet(file string, top bool) error {
 	}
 	r.RemovedFiles = r.RemovedFiles || len(columns["remove.path"]) > 0
 	// Some writers give a file with no deletion vector one of empty fields.
-	r.DeletedRows = r.DeletedRows || slices.ContainsFunc(columns["add.deletionVector.storageType"], func(kind string) bool { return kind != "" })
+	if slices.ContainsFunc(columns["add.deletionVector.storageType"], func(kind string) bool { return kind != "" }) {
+		r.DeletedRows = true
+	}
 	if !top {
 		return nil
 	}

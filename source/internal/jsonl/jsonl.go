@@ -4,7 +4,6 @@ package jsonl
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -48,8 +47,10 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 
 func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 	var names []string
-	widths, rows := map[string]int{}, 0
-	r.keys, r.widths = make([]string, len(r.Wants)), slices.Repeat([]int{1}, len(r.Wants))
+	widths := map[string]int{} // 0 until a key has a value
+	rows := 0
+	r.keys = make([]string, len(r.Wants))
+	r.widths = slices.Repeat([]int{1}, len(r.Wants))
 	for i, line := range bytes.Split(lines, []byte{r.EOL}) {
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
@@ -62,19 +63,21 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 			return 0, true, r.Refuse(int64(i+1), "", "%v", bad)
 		}
 		walk(object, "", 0, func(string) bool { return true }, func(key string, v gjson.Result) {
-			if _, seen := widths[key]; !seen {
+			width, seen := widths[key]
+			if !seen {
 				names = append(names, key)
 			}
-			widths[key] += 0
-			if widths[key] == 0 && v.Type != gjson.Null {
-				widths[key] = length(v)
+			if width == 0 && v.Type != gjson.Null {
+				width = length(v)
 			}
+			widths[key] = width
 		})
 		var indexes []int
 		indexes, err = table.FindAll(names, r.Wants)
 		final = err == nil
 		for k, index := range indexes {
-			r.keys[k], r.widths[k] = names[index], max(widths[names[index]], 1)
+			r.keys[k] = names[index]
+			r.widths[k] = max(widths[names[index]], 1)
 			if r.widths[k] > table.MaxList {
 				return 0, true, r.Refuse(int64(i+1), names[index], "the list is longer than the limit of %d; name another key", table.MaxList)
 			}
@@ -88,8 +91,22 @@ func (r *reader) sample(lines []byte) (skip int, final bool, err error) {
 	return 0, false, err
 }
 
-// pythonNumbers finds the numbers that Python's json module writes and JSON lacks, and strings, which may hold those words.
+// pythonNumbers finds the numbers that Python's json module writes and JSON lacks,
+// and strings, which may hold those words.
 var pythonNumbers = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// respell turns a match of pythonNumbers into JSON.
+func respell(word string) string {
+	switch word {
+	case "NaN":
+		return "null"
+	case "Infinity":
+		return `"inf"`
+	case "-Infinity":
+		return `"-inf"`
+	}
+	return word
+}
 
 // parse returns the object on a line.
 func parse(line string) (gjson.Result, error) {
@@ -99,9 +116,7 @@ func parse(line string) (gjson.Result, error) {
 	if json.Valid([]byte(line)) {
 		return gjson.Parse(line), nil
 	}
-	line = pythonNumbers.ReplaceAllStringFunc(line, func(word string) string {
-		return cmp.Or(map[string]string{"NaN": "null", "Infinity": `"inf"`, "-Infinity": `"-inf"`}[word], word)
-	})
+	line = pythonNumbers.ReplaceAllStringFunc(line, respell)
 	if err := json.Unmarshal([]byte(line), new(struct{})); err != nil {
 		return gjson.Result{}, fmt.Errorf("the line is not valid JSON (%w); write one whole object to a line, and check that the file is not cut short", err)
 	}
@@ -112,18 +127,21 @@ func parse(line string) (gjson.Result, error) {
 func walk(object gjson.Result, prefix string, depth int, enter func(key string) bool, visit func(key string, v gjson.Result)) {
 	object.ForEach(func(key, v gjson.Result) bool {
 		name := prefix + key.Str
-		switch {
-		case !v.IsObject():
+		if !v.IsObject() {
 			visit(name, v)
-		case depth >= maxNesting || !enter(name):
-		case isVector(v):
-			visit(name, v)
-			visit(name+".type", v.Get("type"))
-			visit(name+".size", v.Get("size"))
-			visit(name+".values", v)
-		default:
-			walk(v, name+".", depth+1, enter, visit)
+			return true
 		}
+		if depth >= maxNesting || !enter(name) {
+			return true
+		}
+		if !isVector(v) {
+			walk(v, name+".", depth+1, enter, visit)
+			return true
+		}
+		visit(name, v)
+		visit(name+".type", v.Get("type"))
+		visit(name+".size", v.Get("size"))
+		visit(name+".values", v)
 		return true
 	})
 }

@@ -18,9 +18,15 @@ import (
 // isVector reports whether an object is a vector of Spark ML, which leaves out the fields that are null.
 func isVector(object gjson.Result) bool {
 	kind := object.Get("type")
-	ok := kind.Type == gjson.Number && (kind.Num == table.Dense || object.Get("indices").Exists()) && object.Get("values").IsArray()
+	if kind.Type != gjson.Number || !object.Get("values").IsArray() {
+		return false
+	}
+	if kind.Num != table.Dense && !object.Get("indices").Exists() {
+		return false
+	}
+	ok := true
 	object.ForEach(func(key, _ gjson.Result) bool {
-		ok = ok && slices.Contains(table.VectorFields, key.Str)
+		ok = slices.Contains(table.VectorFields, key.Str)
 		return ok
 	})
 	return ok
@@ -35,7 +41,8 @@ func readVector(object gjson.Result) (v table.Vector, err error) {
 		}
 		return n
 	}
-	v.Type, v.Size = read(object.Get("type")), read(object.Get("size"))
+	v.Type = read(object.Get("type"))
+	v.Size = read(object.Get("size"))
 	for _, index := range object.Get("indices").Array() {
 		v.Indices = append(v.Indices, read(index))
 	}

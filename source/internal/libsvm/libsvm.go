@@ -36,7 +36,9 @@ func Is(head []byte) bool {
 
 func isPair(field string) bool {
 	key, value, _ := strings.Cut(field, ":")
-	return value != "" && (key == "qid" || key != "" && strings.Trim(key, "0123456789") == "") && !strings.ContainsAny(value, ",:")
+	isIndex := key != "" && strings.Trim(key, "0123456789") == ""
+	isValue := value != "" && !strings.ContainsAny(value, ",:")
+	return (key == "qid" || isIndex) && isValue
 }
 
 // Open returns a reader. Lines that have weights or queries give them to each block.
@@ -45,37 +47,48 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: a LibSVM file has labels and no scores, which --pred-file gives: %w", req.Path, err)
 	}
-	r := &text.Splitter{Request: req, Input: in}
-	r.Parse = r.ByLine(len(names), func(line string, number int64, cells []text.Cell) (bool, error) {
-		line, _, _ = strings.Cut(line, "#")
-		first, rest := text.Field(line)
-		y, w, weighted := strings.Cut(first, ":")
-		second, _ := text.Field(rest)
-		cells[label] = (text.Cell{Text: y, Present: true})
-		cells[weight] = (text.Cell{Text: "1"})
-		if weighted {
-			cells[weight] = text.Cell{Text: w, Present: true}
-		}
-		cells[qid].Text, cells[qid].Present = strings.CutPrefix(second, "qid:")
-		if second != "" && !isPair(second) {
-			return false, req.Refuse(number, "", "%s follows the label, where LibSVM has qid:ID or INDEX:VALUE; correct it, or name the format with --input-format", suggest.Quote(second))
-		}
-		return first != "", nil
-	}, func(b *table.Block) {
-		all := slices.Clone(b.Columns)
-		weighted := slices.Contains(all[weight].Missing, false)
-		grouped := slices.Contains(all[qid].Missing, false)
-		all[weight].Missing = nil
-		b.Columns = b.Columns[:0] // A line without a weight weighs 1.
-		for _, i := range indexes {
-			b.Columns = append(b.Columns, all[i])
-		}
-		if weighted {
-			b.Weight = column.Column{Name: names[weight]}.With(all[weight])
-		}
-		if grouped {
-			b.Group = column.Column{Name: names[qid]}.With(all[qid])
-		}
-	})
+	r := &reader{Splitter: text.Splitter{Request: req, Input: in}, indexes: indexes}
+	r.Parse = r.ByLine(len(names), r.row, r.finish)
 	return r, r.Start(text.NoHeader)
+}
+
+type reader struct {
+	text.Splitter
+	indexes []int // in names, of each Want
+}
+
+func (r *reader) row(line string, number int64, cells []text.Cell) (isRow bool, err error) {
+	line, _, _ = strings.Cut(line, "#")
+	first, rest := text.Field(line)
+	second, _ := text.Field(rest)
+	if second != "" && !isPair(second) {
+		return false, r.Refuse(number, "",
+			"%s follows the label, where LibSVM has qid:ID or INDEX:VALUE; correct it, or name the format with --input-format", suggest.Quote(second))
+	}
+	y, w, weighted := strings.Cut(first, ":")
+	if !weighted {
+		w = "1"
+	}
+	cells[label] = text.Cell{Text: y, Present: true}
+	cells[weight] = text.Cell{Text: w, Present: weighted}
+	cells[qid].Text, cells[qid].Present = strings.CutPrefix(second, "qid:")
+	return first != "", nil
+}
+
+// finish keeps the wanted columns, and gives the block its own weights and groups if any line has them.
+func (r *reader) finish(b *table.Block) {
+	all := slices.Clone(b.Columns)
+	weighted := slices.Contains(all[weight].Missing, false)
+	grouped := slices.Contains(all[qid].Missing, false)
+	all[weight].Missing = nil // A line without a weight weighs 1.
+	b.Columns = b.Columns[:0]
+	for _, i := range r.indexes {
+		b.Columns = append(b.Columns, all[i])
+	}
+	if weighted {
+		b.Weight = column.Column{Name: names[weight]}.With(all[weight])
+	}
+	if grouped {
+		b.Group = column.Column{Name: names[qid]}.With(all[qid])
+	}
 }

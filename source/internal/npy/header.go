@@ -53,24 +53,35 @@ var (
 
 var errHeader = errors.New("the NumPy header does not decode: " + table.DamagedCure)
 
+// readLiteral returns the text of the header, and how many bytes the header takes.
+func readLiteral(r io.Reader) (text []byte, length int64, err error) {
+	var start [12]byte // the magic, the version, and the text's length in 2 bytes or, from version 2, in 4
+	length = 10
+	_, err = io.ReadFull(r, start[:length])
+	if err != nil || string(start[:6]) != Magic {
+		return nil, 0, errHeader
+	}
+	if start[6] > 1 {
+		if _, err := io.ReadFull(r, start[length:]); err != nil {
+			return nil, 0, errHeader
+		}
+		length = 12
+	}
+	text = make([]byte, min(binary.LittleEndian.Uint32(start[8:]), maxHeader+1))
+	_, err = io.ReadFull(r, text)
+	if err != nil || len(text) > maxHeader {
+		return nil, 0, errHeader
+	}
+	return text, length + int64(len(text)), nil
+}
+
 // readHeader checks what the header claims against the size of the whole array file.
 func readHeader(r io.Reader, size int64) (h header, err error) {
-	var start [12]byte
-	if _, err := io.ReadFull(r, start[:10]); err != nil || string(start[:6]) != Magic {
-		return h, errHeader
+	text, length, err := readLiteral(r)
+	if err != nil {
+		return h, err
 	}
-	h.length = 10
-	if start[6] > 1 {
-		if _, err := io.ReadFull(r, start[10:]); err != nil {
-			return h, errHeader
-		}
-		h.length = 12
-	}
-	text := make([]byte, min(binary.LittleEndian.Uint32(start[8:]), maxHeader+1))
-	if _, err := io.ReadFull(r, text); err != nil || len(text) > maxHeader {
-		return h, errHeader
-	}
-	h.length += int64(len(text))
+	h.length = length
 	h.fortran = fortranPattern.Match(text)
 	descr := descrPattern.FindSubmatch(text)
 	shape := shapePattern.FindSubmatch(text)
@@ -87,7 +98,8 @@ func readHeader(r io.Reader, size int64) (h header, err error) {
 		return h, err
 	}
 	if h.record == 0 || h.rows > math.MaxInt64/int64(h.record) || h.rows*int64(h.record) != size-h.length {
-		return h, fmt.Errorf("the header claims %d rows of %d bytes, and %d bytes follow it: %s", h.rows, h.record, size-h.length, table.DamagedCure)
+		return h, fmt.Errorf("the header claims %d rows of %d bytes, and %d bytes follow it: %s",
+			h.rows, h.record, size-h.length, table.DamagedCure)
 	}
 	return h, nil
 }

@@ -49,11 +49,16 @@ func Open(req table.Request, file io.ReaderAt, size int64) (table.Reader, error)
 	r := &reader{Request: req, arrays: []*array{a}, size: size}
 	var err error
 	a.header, err = readHeader(a.stream, size)
-	if err == nil {
-		err = r.choose(a)
+	if err != nil {
+		return nil, r.inFile(err)
 	}
-	return r.start(err)
+	if err := r.choose(a); err != nil {
+		return nil, r.inFile(err)
+	}
+	return r.start()
 }
+
+func (r *reader) inFile(err error) error { return fmt.Errorf("%s: %w", r.Path, err) }
 
 func (r *reader) choose(a *array) error {
 	if !a.named {
@@ -89,27 +94,31 @@ func OpenZip(req table.Request, file io.ReaderAt, size int64) (table.Reader, err
 	r := &reader{Request: req, size: size}
 	archive, err := zip.NewReader(file, size)
 	if err != nil || len(archive.File) == 0 {
-		return r.start(errors.New("this is not a .npz with arrays: " + table.DamagedCure))
+		return nil, r.inFile(errors.New("this is not a .npz with arrays: " + table.DamagedCure))
 	}
 	var names []string
 	for _, member := range archive.File {
 		names = append(names, strings.TrimSuffix(member.Name, ".npy"))
 	}
 	indexes, err := table.FindAll(names, req.Wants)
+	if err != nil {
+		return nil, r.inFile(err)
+	}
 	if len(req.Wants) == 0 { // The rows must still be counted.
 		indexes = []int{0}
 	}
 	for i, index := range indexes {
 		a, err := openMember(archive.File[index])
 		if err != nil {
-			return r.start(fmt.Errorf("array %q: %w", names[index], err))
+			return nil, r.inFile(fmt.Errorf("array %q: %w", names[index], err))
 		}
-		a.name, r.arrays = names[index], append(r.arrays, a)
+		a.name = names[index]
+		r.arrays = append(r.arrays, a)
 		if i < len(req.Wants) {
 			r.take(i, a.fields[0], req.Wants[i].Use)
 		}
 	}
-	return r.start(err)
+	return r.start()
 }
 
 // maxFortran bounds an array in Fortran order inside a .npz, which is held whole.
@@ -134,29 +143,29 @@ func openMember(member *zip.File) (a *array, err error) {
 		return nil, fmt.Errorf("in Fortran order it is larger than the limit of %d MiB; save it with ascontiguousarray", maxFortran>>20)
 	}
 	data, err := io.ReadAll(a.stream)
-	a.file, a.length = bytes.NewReader(data), 0
 	if err != nil {
 		return nil, fmt.Errorf("%w: %s", err, table.DamagedCure)
 	}
+	a.file = bytes.NewReader(data)
+	a.length = 0 // The data is held without its header.
 	return a, nil
 }
 
-func (r *reader) start(err error) (table.Reader, error) {
+// start checks the types and lengths of what was chosen.
+func (r *reader) start() (table.Reader, error) {
 	for _, p := range r.parts {
-		_, ok := p.field.decode(nil, 0, p.use, new(column.Scratch))
-		if !ok && err == nil {
-			err = fmt.Errorf("type %c%d cannot be read; save booleans, integers, floats, times or text", p.field.kind, p.field.size)
+		if _, ok := p.field.decode(nil, 0, p.use, new(column.Scratch)); !ok {
+			err := fmt.Errorf("type %c%d cannot be read; save booleans, integers, floats, times or text", p.field.kind, p.field.size)
+			return nil, r.inFile(err)
 		}
 	}
+	r.rows = r.arrays[0].rows
 	for _, a := range r.arrays {
-		r.rows = r.arrays[0].rows
-		r.record += int64(a.record)
-		if a.rows != r.rows && err == nil {
-			err = fmt.Errorf("array %q has %d rows and %q has %d; save arrays of one length", r.arrays[0].name, r.rows, a.name, a.rows)
+		if a.rows != r.rows {
+			err := fmt.Errorf("array %q has %d rows and %q has %d; save arrays of one length", r.arrays[0].name, r.rows, a.name, a.rows)
+			return nil, r.inFile(err)
 		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", r.Path, err)
+		r.record += int64(a.record)
 	}
 	return r, nil
 }
@@ -180,26 +189,33 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 	return func(emit func(*table.Block) error) error {
 		b := table.Block{Len: n, Row: first + 1, Widths: r.widths}
 		for _, p := range r.parts {
-			f, a := p.field, r.arrays[p.array]
-			values := data[p.array][f.offset+p.index*f.size:]
-			stride := a.record
-			if a.fortran && !a.named {
-				values = data[p.array][p.index*f.size*n:]
-				stride = f.size
-			}
-			packed := m.Scratch.Column(column.Uint8, n*f.size).Bytes()
-			for i := 0; i < n && stride != f.size; i++ {
-				copy(packed[i*f.size:][:f.size], values[i*stride:])
-			}
-			if stride == f.size {
-				copy(packed, values)
-			}
-			c, _ := f.decode(packed, n, p.use, &m.Scratch)
+			packed := r.arrays[p.array].pack(data[p.array], p, n, &m.Scratch)
+			c, _ := p.field.decode(packed, n, p.use, &m.Scratch) // start has tried the type.
 			b.Columns = append(b.Columns, c)
 		}
 		r.Progress(int64(float64(r.size) * float64(n) / float64(r.rows)))
 		return emit(&b)
 	}, nil
+}
+
+// pack copies one column's values out of n rows that read gave.
+func (a *array) pack(data []byte, p part, n int, s *column.Scratch) []byte {
+	size := p.field.size
+	values := data[p.field.offset+p.index*size:]
+	stride := a.record
+	if a.fortran && !a.named {
+		values = data[p.index*size*n:]
+		stride = size
+	}
+	packed := s.Column(column.Uint8, n*size).Bytes()
+	if stride == size {
+		copy(packed, values)
+		return packed
+	}
+	for i := range n {
+		copy(packed[i*size:][:size], values[i*stride:])
+	}
+	return packed
 }
 
 func (a *array) read(dst []byte, first int64, n int) error {
@@ -226,29 +242,19 @@ var (
 		{'u', 1}: column.Uint8, {'u', 2}: column.Uint16, {'u', 4}: column.Uint32, {'u', 8}: column.Uint64,
 		{'f', 2}: column.Uint16, {'f', 4}: column.Float32, {'f', 8}: column.Float64, {'M', 8}: column.Int64,
 	}
-	units = map[string]time.Duration{"D": table.Day, "h": time.Hour, "m": time.Minute, "s": time.Second, "ms": time.Millisecond, "us": time.Microsecond, "ns": 1}
+	units = map[string]time.Duration{
+		"D": table.Day, "h": time.Hour, "m": time.Minute, "s": time.Second,
+		"ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond,
+	}
 )
 
 // decode returns the n values that are packed in data, or false for a type that it lacks.
 func (f field) decode(data []byte, n int, use table.Use, s *column.Scratch) (column.Column, bool) {
-	word := f.size
-	if f.kind == 'U' {
-		word = 4
-	}
-	for at := 0; f.big && f.kind != 'S' && at < len(data); at += word {
-		slices.Reverse(data[at : at+word])
+	if f.big && f.kind != 'S' {
+		f.swapBytes(data)
 	}
 	if f.kind == 'S' || f.kind == 'U' {
-		texts := column.Take[string](s, n)
-		for i := range texts {
-			value := data[i*f.size:][:f.size]
-			texts[i] = string(value)
-			if f.kind == 'U' {
-				texts[i] = string(column.As[int32](column.Over(column.Int32, value)))
-			}
-			texts[i] = strings.TrimRight(texts[i], "\x00")
-		}
-		return column.Of(texts), true
+		return f.texts(data, n, s), true
 	}
 	kind, ok := kinds[[2]int{int(f.kind), f.size}]
 	if !ok || f.kind == 'M' && units[f.unit] == 0 {
@@ -272,4 +278,30 @@ func (f field) decode(data []byte, n int, use table.Use, s *column.Scratch) (col
 		return times, true
 	}
 	return c, true
+}
+
+// swapBytes makes big-endian values little-endian.
+func (f field) swapBytes(data []byte) {
+	word := f.size
+	if f.kind == 'U' {
+		word = 4
+	}
+	for at := 0; at < len(data); at += word {
+		slices.Reverse(data[at : at+word])
+	}
+}
+
+// texts reads bytes or UTF-32, padded with zeros.
+func (f field) texts(data []byte, n int, s *column.Scratch) column.Column {
+	texts := column.Take[string](s, n)
+	for i := range texts {
+		value := data[i*f.size:][:f.size]
+		if f.kind == 'U' {
+			texts[i] = string(column.As[int32](column.Over(column.Int32, value)))
+		} else {
+			texts[i] = string(value)
+		}
+		texts[i] = strings.TrimRight(texts[i], "\x00")
+	}
+	return column.Of(texts)
 }

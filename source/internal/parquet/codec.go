@@ -29,28 +29,15 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 	var err error
 	switch codec {
 	case format.Snappy:
-		n, err = snappy.DecodedLen(src)
-		if err == nil && n == len(dst) {
-			_, err = snappy.Decode(dst, src)
-		}
+		n, err = unsnappy(dst, src)
 	case format.Zstd:
-		var d *zstd.Decoder
-		d, err = zstdDecoder()
-		if err == nil {
-			var out []byte
-			out, err = d.DecodeAll(src, dst[:0])
-			n = len(out)
-		}
+		n, err = unzstd(dst, src)
 	case format.Lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
 	case format.Lz4:
 		n, err = hadoopLZ4(dst, src)
 	case format.Gzip:
-		var r io.Reader
-		r, err = gzip.NewReader(bytes.NewReader(src))
-		if err == nil {
-			n, err = readAll(r, dst)
-		}
+		n, err = gunzip(dst, src)
 	case format.Brotli:
 		n, err = readAll(brotli.NewReader(bytes.NewReader(src)), dst)
 	default:
@@ -60,6 +47,32 @@ func decompress(codec format.CompressionCodec, dst, src []byte) error {
 		return errCodec
 	}
 	return nil
+}
+
+func unsnappy(dst, src []byte) (int, error) {
+	n, err := snappy.DecodedLen(src)
+	if err != nil || n != len(dst) {
+		return n, err
+	}
+	_, err = snappy.Decode(dst, src)
+	return n, err
+}
+
+func unzstd(dst, src []byte) (int, error) {
+	d, err := zstdDecoder()
+	if err != nil {
+		return 0, err
+	}
+	out, err := d.DecodeAll(src, dst[:0])
+	return len(out), err
+}
+
+func gunzip(dst, src []byte) (int, error) {
+	r, err := gzip.NewReader(bytes.NewReader(src))
+	if err != nil {
+		return 0, err
+	}
+	return readAll(r, dst)
 }
 
 // readAll fills dst and reads on to the end, where a checksum is verified.
@@ -74,7 +87,8 @@ func readAll(r io.Reader, dst []byte) (int, error) {
 
 // hadoopLZ4 reads blocks that each follow their two sizes. Some writers gave this codec's number to one bare block.
 func hadoopLZ4(dst, src []byte) (int, error) {
-	n, rest := 0, src
+	n := 0
+	rest := src
 	for len(rest) >= 8 {
 		size := int64(binary.BigEndian.Uint32(rest))
 		packed := int64(binary.BigEndian.Uint32(rest[4:]))
@@ -85,7 +99,8 @@ func hadoopLZ4(dst, src []byte) (int, error) {
 		if err != nil || int64(got) != size {
 			break
 		}
-		n, rest = n+got, rest[8+packed:]
+		n += got
+		rest = rest[8+packed:]
 		if len(rest) == 0 {
 			return n, nil
 		}

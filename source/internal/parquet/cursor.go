@@ -52,7 +52,11 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 	case m.Type != l.Type.V || m.NumValues < rows || m.NumValues > rows && l.maxRep == 0:
 		return errors.New("the column does not match its row group")
 	}
-	c.leaf, c.file, c.codec, c.at, c.end = l, file, m.Codec, start, start+m.TotalCompressedSize
+	c.leaf = l
+	c.file = file
+	c.codec = m.Codec
+	c.at = start
+	c.end = start + m.TotalCompressedSize
 	c.unread = m.NumValues
 	c.dictionary = column.Column{}
 	c.left = 0
@@ -61,15 +65,21 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 }
 
 // skip passes n rows at the start of the chunk.
-func (c *cursor) skip(n int64, s *column.Scratch) (err error) {
-	if n > 0 {
-		n, err = c.nextPage(n)
+func (c *cursor) skip(n int64, s *column.Scratch) error {
+	if n == 0 {
+		return nil
 	}
-	for ; n > 0 && err == nil; n -= table.BlockLen {
+	inPage, err := c.nextPage(n)
+	if err != nil {
+		return err
+	}
+	for ; inPage > 0; inPage -= table.BlockLen {
 		s.Reset()
-		_, err = c.read(int(min(n, table.BlockLen)), s)
+		if _, err := c.read(int(min(inPage, table.BlockLen)), s); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // nextPage loads the data page that holds the row skip rows ahead, and returns
@@ -122,31 +132,37 @@ func (c *cursor) loadPage(count int) error {
 	if err != nil {
 		return err
 	}
-	c.left, c.levels = count, hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
+	c.left = count
+	c.levels = hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
 	c.repeats = hybrid{data: p.repeats, width: 1}
 	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // Old files use it.
 	c.values = c.dictionary.Slice(0, 0)
 	c.indexes = hybrid{}
-	switch {
-	case len(p.values) == 0: // only nulls
-	case c.indexed:
-		c.indexes = hybrid{data: p.values[1:], width: uint(p.values[0])}
-	default:
-		if c.kind == column.Bool {
-			count, err = c.present(count)
-			if err != nil {
-				return err
-			}
-		}
-		c.values, err = c.decode(p.encoding, p.values, count, &c.memory)
+	if len(p.values) == 0 { // It has only nulls.
+		return nil
 	}
+	if c.indexed {
+		c.indexes = hybrid{data: p.values[1:], width: uint(p.values[0])}
+		return nil
+	}
+	if c.kind == column.Bool {
+		count, err = c.present(count)
+		if err != nil {
+			return err
+		}
+	}
+	c.values, err = c.decode(p.encoding, p.values, count, &c.memory)
 	return err
 }
 
 // present counts the values that are not null among the page's count.
 func (c *cursor) present(count int) (int, error) {
-	levels, n := c.levels, count
-	for ; count > 0 && c.maxDef > 0; count -= stretchLen {
+	if c.maxDef == 0 {
+		return count, nil
+	}
+	levels := c.levels // A copy, since the rows are still to be read.
+	n := count
+	for ; count > 0; count -= stretchLen {
 		stretch := c.stretch[:min(count, stretchLen)]
 		if err := levels.read(stretch); err != nil {
 			return 0, err
@@ -178,7 +194,8 @@ func (c *cursor) read(n int, s *column.Scratch) (column.Column, error) {
 		if nulls > 0 {
 			spread(out.Slice(at, at+take), take-nulls, s)
 		}
-		at, c.left = at+take, c.left-take
+		at += take
+		c.left -= take
 	}
 	return out, nil
 }
@@ -236,6 +253,7 @@ func (c *cursor) readValues(dst column.Column) error {
 }
 
 // lookUp fills a repeated run with its value, and decodes indexes only where they are packed.
+// It is dense for speed: most labels are read here.
 func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) error {
 	h := &c.indexes
 	dst := column.As[T](out)
@@ -252,7 +270,7 @@ func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) er
 				dst[i], word = dictionary[word&mask], word>>width
 			}
 			n = 8
-			h.groups = h.groups - 1
+			h.groups--
 			h.data = h.data[width:]
 		case n > 0:
 			if err := h.read(c.stretch[:n]); err != nil {
@@ -277,27 +295,13 @@ func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) er
 	return nil
 }
 
-// fill sets the first n of dst, and may set a few more.
+// fill sets the first n of dst, and may set a few more. It is unrolled for speed.
 func fill[T any](dst []T, n int, v T) {
 	i := 0
 	for ; i < n && i+16 <= len(dst); i += 16 {
 		d := dst[i : i+16]
-		d[0] = v
-		d[1] = v
-		d[2] = v
-		d[3] = v
-		d[4] = v
-		d[5] = v
-		d[6] = v
-		d[7] = v
-		d[8] = v
-		d[9] = v
-		d[10] = v
-		d[11] = v
-		d[12] = v
-		d[13] = v
-		d[14] = v
-		d[15] = v
+		d[0], d[1], d[2], d[3], d[4], d[5], d[6], d[7] = v, v, v, v, v, v, v, v
+		d[8], d[9], d[10], d[11], d[12], d[13], d[14], d[15] = v, v, v, v, v, v, v, v
 	}
 	for ; i < n; i++ {
 		dst[i] = v

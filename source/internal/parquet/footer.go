@@ -1,6 +1,11 @@
 package parquet
 
 import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	"github.com/parquet-go/parquet-go/format"
 )
@@ -32,4 +37,78 @@ type chunkInfo struct {
 	TotalCompressedSize  int64                   `thrift:"7,required"`
 	DataPageOffset       int64                   `thrift:"9,required"`
 	DictionaryPageOffset int64                   `thrift:"11,optional"`
+}
+
+func (r *Reader) readFooter() error {
+	var tail [8]byte
+	if r.size < 12 {
+		return errors.New("there is no Parquet footer")
+	}
+	if err := readAt(r.file, tail[:], r.size-8); err != nil {
+		return err
+	}
+	n := int64(binary.LittleEndian.Uint32(tail[:]))
+	switch {
+	case string(tail[4:]) == "PARE":
+		return unsupported{errors.New("the file is encrypted; decrypt it first")}
+	case string(tail[4:]) != Magic || n > r.size-12:
+		return errors.New("there is no Parquet footer")
+	case n > maxFooter:
+		return unsupported{fmt.Errorf("the footer is larger than the limit of %d MiB; write fewer row groups or columns to a file", maxFooter>>20)}
+	}
+	footer := make([]byte, n)
+	if err := readAt(r.file, footer, r.size-8-n); err != nil {
+		return err
+	}
+	if _, err := unmarshal(footer, &r.meta); err != nil {
+		return errors.New("the Parquet footer does not decode")
+	}
+	return nil
+}
+
+func readAt(file io.ReaderAt, buf []byte, offset int64) error {
+	if n, err := file.ReadAt(buf, offset); n < len(buf) {
+		return err
+	}
+	return nil
+}
+
+// boundedReader refuses a list of more elements than there are bytes, before it is allocated.
+type boundedReader struct {
+	thrift.BytesReader
+	size int
+}
+
+func (b boundedReader) ReadList() (thrift.List, error) {
+	l, err := b.BytesReader.ReadList()
+	if err == nil && int(l.Size) > b.size-b.BytesRead() {
+		err = io.ErrUnexpectedEOF
+	}
+	return l, err
+}
+
+// Discard lets the decoder skip a field that it does not know.
+func (b boundedReader) Discard(n int) (int, error) {
+	return b.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
+}
+
+// unmarshal decodes v from the start of data, and returns how many bytes that took.
+func unmarshal(data []byte, v any) (int, error) {
+	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
+	err := thrift.NewDecoder(r).Decode(v)
+	return r.BytesRead(), err
+}
+
+func (r *Reader) checkGroups(leaves int) error {
+	var rows int64
+	for _, g := range r.meta.RowGroups {
+		rows += g.NumRows
+		if g.NumRows < 0 || rows < 0 || len(g.Columns) != leaves {
+			return errors.New("a row group does not match the schema")
+		}
+	}
+	if rows != r.meta.NumRows {
+		return fmt.Errorf("the footer counts %d rows and its row groups %d", r.meta.NumRows, rows)
+	}
+	return nil
 }

@@ -42,7 +42,8 @@ func (h *hybrid) nextRun() error {
 	if size > len(h.data) {
 		return errShortRuns
 	}
-	h.repeats, h.value = int(header>>1), 0
+	h.repeats = int(header >> 1)
+	h.value = 0
 	for i, b := range h.data[:size] {
 		h.value |= uint32(b) << (8 * i & 31)
 	}
@@ -52,7 +53,12 @@ func (h *hybrid) nextRun() error {
 
 // skipRun passes n values and returns their value, if they are all of one repeated run.
 func (h *hybrid) skipRun(n int) (value uint32, ok bool) {
-	if h.spares == 0 && h.groups == 0 && h.repeats == 0 && h.nextRun() != nil || h.spares > 0 || h.repeats < n {
+	if h.spares == 0 && h.groups == 0 && h.repeats == 0 {
+		if err := h.nextRun(); err != nil {
+			return 0, false
+		}
+	}
+	if h.spares > 0 || h.repeats < n {
 		return 0, false
 	}
 	h.repeats -= n
@@ -78,12 +84,7 @@ func (h *hybrid) read(dst []uint32) error {
 			n = 8 * min(h.groups, len(dst)/8)
 			err = h.unpack(dst[:n], n)
 		case h.groups > 0:
-			// Some writers end the page's last group after its last value.
-			h.spares = min(8, 8*len(h.data)/int(max(h.width, 1))+8*int(1-min(h.width, 1)))
-			err = h.unpack(h.spare[:], max(h.spares, 1))
-			if h.spares < 8 {
-				copy(h.spare[8-h.spares:], h.spare[:h.spares])
-			}
+			err = h.unpackSpare()
 		default:
 			err = h.nextRun()
 		}
@@ -93,6 +94,19 @@ func (h *hybrid) read(dst []uint32) error {
 		dst = dst[n:]
 	}
 	return nil
+}
+
+// unpackSpare unpacks one group, to be read in part.
+func (h *hybrid) unpackSpare() error {
+	h.spares = 8
+	if h.width > 0 { // Some writers end the page's last group after its last value.
+		h.spares = min(8, 8*len(h.data)/int(h.width))
+	}
+	err := h.unpack(h.spare[:], max(h.spares, 1))
+	if h.spares < 8 {
+		copy(h.spare[8-h.spares:], h.spare[:h.spares])
+	}
+	return err
 }
 
 // unpack fills dst, which is whole groups, of which the first n values must be there.
@@ -106,7 +120,7 @@ func (h *hybrid) unpack(dst []uint32, n int) error {
 	} else {
 		bitpack.Unpack(column.As[int32](column.Of(dst)), h.data[:size+bitpack.PaddingInt32], h.width)
 	}
-	h.groups = h.groups - len(dst)/8
+	h.groups -= len(dst) / 8
 	h.data = h.data[min(size, len(h.data)):]
 	return nil
 }

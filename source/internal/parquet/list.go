@@ -3,8 +3,6 @@ package parquet
 import (
 	"errors"
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/table"
@@ -21,7 +19,8 @@ type listState struct {
 func (c *cursor) readLists(n int, s *column.Scratch, add func([]float64)) error {
 	l := &c.list
 	for range n {
-		for l.row = l.row[:0]; ; l.values, l.repeats = l.values[1:], l.repeats[1:] {
+		l.row = l.row[:0]
+		for {
 			if len(l.values) == 0 && (c.left > 0 || c.unread > 0) {
 				if err := c.readElements(s); err != nil {
 					return err
@@ -34,6 +33,8 @@ func (c *cursor) readLists(n int, s *column.Scratch, add func([]float64)) error 
 			if len(l.row) > table.MaxList {
 				return unsupported{fmt.Errorf("a list is longer than the limit of %d; name another column", table.MaxList)}
 			}
+			l.values = l.values[1:]
+			l.repeats = l.repeats[1:]
 		}
 		if len(l.row) == 0 {
 			return errors.New("the column has fewer rows than its row group")
@@ -55,42 +56,53 @@ func (c *cursor) readElements(s *column.Scratch) error {
 		return err
 	}
 	elements, err := c.read(len(c.list.repeats), s)
-	if err == nil {
-		c.list.values, err = table.Elements(elements)
-		if err != nil {
-			return unsupported{err}
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	c.list.values, err = table.Elements(elements)
+	if err != nil {
+		return unsupported{err}
+	}
+	return nil
 }
 
 // findWidth sets a list column's width to the length of its first list that has values.
 func (r *Reader) findWidth(l *leaf) error {
+	if l.maxRep == 0 {
+		return nil
+	}
 	c := new(cursor)
 	s := new(column.Scratch)
-	found := l.maxRep == 0
-	for i := 0; i < len(r.meta.RowGroups) && !found; i++ {
+	for i := range r.meta.RowGroups {
 		group := &r.meta.RowGroups[i]
 		if group.NumRows == 0 {
 			continue
 		}
-		err := r.openCursor(c, l, group)
-		for row := int64(0); err == nil && row < group.NumRows && !found; row++ {
-			if l.vectorFields != nil {
-				err = c.readVectors(1, s, func(v table.Vector) {
-					l.width = max(v.Len(), 1)
-					found = v.Len() > 0
-				})
-				continue
-			}
-			err = c.readLists(1, s, func(list []float64) {
-				l.width = len(list)
-				found = len(list) > 1 || slices.ContainsFunc(list, func(v float64) bool { return !math.IsNaN(v) })
-			})
-		}
-		if err != nil {
+		if err := r.openCursor(c, l, group); err != nil {
 			return err
+		}
+		for range group.NumRows {
+			found, err := c.takeWidth(s)
+			if found || err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+// takeWidth sets the leaf's width by the next row, and reports whether that row has values.
+func (c *cursor) takeWidth(s *column.Scratch) (found bool, err error) {
+	if c.vectorFields != nil {
+		err = c.readVectors(1, s, func(v table.Vector) {
+			c.width = max(v.Len(), 1)
+			found = v.Len() > 0
+		})
+		return found, err
+	}
+	err = c.readLists(1, s, func(list []float64) {
+		c.width = len(list)
+		found = !isEmpty(list)
+	})
+	return found, err
 }

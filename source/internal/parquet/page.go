@@ -10,7 +10,6 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // MaxPage is the largest page, in bytes, before or after decompression.
@@ -100,7 +99,8 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	out := page{encoding: format.Plain}
 	size := int(h.UncompressedPageSize)
 	compressed := p.codec != format.Uncompressed
-	if v2 := &h.DataPageHeaderV2.V; h.Type == format.DataPageV2 {
+	if h.Type == format.DataPageV2 {
+		v2 := &h.DataPageHeaderV2.V
 		from := int(v2.RepetitionLevelsByteLength)
 		to := from + int(v2.DefinitionLevelsByteLength)
 		if from < 0 || to < from || to > min(len(data), size) {
@@ -110,7 +110,7 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 		out.levels = data[from:to]
 		out.encoding = v2.Encoding
 		data = data[to:]
-		size = size - to
+		size -= to
 		compressed = compressed && (v2.IsCompressed.V || !v2.IsCompressed.Valid)
 	}
 	out.values = data
@@ -120,22 +120,41 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 			return page{}, err
 		}
 	}
-	if v1 := &h.DataPageHeader.V; h.Type == format.DataPage {
-		out.encoding = v1.Encoding
-		if !hasLevels {
-			return out, nil
-		}
-		if v1.DefinitionLevelEncoding != format.RLE {
-			return page{}, unsupported{fmt.Errorf("nulls are in the retired encoding %v; write the file again with a current tool", v1.DefinitionLevelEncoding)}
-		}
-		for _, levels := range []*[]byte{&out.repeats, &out.levels}[kernel.Bit(!hasRepeats):] {
-			if len(out.values) < 4 || int64(binary.LittleEndian.Uint32(out.values)) > int64(len(out.values)-4) {
-				return page{}, errPageSize
-			}
-			end := 4 + int(binary.LittleEndian.Uint32(out.values))
-			*levels = out.values[4:end]
-			out.values = out.values[end:]
+	if h.Type != format.DataPage {
+		return out, nil
+	}
+	err := out.splitV1(&h.DataPageHeader.V, hasRepeats, hasLevels)
+	return out, err
+}
+
+// splitV1 takes the levels from the start of the values, where a page of version 1 has them.
+func (p *page) splitV1(h *format.DataPageHeader, hasRepeats, hasLevels bool) (err error) {
+	p.encoding = h.Encoding
+	if !hasLevels {
+		return nil
+	}
+	if h.DefinitionLevelEncoding != format.RLE {
+		return unsupported{fmt.Errorf("nulls are in the retired encoding %v; write the file again with a current tool",
+			h.DefinitionLevelEncoding)}
+	}
+	if hasRepeats {
+		p.repeats, p.values, err = cutSized(p.values)
+		if err != nil {
+			return err
 		}
 	}
-	return out, nil
+	p.levels, p.values, err = cutSized(p.values)
+	return err
+}
+
+// cutSized splits off the bytes that follow their count.
+func cutSized(data []byte) (sized, rest []byte, err error) {
+	if len(data) < 4 {
+		return nil, nil, errPageSize
+	}
+	end := 4 + int64(binary.LittleEndian.Uint32(data))
+	if end > int64(len(data)) {
+		return nil, nil, errPageSize
+	}
+	return data[4:end], data[end:], nil
 }

@@ -7,15 +7,12 @@ package parquet
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
-
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/table"
 )
 
@@ -46,17 +43,11 @@ type Reader struct {
 func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	r := &Reader{Request: req, file: file, size: size}
 	var leaves []leaf
-	if err := table.Contain(func() (err error) {
-		err = r.readFooter()
-		if err != nil {
-			return err
-		}
-		leaves, err = readSchema(r.meta.Schema)
-		if err != nil {
-			return err
-		}
-		return r.checkGroups(len(leaves))
-	}); err != nil {
+	err := table.Contain(func() (err error) {
+		leaves, err = r.readLeaves()
+		return err
+	})
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, explain(err))
 	}
 	leaves = withVectors(leaves)
@@ -83,6 +74,18 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	return r, nil
 }
 
+// readLeaves reads the footer, and returns the columns of its schema.
+func (r *Reader) readLeaves() ([]leaf, error) {
+	if err := r.readFooter(); err != nil {
+		return nil, err
+	}
+	leaves, err := readSchema(r.meta.Schema)
+	if err != nil {
+		return nil, err
+	}
+	return leaves, r.checkGroups(len(leaves))
+}
+
 // unsupported is an error about a file that is sound, and holds its own cure.
 type unsupported struct{ error }
 
@@ -93,85 +96,12 @@ func explain(err error) error {
 	return fmt.Errorf("%w: %s", err, table.DamagedCure)
 }
 
-func (r *Reader) readFooter() error {
-	var tail [8]byte
-	if r.size < 12 {
-		return errors.New("there is no Parquet footer")
-	}
-	if err := readAt(r.file, tail[:], r.size-8); err != nil {
-		return err
-	}
-	n := int64(binary.LittleEndian.Uint32(tail[:]))
-	switch {
-	case string(tail[4:]) == "PARE":
-		return unsupported{errors.New("the file is encrypted; decrypt it first")}
-	case string(tail[4:]) != Magic || n > r.size-12:
-		return errors.New("there is no Parquet footer")
-	case n > maxFooter:
-		return unsupported{fmt.Errorf("the footer is larger than the limit of %d MiB; write fewer row groups or columns to a file", maxFooter>>20)}
-	}
-	footer := make([]byte, n)
-	if err := readAt(r.file, footer, r.size-8-n); err != nil {
-		return err
-	}
-	if _, err := unmarshal(footer, &r.meta); err != nil {
-		return errors.New("the Parquet footer does not decode")
-	}
-	return nil
-}
-
-func readAt(file io.ReaderAt, buf []byte, offset int64) error {
-	if n, err := file.ReadAt(buf, offset); n < len(buf) {
-		return err
-	}
-	return nil
-}
-
-// boundedReader refuses a list of more elements than there are bytes, before it is allocated.
-type boundedReader struct {
-	thrift.BytesReader
-	size int
-}
-
-func (b boundedReader) ReadList() (thrift.List, error) {
-	l, err := b.BytesReader.ReadList()
-	if err == nil && int(l.Size) > b.size-b.BytesRead() {
-		err = io.ErrUnexpectedEOF
-	}
-	return l, err
-}
-
-// Discard lets the decoder skip a field that it does not know.
-func (b boundedReader) Discard(n int) (int, error) {
-	return b.BytesReader.(interface{ Discard(int) (int, error) }).Discard(n)
-}
-
-// unmarshal decodes v from the start of data, and returns how many bytes that took.
-func unmarshal(data []byte, v any) (int, error) {
-	r := boundedReader{new(thrift.CompactProtocol).NewReaderFromBytes(data), len(data)}
-	err := thrift.NewDecoder(r).Decode(v)
-	return r.BytesRead(), err
-}
-
-func (r *Reader) checkGroups(leaves int) error {
-	var rows int64
-	for _, g := range r.meta.RowGroups {
-		rows += g.NumRows
-		if g.NumRows < 0 || rows < 0 || len(g.Columns) != leaves {
-			return errors.New("a row group does not match the schema")
-		}
-	}
-	if rows != r.meta.NumRows {
-		return fmt.Errorf("the footer counts %d rows and its row groups %d", r.meta.NumRows, rows)
-	}
-	return nil
-}
-
 // Next implements table.Reader.
 func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	groups := r.meta.RowGroups
 	for r.group < len(groups) && r.at == groups[r.group].NumRows {
-		r.group, r.at = r.group+1, 0
+		r.group++
+		r.at = 0
 	}
 	if r.group == len(groups) {
 		return nil, nil
@@ -184,9 +114,17 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	if slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }) {
 		most = left // A page of lists does not say how many rows it has.
 	}
-	rows := (left-1)/((left-1)/most+1) + 1
-	r.at, r.first = from+rows, first+rows
+	rows := evenPart(left, most)
+	r.at += rows
+	r.first += rows
 	return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
+}
+
+// evenPart returns the length of the first part when rows are cut into the fewest
+// parts of at most some length. Parts of even length leave no short one at the end.
+func evenPart(rows, most int64) int64 {
+	parts := (rows-1)/most + 1
+	return (rows-1)/parts + 1
 }
 
 // memory is one worker's buffers.
@@ -214,60 +152,75 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 	for len(mem.cursors) < len(r.leaves) {
 		mem.cursors = append(mem.cursors, new(cursor))
 	}
-	each := func(row int64, do func(c *cursor, l *leaf) error) error {
-		for i, l := range r.leaves {
-			if err := table.Contain(func() error { return do(mem.cursors[i], l) }); err != nil {
-				return r.Refuse(row+1, l.name, "in the pages from this row on, %v", explain(err))
+	for i, l := range r.leaves {
+		c := mem.cursors[i]
+		err := table.Contain(func() error {
+			if err := r.openCursor(c, l, group); err != nil {
+				return err
 			}
+			return c.skip(from, &m.Scratch)
+		})
+		if err != nil {
+			return r.refusePages(first+1, l, err)
 		}
-		return nil
-	}
-	err := each(first, func(c *cursor, l *leaf) error {
-		if err := r.openCursor(c, l, group); err != nil {
-			return err
-		}
-		return c.skip(from, &m.Scratch)
-	})
-	if err != nil {
-		return err
 	}
 	for end := first + rows; first < end; {
 		m.Scratch.Reset()
+		n := evenPart(end-first, int64(table.BlockRows(r.columns)))
 		b := &mem.block
-		// Blocks of even length leave no short one at the end.
-		blocks := (end-first-1)/int64(table.BlockRows(r.columns)) + 1
-		n := int((end-first-1)/blocks + 1)
-		*b = table.Block{Len: n, Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
-		var uneven error
-		err := each(first, func(c *cursor, l *leaf) error {
-			if l.maxRep == 0 {
-				col, err := c.read(n, &m.Scratch)
-				b.Columns = append(b.Columns, col)
-				return err
-			}
-			lists := table.NewLists(l.width, n, &m.Scratch)
-			var err error
-			if l.vectorFields != nil {
-				err = c.readVectors(n, &m.Scratch, lists.AddVector)
-			} else {
-				err = c.readLists(n, &m.Scratch, lists.Add)
-			}
-			if b.Columns = lists.Append(b.Columns, l.kind, &m.Scratch); lists.Uneven >= 0 && lists.Uneven < b.Len {
-				b.Len, uneven = lists.Uneven, r.Refuse(b.RowNumber(lists.Uneven), l.name, "%s", lists.Problem)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		b.Truncate(b.Len)
-		if err := cmp.Or(emit(b), uneven); err != nil {
+		*b = table.Block{Len: int(n), Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
+		if err := r.emitBlock(b, mem.cursors, &m.Scratch, emit); err != nil {
 			return err
 		}
 		first += int64(b.Len)
 		r.Progress(int64(float64(r.size) * float64(b.Len) / float64(r.meta.NumRows)))
 	}
 	return nil
+}
+
+func (r *Reader) refusePages(row int64, l *leaf, err error) error {
+	return r.Refuse(row, l.name, "in the pages from this row on, %v", explain(err))
+}
+
+// emitBlock fills in the columns of b and emits it, or the rows before an uneven list.
+func (r *Reader) emitBlock(b *table.Block, cursors []*cursor, s *column.Scratch, emit func(*table.Block) error) error {
+	n := b.Len
+	var uneven error
+	for i, l := range r.leaves {
+		var lists *table.Lists
+		err := table.Contain(func() (err error) {
+			lists, err = cursors[i].appendColumns(b, n, s)
+			return err
+		})
+		if err != nil {
+			return r.refusePages(b.Row, l, err)
+		}
+		if err := r.CutAtUneven(b, lists, l.name); err != nil {
+			uneven = err
+		}
+	}
+	b.Truncate(b.Len)
+	if err := emit(b); err != nil {
+		return err
+	}
+	return uneven
+}
+
+// appendColumns adds the next n rows to b. For a column of lists, it returns what it made of them.
+func (c *cursor) appendColumns(b *table.Block, n int, s *column.Scratch) (lists *table.Lists, err error) {
+	if c.maxRep == 0 {
+		col, err := c.read(n, s)
+		b.Columns = append(b.Columns, col)
+		return nil, err
+	}
+	lists = table.NewLists(c.width, n, s)
+	if c.vectorFields != nil {
+		err = c.readVectors(n, s, lists.AddVector)
+	} else {
+		err = c.readLists(n, s, lists.Add)
+	}
+	b.Columns = lists.Append(b.Columns, c.kind, s)
+	return lists, err
 }
 
 // Is reports whether a file that starts with head is Parquet.

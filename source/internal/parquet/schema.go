@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -45,28 +44,14 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 			if next == len(elements) {
 				return errors.New("the schema ends early")
 			}
-			l := parent
-			l.SchemaElement = &elements[next]
+			l := parent.child(&elements[next], depth > 0, children == 1)
 			l.index = len(leaves)
 			next++
-			if l.maxRep == 0 && depth > 0 {
-				l.name += "."
-			}
-			if l.maxRep == 0 {
-				l.name += l.Name
-			}
-			if l.RepetitionType.V != format.Required {
-				l.maxDef++
-			}
-			if l.RepetitionType.V == format.Repeated {
-				l.maxRep++
-				if parent.maxRep == 0 && depth > 0 && children == 1 {
-					l.name = parent.name // This is the group that wraps a list's elements.
-				}
-			}
 			if l.NumChildren.V == 0 && l.Type.Valid {
 				leaves = append(leaves, l)
-			} else if err := walk(l, l.NumChildren.V, depth+1); err != nil {
+				continue
+			}
+			if err := walk(l, l.NumChildren.V, depth+1); err != nil {
 				return err
 			}
 		}
@@ -75,7 +60,30 @@ func readSchema(elements []format.SchemaElement) ([]leaf, error) {
 	if len(elements) == 0 {
 		return nil, errors.New("there is no schema")
 	}
-	return leaves, walk(leaf{}, elements[0].NumChildren.V, 0)
+	err := walk(leaf{}, elements[0].NumChildren.V, 0)
+	return leaves, err
+}
+
+// child returns a field of a group, with its name and levels. nested is false if the group is the root.
+func (l *leaf) child(element *format.SchemaElement, nested, onlyChild bool) leaf {
+	c := *l
+	c.SchemaElement = element
+	if element.RepetitionType.V != format.Required {
+		c.maxDef++
+	}
+	repeated := element.RepetitionType.V == format.Repeated
+	if repeated {
+		c.maxRep++
+	}
+	wrapsElements := repeated && nested && onlyChild
+	if l.maxRep > 0 || wrapsElements { // A list has one name, whatever lies inside it.
+		return c
+	}
+	if nested {
+		c.name += "."
+	}
+	c.name += element.Name
+	return c
 }
 
 func (l *leaf) converted(types ...deprecated.ConvertedType) bool {
@@ -83,7 +91,8 @@ func (l *leaf) converted(types ...deprecated.ConvertedType) bool {
 }
 
 var storedKinds = map[format.Type]column.Kind{
-	format.Boolean: column.Bool, format.Int32: column.Int32, format.Int64: column.Int64, format.Float: column.Float32, format.Double: column.Float64,
+	format.Boolean: column.Bool, format.Int32: column.Int32, format.Int64: column.Int64,
+	format.Float: column.Float32, format.Double: column.Float64,
 	format.ByteArray: column.String, format.FixedLenByteArray: column.String, format.Int96: column.String,
 }
 
@@ -104,9 +113,10 @@ func (l *leaf) choose(use table.Use) error {
 	}
 	integer, _ := l.LogicalType.Value.(*format.IntType)
 	if integer != nil && !integer.IsSigned || l.converted(deprecated.Uint32, deprecated.Uint64) {
-		l.stored = cmp.Or(map[column.Kind]column.Kind{column.Int32: column.Uint32, column.Int64: column.Uint64}[l.stored], l.stored)
+		l.stored = unsigned(l.stored)
 	}
-	l.kind, l.width = l.stored, 1
+	l.kind = l.stored
+	l.width = 1
 	l.convert = l.converter(use)
 	if l.convert != nil {
 		return table.Contain(func() error {
@@ -115,6 +125,16 @@ func (l *leaf) choose(use table.Use) error {
 		})
 	}
 	return nil
+}
+
+func unsigned(kind column.Kind) column.Kind {
+	switch kind {
+	case column.Int32:
+		return column.Uint32
+	case column.Int64:
+		return column.Uint64
+	}
+	return kind
 }
 
 // converter returns how to turn stored values into what they stand for, or nil.
@@ -177,6 +197,8 @@ func julianTimes(c column.Column, use table.Use) column.Column {
 	values := column.As[string](c)
 	return table.TimesOf(len(values), false, use, func(i int) time.Time {
 		b := []byte(values[i])
-		return time.Unix((int64(int32(binary.LittleEndian.Uint32(b[8:])))-unixEpoch)*86400, int64(binary.LittleEndian.Uint64(b)))
+		day := int64(int32(binary.LittleEndian.Uint32(b[8:])))
+		nanoseconds := int64(binary.LittleEndian.Uint64(b))
+		return time.Unix((day-unixEpoch)*86400, nanoseconds)
 	})
 }

@@ -97,7 +97,7 @@ func decodeBools(enc format.Encoding, data []byte, count int) (column.Column, er
 	case enc == format.Plain:
 		count = min(count, 8*len(data))
 	case enc == format.RLE && len(data) >= 4:
-		runs.data, runs.groups = data[4:], 0
+		runs = hybrid{data: data[4:], width: 1}
 	default:
 		return column.Column{}, fmt.Errorf("booleans are in encoding %v", enc)
 	}
@@ -120,7 +120,8 @@ func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, e
 	var text []byte
 	var offsets []uint32
 	var err error
-	if size := int(l.TypeLength.V); l.Type.V != format.ByteArray {
+	if l.Type.V != format.ByteArray {
+		size := int(l.TypeLength.V)
 		if l.Type.V == format.Int96 {
 			size = 12
 		}

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"math"
 	"strings"
 
@@ -23,11 +22,13 @@ func withVectors(leaves []leaf) []leaf {
 		kind, hasType := byName[name+".type"]
 		size, hasSize := byName[name+".size"]
 		indices, hasIndices := byName[name+".indices"]
-		if isValues && hasType && hasSize && hasIndices && l.maxRep == 1 && kind.maxRep == 0 && size.maxRep == 0 && kind.Type.V != format.ByteArray {
+		hasFields := isValues && hasType && hasSize && hasIndices
+		oneList := l.maxRep == 1 && kind.maxRep == 0 && size.maxRep == 0
+		if hasFields && oneList && kind.Type.V != format.ByteArray {
 			l.vectorFields = []leaf{kind, size, indices}
-			whole := l
-			whole.name = name
-			all = append(all, whole)
+			vector := l
+			vector.name = name
+			all = append(all, vector)
 		}
 		all = append(all, l)
 	}
@@ -37,20 +38,24 @@ func withVectors(leaves []leaf) []leaf {
 // readVectors gives add the next n vectors.
 func (c *cursor) readVectors(n int, s *column.Scratch, add func(table.Vector)) error {
 	defer s.Rewind(s.Used())
-	types, typesErr := c.fields[0].readNumbers(n, s)
-	sizes, sizesErr := c.fields[1].readNumbers(n, s)
-	if err := cmp.Or(typesErr, sizesErr); err != nil {
+	types, err := c.fields[0].readNumbers(n, s)
+	if err != nil {
+		return err
+	}
+	sizes, err := c.fields[1].readNumbers(n, s)
+	if err != nil {
 		return err
 	}
 	indices := c.fields[2]
 	for row := range n {
 		v := table.Vector{Type: types[row], Size: sizes[row]}
-		err := c.readLists(1, s, func(list []float64) { v.Values = list })
-		if err == nil && indices.maxRep > 0 { // A field that is always null may have lost its type.
-			err = indices.readLists(1, s, func(list []float64) { v.Indices = list })
-		}
-		if err != nil {
+		if err := c.readLists(1, s, func(list []float64) { v.Values = list }); err != nil {
 			return err
+		}
+		if indices.maxRep > 0 { // A field that is always null may have lost its type.
+			if err := indices.readLists(1, s, func(list []float64) { v.Indices = list }); err != nil {
+				return err
+			}
 		}
 		if isEmpty(v.Indices) && isEmpty(v.Values) {
 			v.Indices, v.Values = nil, nil

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"cmp"
 	"strings"
 	"unsafe"
 
@@ -15,53 +14,85 @@ type Cell struct {
 	Present bool
 }
 
-// ByLine returns a Splitter's Parse for a format whose rows are lines of width
-// cells. row fills in the cells of a line that is not blank, or says that it is no
-// row. finish, if set, completes each block.
-func (r *Splitter) ByLine(width int, row func(line string, number int64, cells []Cell) (isRow bool, err error),
-	finish func(*table.Block)) func(*table.Memory, []byte, int64, int, func(*table.Block) error) error {
-	return func(m *table.Memory, text []byte, number int64, lines int, emit func(*table.Block) error) (err error) {
-		rest := unsafe.String(unsafe.SliceData(text), len(text))
-		cells := make([]Cell, width)
-		for room := min(lines, table.BlockRows(width)); rest != "" && err == nil; {
-			m.Scratch.Reset()
-			texts := column.Take[string](&m.Scratch, width*room)
-			missing := column.Take[bool](&m.Scratch, width*room)
-			b := table.Block{Rows: column.Take[int64](&m.Scratch, room)}
-			for ; rest != "" && b.Len < room && err == nil; number++ {
-				var line string
-				line, rest, _ = strings.Cut(rest, string(rune(r.EOL)))
-				isRow := false
-				clear(cells)
-				if strings.TrimSpace(line) != "" {
-					isRow, err = row(line, number, cells)
-				}
-				if !isRow || err != nil {
-					continue
-				}
-				for k, cell := range cells {
-					texts[k*room+b.Len] = cell.Text
-					missing[k*room+b.Len] = !cell.Present
-				}
-				b.Rows[b.Len] = number
-				b.Len++
-			}
-			if b.Len == 0 {
-				continue
-			}
-			for k := range width {
-				c := column.Of(texts[k*room:][:b.Len])
-				c.Missing = missing[k*room:][:b.Len]
-				b.Columns = append(b.Columns, c)
-			}
-			b.Row = b.Rows[0]
-			if finish != nil {
-				finish(&b)
-			}
-			err = cmp.Or(emit(&b), err)
+// A RowFunc fills in the cells of a line that is not blank, or says that it is no row.
+type RowFunc func(line string, number int64, cells []Cell) (isRow bool, err error)
+
+// ByLine returns a Splitter's Parse for a format whose rows are lines of width cells. finish, if set, completes each block.
+func (r *Splitter) ByLine(width int, row RowFunc, finish func(*table.Block)) ParseFunc {
+	return func(m *table.Memory, text []byte, number int64, lines int, emit func(*table.Block) error) error {
+		p := lineParser{
+			rest:   unsafe.String(unsafe.SliceData(text), len(text)),
+			eol:    string(rune(r.EOL)),
+			number: number,
+			row:    row,
+			cells:  make([]Cell, width),
 		}
-		return err
+		room := min(lines, table.BlockRows(width))
+		for p.rest != "" {
+			m.Scratch.Reset()
+			b, badRow := p.block(room, &m.Scratch)
+			if b.Len > 0 {
+				if finish != nil {
+					finish(b)
+				}
+				if err := emit(b); err != nil {
+					return err
+				}
+			}
+			if badRow != nil {
+				return badRow
+			}
+		}
+		return nil
 	}
+}
+
+// A lineParser goes through the lines of one task.
+type lineParser struct {
+	rest, eol string
+	number    int64 // of the first line of rest
+	row       RowFunc
+	cells     []Cell
+}
+
+// block returns the next rows, up to room of them or to a bad one.
+func (p *lineParser) block(room int, s *column.Scratch) (b *table.Block, badRow error) {
+	width := len(p.cells)
+	texts := column.Take[string](s, width*room)
+	missing := column.Take[bool](s, width*room)
+	b = &table.Block{Rows: column.Take[int64](s, room)}
+	for ; p.rest != "" && b.Len < room; p.number++ {
+		var line string
+		line, p.rest, _ = strings.Cut(p.rest, p.eol)
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		clear(p.cells)
+		isRow, err := p.row(line, p.number, p.cells)
+		if err != nil {
+			badRow = err
+			break
+		}
+		if !isRow {
+			continue
+		}
+		for k, cell := range p.cells {
+			texts[k*room+b.Len] = cell.Text
+			missing[k*room+b.Len] = !cell.Present
+		}
+		b.Rows[b.Len] = p.number
+		b.Len++
+	}
+	if b.Len == 0 {
+		return b, badRow
+	}
+	for k := range width {
+		c := column.Of(texts[k*room:][:b.Len])
+		c.Missing = missing[k*room:][:b.Len]
+		b.Columns = append(b.Columns, c)
+	}
+	b.Row = b.Rows[0]
+	return b, badRow
 }
 
 // NoHeader is the argument of Start for a format that has none.

@@ -43,6 +43,9 @@ func ReadError(path string, err error) error {
 	return fmt.Errorf("%s: %w; if the file is damaged or cut short, write or copy it again", path, err)
 }
 
+// A ParseFunc emits the rows of text, which is whole records on the given number of lines.
+type ParseFunc func(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error
+
 // A Splitter is the table.Reader of a text format.
 type Splitter struct {
 	table.Request
@@ -50,8 +53,7 @@ type Splitter struct {
 	EOL byte
 	// WholeRecords returns the length of the complete records in text, which starts at one.
 	WholeRecords func(text []byte) int
-	// Parse emits the rows of text, which is whole records on the given number of lines.
-	Parse func(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error
+	Parse        ParseFunc
 
 	offset int64
 	head   []byte // read from the stream, and not yet given out
@@ -132,14 +134,7 @@ func (r *Splitter) Next(m *table.Memory) (table.Task, error) {
 	block := mem.Block[headroom:][:n]
 	var readErr error
 	if r.File == nil {
-		kept := copy(block, r.head)
-		more, err := r.fill(block[kept:], kept > 0)
-		r.done = errors.Is(err, io.EOF)
-		if err != nil && !r.done {
-			// The rows before the failure may hold an earlier error.
-			r.done, readErr = true, ReadError(r.Path, err)
-		}
-		block, r.head = block[:kept+more], nil
+		block, readErr = r.readStream(block)
 	}
 	from := r.link
 	to := make(chan handover, 1)
@@ -163,21 +158,45 @@ func (r *Splitter) Next(m *table.Memory) (table.Task, error) {
 	}, nil
 }
 
-// fill is io.ReadFull, except that it tells a stream's own errors from its end.
-// When following, it waits only if it has nothing to pass on.
-func (r *Splitter) fill(buf []byte, started bool) (n int, err error) {
-	for n < len(buf) && err == nil && (!r.Follow || n == 0 && !started) {
-		var more int
-		more, err = r.Stream.Read(buf[n:])
+// readStream returns the part of block that it filled, also on a failure, since those rows may hold an earlier error.
+func (r *Splitter) readStream(block []byte) ([]byte, error) {
+	n := copy(block, r.head)
+	r.head = nil
+	for n < len(block) {
+		if r.Follow && n > 0 { // Wait only if there is nothing to pass on.
+			break
+		}
+		more, err := r.Stream.Read(block[n:])
 		n += more
+		if err == nil {
+			continue
+		}
+		r.done = true
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		return block[:n], ReadError(r.Path, err)
 	}
-	return n, err
+	return block[:n], nil
+}
+
+// prepend returns a block with the unfinished record that comes before it.
+func prepend(mem *table.Buffers, unfinished, block []byte) []byte {
+	if len(unfinished) <= headroom {
+		text := mem.Block[headroom-len(unfinished) : headroom+len(block)]
+		copy(text, unfinished)
+		return text
+	}
+	mem.Joined = append(mem.Joined[:0], unfinished...)
+	mem.Joined = append(mem.Joined, block...)
+	return mem.Joined
 }
 
 // records returns the whole records that end in block, the line of the first and
 // the count of lines. It takes the start of the first from the task before, and
 // hands what is left to the task after.
-func (r *Splitter) records(mem *table.Buffers, block []byte, last bool, from, to chan handover) (text []byte, line int64, lines int, err error) {
+func (r *Splitter) records(mem *table.Buffers, block []byte, last bool,
+	from, to chan handover) (text []byte, line int64, lines int, err error) {
 	if last {
 		block = append(block, r.EOL)
 	}
@@ -190,13 +209,7 @@ func (r *Splitter) records(mem *table.Buffers, block []byte, last bool, from, to
 	if !ok {
 		return nil, 0, 0, nil // That task failed, and says why.
 	}
-	if len(before.rest) <= headroom {
-		text = mem.Block[headroom-len(before.rest) : headroom+len(block)]
-		copy(text, before.rest)
-	} else {
-		mem.Joined = append(append(mem.Joined[:0], before.rest...), block...)
-		text = mem.Joined
-	}
+	text = prepend(mem, before.rest, block)
 	first += len(before.rest)
 	if first > len(before.rest) && r.WholeRecords(text[:first]) == first {
 		end += len(before.rest)
@@ -214,8 +227,10 @@ func (r *Splitter) records(mem *table.Buffers, block []byte, last bool, from, to
 	default:
 		to <- after
 	}
-	if last && end >= 2 && text[end-1] == r.EOL && text[end-2] == r.EOL && err == nil {
-		end, lines = end-1, lines-1 // The line break added above was not needed.
+	endsBlank := end >= 2 && text[end-1] == r.EOL && text[end-2] == r.EOL
+	if last && endsBlank && err == nil { // The line break added above was not needed.
+		end--
+		lines--
 	}
 	return text[:end], before.line, lines, err
 }

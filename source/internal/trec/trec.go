@@ -19,36 +19,44 @@ import (
 
 // A layout is the fields of a line.
 type layout struct {
-	names []string
-	value int  // the field of the score or grade, which is the last that a line needs
-	exact bool // no further field may follow
-	words string
+	names       []string
+	value       int    // the field of the score or grade, which is the last that a line needs
+	exact       bool   // no further field may follow
+	description string // for messages
 }
 
 var (
 	trecRun = layout{
-		names: []string{"query", "iteration", "doc", "rank", "pred", "tag"},
-		value: 4,
-		words: "a run has: query Q0 doc rank score tag",
+		names:       []string{"query", "iteration", "doc", "rank", "pred", "tag"},
+		value:       4,
+		description: "a run has: query Q0 doc rank score tag",
 	}
 	shortRun = layout{
-		names: []string{"query", "doc", "rank"},
-		value: 2,
-		exact: true,
-		words: "this run starts with three fields: query doc rank",
+		names:       []string{"query", "doc", "rank"},
+		value:       2,
+		exact:       true,
+		description: "this run starts with three fields: query doc rank",
 	}
-	trecJudgements = layout{names: []string{"query", "iteration", "doc", "label"}, value: 3, words: "judgements have: query 0 doc grade"}
+	trecJudgements = layout{
+		names:       []string{"query", "iteration", "doc", "label"},
+		value:       3,
+		description: "judgements have: query 0 doc grade",
+	}
 	beirJudgements = layout{
-		names: []string{"query", "doc", "label"},
-		value: 2,
-		exact: true,
-		words: "the header has: query-id corpus-id score",
+		names:       []string{"query", "doc", "label"},
+		value:       2,
+		exact:       true,
+		description: "the header has: query-id corpus-id score",
 	}
 )
 
+func hasFlag(wants []table.Want, flag string) bool {
+	return slices.ContainsFunc(wants, func(w table.Want) bool { return w.Flag == flag })
+}
+
 // layoutOf goes by the first line. The file holds judgements if a label is wanted.
 func layoutOf(first []string, wants []table.Want) *layout {
-	judgements := slices.ContainsFunc(wants, func(w table.Want) bool { return w.Flag == "--label" })
+	judgements := hasFlag(wants, "--label")
 	switch {
 	case judgements && slices.Equal(first, table.BEIRHeader):
 		return &beirJudgements
@@ -122,8 +130,7 @@ type reader struct {
 // Open returns a reader of a run, or of judgements if a label is wanted.
 func Open(req table.Request, in text.Input) (table.Reader, error) {
 	r := &reader{Splitter: text.Splitter{Request: req, Input: in}}
-	if slices.ContainsFunc(req.Wants, func(w table.Want) bool { return w.Flag == "--label" }) &&
-		slices.ContainsFunc(req.Wants, func(w table.Want) bool { return w.Flag == "--pred" }) {
+	if hasFlag(req.Wants, "--label") && hasFlag(req.Wants, "--pred") {
 		return nil, fmt.Errorf("%s: a TREC run has no labels; name the file of judgements with --qrels", req.Path)
 	}
 	r.Parse = r.ByLine(len(req.Wants), r.row, nil)
@@ -142,7 +149,7 @@ func (r *reader) chooseLayout(start []byte) (skip int, final bool, err error) {
 	}
 	r.indexes, err = r.find(r.Wants)
 	if err != nil {
-		err = fmt.Errorf("%s; %w", r.words, err)
+		err = fmt.Errorf("%s; %w", r.description, err)
 	}
 	return skip, first != nil, err
 }
@@ -155,11 +162,12 @@ func (r *reader) row(line string, number int64, cells []text.Cell) (bool, error)
 			return false, nil
 		}
 		if fields[i] == "" && i <= r.value {
-			return false, r.Refuse(number, name, "the line ends before this field; complete it, since %s", r.words)
+			return false, r.Refuse(number, name, "the line ends before this field; complete it, since %s", r.description)
 		}
 	}
 	if r.exact && strings.TrimSpace(line) != "" {
-		return false, r.Refuse(number, "", "the line has more than %d fields; give every line as many, since %s", len(r.names), r.words)
+		return false, r.Refuse(number, "", "the line has more than %d fields; give every line as many, since %s",
+			len(r.names), r.description)
 	}
 	for k, i := range r.indexes {
 		cells[k] = text.Cell{Text: fields[i], Present: fields[i] != ""}

@@ -93,8 +93,13 @@ func (s shown) text(value string, from1904 bool) string {
 		return value
 	}
 	days, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return value
+	}
+	inRange := days >= 0 && days < lastDay+1
 	// A time of day is less than one day, unless its format hides a date.
-	if err != nil || !(days >= 0 && days < lastDay+1) || s == timeOfDay && days < 366 || days < 1 && !from1904 {
+	onlyTime := s == timeOfDay && days < 366 || days < 1 && !from1904
+	if !inRange || onlyTime {
 		return value
 	}
 	start := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)

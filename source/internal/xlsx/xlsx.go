@@ -31,17 +31,20 @@ type richText struct {
 func (t richText) String() string { return t.Plain + strings.Join(t.Runs, "") }
 
 type row struct {
-	Number int `xml:"r,attr"`
-	Cells  []struct {
-		Place  string   `xml:"r,attr"`
-		Type   string   `xml:"t,attr"`
-		Style  int      `xml:"s,attr"`
-		Value  string   `xml:"v"`
-		Inline richText `xml:"is"`
-	} `xml:"c"`
+	Number int    `xml:"r,attr"`
+	Cells  []cell `xml:"c"`
 }
 
-type sheet struct {
+type cell struct {
+	Place  string   `xml:"r,attr"`
+	Type   string   `xml:"t,attr"`
+	Style  int      `xml:"s,attr"`
+	Value  string   `xml:"v"`
+	Inline richText `xml:"is"`
+}
+
+// A csvReader writes a sheet's rows as they are asked for.
+type csvReader struct {
 	*Book
 	decoder *xml.Decoder
 	line    int // the last one written
@@ -75,11 +78,7 @@ func Open(file io.ReaderAt, size int64) (*Book, error) {
 		return nil, errors.New("this is not an .xlsx workbook, or it is cut short or has a password; save it again as .xlsx")
 	}
 	b := &Book{archive: archive}
-	parts, err := b.readLinks()
-	if err == nil {
-		err = b.readSheets(parts)
-	}
-	if err != nil {
+	if err := b.readSheets(); err != nil {
 		return nil, fmt.Errorf("the workbook cannot be read (%w); save it again as .xlsx, or as CSV", err)
 	}
 	return b, nil
@@ -112,7 +111,7 @@ func (b *Book) readLinks() (parts map[string]string, err error) {
 			err = decode(b.archive, target, &shared)
 		case "styles":
 			err = decode(b.archive, target, &styles)
-		case "chartsheet":
+		case "chartsheet": // It has no cells.
 		default:
 			parts[link.ID] = target
 		}
@@ -125,7 +124,11 @@ func (b *Book) readLinks() (parts map[string]string, err error) {
 	return parts, nil
 }
 
-func (b *Book) readSheets(parts map[string]string) error {
+func (b *Book) readSheets() error {
+	parts, err := b.readLinks()
+	if err != nil {
+		return err
+	}
 	var book struct {
 		Properties struct {
 			From1904 bool `xml:"date1904,attr"`
@@ -142,12 +145,14 @@ func (b *Book) readSheets(parts map[string]string) error {
 	b.from1904 = book.Properties.From1904
 	for _, s := range book.Sheets {
 		part, ok := parts[s.ID]
-		switch {
-		case !ok:
-		case s.State == "" || s.State == "visible":
+		if !ok {
+			continue
+		}
+		if s.State == "" || s.State == "visible" {
 			b.Visible = Sheet{s.Name, part}
 			return nil
-		case b.Hidden == nil:
+		}
+		if b.Hidden == nil {
 			b.Hidden = &Sheet{s.Name, part}
 		}
 	}
@@ -156,12 +161,8 @@ func (b *Book) readSheets(parts map[string]string) error {
 
 // CSV returns a sheet's rows.
 func (b *Book) CSV(which Sheet) (io.Reader, error) {
-	s := &sheet{Book: b}
-	err := s.measure(which.part)
-	if err == nil {
-		s.decoder, err = open(b.archive, which.part)
-	}
-	if err != nil {
+	s := &csvReader{Book: b}
+	if err := s.start(which.part); err != nil {
 		return nil, fmt.Errorf("the workbook's sheet %.40q cannot be read (%w); save it again as .xlsx, or as CSV", which.Name, err)
 	}
 	return s, nil
@@ -192,33 +193,49 @@ func decode(archive *zip.Reader, name string, v any) error {
 // widthRows is how many rows set the width. They hold the header; cells further right have no name.
 const widthRows = 100
 
-func (s *sheet) measure(part string) (err error) {
-	probe := sheet{Book: s.Book}
-	probe.decoder, err = open(s.archive, part)
-	for i := 0; i < widthRows && err == nil; i++ {
-		var cells []string
-		cells, _, err = probe.next()
-		s.width = max(s.width, len(cells))
+// start measures the sheet, and then opens it again at its first row.
+func (s *csvReader) start(part string) (err error) {
+	err = s.measure(part)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
 	}
-	if errors.Is(err, io.EOF) {
-		return nil
-	}
+	s.decoder, err = open(s.archive, part)
 	return err
 }
 
-// next returns the next row, up to its last cell that is not empty, and its number.
-func (s *sheet) next() (cells []string, number int, err error) {
-	var r row
-	for found := false; !found; {
+func (s *csvReader) measure(part string) (err error) {
+	s.decoder, err = open(s.archive, part)
+	if err != nil {
+		return err
+	}
+	for range widthRows {
+		cells, _, err := s.next()
+		if err != nil {
+			return err
+		}
+		s.width = max(s.width, len(cells))
+	}
+	return nil
+}
+
+func (s *csvReader) decodeRow(r *row) error {
+	for {
 		token, err := s.decoder.Token()
+		if err != nil {
+			return err
+		}
 		start, ok := token.(xml.StartElement)
 		if ok && start.Name.Local == "row" {
-			found = true
-			err = s.decoder.DecodeElement(&r, &start)
+			return s.decoder.DecodeElement(r, &start)
 		}
-		if err != nil {
-			return nil, 0, err
-		}
+	}
+}
+
+// next returns the next row, up to its last cell that is not empty, and its number.
+func (s *csvReader) next() (cells []string, number int, err error) {
+	var r row
+	if err := s.decodeRow(&r); err != nil {
+		return nil, 0, err
 	}
 	at := -1
 	for _, c := range r.Cells {
@@ -226,25 +243,38 @@ func (s *sheet) next() (cells []string, number int, err error) {
 		if c.Place != "" {
 			at = columnOf(c.Place)
 		}
-		value := c.Value
-		switch i, err := strconv.Atoi(value); {
-		case at < len(cells) || at >= maxColumns || c.Type == "s" && value != "" && (err != nil || i < 0 || i >= len(s.shared)):
+		value, ok := s.text(c)
+		if !ok || at < len(cells) || at >= maxColumns {
 			return nil, 0, fmt.Errorf("cell %.12q does not decode", c.Place)
-		case c.Type == "s" && value != "":
-			value = s.shared[i].String()
-		case c.Type == "inlineStr":
-			value = c.Inline.String()
-		case c.Type == "b":
-			value = strconv.FormatBool(i != 0)
-		case (c.Type == "" || c.Type == "n") && c.Style >= 0 && c.Style < len(s.styles):
-			value = s.styles[c.Style].text(value, s.from1904)
 		}
 		value = strings.TrimSpace(value)
-		if value != "" {
-			cells = append(append(cells, make([]string, at-len(cells))...), value)
+		if value == "" {
+			continue
 		}
+		cells = append(cells, make([]string, at-len(cells))...)
+		cells = append(cells, value)
 	}
 	return cells, r.Number, nil
+}
+
+// text returns what a cell holds, or false if it points to no shared string.
+func (b *Book) text(c cell) (string, bool) {
+	switch {
+	case c.Type == "s" && c.Value != "":
+		i, err := strconv.Atoi(c.Value)
+		if err != nil || i < 0 || i >= len(b.shared) {
+			return "", false
+		}
+		return b.shared[i].String(), true
+	case c.Type == "inlineStr":
+		return c.Inline.String(), true
+	case c.Type == "b":
+		i, _ := strconv.Atoi(c.Value) // What is no number is false.
+		return strconv.FormatBool(i != 0), true
+	case (c.Type == "" || c.Type == "n") && c.Style >= 0 && c.Style < len(b.styles):
+		return b.styles[c.Style].text(c.Value, b.from1904), true
+	}
+	return c.Value, true
 }
 
 // columnOf returns the column, from 0, of a place such as AB12.
@@ -259,30 +289,37 @@ func columnOf(place string) int {
 // quoting also keeps a cell on one line, so that a line's number is its row's.
 var quoting = strings.NewReplacer(`"`, `""`, "\n", "\u2424", "\r", "\u240d")
 
-func (s *sheet) Read(p []byte) (int, error) {
+func (s *csvReader) Read(p []byte) (int, error) {
 	for s.out.Len() < len(p) && s.err == nil {
-		var cells []string
-		var number int
-		cells, number, s.err = s.next()
-		if number > maxRows {
-			s.err = fmt.Errorf("row %d is past the last that a sheet can have", number)
-		}
-		if s.err != nil {
-			break
-		}
-		for s.line++; s.line < number; s.line++ {
-			s.out.WriteByte('\n')
-		}
-		for i := 0; i < s.width && len(cells) > 0; i++ {
-			s.out.WriteString(","[:min(i, 1)])
-			if i < len(cells) && cells[i] != "" {
-				s.out.WriteString(`"` + quoting.Replace(cells[i]) + `"`)
-			}
-		}
-		s.out.WriteByte('\n')
+		s.err = s.writeRow()
 	}
 	if s.out.Len() == 0 {
 		return 0, s.err
 	}
 	return s.out.Read(p)
+}
+
+// writeRow writes the next row, after a blank line for each that the sheet leaves out.
+func (s *csvReader) writeRow() error {
+	cells, number, err := s.next()
+	if err != nil {
+		return err
+	}
+	if number > maxRows {
+		return fmt.Errorf("row %d is past the last that a sheet can have", number)
+	}
+	s.line++
+	for ; s.line < number; s.line++ {
+		s.out.WriteByte('\n')
+	}
+	for i := 0; i < s.width && len(cells) > 0; i++ {
+		if i > 0 {
+			s.out.WriteByte(',')
+		}
+		if i < len(cells) && cells[i] != "" {
+			s.out.WriteString(`"` + quoting.Replace(cells[i]) + `"`)
+		}
+	}
+	s.out.WriteByte('\n')
+	return nil
 }
