@@ -66,3 +66,9 @@ func TestALaterStretchIsSampled(t *testing.T) {
 		t.Error("no pair was found")
 	}
 }
+
+func TestSameName(t *testing.T) {
+	if !SameName(" Score", "score ") || SameName("score", "score.") {
+		t.Error("only case and padding may differ")
+	}
+}

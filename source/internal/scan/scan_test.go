@@ -1,0 +1,71 @@
+package scan
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/internal/table/tabletest"
+)
+
+func read(t *testing.T, threads int, names ...string) ([]string, error) {
+	t.Helper()
+	files, _, err := paths.Expand([]string{"."})
+	must(t, err)
+	req := Request{Request: tabletest.Request(table.Wants(table.Text, "", names...))}
+	req.Threads = threads
+	var mu sync.Mutex
+	var rows []string
+	err = Blocks(t.Context(), files, req, func(_ int, b *table.Block) error {
+		mu.Lock()
+		defer mu.Unlock()
+		rows = append(rows, tabletest.Rows(b)...)
+		return nil
+	})
+	return rows, err
+}
+
+func TestFormatsAndPartitions(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, err := io.WriteString(w, `{"y":7}`)
+	must(t, err)
+	must(t, w.Close())
+	writeFiles(t, map[string]string{"day=1/a.tsv": "x\ty\n4\t5\n", "day=2/no-extension": packed.String()})
+	rows, err := read(t, 1, "day", "y")
+	must(t, err)
+	tabletest.Check(t, strings.Join(rows, " | "), "2: 1 5 | 1: 2 7")
+}
+
+func TestEarliestErrorWins(t *testing.T) {
+	writeFiles(t, map[string]string{"a.csv": "y\n1\n", "b.csv": "y\n1\n1,2\n", "c.csv": "other\n1\n"})
+	for range 20 {
+		_, err := read(t, 4, "y")
+		tabletest.Check(t, fmt.Sprint(err), "b.csv:3: the row has 2 cells…")
+	}
+}
+
+// writeFiles makes the files in a new folder, and goes there.
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		must(t, os.WriteFile(name, []byte(content), 0o600))
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

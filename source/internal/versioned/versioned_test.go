@@ -1,0 +1,56 @@
+package versioned
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/assay-eval/assay/internal/paths"
+)
+
+func TestCurrent(t *testing.T) {
+	const log = "/_delta_log/00000000000000000000.json"
+	writeFiles(t, map[string]string{
+		"appended" + log: `{"add":{"path":"a.parquet"}}`, "appended/a.parquet": "x", "appended/stray.parquet": "x",
+		"changed" + log: `{"remove":{"path":"a.parquet"}}`, "changed/a.parquet": "x",
+		"hudi/.hoodie/x": "x", "hudi/a.parquet": "x",
+	})
+	for _, tc := range []struct{ given, kept, said string }{
+		{"appended", "a.parquet", "does not list"},
+		{"changed", "", "more than appends"},
+		{"changed/a.parquet", "a.parquet", "no current part"},
+		{"hudi", "", "in the Hudi format"},
+	} {
+		files, _, err := paths.Expand([]string{tc.given})
+		must(t, err)
+		var kept, said string
+		files, err = Current(files, nil, func(notice string) { said += notice })
+		if err != nil {
+			said += err.Error()
+		}
+		for _, f := range files {
+			kept += filepath.Base(f.Path)
+		}
+		if kept != tc.kept || !strings.Contains(said, tc.said) {
+			t.Errorf("%s: kept %q and said %q, want %q and %q", tc.given, kept, said, tc.kept, tc.said)
+		}
+	}
+}
+
+// writeFiles makes the files in a new folder, and goes there.
+func writeFiles(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
+		must(t, os.WriteFile(name, []byte(content), 0o600))
+	}
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
