@@ -110,3 +110,13 @@ func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
 		}
 	}
 }
+
+// Ensure returns *table, which it first makes n zeros if it is empty. A table thus costs nothing until it is used.
+func Ensure[T any](table *[]T, n int) []T {
+	if cap(*table) < n {
+		*table = make([]T, n)
+	} else if len(*table) == 0 {
+		*table = Zeroed(*table, n)
+	}
+	return *table
+}

@@ -137,7 +137,7 @@ func (n *node) readDeviceCurve(ctx context.Context, t state.DeviceTable, q state
 	if err != nil {
 		return err
 	}
-	curve, err := ordered.Curve(means)
+	curve, err := state.CurveOf(ordered, means)
 	if err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (n *node) readDeviceGroups(ctx context.Context, t state.DeviceTable, q stat
 		return err
 	}
 	totals := make([][]state.Exact, means.Threads)
-	err = ordered.Walk(ctx, means, q.Depth, func(worker int, group *state.Group) { f.fold(score, group, f.workerTotals(totals, worker)) })
+	err = state.WalkOrdered(ctx, ordered, means, q.Depth, func(worker int, group *state.Group) { f.fold(score, group, f.workerTotals(totals, worker)) })
 	all := f.merged(totals)
 	for _, i := range f.byColumn[score] {
 		values[n.readers[i].slot] = n.readers[i].groupValue(f.of(i, all))

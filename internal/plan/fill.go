@@ -72,7 +72,7 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			g, ok := s.states[i].(*state.Groups)
 			if ok && n.sealed && w.seals && in.IDs.Keys != nil {
 				f := w.folder(n)
-				g.AddAdjacent(in, &w.work, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
+				g.AddAdjacent(in, &w.work, &w.sealer, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
 			} else if in.Len > 0 {
 				s.states[i].Add(in, &w.work)
 			}

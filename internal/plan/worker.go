@@ -90,6 +90,7 @@ type Worker struct {
 
 	plan    *Plan
 	work    state.Work
+	sealer  state.Sealer
 	folders map[*node]*folder
 
 	rows, where Table // as converted so far

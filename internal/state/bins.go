@@ -97,13 +97,6 @@ func (e binEntries) collect() []Bin {
 	return bins
 }
 
-func weightAt(weight []float64, i int) float64 {
-	if len(weight) == 0 {
-		return 1
-	}
-	return weight[i]
-}
-
 // Up yields the bins that have weight, from the lowest.
 func (b *Bins) Up() iter.Seq[Bin] { return b.walk(false) }
 

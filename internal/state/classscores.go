@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // MaxPairedClasses bounds the pairs of classes, each of which is a curve.
@@ -53,10 +54,6 @@ func (s *ClassScores) Add(in *Input, w *Work) {
 		}
 		w.Scratch.Rewind(used)
 	}
-}
-
-func (e classed) pick(rows []uint32, s *column.Scratch) classed {
-	return classed{s.Pick(column.Of(e.class), rows).Bytes(), s.Pick(e.score, rows), PickWeights(e.weight, rows, s)}
 }
 
 func (s *ClassScores) addPaired(in *Input, labels []float64, class []uint8, w *Work) {
@@ -133,4 +130,18 @@ func (s *ClassScores) Read(ctx context.Context, means Means) ([]ClassPairs, erro
 		all = append(all, p)
 	}
 	return all, nil
+}
+
+// Save implements State.
+func (s *ClassScores) Save(w *wire.Writer) {
+	for i := range s.parts {
+		s.parts[i].Save(w)
+	}
+}
+
+// Load implements State.
+func (s *ClassScores) Load(r *wire.Reader, w *Work) {
+	for i := range s.parts {
+		s.parts[i].Load(r, w)
+	}
 }

@@ -1,8 +1,6 @@
 package state
 
 import (
-	"iter"
-
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 )
@@ -27,19 +25,6 @@ func (g *Group) byScore() []item {
 	}
 	g.sorter.sort(g.order)
 	return g.order
-}
-
-// tiersOf yields each stretch of items with one key.
-func tiersOf(items []item) iter.Seq[[]item] {
-	return func(yield func([]item) bool) {
-		for from, to := 0, 0; from < len(items); from = to {
-			for to++; to < len(items) && items[to].key == items[from].key; to++ {
-			}
-			if !yield(items[from:to]) {
-				return
-			}
-		}
-	}
 }
 
 // InOrder gives visit the rows, by rising key of their labels and then by rising

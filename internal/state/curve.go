@@ -6,21 +6,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/parallel"
-	"github.com/assay-eval/assay/internal/spill"
 )
-
-// Means is what reading a state may use.
-type Means struct {
-	Threads int
-	Store   *spill.Store
-	// Sharing is how many workers share the budget, if more than Threads do.
-	Sharing int
-}
-
-func (m Means) work() int64 { return m.Store.Work(max(m.Threads, m.Sharing)) }
-
-// alone is the means of one of m's workers.
-func (m Means) alone() Means { return Means{1, m.Store, max(m.Threads, m.Sharing)} }
 
 // A Curve is the scores as formulas read them: ranges from the highest down,
 // each knowing the weight above it, so that they can be folded in any order.
@@ -38,9 +24,6 @@ type Curve struct {
 	whole     bool
 	means     Means
 }
-
-// rowsPerThread is the least work that repays starting a goroutine.
-const rowsPerThread = 1 << 14
 
 // Read returns the curve of the rows.
 func (s *Scores) Read(ctx context.Context, means Means) (*Curve, error) {
@@ -149,4 +132,28 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		walkers[i].release()
 	}
 	return counter, err
+}
+
+// NewPairCounter returns an empty counter for the curve's rows.
+func (c *Curve) NewPairCounter() PairCounter { return newPairCounter(c.Total, c.whole) }
+
+// WalkInOrder gives visit every cut from the highest down, in the caller's thread. Blocks may span ranges.
+func (c *Curve) WalkInOrder(ctx context.Context, visit func([]Cut)) error {
+	w := newWalker(c.means, false, visit)
+	for i := range c.ranges {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := w.walk(ctx, c, i, Mass{}, 0); err != nil {
+			return err
+		}
+	}
+	w.flush(visit)
+	return nil
+}
+
+// ReadByRange is Read, except that even a few scores are cut into ranges.
+func (s *Scores) ReadByRange(ctx context.Context, means Means, w *Work) (*Curve, error) {
+	s.flush(w)
+	return newCurve(ctx, s.runs, means)
 }

@@ -7,17 +7,6 @@ import (
 	"github.com/assay-eval/assay/internal/kernel"
 )
 
-// A Cut is a score at which some positive weight lies. The ROC and
-// precision-recall curves turn only at such scores; between two of them there
-// are only negatives.
-type Cut struct {
-	Score float64
-	Above Mass // of the rows that score higher
-	At    Mass // of the rows with exactly this score
-	// The rows above and at the score, whatever they weigh. They are set only where every score is a cut.
-	RowsAbove, Rows int64
-}
-
 // A cutter finds the cuts of a set of scores. It orders only the distinct
 // positive scores. With m of them, any score has one of 2m+1 slots: 2i+1 if it
 // equals the i-th, 2i if it is just below that. Each class is tallied by slot.
@@ -29,6 +18,7 @@ type cutter struct {
 	every   bool // makes a cut of each distinct score, and counts rows even with weights
 
 	loader
+	given  [2][]strip // to Cuts
 	set    *kernel.KeySet
 	sorter sorter
 	items  []item
@@ -239,4 +229,17 @@ func (c *cutter) flush(visit func([]Cut)) {
 		visit(c.cuts)
 	}
 	c.cuts = c.cuts[:0]
+}
+
+// A Class is the scores of one class, with their weights. nil means 1.
+type Class struct{ Score, Weight []float64 }
+
+// Cuts gives visit the cuts of the negatives and the positives, in blocks from the highest score down.
+func (c *cutter) Cuts(classes *[2]Class, visit func([]Cut)) {
+	for i, class := range classes {
+		c.given[i] = append(c.given[i][:0], wideStrip(class.Score, class.Weight))
+	}
+	c.tally(&c.given, 0)
+	c.emit(Mass{}, 0, visit)
+	c.flush(visit)
 }

@@ -73,32 +73,9 @@ type List[T any] struct {
 	Read func(dst []T, from int) error
 }
 
-func (s *Summary) counter(counted bool) PairCounter {
+// Counter returns the group's pairs. counted is that of its Ordered.
+func (s *Summary) Counter(counted bool) PairCounter {
 	c := newPairCounter(s.Mass, counted)
-	c.wrongCount.lo, c.tiedCount.lo = s.WrongCount, s.TiedCount
-	c.wrong.Add(s.Wrong)
-	c.tied.Add(s.Tied)
+	c.AddTotals(s.WrongCount, s.TiedCount, s.Wrong, s.Tied)
 	return c
-}
-
-// A window holds a part of a list. It keeps its first error, and then gives zeros.
-type window[T any] struct {
-	List[T]
-	from  int
-	items []T
-	err   error
-}
-
-// readAhead items repay a transfer.
-const readAhead = 1 << 12
-
-// get returns items [from, to), which last until the next get.
-func (w *window[T]) get(from, to int) []T {
-	if from < w.from || to > w.from+len(w.items) {
-		w.from, w.items = from, column.Zeroed(w.items, max(to, min(from+readAhead, w.Len))-from)
-		if w.err == nil {
-			w.err = w.Read(w.items, from)
-		}
-	}
-	return w.items[from-w.from : to-w.from]
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"sort"
 
@@ -14,17 +15,15 @@ type suppliedCurve struct {
 	pairs PairCounter
 }
 
-// Curve returns that of rows which are all one group. It cannot walk every score.
-func (o *Ordered) Curve(means Means) (*Curve, error) {
+// CurveOf returns the curve of rows that a device has ordered as one group. It cannot walk every score.
+func CurveOf(o *Ordered, means Means) (*Curve, error) {
 	all := make([]Summary, 1)
-	err := o.Classes.Groups.Read(all, 0)
+	if err := o.Classes.Groups.Read(all, 0); err != nil {
+		return nil, err
+	}
 	means.Threads = min(means.Threads, 1+o.Classes.Cuts.Len/rowsPerThread)
-	return &Curve{
-		Total:    all[0].Mass,
-		Rows:     int64(all[0].RowsEnd),
-		means:    means,
-		supplied: &suppliedCurve{o.Classes.Cuts, all[0].counter(o.Counted)},
-	}, err
+	supplied := &suppliedCurve{o.Classes.Cuts, all[0].Counter(o.Counted)}
+	return &Curve{Total: all[0].Mass, Rows: int64(all[0].RowsEnd), means: means, supplied: supplied}, nil
 }
 
 // cutBytes is the size of a Cut.
@@ -61,3 +60,29 @@ func (c *Curve) walkSupplied(ctx context.Context, visit func(worker int, cuts []
 }
 
 func rangeOf(score float64) uint32 { return kernel.Key(float32(score)) >> 16 }
+
+// Upload gives use the rows as a table on a device, unless there are none.
+func (s *Scores) Upload(ctx context.Context, means Means, d Device, use func(DeviceTable) error) error {
+	s.flush(&Work{Store: means.Store})
+	rows := 0
+	layout := Layout{SmallLabels: true, NarrowScores: true}
+	for _, run := range s.runs {
+		rows += run.n
+		layout.NarrowScores = layout.NarrowScores && !run.isWide
+		layout.Weighted = layout.Weighted || run.weighted
+	}
+	fill := func(t DeviceTable) error { return s.stage(NewStage(t, layout)) }
+	return Upload(ctx, d, rows, layout, fill, use)
+}
+
+func (s *Scores) stage(out *Stage) error {
+	var c cutter
+	for _, run := range s.runs {
+		for i, listed := range run.dir {
+			one := c.load(run.slice(run.dir.bounds(i)))
+			out.Add(nil, listed.cell&1, c.widen(one, listed.cell>>1), one.weight, 0)
+		}
+	}
+	err := out.Close()
+	return cmp.Or(c.err, err)
+}

@@ -3,19 +3,22 @@ package state
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/parallel"
 )
 
-// Walk visits every group, from many workers at once. depth is that of the query. The groups have no ID and no Parts.
-func (o *Ordered) Walk(ctx context.Context, means Means, depth int, visit func(worker int, group *Group)) error {
+// WalkOrdered visits every group that a device has ordered, from many workers at once.
+// depth is that of the query. The groups have no ID and no Parts.
+func WalkOrdered(ctx context.Context, o *Ordered, means Means, depth int, visit func(worker int, group *Group)) error {
 	groups := max(o.Classes.Groups.Len, o.Grades.Groups.Len)
 	readers := make([]*deviceGroup, means.Threads)
 	return parallel.For(ctx, len(readers), (groups+readAhead-1)/readAhead, func(worker, span int) error {
 		if readers[worker] == nil {
-			readers[worker] = o.newReader(depth)
+			readers[worker] = newDeviceGroup(o, depth)
 		}
 		d := readers[worker]
 		for i := span * readAhead; i < min((span+1)*readAhead, groups); i++ {
@@ -68,7 +71,7 @@ type deviceGroup struct {
 	head    Group // holds the top, and puts its ties in order
 }
 
-func (o *Ordered) newReader(depth int) *deviceGroup {
+func newDeviceGroup(o *Ordered, depth int) *deviceGroup {
 	d := &deviceGroup{counted: o.Counted}
 	d.classes.groups.List, d.classes.cuts.List = o.Classes.Groups, o.Classes.Cuts
 	d.grades.groups.List, d.grades.cuts.List, d.ranked.List = o.Grades.Groups, o.Grades.Cuts, o.Top
@@ -94,7 +97,7 @@ func (d *deviceGroup) mass() Mass {
 }
 
 func (d *deviceGroup) pairs() Pairs {
-	counter := d.classes.own.counter(d.counted)
+	counter := d.classes.own.Counter(d.counted)
 	return counter.Pairs()
 }
 
@@ -159,4 +162,62 @@ func (d *deviceGroup) ideal() []float64 {
 		}
 	}
 	return g.ideal
+}
+
+// Upload gives use the rows, with one score column, as a table on a device, unless there are none.
+func (g *Groups) Upload(ctx context.Context, means Means, d Device, score int, use func(DeviceTable) error) error {
+	rows := 0
+	layout := Layout{SmallLabels: true, NarrowScores: true, Grouped: true}
+	for _, run := range g.runs {
+		if run.columns[marksColumn].Kind != column.None {
+			return errors.New("it lacks judgements and document ids (--qrels, --doc)")
+		}
+		rows += run.rows()
+		layout.SmallLabels = layout.SmallLabels && run.columns[labelColumn].Kind == column.Uint8
+		layout.NarrowScores = layout.NarrowScores && run.columns[firstScoreColumn+score].Kind == column.Float32
+		layout.Weighted = layout.Weighted || run.columns[weightColumn].Kind != column.None
+	}
+	fill := func(t DeviceTable) error { return g.stage(ctx, means, t, layout, score) }
+	return Upload(ctx, d, rows, layout, fill, use)
+}
+
+// stage numbers the groups, since ids may be text.
+func (g *Groups) stage(ctx context.Context, means Means, t DeviceTable, layout Layout, score int) error {
+	stages := make([]*Stage, means.Threads)
+	for i := range stages {
+		stages[i] = NewStage(t, layout)
+	}
+	var numbered atomic.Uint32
+	add := func(worker, _ int, group *Group) {
+		id := numbered.Add(1)
+		group.Parts(func(part *Group) { stages[worker].Add(part.Label, 0, part.Score, part.Weight, id) })
+	}
+	err := g.Walk(ctx, means, Visit{First: score, Depth: make([]int, score+1), Group: add})
+	for _, stage := range stages {
+		closeErr := stage.Close()
+		err = cmp.Or(err, closeErr)
+	}
+	return err
+}
+
+// A window holds a part of a list. It keeps its first error, and then gives zeros.
+type window[T any] struct {
+	List[T]
+	from  int
+	items []T
+	err   error
+}
+
+// readAhead items repay a transfer.
+const readAhead = 1 << 12
+
+// get returns items [from, to), which last until the next get.
+func (w *window[T]) get(from, to int) []T {
+	if from < w.from || to > w.from+len(w.items) {
+		w.from, w.items = from, column.Zeroed(w.items, max(to, min(from+readAhead, w.Len))-from)
+		if w.err == nil {
+			w.err = w.Read(w.items, from)
+		}
+	}
+	return w.items[from-w.from : to-w.from]
 }

@@ -107,3 +107,6 @@ func partitionSpan(dirs []directory, shift uint, from, to uint32) (parts []parti
 	}
 	return parts
 }
+
+// groupCellBits is how many leading bits of an id's hash choose its cell.
+const groupCellBits = 8

@@ -3,6 +3,8 @@ package state
 import (
 	"math"
 	"math/big"
+
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // Exact is a sum with no rounding until it is read, so it has the same bits in
@@ -95,4 +97,17 @@ func (e *Exact) Value() float64 {
 	f := new(big.Float).SetInt(&n)
 	v, _ := f.SetMantExp(f, 32*low-1074).Float64()
 	return v
+}
+
+// Save writes the sum.
+func (e Exact) Save(w *wire.Writer) {
+	e.carry()
+	wire.SaveSparse(w, e.limbs[:], w.Int)
+	w.Float(e.special)
+}
+
+// Load reads what Save wrote.
+func (e *Exact) Load(r *wire.Reader) {
+	wire.LoadSparse(r, len(e.limbs), func(i int) { e.limbs[i] = r.Int() })
+	e.special, e.terms = r.Float(), 2
 }

@@ -56,7 +56,7 @@ func (b *giant) group() *Group {
 func (b *giant) mass() Mass { return b.scores().Total }
 
 func (b *giant) pairs() Pairs {
-	counter := newPairCounter(b.mass(), b.scores().whole)
+	counter := b.scores().NewPairCounter()
 	b.cuts(counter.add)
 	return counter.Pairs()
 }
@@ -73,30 +73,27 @@ func (b *giant) scores() *Curve {
 	if b.curve != nil {
 		return b.curve
 	}
-	var s Scores
+	var all Scores
 	b.parts(func(part *Group) {
 		part.splitByClass()
 		b.work.Scratch.Reset()
-		for class, strips := range part.split {
-			if one := strips[0]; one.n > 0 {
-				s.add(classed{column.Take[uint8](&b.work.Scratch, one.n), column.Of(one.wide), one.weight}.of(uint8(class)), b.work)
+		for class, rows := range part.split {
+			if len(rows.Score) > 0 {
+				all.add(ofClass(uint8(class), column.Of(rows.Score), rows.Weight, &b.work.Scratch), b.work)
 			}
 		}
 	})
-	s.flush(b.work)
-	curve, err := newCurve(b.ctx, s.runs, b.means.alone())
-	b.curve = curve
+	curve, err := all.ReadByRange(b.ctx, b.means.alone(), b.work)
 	b.fail(err)
+	b.curve = curve
 	return curve
 }
 
 func (b *giant) cuts(visit func([]Cut)) {
-	c := b.scores()
-	w := newWalker(b.means, false, visit)
-	for i := 0; i < len(c.ranges) && b.fail(b.ctx.Err()); i++ {
-		b.fail(w.walk(b.ctx, c, i, Mass{}, 0))
+	curve := b.scores()
+	if b.err == nil {
+		b.fail(curve.WalkInOrder(b.ctx, visit))
 	}
-	w.flush(visit)
 }
 
 func (b *giant) newRecords(limit int) *records {

@@ -27,7 +27,7 @@ type Group struct {
 
 	mass   Mass
 	pairs  Pairs
-	split  [2][]strip   // one strip of each class
+	split  [2]Class
 	buffer [4][]float64 // scores, then weights, of each class
 	cutter cutter
 	judged
@@ -152,7 +152,7 @@ func (g *Group) Mass() Mass {
 		return g.mass
 	}
 	g.splitByClass()
-	g.mass = Mass{kernel.Total(g.split[1][0].weight, nil).Value(), kernel.Total(g.split[0][0].weight, nil).Value()}
+	g.mass = Mass{kernel.Total(g.split[1].Weight, nil).Value(), kernel.Total(g.split[0].Weight, nil).Value()}
 	return g.mass
 }
 
@@ -164,40 +164,46 @@ func (g *Group) splitByClass() {
 	if !g.first(knownSplit) {
 		return
 	}
-	if g.Label == nil {
-		neg := g.Score[:int(g.mass.Neg)]
-		pos := g.Score[int(g.mass.Neg):]
-		g.split = [2][]strip{append(g.split[0][:0], wideStrip(neg, nil)), append(g.split[1][:0], wideStrip(pos, nil))}
+	if g.Label == nil { // The negatives come first.
+		negatives := int(g.mass.Neg)
+		g.split = [2]Class{{Score: g.Score[:negatives]}, {Score: g.Score[negatives:]}}
 		return
 	}
-	rows := len(g.Label)
 	for i := range g.buffer {
-		g.buffer[i] = column.Resize(g.buffer[i], rows+1)
+		g.buffer[i] = column.Resize(g.buffer[i], len(g.Label)+1)
 	}
-	neg := strip{wide: g.buffer[0]}
-	pos := strip{wide: g.buffer[1]}
-	var m, n int
-	// Writing each row to both classes is cheaper than a branch.
 	if g.counted() {
-		for i, y := range g.Label {
-			neg.wide[i-n], pos.wide[n] = g.Score[i], g.Score[i]
-			n += int(isOne(y))
-		}
-		m = rows - n
+		g.splitCounted()
 	} else {
-		for i, y := range g.Label {
-			w := weightAt(g.Weight, i)
-			clicks := w * y
-			others := w * (weightAt(g.Shows, i) - y)
-			neg.wide[m], g.buffer[2][m], pos.wide[n], g.buffer[3][n] = g.Score[i], others, g.Score[i], clicks
-			m += kernel.Bit(others > 0)
-			n += kernel.Bit(clicks > 0)
-		}
-		neg.weight, pos.weight = g.buffer[2][:m], g.buffer[3][:n]
+		g.splitWeighted()
 	}
-	neg = wideStrip(neg.wide[:m], neg.weight)
-	pos = wideStrip(pos.wide[:n], pos.weight)
-	g.split = [2][]strip{append(g.split[0][:0], neg), append(g.split[1][:0], pos)}
+}
+
+// These two write each row to both classes, which is cheaper than a branch.
+
+func (g *Group) splitCounted() {
+	neg, pos := g.buffer[0], g.buffer[1]
+	positives := 0
+	for i, y := range g.Label {
+		neg[i-positives], pos[positives] = g.Score[i], g.Score[i]
+		positives += int(isOne(y))
+	}
+	g.split = [2]Class{{Score: neg[:len(g.Label)-positives]}, {Score: pos[:positives]}}
+}
+
+func (g *Group) splitWeighted() {
+	neg, pos := g.buffer[0], g.buffer[1]
+	negWeight, posWeight := g.buffer[2], g.buffer[3]
+	var negatives, positives int
+	for i, y := range g.Label {
+		w := weightAt(g.Weight, i)
+		clicks, others := w*y, w*(weightAt(g.Shows, i)-y)
+		neg[negatives], negWeight[negatives] = g.Score[i], others
+		pos[positives], posWeight[positives] = g.Score[i], clicks
+		negatives += kernel.Bit(others > 0)
+		positives += kernel.Bit(clicks > 0)
+	}
+	g.split = [2]Class{{neg[:negatives], negWeight[:negatives]}, {pos[:positives], posWeight[:positives]}}
 }
 
 // directPairsLimit is the size of the smaller class up to which comparing all pairs beats ordering it.
@@ -205,30 +211,25 @@ const directPairsLimit = 48
 
 // Pairs counts the pairs of a positive and a negative.
 func (g *Group) Pairs() Pairs {
-	if !g.first(knownPairs) {
-		return g.pairs
+	if g.first(knownPairs) {
+		g.pairs = g.countPairs()
 	}
-	if g.away != nil {
-		g.pairs = g.away.pairs()
-		return g.pairs
-	}
-	var neg, pos []float64
-	if g.counted() && g.Label == nil {
-		neg = g.Score[:int(g.mass.Neg)]
-		pos = g.Score[int(g.mass.Neg):]
-	} else if g.counted() {
-		g.splitByClass()
-		neg, pos = g.split[0][0].wide, g.split[1][0].wide
-	}
-	if !g.counted() || min(len(pos), len(neg)) > directPairsLimit {
-		counter := newPairCounter(g.Mass(), g.counted())
-		g.Cuts(counter.add)
-		g.pairs = counter.Pairs()
-		return g.pairs
-	}
-	right, tied := kernel.Pairs(pos, neg)
-	g.pairs = Pairs{float64(right), float64(tied), float64(len(neg) * len(pos))}
 	return g.pairs
+}
+
+func (g *Group) countPairs() Pairs {
+	if g.away != nil {
+		return g.away.pairs()
+	}
+	g.splitByClass()
+	neg, pos := g.split[0].Score, g.split[1].Score
+	if g.counted() && min(len(pos), len(neg)) <= directPairsLimit {
+		right, tied := kernel.Pairs(pos, neg)
+		return Pairs{float64(right), float64(tied), float64(len(neg) * len(pos))}
+	}
+	counter := newPairCounter(g.Mass(), g.counted())
+	g.Cuts(counter.add)
+	return counter.Pairs()
 }
 
 // Cuts gives visit the group's cuts, in blocks from the highest score down.
@@ -238,7 +239,5 @@ func (g *Group) Cuts(visit func([]Cut)) {
 		return
 	}
 	g.splitByClass()
-	g.cutter.tally(&g.split, 0)
-	g.cutter.emit(Mass{}, 0, visit)
-	g.cutter.flush(visit)
+	g.cutter.Cuts(&g.split, visit)
 }

@@ -140,3 +140,11 @@ func (v cellView) rows(s *column.Scratch, columns []column.Column) groupRows {
 	}
 	return groupRows{end - first, v.ids.pick(entries, s.Column), columns}
 }
+
+// rows returns the run's length.
+func (r *groupRun) rows() int {
+	if r.disk != nil {
+		return int(r.cells[len(r.dir)].row)
+	}
+	return r.firstRow(len(r.ids.Keys))
+}

@@ -1,8 +1,6 @@
 package state
 
-import (
-	"github.com/assay-eval/assay/internal/column"
-)
+import "github.com/assay-eval/assay/internal/column"
 
 // Groups keeps rows with their group ids, in runs that never change once made.
 //
@@ -18,6 +16,7 @@ type Groups struct {
 	level   uint64 // how often the rows have been partitioned before
 	ordered bool
 	runs    []placedRun
+	columns []column.Column // of the input that is being added
 
 	// Small inputs wait here for a run.
 	waiting groupRows
@@ -47,7 +46,6 @@ type placedRun struct {
 }
 
 const (
-	groupCellBits = 8
 	// A run shorter than this has cells too short to read quickly.
 	groupRunLen = 1 << 15
 	// Stretches this long, on average, are cheaper to copy whole than row by row.
@@ -62,13 +60,15 @@ func NewGroups(scores int, ordered bool, sealedTotals int) *Groups {
 
 // Add implements State.
 func (g *Groups) Add(in *Input, w *Work) {
-	g.add(w.groupRows(in), in.Place, in.Extent, w)
-	clear(w.columns)
+	g.add(g.rowsOf(in), in.Place, in.Extent, w)
+	clear(g.columns)
 }
 
-func (w *Work) groupRows(in *Input) groupRows {
-	w.columns = append(append(w.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks)), in.Scores...)
-	return groupRows{in.Len, in.IDs, w.columns}
+// rowsOf returns the input's columns in their places. The caller clears g.columns when it is done, since they refer to the input.
+func (g *Groups) rowsOf(in *Input) groupRows {
+	g.columns = append(g.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
+	g.columns = append(g.columns, in.Scores...)
+	return groupRows{in.Len, in.IDs, g.columns}
 }
 
 func (g *Groups) add(rows groupRows, place Place, extent int64, w *Work) {
@@ -82,7 +82,7 @@ func (g *Groups) add(rows groupRows, place Place, extent int64, w *Work) {
 		}
 		g.place = place
 		g.waiting.columns = column.Zeroed(g.waiting.columns, len(rows.columns))
-		table(&g.memory, len(rows.columns))
+		column.Ensure(&g.memory, len(rows.columns))
 	}
 	g.next = place
 	g.next.Row += extent
@@ -120,18 +120,17 @@ func (g *Groups) flush(w *Work) {
 		return
 	}
 	g.runs = append(g.runs, placedRun{g.waiting.store(g.level, w), g.place})
-	ids := &g.waiting.ids
 	g.waiting.n = 0
-	ids.Keys = ids.Keys[:0]
-	ids.ends = nil
-	ids.tags = ids.tags[:0]
+	g.waiting.ids.Reset()
 }
 
 // Merge implements State.
 func (g *Groups) Merge(other State, epochs int64, w *Work) {
 	o := other.(*Groups)
 	o.flush(w)
-	g.mergeSealed(o)
+	for i := range o.Sealed {
+		g.Sealed[i].Merge(&o.Sealed[i])
+	}
 	for _, run := range o.runs {
 		run.place.Epoch += epochs
 		g.runs = append(g.runs, run)

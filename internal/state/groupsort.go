@@ -47,7 +47,7 @@ func (r *groupRows) sortRows(level uint64, w *Work) *groupRun {
 	}
 	run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys)))
 	if r.ids.ends != nil {
-		r.ids.putTags(&run.ids, places, w)
+		r.ids.putTags(&run.ids, places, w.arena.column, &w.Scratch)
 	}
 	for i, c := range r.columns {
 		if c.Kind != column.None {
@@ -93,10 +93,10 @@ func (r *groupRows) sortStretches(ids *IDs, starts []uint32, level uint64, w *Wo
 // placeByCell returns where each key goes when they are stably sorted by cell, and their directory.
 func placeByCell(keys []uint64, level uint64, s *column.Scratch) (directory, []uint32) {
 	var next [1 << groupCellBits]uint32
-	salt := Mix(level)*level ^ keySeed
+	hash := Salt(level)
 	places := column.Take[uint32](s, len(keys))
 	for i, key := range keys[:len(places)] {
-		places[i] = uint32(mix(key^salt) >> (64 - groupCellBits))
+		places[i] = uint32(hash.Mix(key) >> (64 - groupCellBits))
 	}
 	kernel.Count(next[:], places)
 	dir := listCells(next[:], 0)

@@ -105,13 +105,13 @@ func (h *Histogram) add(e binEntries) {
 		return
 	}
 	if len(e.weight) == 0 && len(e.cells) > 0 {
-		kernel.Count(table(&h.counts, 2*h.binning.Bins), e.cells)
+		kernel.Count(column.Ensure(&h.counts, 2*h.binning.Bins), e.cells)
 	}
 	if len(e.weight) > 0 {
-		kernel.AddAt(table(&h.weights, 2*h.binning.Bins), e.cells, e.weight)
+		kernel.AddAt(column.Ensure(&h.weights, 2*h.binning.Bins), e.cells, e.weight)
 	}
 	if len(e.score) > 0 {
-		scores := table(&h.scores, h.binning.Bins)
+		scores := column.Ensure(&h.scores, h.binning.Bins)
 		for i, cell := range e.cells {
 			scores[cell/2].Add(e.score[i])
 		}
@@ -133,16 +133,6 @@ func appendWeights(a []float64, n int, b []float64, m int) []float64 {
 	return a
 }
 
-// table returns *t, which if it is empty it first makes n zeros.
-func table[T any](t *[]T, n int) []T {
-	if cap(*t) < n {
-		*t = make([]T, n)
-	} else if len(*t) == 0 {
-		*t = column.Zeroed(*t, n)
-	}
-	return *t
-}
-
 func (h *Histogram) makeDense() {
 	list := h.list
 	h.dense = true
@@ -159,7 +149,7 @@ func (h *Histogram) Merge(other State, _ int64, _ *Work) {
 	}
 	h.makeDense()
 	if len(o.counts) > 0 {
-		counts := table(&h.counts, len(o.counts))[:len(o.counts)]
+		counts := column.Ensure(&h.counts, len(o.counts))[:len(o.counts)]
 		large := len(o.counts) > 1<<17
 		for i, n := range o.counts {
 			if !large || n != 0 { // Pages that are never written cost no memory.
@@ -174,7 +164,7 @@ func (h *Histogram) Merge(other State, _ int64, _ *Work) {
 func mergeSums(dst *[]kernel.Sum, src []kernel.Sum) {
 	for i, s := range src {
 		if s != (kernel.Sum{}) {
-			table(dst, len(src))[i].Merge(s)
+			column.Ensure(dst, len(src))[i].Merge(s)
 		}
 	}
 }

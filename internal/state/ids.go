@@ -224,10 +224,10 @@ func (d *IDs) pick(rows []uint32, take func(column.Kind, int) column.Column) IDs
 }
 
 // putTags gives out the tags, each at its place.
-func (d *IDs) putTags(out *IDs, places []uint32, w *Work) {
-	out.ends = column.As[uint32](w.arena.column(column.Uint32, len(places)))
-	out.tags = w.arena.column(column.Uint8, len(d.tags)).Bytes()
-	sizes := column.Take[uint32](&w.Scratch, len(places))
+func (d *IDs) putTags(out *IDs, places []uint32, take func(column.Kind, int) column.Column, s *column.Scratch) {
+	out.ends = column.As[uint32](take(column.Uint32, len(places)))
+	out.tags = take(column.Uint8, len(d.tags)).Bytes()
+	sizes := column.Take[uint32](s, len(places))
 	var from uint32
 	for i, to := range d.ends {
 		sizes[i], from = to-from, to
@@ -254,3 +254,30 @@ func idText(key uint64, tag []byte) string {
 	}
 	return string(tag[1:])
 }
+
+// Stretches returns the first row of each stretch of equal ids among n rows.
+func (d *IDs) Stretches(n int, s *column.Scratch) []uint32 {
+	if d.starts == nil || d.rows != n {
+		d.starts = d.stretches(n, n, s)
+		d.rows = n
+	}
+	return d.starts
+}
+
+// Part returns which of some parts id i belongs to, the same in every process.
+func (d *IDs) Part(i, parts int) int {
+	part, _ := bits.Mul64(d.Stable(i), uint64(parts))
+	return int(part)
+}
+
+// Reset empties the list, and keeps its memory.
+func (d *IDs) Reset() { *d = IDs{Keys: d.Keys[:0], tags: d.tags[:0]} }
+
+// Salted hashes keys for one level of partitioning, so that each level parts them anew.
+type Salted uint64
+
+// Salt returns the hash of a level. That of level 0 is Mix.
+func Salt(level uint64) Salted { return Salted(Mix(level)*level ^ keySeed) }
+
+// Mix hashes a key. Its high bits are the best.
+func (s Salted) Mix(key uint64) uint64 { return mix(key ^ uint64(s)) }

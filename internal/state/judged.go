@@ -5,16 +5,6 @@ import (
 	"slices"
 )
 
-// A Judgement says what is known of a row in a ranking.
-type Judgement = uint8
-
-// The judgements.
-const (
-	Judged      Judgement = iota // it has a score and a label
-	Unjudged                     // it has a score, and its label is 0 for want of one
-	Unretrieved                  // it has a label only
-)
-
 // judged is the part of a Group that knows which rows were retrieved and judged.
 // Without marks, all were both.
 type judged struct {

@@ -71,13 +71,6 @@ func (o *Ordering) Resample(replicate uint64, dst []Cut) (cuts []Cut, total Mass
 	return cuts, total
 }
 
-// PairsOf counts the pairs of all of a curve's cuts.
-func PairsOf(cuts []Cut, total Mass, whole bool) Pairs {
-	counter := newPairCounter(total, whole)
-	counter.add(cuts)
-	return counter.Pairs()
-}
-
 // Placements returns, for each class and each of its rows in the order added, the
 // share of the other class that it is rightly ordered with, a tie counting half. The rows must be Whole.
 func (o *Ordering) Placements() (byClass [2][]float64) {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // Pairs weighs the pairs of a positive and a negative, in an unstated unit.
@@ -107,3 +108,64 @@ func (a uint128) minus(b uint128) uint128 {
 }
 
 func (a uint128) float() float64 { return float64(float64(a.hi)*0x1p64) + float64(a.lo) }
+
+// Save writes the counts.
+func (c *PairCounter) Save(w *wire.Writer) {
+	for _, v := range []uint64{uint64(kernel.Bit(c.whole)), c.wrongCount.hi, c.wrongCount.lo, c.tiedCount.hi, c.tiedCount.lo} {
+		w.Uint(v)
+	}
+	saveSums(w, c.wrong, c.tied)
+}
+
+// Load reads what Save wrote, of rows with the given mass.
+func (c *PairCounter) Load(r *wire.Reader, total Mass) {
+	*c = newPairCounter(total, r.Count(1) == 1)
+	c.wrongCount = uint128{r.Uint(), r.Uint()}
+	c.tiedCount = uint128{r.Uint(), r.Uint()}
+	c.wrong = loadSum(r)
+	c.tied = loadSum(r)
+}
+
+// Save writes the mass.
+func (m Mass) Save(w *wire.Writer) {
+	w.Float(m.Pos)
+	w.Float(m.Neg)
+}
+
+// LoadMass reads what Save wrote.
+func LoadMass(r *wire.Reader) Mass { return Mass{r.Float(), r.Float()} }
+
+// A Mass is the weight of each class. Without weights it counts rows.
+type Mass struct{ Pos, Neg float64 }
+
+// Total returns the weight of both classes.
+func (m Mass) Total() float64 { return m.Pos + m.Neg }
+
+// Both reports whether each class has weight.
+func (m Mass) Both() bool { return m.Pos > 0 && m.Neg > 0 }
+
+// A Cut is a score at which some positive weight lies. The ROC and
+// precision-recall curves turn only at such scores; between two of them there
+// are only negatives.
+type Cut struct {
+	Score float64
+	Above Mass // of the rows that score higher
+	At    Mass // of the rows with exactly this score
+	// The rows above and at the score, whatever they weigh. They are set only where every score is a cut.
+	RowsAbove, Rows int64
+}
+
+// PairsOf counts the pairs of all of a curve's cuts.
+func PairsOf(cuts []Cut, total Mass, whole bool) Pairs {
+	counter := newPairCounter(total, whole)
+	counter.add(cuts)
+	return counter.Pairs()
+}
+
+// AddTotals adds pairs that were counted elsewhere: as integers if the rows are unweighted, and else in the counter's unit.
+func (c *PairCounter) AddTotals(wrongCount, tiedCount uint64, wrong, tied float64) {
+	c.wrongCount = c.wrongCount.plus(uint128{lo: wrongCount})
+	c.tiedCount = c.tiedCount.plus(uint128{lo: tiedCount})
+	c.wrong.Add(wrong)
+	c.tied.Add(tied)
+}

@@ -97,10 +97,19 @@ func Labelled(label column.Column, s *column.Scratch) []uint32 {
 	return rows
 }
 
-// PickWeights returns the weights of some rows. nil stays nil.
-func PickWeights(weight []float64, rows []uint32, s *column.Scratch) []float64 {
-	if weight == nil {
-		return nil
+// A Term is a number per row, whose weighted total is kept.
+type Term struct {
+	// Name identifies the term: metrics that give the same name share one total.
+	Name string
+	// Of returns the term of each row, in out or in one of the slices of rows.
+	Of func(rows *Rows, out []float64) []float64
+}
+
+// Derive returns a term of each row as a column, in w's scratch memory.
+func Derive(term Term, columns []int, in *Input, w *Work) column.Column {
+	values := column.Take[float64](&w.Scratch, in.Len)
+	for b := w.blocks(in, columns); b.next(); {
+		copy(values[b.from:], term.Of(b.rows, b.out))
 	}
-	return column.As[float64](s.Pick(column.Of(weight), rows))
+	return column.Of(values)
 }

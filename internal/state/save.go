@@ -3,21 +3,10 @@ package state
 import (
 	"math"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/wire"
 )
-
-// This file, savescores.go and savegroups.go write what docs/state-format.md describes.
-
-func saveSums(w *wire.Writer, sums ...kernel.Sum) {
-	for _, s := range sums {
-		hi, lo := s.Parts()
-		w.Float(hi)
-		w.Float(lo)
-	}
-}
-
-func loadSum(r *wire.Reader) kernel.Sum { return kernel.SumOf(r.Float(), r.Float()) }
 
 func loadSums(r *wire.Reader, sums []kernel.Sum) {
 	for i := range sums {
@@ -25,37 +14,12 @@ func loadSums(r *wire.Reader, sums []kernel.Sum) {
 	}
 }
 
-// saveSparse writes the elements that are not zero, each after its distance from the one before, and then 0.
-func saveSparse[T comparable](w *wire.Writer, table []T, save func(T)) {
-	var zero T
-	last := -1
-	for i, v := range table {
-		if v != zero {
-			w.Count(i - last)
-			save(v)
-			last = i
-		}
-	}
-	w.Count(0)
-}
-
-func loadSparse(r *wire.Reader, n int, load func(i int)) {
-	for i := -1; ; {
-		step := r.Count(n - 1 - i)
-		i += step
-		if step == 0 {
-			return
-		}
-		load(i)
-	}
-}
-
 func saveTable(w *wire.Writer, table []kernel.Sum) {
-	saveSparse(w, table, func(s kernel.Sum) { saveSums(w, s) })
+	wire.SaveSparse(w, table, func(s kernel.Sum) { saveSums(w, s) })
 }
 
 func loadTable(r *wire.Reader, t *[]kernel.Sum, n int) {
-	loadSparse(r, n, func(i int) { table(t, n)[i] = loadSum(r) })
+	wire.LoadSparse(r, n, func(i int) { column.Ensure(t, n)[i] = loadSum(r) })
 }
 
 // Save implements State.
@@ -102,7 +66,7 @@ const (
 func (h *Histogram) Save(w *wire.Writer) {
 	if h.dense {
 		w.Count(tableForm)
-		saveSparse(w, h.counts, w.Uint)
+		wire.SaveSparse(w, h.counts, w.Uint)
 		saveTable(w, h.weights)
 		saveTable(w, h.scores)
 		return
@@ -126,7 +90,7 @@ func (h *Histogram) Load(r *wire.Reader, _ *Work) {
 	form := r.Count(tableForm)
 	h.dense = form == tableForm
 	if h.dense {
-		loadSparse(r, cells, func(i int) { table(&h.counts, cells)[i] = uint64(r.Count(math.MaxInt)) })
+		wire.LoadSparse(r, cells, func(i int) { column.Ensure(&h.counts, cells)[i] = uint64(r.Count(math.MaxInt)) })
 		loadTable(r, &h.weights, cells)
 		loadTable(r, &h.scores, cells/2*kernel.Bit(h.scoreSums))
 		return
@@ -140,54 +104,4 @@ func (h *Histogram) Load(r *wire.Reader, _ *Work) {
 			h.list.score = append(h.list.score, r.Float())
 		}
 	}
-}
-
-func loadWeight(r *wire.Reader) float64 {
-	v := r.Float()
-	r.Require(v >= 0 && v <= math.MaxFloat64, "a weight is out of range")
-	return v
-}
-
-// Save writes the sum.
-func (e Exact) Save(w *wire.Writer) {
-	e.carry()
-	saveSparse(w, e.limbs[:], w.Int)
-	w.Float(e.special)
-}
-
-// Load reads what Save wrote.
-func (e *Exact) Load(r *wire.Reader) {
-	loadSparse(r, len(e.limbs), func(i int) { e.limbs[i] = r.Int() })
-	e.special, e.terms = r.Float(), 2
-}
-
-// Save implements State.
-func (s *ClassScores) Save(w *wire.Writer) {
-	for i := range s.parts {
-		s.parts[i].Save(w)
-	}
-}
-
-// Load implements State.
-func (s *ClassScores) Load(r *wire.Reader, w *Work) {
-	for i := range s.parts {
-		s.parts[i].Load(r, w)
-	}
-}
-
-// Save writes the counts.
-func (c *PairCounter) Save(w *wire.Writer) {
-	for _, v := range []uint64{uint64(kernel.Bit(c.whole)), c.wrongCount.hi, c.wrongCount.lo, c.tiedCount.hi, c.tiedCount.lo} {
-		w.Uint(v)
-	}
-	saveSums(w, c.wrong, c.tied)
-}
-
-// Load reads what Save wrote, of rows with the given mass.
-func (c *PairCounter) Load(r *wire.Reader, total Mass) {
-	*c = newPairCounter(total, r.Count(1) == 1)
-	c.wrongCount = uint128{r.Uint(), r.Uint()}
-	c.tiedCount = uint128{r.Uint(), r.Uint()}
-	c.wrong = loadSum(r)
-	c.tied = loadSum(r)
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -11,28 +12,17 @@ import (
 // groupBlockLen is the most rows in a saved block.
 const groupBlockLen = 1 << 18
 
-// The forms of a saved id. Text adds its length to savedText.
-const (
-	savedSigned = iota
-	savedUnsigned
-	savedText
-)
-
 // Save implements State. A run becomes a block, so each group's rows stay in order.
 func (g *Groups) Save(w *wire.Writer) {
 	for _, total := range g.Sealed {
 		total.Save(w)
 	}
 	for _, run := range g.inOrder() {
-		rows := 0
-		for i := range run.dir {
-			n, _ := run.size(i)
-			rows += n
+		run.saveHeader(w, run.rows())
+		if w.Err() != nil {
+			return
 		}
-		run.saveHeader(w, rows)
-		if w.Err() == nil {
-			w.Fail(run.eachEntry(func(v cellView, entry int) { v.save(w, entry) }))
-		}
+		w.Fail(run.eachEntry(func(v cellView, entry int) { v.save(w, entry) }))
 	}
 	w.Count(0)
 }
@@ -66,21 +56,8 @@ func (r *groupRun) eachEntry(visit func(v cellView, entry int)) error {
 }
 
 func (v cellView) save(w *wire.Writer, entry int) {
-	key := v.ids.Keys[entry]
-	tag := v.ids.tag(entry)
-	switch {
-	case len(tag) == 0:
-		w.Count(savedSigned)
-		w.Int(int64(key))
-	case tag[0] == tagLarge:
-		w.Count(savedUnsigned)
-		w.Uint(key)
-	default:
-		w.Count(savedText + len(tag) - 1)
-		w.Raw(tag[1:])
-	}
-	from := v.firstRow(entry)
-	to := v.firstRow(entry + 1)
+	v.ids.Save(w, entry)
+	from, to := v.firstRow(entry), v.firstRow(entry+1)
 	w.Count(to - from)
 	for row := from; row < to; row++ {
 		for i := range v.columns {
@@ -106,61 +83,108 @@ func (g *Groups) Load(r *wire.Reader, w *Work) {
 	for n := r.Count(groupBlockLen); n > 0; n = r.Count(groupBlockLen) {
 		w.Scratch.Reset()
 		place.Step = int64(r.Count(math.MaxInt))
-		run := groupRun{columns: make([]column.Column, firstScoreColumn+g.scores)}
-		for i := range run.columns {
-			kind := savedKinds[r.Count(len(savedKinds)-1)]
-			r.Require(kind != column.None || i != labelColumn && i < firstScoreColumn, "a column is absent")
-			if kind != column.None {
-				run.columns[i] = w.Scratch.Column(kind, n)
-			}
-		}
+		run := groupRun{columns: g.loadKinds(r, n, &w.Scratch)}
 		run.loadEntries(r, n, &w.Scratch)
-		if r.Err() == nil {
-			g.add(cellView{&run, 0, len(run.ends)}.rows(&w.Scratch, nil), place, int64(n), w)
-			place.Row += int64(n)
-			r.Fail(w.Store.Err())
+		if r.Err() != nil {
+			break
 		}
+		g.add(cellView{&run, 0, len(run.ends)}.rows(&w.Scratch, nil), place, int64(n), w)
+		place.Row += int64(n)
+		r.Fail(w.Store.Err())
 	}
 	g.Settle(w)
 }
 
-func (r *groupRun) loadEntries(in *wire.Reader, n int, s *column.Scratch) {
-	r.ids = IDs{Keys: column.Take[uint64](s, n)[:0], ends: column.Take[uint32](s, n)[:0]}
-	r.ends = column.Take[uint32](s, n)[:0]
-	var text []byte
-	for row := 0; row < n && in.Err() == nil; {
-		form := in.Count(savedText + MaxIDBytes)
-		switch form {
-		case savedSigned:
-			r.ids.push(uint64(in.Int()), false)
-		case savedUnsigned:
-			key := in.Uint()
-			r.ids.push(key, key >= 1<<63)
-		default:
-			text = column.Resize(text, form-savedText)
-			in.Raw(text)
-			r.ids.pushText(string(text))
+// loadKinds returns a block's columns, with room for its rows.
+func (g *Groups) loadKinds(r *wire.Reader, rows int, s *column.Scratch) []column.Column {
+	columns := make([]column.Column, firstScoreColumn+g.scores)
+	for i := range columns {
+		kind := savedKinds[r.Count(len(savedKinds)-1)]
+		if kind != column.None {
+			columns[i] = s.Column(kind, rows)
+			continue
 		}
+		r.Require(i != labelColumn && i < firstScoreColumn, "a column is absent")
+	}
+	return columns
+}
+
+func (r *groupRun) loadEntries(in *wire.Reader, n int, s *column.Scratch) {
+	ids := NewIDLoader(n, s)
+	r.ends = column.Take[uint32](s, n)[:0]
+	for row := 0; row < n && in.Err() == nil; {
+		ids.Next(in)
 		end := row + in.Count(n-row)
 		in.Require(end > row, "a group has no rows")
-		for r.ends = append(r.ends, uint32(end)); row < end; row++ {
-			for _, c := range r.columns {
-				switch c.Kind {
-				case column.Uint8:
-					in.Raw(c.Bytes()[row : row+1])
-				case column.Float32:
-					column.As[float32](c)[row] = in.Float32()
-				case column.Float64:
-					column.As[float64](c)[row] = in.Float()
-				}
-			}
+		r.ends = append(r.ends, uint32(end))
+		for ; row < end; row++ {
+			r.loadRow(in, row)
 		}
 	}
-	r.ids = r.ids.trimmed(len(r.ids.tags))
+	r.ids = ids.IDs()
 	for i, c := range r.columns {
-		if c.Kind != column.None {
-			lo, hi, nan := c.Bounds()
-			in.Require(!nan && (i >= firstScoreColumn || hi <= math.MaxFloat64 && (lo >= 0 || i == labelColumn && lo >= -math.MaxFloat64)), "a value is out of range")
+		in.Require(c.Kind == column.None || inRange(c, i), "a value is out of range")
+	}
+}
+
+func (r *groupRun) loadRow(in *wire.Reader, row int) {
+	for _, c := range r.columns {
+		switch c.Kind {
+		case column.Uint8:
+			in.Raw(c.Bytes()[row : row+1])
+		case column.Float32:
+			column.As[float32](c)[row] = in.Float32()
+		case column.Float64:
+			column.As[float64](c)[row] = in.Float()
 		}
 	}
+}
+
+// inRange reports whether c holds values that the column at some place may have.
+func inRange(c column.Column, place int) bool {
+	lo, hi, nan := c.Bounds()
+	switch {
+	case nan:
+		return false
+	case place >= firstScoreColumn:
+		return true
+	case place == labelColumn:
+		return lo >= -math.MaxFloat64 && hi <= math.MaxFloat64
+	}
+	return lo >= 0 && hi <= math.MaxFloat64
+}
+
+// savedKinds lists the types of a saved column by their numbers.
+var savedKinds = []column.Kind{column.None, column.Uint8, column.Float32, column.Float64}
+
+// Scatter is Save with each group written to one of some parts, the same in every process.
+func (g *Groups) Scatter(ctx context.Context, parts []*wire.Writer) error {
+	for _, run := range g.inOrder() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := run.scatter(parts); err != nil {
+			return err
+		}
+	}
+	for _, w := range parts {
+		w.Count(0)
+	}
+	return nil
+}
+
+func (r placedRun) scatter(parts []*wire.Writer) error {
+	rows := make([]int, len(parts))
+	err := r.eachEntry(func(v cellView, entry int) {
+		rows[v.ids.Part(entry, len(parts))] += v.firstRow(entry+1) - v.firstRow(entry)
+	})
+	if err != nil {
+		return err
+	}
+	for i, n := range rows {
+		if n > 0 {
+			r.saveHeader(parts[i], n)
+		}
+	}
+	return r.eachEntry(func(v cellView, entry int) { v.save(parts[v.ids.Part(entry, len(parts))], entry) })
 }

@@ -86,34 +86,36 @@ func (s *Scores) Save(w *wire.Writer) {
 func (s *Scores) Load(r *wire.Reader, w *Work) {
 	for n := r.Count(scoreBlockLen); n > 0; n = r.Count(scoreBlockLen) {
 		w.Scratch.Reset()
-		flags := r.Count(allFlags)
-		var key uint64
-		scores := column.Take[float64](&w.Scratch, n)
-		narrow := column.Take[float32](&w.Scratch, n)
-		e := classed{class: column.Take[uint8](&w.Scratch, n), score: column.Of(narrow)}.of(uint8(flags & flagPositive))
-		if flags&flagWide != 0 {
-			e.score = column.Of(scores)
+		block := loadBlock(r, n, &w.Scratch)
+		if r.Err() != nil {
+			break
 		}
-		if flags&flagWeighted != 0 {
-			e.weight = column.Take[float64](&w.Scratch, n)
-		}
-		for i := range n {
-			key += r.Uint()
-			scores[i] = kernel.FromKey64(key)
-			narrow[i] = kernel.FromKey(uint32(key))
-			if e.weight != nil {
-				e.weight[i] = loadWeight(r)
-			}
-		}
-		_, _, nan := e.score.Bounds()
-		r.Require(!nan, "a score is NaN")
-		if r.Err() == nil {
-			s.add(e, w)
-			r.Fail(w.Store.Err())
-		}
+		s.add(block, w)
+		r.Fail(w.Store.Err())
 	}
 	s.Settle(w)
 }
 
-// savedKinds lists the types of a saved column by their numbers.
-var savedKinds = []column.Kind{column.None, column.Uint8, column.Float32, column.Float64}
+func loadBlock(r *wire.Reader, n int, s *column.Scratch) classed {
+	flags := r.Count(allFlags)
+	wide, narrow := column.Take[float64](s, n), column.Take[float32](s, n)
+	block := ofClass(uint8(flags&flagPositive), column.Of(narrow), nil, s)
+	if flags&flagWide != 0 {
+		block.score = column.Of(wide)
+	}
+	if flags&flagWeighted != 0 {
+		block.weight = column.Take[float64](s, n)
+	}
+	var key uint64
+	for i := range n {
+		key += r.Uint()
+		wide[i] = kernel.FromKey64(key)
+		narrow[i] = kernel.FromKey(uint32(key))
+		if block.weight != nil {
+			block.weight[i] = loadWeight(r)
+		}
+	}
+	_, _, nan := block.score.Bounds()
+	r.Require(!nan, "a score is NaN")
+	return block
+}

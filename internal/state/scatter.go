@@ -1,10 +1,8 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"math"
-	"math/bits"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -75,15 +73,6 @@ func writeScore(w *wire.Writer, gap uint64, at Mass, whole bool) {
 	}
 	w.Uint(gap)
 }
-
-// Save writes the mass.
-func (m Mass) Save(w *wire.Writer) {
-	w.Float(m.Pos)
-	w.Float(m.Neg)
-}
-
-// LoadMass reads what Save wrote.
-func LoadMass(r *wire.Reader) Mass { return Mass{r.Float(), r.Float()} }
 
 // A ScoreRange is one part of the scattered scores, from all who sent some.
 type ScoreRange struct {
@@ -181,33 +170,4 @@ func (g *ScoreRange) Read(ctx context.Context, means Means, w *Work) (*Curve, er
 		c.above[i] = Mass{pos + own.Pos, neg + own.Neg}
 	}
 	return c, err
-}
-
-// Scatter is Save with each group written to one of some parts, the same in every process.
-func (g *Groups) Scatter(ctx context.Context, parts []*wire.Writer) error {
-	rows := make([]int, len(parts))
-	for _, run := range g.inOrder() {
-		clear(rows)
-		err := run.eachEntry(func(v cellView, entry int) {
-			rows[v.ids.part(entry, len(parts))] += v.firstRow(entry+1) - v.firstRow(entry)
-		})
-		for i, n := range rows {
-			if n > 0 {
-				run.saveHeader(parts[i], n)
-			}
-		}
-		err = cmp.Or(err, ctx.Err(), run.eachEntry(func(v cellView, entry int) { v.save(parts[v.ids.part(entry, len(parts))], entry) }))
-		if err != nil {
-			return err
-		}
-	}
-	for _, w := range parts {
-		w.Count(0)
-	}
-	return nil
-}
-
-func (d *IDs) part(i, parts int) int {
-	part, _ := bits.Mul64(d.Stable(i), uint64(parts))
-	return int(part)
 }

@@ -169,11 +169,3 @@ func (s *Scores) Settle(w *Work) {
 	s.flush(w)
 	*s = Scores{column: s.column, runs: s.runs}
 }
-
-// of gives all the entries one class.
-func (e classed) of(class uint8) classed {
-	for i := range e.class {
-		e.class[i] = class
-	}
-	return e
-}

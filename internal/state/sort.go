@@ -1,6 +1,7 @@
 package state
 
 import (
+	"iter"
 	"math/bits"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -85,4 +86,17 @@ func claim[T int | uint32](next *T) T {
 	at := *next
 	*next = at + 1
 	return at
+}
+
+// tiersOf yields each stretch of items with one key.
+func tiersOf(items []item) iter.Seq[[]item] {
+	return func(yield func([]item) bool) {
+		for from, to := 0, 0; from < len(items); from = to {
+			for to++; to < len(items) && items[to].key == items[from].key; to++ {
+			}
+			if !yield(items[from:to]) {
+				return
+			}
+		}
+	}
 }

@@ -71,49 +71,16 @@ type Work struct {
 	// Waiting grows with the buffers in which rows wait for a run. The owner may reset it.
 	Waiting int64
 
-	arena     arena
-	assembler assembler
-	rows      Rows
-	columns   []column.Column
+	arena arena
+	rows  Rows
 }
 
-// A Mass is the weight of each class. Without weights it counts rows.
-type Mass struct{ Pos, Neg float64 }
+// A Judgement says what is known of a row in a ranking.
+type Judgement = uint8
 
-// Total returns the weight of both classes.
-func (m Mass) Total() float64 { return m.Pos + m.Neg }
-
-// Both reports whether each class has weight.
-func (m Mass) Both() bool { return m.Pos > 0 && m.Neg > 0 }
-
-// classed is an input as entries of one class each.
-type classed struct {
-	class  []uint8
-	score  column.Column
-	weight []float64 // nil means 1
-}
-
-// byClass splits a row with a soft label y into a positive of weight w·y and a
-// negative of weight w·(1-y). Rows with a hard label stay as they are.
-func byClass(in *Input, score column.Column, s *column.Scratch) classed {
-	if in.Label.Kind == column.Uint8 {
-		return classed{column.As[uint8](in.Label), score, in.Weight}
-	}
-	class := column.Take[uint8](s, 2*in.Len)[:0]
-	rows := column.Take[uint32](s, 2*in.Len)[:0]
-	weight := column.Take[float64](s, 2*in.Len)[:0]
-	for i, y := range column.As[float64](in.Label) {
-		w := weightAt(in.Weight, i)
-		if y > 0 {
-			class = append(class, 1)
-			rows = append(rows, uint32(i))
-			weight = append(weight, w*y)
-		}
-		if y < 1 {
-			class = append(class, 0)
-			rows = append(rows, uint32(i))
-			weight = append(weight, w*(1-y))
-		}
-	}
-	return classed{class, s.Pick(score, rows), weight}
-}
+// The judgements.
+const (
+	Judged      Judgement = iota // it has a score and a label
+	Unjudged                     // it has a score, and its label is 0 for want of one
+	Unretrieved                  // it has a label only
+)

@@ -1,17 +1,6 @@
 package state
 
-import (
-	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/kernel"
-)
-
-// A Term is a number per row, whose weighted total is kept.
-type Term struct {
-	// Name identifies the term: metrics that give the same name share one total.
-	Name string
-	// Of returns the term of each row, in out or in one of the slices of rows.
-	Of func(rows *Rows, out []float64) []float64
-}
+import "github.com/assay-eval/assay/internal/kernel"
 
 // Sums keeps the total weight and the weighted totals of some terms.
 type Sums struct {
@@ -47,14 +36,6 @@ func (s *Sums) Add(in *Input, w *Work) {
 	}
 }
 
-func totalWeight(weight []float64, rows int) (sum kernel.Sum) {
-	if len(weight) > 0 {
-		return kernel.Total(weight, nil)
-	}
-	sum.Add(float64(rows))
-	return sum
-}
-
 // Merge implements State.
 func (s *Sums) Merge(other State, _ int64, _ *Work) {
 	o := other.(*Sums)
@@ -82,12 +63,3 @@ func (s *Sums) Total(i int) float64 { return s.totals[i].Value() }
 
 // LabelSpread returns the weighted sum of the labels' squared distances from their mean.
 func (s *Sums) LabelSpread() float64 { return s.spread.squares.Value() }
-
-// Derive returns a term of each row as a column, in w's scratch memory.
-func Derive(term Term, columns []int, in *Input, w *Work) column.Column {
-	values := column.Take[float64](&w.Scratch, in.Len)
-	for b := w.blocks(in, columns); b.next(); {
-		copy(values[b.from:], term.Of(b.rows, b.out))
-	}
-	return column.Of(values)
-}
