@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 )
 
 // maxThresholds is the last count at which float32 still tells the bins apart.
@@ -68,7 +68,7 @@ func binsOption(byDefault string) Option {
 	return Option{
 		Name:    "bins",
 		Min:     1,
-		Max:     state.MaxBins,
+		Max:     totals.MaxBins,
 		Whole:   true,
 		Default: byDefault,
 		Help:    "With N bins, a score p falls in bin min(floor(p·N), N-1).",

@@ -3,8 +3,12 @@ package metric
 import (
 	"iter"
 
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 )
 
 // A Formula says which state a metric reads and how. It is one of [OverRows],
@@ -129,44 +133,44 @@ type (
 	Cut = state.Cut
 
 	// Binning is the number of Bins, and whether they are Paddle's Thresholds.
-	Binning = state.Binning
+	Binning = totals.Binning
 	// Bins is a histogram: its Total Mass, its Pairs(), and each Bin from Up().
-	Bins = state.Bins
+	Bins = totals.Bins
 	// A Bin has an Index, a Mass and a ScoreSum.
-	Bin = state.Bin
+	Bin = totals.Bin
 
 	// A Decision is the Threshold that a score must reach, or pass if Strict.
-	Decision = state.Decision
+	Decision = totals.Decision
 	// Outcomes is the Weight of all rows, whether the target is MultiLabel, the
 	// Outcome of each Class, the Matrix by true and predicted class, the Names of
 	// predicted classes, and the Positive class if one was named (else -1).
-	Outcomes = state.Outcomes
+	Outcomes = totals.Outcomes
 	// An Outcome is the weights TP, FP, FN and TN of one class.
-	Outcome = state.Outcome
+	Outcome = totals.Outcome
 	// ClassPairs is the Mass and Pairs of a Class Against another, or against the rest (-1).
-	ClassPairs = state.ClassPairs
+	ClassPairs = scores.ClassPairs
 
 	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
 	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, TiesMatter, Ideal, Relevant, Judged, InOrder and Compare.
-	Group = state.Group
+	Group = groups.Group
 	// A Ranking gives labels from the top down: Next() returns some more, or none after the last. If its
 	// second result is set they are tied, and their tie goes on unless its third is set too.
-	Ranking = state.Ranking
+	Ranking = groups.Ranking
 	// Ties says how Group.Top ranks equal scores.
-	Ties = state.Ties
+	Ties = groups.Ties
 	// A Standing counts the rows that score Below, Tied with and Above a given one.
-	Standing = state.Standing
+	Standing = groups.Standing
 	// A Total is a sum with no rounding; call its Add method.
-	Total = state.Exact
+	Total = exact.Sum
 )
 
 // The values of the option ties.
 const (
-	TiesInput   = state.InputOrder
-	TiesAverage = state.EveryOrder
-	TiesWorst   = state.WorstFirst
-	TiesBest    = state.BestFirst
-	TiesDoc     = state.DocumentOrder
+	TiesInput   = groups.InputOrder
+	TiesAverage = groups.EveryOrder
+	TiesWorst   = groups.WorstFirst
+	TiesBest    = groups.BestFirst
+	TiesDoc     = groups.DocumentOrder
 )
 
 // A Value is what a formula gives.

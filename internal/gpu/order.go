@@ -5,11 +5,12 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/device"
 	"github.com/assay-eval/assay/internal/state"
 )
 
-func (t *table) Order(q state.Query) (*state.Ordered, error) {
-	o := new(state.Ordered)
+func (t *table) Order(q device.Query) (*device.Ordered, error) {
+	o := new(device.Ordered)
 	return o, t.do(func() {
 		t.free(t.results...)
 		before := slices.Clone(t.owned)
@@ -43,7 +44,7 @@ type sorted struct {
 }
 
 // sort orders the rows by group, and then from the highest score down. Bits in which no two keys differ are skipped.
-func (t *table) sort(q state.Query) sorted {
+func (t *table) sort(q device.Query) sorted {
 	cells := digits * tiles(t.n)
 	pass := passArgs{
 		keys:    t.alloc(4 * t.n),
@@ -90,7 +91,7 @@ func (t *table) sortWord(p *passArgs, ends scanArgs, differing uint32) {
 }
 
 // tally also returns where its groups lie.
-func (t *table) tally(q state.Query, by sorted, mode uint32) (out state.Tally, groups address) {
+func (t *table) tally(q device.Query, by sorted, mode uint32) (out device.Tally, groups address) {
 	op := &tiersArgs{
 		label:  t.columns[q.Label],
 		score:  t.columns[q.Score],
@@ -102,7 +103,7 @@ func (t *table) tally(q state.Query, by sorted, mode uint32) (out state.Tally, g
 	}
 	t.launch("mark_edges", tiles(t.n), unsafe.Pointer(&edgesArgs{op.score, t.columns[q.Group], by.rows, by.keys, op.begins, op.n, by.keyed}))
 	scan(t.session, "tiers", t.n, op, func(total tiersSum) {
-		out.Groups, op.groups = newList[state.Summary](t.session, total.groups)
+		out.Groups, op.groups = newList[device.Summary](t.session, total.groups)
 		out.Cuts, op.cuts = newList[state.Cut](t.session, total.cuts)
 		op.groupOfCut = t.alloc(4 * out.Cuts.Len)
 	})
@@ -113,7 +114,7 @@ func (t *table) tally(q state.Query, by sorted, mode uint32) (out state.Tally, g
 	return out, op.groups
 }
 
-func (t *table) top(q state.Query, rows, groups address, count int) (out state.List[state.Ranked]) {
+func (t *table) top(q device.Query, rows, groups address, count int) (out device.List[device.Ranked]) {
 	op := &topArgs{
 		label:      t.columns[q.Label],
 		score:      t.columns[q.Score],
@@ -122,14 +123,14 @@ func (t *table) top(q state.Query, rows, groups address, count int) (out state.L
 		groupCount: uint32(count),
 		depth:      uint32(min(q.Depth, t.n)),
 	}
-	scan(t.session, "count_top", count, op, func(total uint32) { out, op.out = newList[state.Ranked](t.session, total) })
+	scan(t.session, "count_top", count, op, func(total uint32) { out, op.out = newList[device.Ranked](t.session, total) })
 	t.launch("gather_top", tiles(out.Len), unsafe.Pointer(op))
 	return out
 }
 
-func newList[T any](s *session, n uint32) (state.List[T], address) {
+func newList[T any](s *session, n uint32) (device.List[T], address) {
 	at := s.alloc(int(n) * sizeOf[T]())
-	return state.List[T]{Len: int(n), Read: func(dst []T, from int) error {
+	return device.List[T]{Len: int(n), Read: func(dst []T, from int) error {
 		return s.do(func() { get(s, dst, at+address(from*sizeOf[T]())) })
 	}}, at
 }

@@ -9,7 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/device"
 )
 
 // Device is the first GPU that the driver shows, or the one that holds the columns given.
@@ -28,7 +28,7 @@ type table struct {
 }
 
 // Open implements state.Device.
-func (Device) Open(ctx context.Context, n int, columns []column.Column) (state.DeviceTable, error) {
+func (Device) Open(ctx context.Context, n int, columns []column.Column) (device.Table, error) {
 	if n > math.MaxInt32 {
 		return nil, fmt.Errorf("it takes up to %d rows, and there are %d", math.MaxInt32, n)
 	}
@@ -87,10 +87,10 @@ func (t *table) Append(columns []column.Column) error {
 	})
 }
 
-func (t *table) Bounds(column int) (b state.Bounds, err error) {
+func (t *table) Bounds(column int) (b device.Bounds, err error) {
 	err = t.do(func() {
 		sum := t.survey(column)
-		b = state.Bounds{Lo: sum.lo, Hi: sum.hi, NaN: sum.seen&seenNaN != 0, Fractions: sum.seen&seenFraction != 0}
+		b = device.Bounds{Lo: sum.lo, Hi: sum.hi, NaN: sum.seen&seenNaN != 0, Fractions: sum.seen&seenFraction != 0}
 	})
 	return b, err
 }

@@ -5,15 +5,15 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/state"
 )
 
 // Check filters, converts and checks rows [from, to) of c. The worker may refer
 // to c's memory until Release.
 func (w *Worker) Check(c *Chunk, from, to int) Verdict {
 	w.work.Scratch.Reset()
-	w.ids = state.IDs{}
+	w.ids = groupid.IDs{}
 	w.extent = to - from
 	w.kept = nil
 	w.missing = nil
@@ -70,7 +70,7 @@ func (w *Worker) checkScores() {
 // findStretches keeps them with the ids, where sealing will look.
 func (w *Worker) findStretches() {
 	guess, s := w.plan.Guess, &w.work.Scratch
-	w.ids = state.NewIDs(w.rows.Columns[Group], s)
+	w.ids = groupid.New(w.rows.Columns[Group], s)
 	w.seals = guess == nil || guess.seals(&w.ids, w.rows.Len, w)
 	if !w.seals {
 		return
@@ -217,8 +217,8 @@ func (w *Worker) checkIDs() {
 
 func (w *Worker) checkTextIDs(c column.Column) {
 	for row, id := range column.As[string](c) {
-		if len(id) > state.MaxIDBytes {
-			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", state.MaxIDBytes)
+		if len(id) > groupid.MaxBytes {
+			w.refuse(c, row, "the group id is longer than %d bytes; name a column of ids, or hash them", groupid.MaxBytes)
 			return
 		}
 		if id == "NA" {

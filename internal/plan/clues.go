@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -119,7 +120,7 @@ func (w *Worker) findRanks(score column.Column, model uint64) {
 	const sampled, rankBits = 1024, 20
 	s := &w.work.Scratch
 	rows := min(score.Len(), sampled)
-	ids := state.NewIDs(w.rows.Columns[Group].Slice(0, rows), s)
+	ids := groupid.New(w.rows.Columns[Group].Slice(0, rows), s)
 	keys := column.Take[uint64](s, rows)[:0] // a hash of the group, and then the rank
 	rises := false
 	for i, v := range w.widen(score.Slice(0, rows)) {

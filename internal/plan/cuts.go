@@ -6,13 +6,15 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
 // A cutFold is one worker's running result of one formula over cuts.
 type cutFold struct {
-	sum       state.Exact
+	sum       exact.Sum
 	best      float64 // the greatest result or merit
 	cut       state.Cut
 	found     bool
@@ -85,7 +87,7 @@ func (r *cutReader) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 		}
 		return formula.Value(all.collected, total)
 	case metric.OverClassPairs:
-		return formula.Value([]state.ClassPairs{{Class: 1, Against: -1, Mass: total, Pairs: pairs}})
+		return formula.Value([]scores.ClassPairs{{Class: 1, Against: -1, Mass: total, Pairs: pairs}})
 	}
 	if reason := metric.NeedBothClasses(total); reason != "" {
 		return metric.Undefined(reason)
@@ -105,7 +107,7 @@ func (r *cutReader) restoreScore(c *state.Cut) {
 
 // readCurve walks it once for all formulas, and once more for any that
 // need every score, so that asking for those changes no bit of the others.
-func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metric.Value) error {
+func (n *node) readCurve(ctx context.Context, curve *scores.Curve, values []metric.Value) error {
 	if !finite(curve.Total.Total()) {
 		return nil
 	}
@@ -140,7 +142,7 @@ func (n *node) readCurve(ctx context.Context, curve *state.Curve, values []metri
 	return nil
 }
 
-func walkCurve(ctx context.Context, curve *state.Curve, every bool, readers []*cutReader) (state.PairCounter, error) {
+func walkCurve(ctx context.Context, curve *scores.Curve, every bool, readers []*cutReader) (state.PairCounter, error) {
 	pairsOnly := true
 	for _, r := range readers {
 		_, pairs := r.formula.(metric.OverPairs)

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/device"
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -107,21 +111,21 @@ func (p *Plan) Fallbacks(parts []Part) (notices []string) {
 }
 
 // tryDevice reports whether the device has given a state's values.
-func (p *Plan) tryDevice(ctx context.Context, n *node, st state.State, means state.Means, part *Part) (done bool, err error) {
+func (p *Plan) tryDevice(ctx context.Context, n *node, st state.State, resources state.Resources, part *Part) (done bool, err error) {
 	why := n.offDevice
 	switch st := st.(type) {
-	case *state.Scores:
+	case *scores.Scores:
 		if why == nil {
-			why = st.Upload(ctx, means, p.Device, func(t state.DeviceTable) error {
+			why = st.Upload(ctx, resources, p.Device, func(t device.Table) error {
 				done = true
-				return n.readDeviceCurve(ctx, t, state.Uploaded, means, part.Values)
+				return n.readDeviceCurve(ctx, t, device.Uploaded, resources, part.Values)
 			})
 		}
-	case *state.Groups:
+	case *groups.Groups:
 		for score := 0; score < len(n.columns) && why == nil; score++ {
-			why = st.Upload(ctx, means, p.Device, score, func(t state.DeviceTable) error {
+			why = st.Upload(ctx, resources, p.Device, score, func(t device.Table) error {
 				done = true
-				return n.readDeviceGroups(ctx, t, state.Uploaded, score, means, part.Values)
+				return n.readDeviceGroups(ctx, t, device.Uploaded, score, resources, part.Values)
 			})
 		}
 	}
@@ -131,13 +135,13 @@ func (p *Plan) tryDevice(ctx context.Context, n *node, st state.State, means sta
 	return false, p.fallBack(n, why, part)
 }
 
-func (n *node) readDeviceCurve(ctx context.Context, t state.DeviceTable, q state.Query, means state.Means, values []metric.Value) error {
+func (n *node) readDeviceCurve(ctx context.Context, t device.Table, q device.Query, resources state.Resources, values []metric.Value) error {
 	q.Classes = true
 	ordered, err := t.Order(q)
 	if err != nil {
 		return err
 	}
-	curve, err := state.CurveOf(ordered, means)
+	curve, err := scores.CurveOf(ordered, resources)
 	if err != nil {
 		return err
 	}
@@ -145,7 +149,7 @@ func (n *node) readDeviceCurve(ctx context.Context, t state.DeviceTable, q state
 }
 
 // readDeviceGroups gives the values of one score column's readers.
-func (n *node) readDeviceGroups(ctx context.Context, t state.DeviceTable, q state.Query, score int, means state.Means, values []metric.Value) error {
+func (n *node) readDeviceGroups(ctx context.Context, t device.Table, q device.Query, score int, resources state.Resources, values []metric.Value) error {
 	f := n.newFolder()
 	if len(f.byColumn[score]) == 0 {
 		return nil
@@ -158,8 +162,8 @@ func (n *node) readDeviceGroups(ctx context.Context, t state.DeviceTable, q stat
 	if err != nil {
 		return err
 	}
-	totals := make([][]state.Exact, means.Threads)
-	err = state.WalkOrdered(ctx, ordered, means, q.Depth, func(worker int, group *state.Group) { f.fold(score, group, f.workerTotals(totals, worker)) })
+	totals := make([][]exact.Sum, resources.Threads)
+	err = groups.WalkOrdered(ctx, ordered, resources, q.Depth, func(worker int, group *groups.Group) { f.fold(score, group, f.workerTotals(totals, worker)) })
 	all := f.merged(totals)
 	for _, i := range f.byColumn[score] {
 		values[n.readers[i].slot] = n.readers[i].groupValue(f.of(i, all))

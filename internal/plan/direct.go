@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/device"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -48,7 +49,7 @@ const (
 	directScore
 )
 
-func (p *Plan) reportDirect(ctx context.Context, c *Chunk, means state.Means) (_ *Part, err error) {
+func (p *Plan) reportDirect(ctx context.Context, c *Chunk, resources state.Resources) (_ *Part, err error) {
 	t, err := p.Device.Open(ctx, c.Len, c.Columns)
 	if err != nil {
 		return nil, err
@@ -62,22 +63,22 @@ func (p *Plan) reportDirect(ctx context.Context, c *Chunk, means state.Means) (_
 	}
 	values := slices.Repeat([]metric.Value{metric.Undefined(overflow)}, p.results)
 	for _, n := range p.nodes {
-		if n.kind == scores {
+		if n.kind == ScoresState {
 			const absent = Shows
-			err = n.readDeviceCurve(ctx, t, state.Query{
+			err = n.readDeviceCurve(ctx, t, device.Query{
 				Label:  directLabel,
 				Score:  directScore + n.scores.from,
 				Weight: Weight,
 				Group:  absent,
-			}, means, values)
+			}, resources, values)
 		}
 		for i := 0; i < len(n.columns) && err == nil; i++ {
-			err = n.readDeviceGroups(ctx, t, state.Query{
+			err = n.readDeviceGroups(ctx, t, device.Query{
 				Label:  directLabel,
 				Score:  directScore + n.columns[i].scores.from,
 				Weight: Weight,
 				Group:  Group,
-			}, i, means, values)
+			}, i, resources, values)
 		}
 		if err != nil {
 			return nil, err
@@ -89,7 +90,7 @@ func (p *Plan) reportDirect(ctx context.Context, c *Chunk, means state.Means) (_
 	return &Part{Rows: int64(c.Len), Values: values}, nil
 }
 
-func (p *Plan) passesDirect(t state.DeviceTable, c *Chunk) (bool, error) {
+func (p *Plan) passesDirect(t device.Table, c *Chunk) (bool, error) {
 	rules := slices.Concat(make([][]rule, FirstBy), [][]rule{p.labelRules}, p.scoreRules)
 	rules[Weight] = []rule{weightRule}
 	for i, col := range c.Columns {

@@ -2,6 +2,8 @@ package plan
 
 import (
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -31,7 +33,7 @@ func (w *Worker) fill(s *Set, rows *Table, place state.Place) {
 		w.fillSome(s, rows, place, func(*node) bool { return true })
 		return
 	}
-	byGroup := func(n *node) bool { return n.kind == groups && !n.whole }
+	byGroup := func(n *node) bool { return n.kind == GroupsState && !n.whole }
 	w.retrieved.pick(rows, w.retrievedRows(rows), &w.work.Scratch)
 	s.Rows += int64(w.retrieved.Len)
 	w.fillSome(s, rows, place, byGroup)
@@ -66,13 +68,13 @@ func (w *Worker) fillSome(s *Set, rows *Table, place state.Place, chosen func(*n
 			if n.target > 0 {
 				in = w.targetInput(n, in)
 			}
-			if n.kind == groups {
+			if n.kind == GroupsState {
 				in = w.groupInput(n, in, seen)
 			}
-			g, ok := s.states[i].(*state.Groups)
+			g, ok := s.states[i].(*groups.Groups)
 			if ok && n.sealed && w.seals && in.IDs.Keys != nil {
 				f := w.folder(n)
-				g.AddAdjacent(in, &w.work, &w.sealer, f.depth, func(score int, group *state.Group) { f.fold(score, group, g.Sealed) })
+				g.AddAdjacent(in, &w.work, &w.sealer, f.depth, func(score int, group *groups.Group) { f.fold(score, group, g.Sealed) })
 			} else if in.Len > 0 {
 				s.states[i].Add(in, &w.work)
 			}
@@ -121,12 +123,12 @@ func (w *Worker) prepare(v view, t *Table, place state.Place) *Table {
 		label = labels[0]
 	}
 	w.input = state.Input{
-		Len:    t.Len,
-		Label:  label,
-		Scores: t.scores(w.plan),
-		Weight: w.optional(t.Columns[Weight]),
-		Place:  place,
-		Extent: int64(w.extent),
+		Len:      t.Len,
+		Label:    label,
+		Scores:   t.scores(w.plan),
+		Weight:   w.optional(t.Columns[Weight]),
+		Place:    place,
+		GivenLen: int64(w.extent),
 	}
 	w.rescale(&w.input)
 	if len(labels) > 1 {
@@ -157,7 +159,7 @@ func (w *Worker) groupInput(n *node, in *state.Input, t *Table) *state.Input {
 	if !n.whole && t == &w.rows && w.ids.Keys != nil {
 		w.grouped.IDs = w.ids
 	} else if !n.whole {
-		w.grouped.IDs = state.NewIDs(t.Columns[Group], &w.work.Scratch)
+		w.grouped.IDs = groupid.New(t.Columns[Group], &w.work.Scratch)
 	}
 	if n.shows {
 		w.grouped.Shows = w.optional(t.Columns[Shows])

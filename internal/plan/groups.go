@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -32,26 +34,26 @@ func (n *node) newFolder() *folder {
 	return f
 }
 
-func (f *folder) of(reader int, totals []state.Exact) []state.Exact {
+func (f *folder) of(reader int, totals []exact.Sum) []exact.Sum {
 	return totals[f.starts[reader]:f.starts[reader+1]]
 }
 
-func (f *folder) fold(score int, group *state.Group, totals []state.Exact) {
+func (f *folder) fold(score int, group *groups.Group, totals []exact.Sum) {
 	for _, i := range f.byColumn[score] {
 		f.formulas[i].Fold(group, f.of(i, totals))
 	}
 }
 
 // workerTotals makes them in the worker's own thread, away from the cache lines of others.
-func (f *folder) workerTotals(totals [][]state.Exact, worker int) []state.Exact {
+func (f *folder) workerTotals(totals [][]exact.Sum, worker int) []exact.Sum {
 	if totals[worker] == nil {
 		totals[worker] = f.merged(nil)
 	}
 	return totals[worker]
 }
 
-func (f *folder) merged(parts [][]state.Exact) []state.Exact {
-	all := make([]state.Exact, f.starts[len(f.formulas)])
+func (f *folder) merged(parts [][]exact.Sum) []exact.Sum {
+	all := make([]exact.Sum, f.starts[len(f.formulas)])
 	for _, part := range parts {
 		for i := range min(len(part), len(all)) {
 			all[i].Merge(&part[i])
@@ -61,18 +63,18 @@ func (f *folder) merged(parts [][]state.Exact) []state.Exact {
 }
 
 // walk folds each group into its worker's totals, which it returns. If folded is set, it is called after each group.
-func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state.Means,
-	folded func(worker, score int, group *state.Group, totals []state.Exact)) ([][]state.Exact, error) {
-	totals := make([][]state.Exact, means.Threads)
+func (f *folder) walk(ctx context.Context, n *node, g *groups.Groups, resources state.Resources,
+	folded func(worker, score int, group *groups.Group, totals []exact.Sum)) ([][]exact.Sum, error) {
+	totals := make([][]exact.Sum, resources.Threads)
 	if len(f.formulas) == 0 {
 		return nil, nil
 	}
 	classesOnly := !slices.ContainsFunc(f.formulas, func(f metric.OverGroups) bool { return !f.ClassesOnly })
-	return totals, g.Walk(ctx, means, state.Visit{
+	return totals, g.Walk(ctx, resources, groups.Visit{
 		Depth:       f.depth,
 		ClassesOnly: classesOnly,
-		Whole:       n.inMemory,
-		Group: func(worker, score int, group *state.Group) {
+		InMemoryFor: n.inMemory,
+		Group: func(worker, score int, group *groups.Group) {
 			f.fold(score, group, f.workerTotals(totals, worker))
 			if folded != nil {
 				folded(worker, score, group, totals[worker])
@@ -81,7 +83,7 @@ func (f *folder) walk(ctx context.Context, n *node, g *state.Groups, means state
 	})
 }
 
-func (r *reader) groupValue(totals []state.Exact) metric.Value {
+func (r *reader) groupValue(totals []exact.Sum) metric.Value {
 	sums := make([]float64, len(totals))
 	for i := range totals {
 		sums[i] = totals[i].Value()
@@ -92,13 +94,13 @@ func (r *reader) groupValue(totals []state.Exact) metric.Value {
 	return r.formula.(metric.OverGroups).Value(sums)
 }
 
-func (n *node) foldGroups(ctx context.Context, g *state.Groups, means state.Means) ([]state.Exact, error) {
+func (n *node) foldGroups(ctx context.Context, g *groups.Groups, resources state.Resources) ([]exact.Sum, error) {
 	f := n.newFolder()
-	totals, err := f.walk(ctx, n, g, means, nil)
+	totals, err := f.walk(ctx, n, g, resources, nil)
 	return f.merged(append(totals, g.Sealed)), err
 }
 
-func (n *node) readGroupTotals(totals []state.Exact, values []metric.Value) {
+func (n *node) readGroupTotals(totals []exact.Sum, values []metric.Value) {
 	f := n.newFolder()
 	for i, r := range n.readers {
 		values[r.slot] = r.groupValue(f.of(i, totals))
@@ -116,14 +118,14 @@ func (p *Plan) PerGroup(ctx context.Context, s *Set, threads int) ([]string, map
 	cells := make([][]cell, threads)
 	values := map[int][]float64{}
 	for i, n := range p.nodes {
-		if n.kind != groups || n.whole {
+		if n.kind != GroupsState || n.whole {
 			continue
 		}
 		for _, r := range n.readers {
 			values[r.result] = nil
 		}
 		f := n.newFolder()
-		_, err := f.walk(ctx, n, s.states[i].(*state.Groups), p.means(threads), func(worker, score int, group *state.Group, totals []state.Exact) {
+		_, err := f.walk(ctx, n, s.states[i].(*groups.Groups), p.means(threads), func(worker, score int, group *groups.Group, totals []exact.Sum) {
 			id := group.ID()
 			for _, reader := range f.byColumn[score] {
 				v := n.readers[reader].groupValue(f.of(reader, totals))

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/groupid"
 )
 
 // A Guess is that each group's rows are adjacent, so that groups can be sealed as
@@ -39,7 +39,7 @@ func NewGuess(bytes int64) *Guess {
 func (g *Guess) Wrong() bool { return g != nil && g.wrong.Load() }
 
 // seals reports whether groups are sealed, and decides that at the first chunk.
-func (g *Guess) seals(ids *state.IDs, rows int, w *Worker) bool {
+func (g *Guess) seals(ids *groupid.IDs, rows int, w *Worker) bool {
 	const leastRows, leastLength = 4096, 8 // Less would not repay the check.
 	g.once.Do(func() {
 		g.made = rows >= leastRows && len(ids.Stretches(leastRows, &w.work.Scratch)) <= leastRows/leastLength
@@ -48,7 +48,7 @@ func (g *Guess) seals(ids *state.IDs, rows int, w *Worker) bool {
 }
 
 // note checks a chunk's stretches, and reports whether they may be sealed.
-func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) (seals bool) {
+func (g *Guess) note(ids *groupid.IDs, starts []uint32, s *column.Scratch) (seals bool) {
 	g.gate.RLock()
 	seals = g.room.Add(-int64(len(starts))) >= 0
 	if !seals {
@@ -61,7 +61,7 @@ func (g *Guess) note(ids *state.IDs, starts []uint32, s *column.Scratch) (seals 
 	wrong := false
 	shards := column.Take[uint32](s, len(starts))
 	for i, row := range starts {
-		shards[i] = uint32(state.Mix(ids.Fingerprint(int(row)))>>32) % uint32(len(g.shards))
+		shards[i] = uint32(groupid.Mix(ids.Fingerprint(int(row)))>>32) % uint32(len(g.shards))
 	}
 	for shard, stretches := range s.RowsByKey(shards, len(g.shards)) {
 		t := &g.shards[shard]
@@ -114,7 +114,7 @@ func Reopens(before, now uint8) bool { return before != 0 && max(before, now) ==
 
 // Find returns the slot that has id, or the empty one where it belongs.
 func (t *IDMarks) Find(id uint64) int {
-	slot, _ := bits.Mul64(state.Mix(id), uint64(len(t.IDs)))
+	slot, _ := bits.Mul64(groupid.Mix(id), uint64(len(t.IDs)))
 	for t.Marks[slot] != 0 && t.IDs[slot] != id {
 		slot++
 		if slot == uint64(len(t.IDs)) {

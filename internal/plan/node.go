@@ -3,7 +3,10 @@ package plan
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -20,14 +23,15 @@ const (
 
 type kind uint8
 
+// The kinds of state.
 const (
-	sums kind = iota
-	histogram
-	confusion
-	scores
-	classScores
-	groups
-	predictedClasses
+	SumsState kind = iota
+	HistogramState
+	ConfusionState
+	ScoresState
+	ClassScoresState
+	GroupsState
+	PredictedClassesState
 )
 
 // A span is some adjacent score columns.
@@ -55,8 +59,8 @@ type key struct {
 	target int
 	scores span // a groups state takes any, so that models share its ids
 
-	binning      state.Binning
-	decision     state.Decision
+	binning      totals.Binning
+	decision     totals.Decision
 	paired       bool
 	whole, shows bool
 }
@@ -115,22 +119,22 @@ func (n *node) addColumn(scores span, term state.Term, depth int) int {
 
 func (n *node) newState() state.State {
 	switch n.kind {
-	case sums:
-		return state.NewSums(n.scores.columns(), n.terms, n.labelSpread)
-	case histogram:
-		return state.NewHistogram(n.binning, n.scores.from, n.scoreSums)
-	case confusion:
-		return state.NewConfusion(n.decision, n.scores.columns(), n.multiLabel, n.matrix)
-	case predictedClasses:
-		return state.NewPredictedClasses(n.scores.from, n.matrix)
-	case scores:
-		return state.NewScores(n.scores.from)
-	case classScores:
-		return state.NewClassScores(n.scores.columns(), n.paired)
+	case SumsState:
+		return totals.NewSums(n.scores.columns(), n.terms, n.labelSpread)
+	case HistogramState:
+		return totals.NewHistogram(n.binning, n.scores.from, n.scoreSums)
+	case ConfusionState:
+		return totals.NewConfusion(n.decision, n.scores.columns(), n.multiLabel, n.matrix)
+	case PredictedClassesState:
+		return totals.NewPredictedClasses(n.scores.from, n.matrix)
+	case ScoresState:
+		return scores.New(n.scores.from)
+	case ClassScoresState:
+		return scores.NewClassScores(n.scores.columns(), n.paired)
 	}
 	totals := 0
 	for i := 0; i < len(n.readers) && n.sealed; i++ {
 		totals += n.readers[i].formula.(metric.OverGroups).Totals
 	}
-	return state.NewGroups(len(n.columns), n.inputOrder, totals)
+	return groups.New(len(n.columns), n.inputOrder, totals)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/device"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
@@ -70,8 +71,8 @@ type Config struct {
 	KeepOrder, AdjacentGroups bool
 	Guess                     *Guess // if not nil, AdjacentGroups is only that
 	Store                     *spill.Store
-	Device                    state.Device // nil for the CPU
-	DeviceOnly                bool         // the CPU may not take its place
+	Device                    device.Device // nil for the CPU
+	DeviceOnly                bool          // the CPU may not take its place
 }
 
 // A Plan is the states that a Config needs and what reads each. It does not
@@ -192,31 +193,31 @@ func (p *Plan) columnsRead(spec *metric.Spec, m model) span {
 func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
-		n = p.node(k, sums)
+		n = p.node(k, SumsState)
 		n.labelSpread = n.labelSpread || f.LabelSpread
 		for i, term := range f.Terms {
 			r.terms = append(r.terms, n.addTerm(owned(term, spec, i)))
 		}
 	case metric.OverBins:
 		k.binning = f.Binning
-		n = p.node(k, histogram)
+		n = p.node(k, HistogramState)
 		n.scoreSums = n.scoreSums || f.ScoreSums
 	case metric.OverOutcomes:
 		if p.labelsAs == asCodes {
-			n = p.node(k, predictedClasses)
+			n = p.node(k, PredictedClassesState)
 		} else {
 			k.decision = f.Decision
-			n = p.node(k, confusion)
+			n = p.node(k, ConfusionState)
 		}
 		n.matrix = n.matrix || f.Matrix
 	case metric.OverClassPairs:
 		if k.scores.n == 1 { // two classes, whose curves mirror each other
-			return p.node(k, scores)
+			return p.node(k, ScoresState)
 		}
 		k.paired = f.OneVsOne
-		n = p.node(k, classScores)
+		n = p.node(k, ClassScoresState)
 	case metric.OverGroups:
-		n = p.node(key{view: k.view, target: k.target, whole: f.Whole, shows: spec.Label == metric.Clicks}, groups)
+		n = p.node(key{view: k.view, target: k.target, whole: f.Whole, shows: spec.Label == metric.Clicks}, GroupsState)
 		if f.DocumentOrder && p.DocUser == "" {
 			p.DocUser = spec.Text
 		}
@@ -228,7 +229,7 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
 			n.inMemory = spec.Text
 		}
 	default:
-		n = p.node(k, scores)
+		n = p.node(k, ScoresState)
 	}
 	return n
 }

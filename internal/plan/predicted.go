@@ -11,10 +11,12 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/suggest"
+	"github.com/assay-eval/assay/internal/totals"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -87,8 +89,8 @@ func (w *Worker) sightClass(c column.Column, row int, role string) Class {
 		w.refuseClass(c, row, role)
 	case isNumber && v != math.Trunc(v):
 		w.refuse(c, row, "%s %s has a fraction; if these are scores, leave out --pred-is, and if they are classes, name them with --classes", role, c.Text(row))
-	case len(class.Name) > state.MaxIDBytes:
-		w.refuse(c, row, "the %s is longer than %d bytes; name a column of classes", role, state.MaxIDBytes)
+	case len(class.Name) > groupid.MaxBytes:
+		w.refuse(c, row, "the %s is longer than %d bytes; name a column of classes", role, groupid.MaxBytes)
 	}
 	w.verdict.Classes = append(w.verdict.Classes, ClassSighting{class, w.given(row), strings.Clone(c.Name)})
 	return class
@@ -136,9 +138,9 @@ func (p *Plan) classOrder(classes []Class) (names []string) {
 	return inOrder(maps.Keys(all))
 }
 
-func (p *Plan) readPredicted(n *node, st *state.PredictedClasses, values []metric.Value) {
+func (p *Plan) readPredicted(n *node, st *totals.PredictedClasses, values []metric.Value) {
 	classes := len(p.seen.names)
-	if n.matrix && classes > state.MaxMatrixClasses {
+	if n.matrix && classes > totals.MaxMatrixClasses {
 		for _, r := range n.readers {
 			values[r.slot] = metric.Undefined(tooManyForMatrix(classes))
 		}
@@ -151,7 +153,7 @@ func (p *Plan) readPredicted(n *node, st *state.PredictedClasses, values []metri
 }
 
 func tooManyForMatrix(classes int) string {
-	return "a matrix of " + strconv.Itoa(classes) + " classes is over the limit of " + strconv.Itoa(state.MaxMatrixClasses) + "; leave it out, and ask for precision or recall by class"
+	return "a matrix of " + strconv.Itoa(classes) + " classes is over the limit of " + strconv.Itoa(totals.MaxMatrixClasses) + "; leave it out, and ask for precision or recall by class"
 }
 
 // classNotices points out labels and predictions that seem to name the classes differently.

@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -32,13 +35,13 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 	values := p.shown(s)
 	parts := append([]Part{all}, make([]Part, len(values))...)
 	across := 1 // Many slices keep the threads busier than the work within each.
-	means := p.means(threads)
+	resources := p.means(threads)
 	if len(values) >= 4*threads {
 		across = threads
-		means = state.Means{Threads: 1, Sharing: threads, Store: p.Store}
+		resources = state.Resources{Threads: 1, Sharing: threads, Store: p.Store}
 	}
 	return parts, parallel.For(ctx, across, len(values), func(_, i int) (err error) {
-		parts[1+i], err = p.report(ctx, s.slices[values[i].key], means)
+		parts[1+i], err = p.report(ctx, s.slices[values[i].key], resources)
 		parts[1+i].Slice = map[string]string{}
 		for k, f := range p.By[values[i].slicing] {
 			parts[1+i].Slice[f.Column] = values[i].values[k]
@@ -47,7 +50,7 @@ func (p *Plan) Report(ctx context.Context, s *Set, threads int) ([]Part, error) 
 	})
 }
 
-func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, error) {
+func (p *Plan) report(ctx context.Context, s *Set, resources state.Resources) (Part, error) {
 	values := make([]metric.Value, p.slots)
 	part := Part{Rows: s.Rows, Values: values}
 	err := parallel.For(ctx, 1, len(s.states), func(_, i int) error {
@@ -63,34 +66,34 @@ func (p *Plan) report(ctx context.Context, s *Set, means state.Means) (Part, err
 			return nil
 		}
 		if p.Device != nil {
-			done, err := p.tryDevice(ctx, n, s.states[i], means, &part)
+			done, err := p.tryDevice(ctx, n, s.states[i], resources, &part)
 			if done || err != nil {
 				return err
 			}
 		}
 		switch st := s.states[i].(type) {
-		case *state.Sums:
+		case *totals.Sums:
 			n.readSums(st, values)
-		case *state.Histogram:
+		case *totals.Histogram:
 			n.readBins(st, values)
-		case *state.Confusion:
+		case *totals.Confusion:
 			outcomes := st.Read()
 			if p.labelsAs == asClasses {
 				outcomes.Positive = p.positive
 			}
 			n.readOutcomes(outcomes, values)
-		case *state.PredictedClasses:
+		case *totals.PredictedClasses:
 			p.readPredicted(n, st, values)
-		case *state.Scores:
-			curve, err := st.Read(ctx, means)
+		case *scores.Scores:
+			curve, err := st.Read(ctx, resources)
 			if err != nil {
 				return err
 			}
 			return n.readCurve(ctx, curve, values)
-		case *state.ClassScores:
-			return n.readClassPairs(ctx, st, means, values)
-		case *state.Groups:
-			totals, err := n.foldGroups(ctx, st, means)
+		case *scores.ClassScores:
+			return n.readClassPairs(ctx, st, resources, values)
+		case *groups.Groups:
+			totals, err := n.foldGroups(ctx, st, resources)
 			n.readGroupTotals(totals, values)
 			return err
 		}
@@ -126,7 +129,7 @@ func finite(values ...float64) bool {
 	return true
 }
 
-func (n *node) readSums(s *state.Sums, values []metric.Value) {
+func (n *node) readSums(s *totals.Sums, values []metric.Value) {
 	for _, r := range n.readers {
 		totals := make([]float64, len(r.terms))
 		for i, term := range r.terms {
@@ -142,7 +145,7 @@ func (n *node) readSums(s *state.Sums, values []metric.Value) {
 	}
 }
 
-func (n *node) readBins(h *state.Histogram, values []metric.Value) {
+func (n *node) readBins(h *totals.Histogram, values []metric.Value) {
 	bins := h.Read()
 	for _, r := range n.readers {
 		if finite(bins.Total.Total()) {
@@ -151,7 +154,7 @@ func (n *node) readBins(h *state.Histogram, values []metric.Value) {
 	}
 }
 
-func (n *node) readOutcomes(outcomes *state.Outcomes, values []metric.Value) {
+func (n *node) readOutcomes(outcomes *totals.Outcomes, values []metric.Value) {
 	for _, r := range n.readers {
 		f := r.formula.(metric.OverOutcomes)
 		switch {
@@ -163,9 +166,9 @@ func (n *node) readOutcomes(outcomes *state.Outcomes, values []metric.Value) {
 	}
 }
 
-func (n *node) readClassPairs(ctx context.Context, s *state.ClassScores, means state.Means, values []metric.Value) error {
-	pairs, err := s.Read(ctx, means)
-	if err != nil || slices.ContainsFunc(pairs, func(p state.ClassPairs) bool { return !finite(p.Total()) }) {
+func (n *node) readClassPairs(ctx context.Context, s *scores.ClassScores, resources state.Resources, values []metric.Value) error {
+	pairs, err := s.Read(ctx, resources)
+	if err != nil || slices.ContainsFunc(pairs, func(p scores.ClassPairs) bool { return !finite(p.Total()) }) {
 		return err
 	}
 	for _, r := range n.readers {

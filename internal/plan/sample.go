@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -20,7 +21,7 @@ func (w *Worker) keepRows(s *Set, rows *Table, place state.Place) {
 		switch {
 		case c.Kind == column.None || c.Kind == column.String && i != Group: // Labels stay text if no metric reads them.
 		case i == Group:
-			ids := state.NewIDs(c, &w.work.Scratch)
+			ids := groupid.New(c, &w.work.Scratch)
 			hashes := make([]uint64, rows.Len)
 			for row := range hashes {
 				hashes[row] = ids.Stable(row)
@@ -96,8 +97,8 @@ func (s *sample) fewUnits(most int) int {
 }
 
 // order sorts the rows as a state of scores sees them.
-func (w *Worker) order(s *sample, n *node) *state.Ordering {
-	o := state.NewOrdering(s.rows)
+func (w *Worker) order(s *sample, n *node) *Ordering {
+	o := NewOrdering(s.rows)
 	scratch := &w.work.Scratch
 	for i, c := range s.chunks {
 		scratch.Reset()

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	kindNames = [...]string{sums: "sums", histogram: "histogram", confusion: "confusion", scores: "scores", classScores: "class scores", groups: "groups",
-		predictedClasses: "predicted classes"}
+	kindNames = [...]string{SumsState: "sums", HistogramState: "histogram", ConfusionState: "confusion", ScoresState: "scores", ClassScoresState: "class scores", GroupsState: "groups",
+		PredictedClassesState: "predicted classes"}
 	viewNames = [...]string{unsigned: "unsigned", asGiven: "as given", bySign: "by sign", censored: "censored"}
 )
 
@@ -24,15 +24,15 @@ func (p *Plan) Describe() []string {
 	for i, n := range p.nodes {
 		lines[i] = fmt.Sprintf("%s, labels %s, score columns %v", kindNames[n.kind], viewNames[n.view], n.scores.columns())
 		switch n.kind {
-		case sums:
+		case SumsState:
 			for _, term := range n.terms {
 				lines[i] += fmt.Sprintf(", term %q", term.Name)
 			}
-		case histogram:
+		case HistogramState:
 			lines[i] += fmt.Sprint(", bins ", n.binning.Bins)
-		case confusion:
+		case ConfusionState:
 			lines[i] += fmt.Sprint(", threshold ", n.decision.Threshold)
-		case groups:
+		case GroupsState:
 			lines[i] = fmt.Sprintf("groups, labels %s", viewNames[n.view])
 			for _, c := range n.columns {
 				lines[i] += fmt.Sprintf(", score columns %v", c.columns)
@@ -103,4 +103,6 @@ func (w *Worker) load(r *wire.Reader, sliced bool) *Set {
 // SliceValues returns the values of Config.By that have rows.
 func (s *Set) SliceValues() []string { return slices.Collect(maps.Keys(s.slices)) }
 
-func (p *Plan) means(threads int) state.Means { return state.Means{Threads: threads, Store: p.Store} }
+func (p *Plan) means(threads int) state.Resources {
+	return state.Resources{Threads: threads, Store: p.Store}
+}

@@ -8,6 +8,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
 	"github.com/assay-eval/assay/metric"
@@ -15,7 +18,7 @@ import (
 
 // scatters reports whether a node's state can be cut into parts that are folded alone.
 func (n *node) scatters() bool {
-	return n.kind == groups && !n.whole || n.kind == scores && !slices.ContainsFunc(n.readers, func(r reader) bool {
+	return n.kind == GroupsState && !n.whole || n.kind == ScoresState && !slices.ContainsFunc(n.readers, func(r reader) bool {
 		_, best := r.formula.(metric.AtBestCut)
 		_, collects := r.formula.(metric.CollectCuts)
 		return best || collects
@@ -26,7 +29,7 @@ func (n *node) scatters() bool {
 func (p *Plan) Scatters() (some, byScore bool) {
 	for _, n := range p.nodes {
 		some = some || n.scatters()
-		byScore = byScore || n.scatters() && n.kind == scores
+		byScore = byScore || n.scatters() && n.kind == ScoresState
 	}
 	return some, byScore
 }
@@ -54,10 +57,10 @@ func (p *Plan) Scatter(ctx context.Context, s *Set, bounds []float64, parts []*w
 			if !n.scatters() || err != nil {
 				continue
 			}
-			if n.kind == groups {
-				err = set.states[i].(*state.Groups).Scatter(ctx, parts)
+			if n.kind == GroupsState {
+				err = set.states[i].(*groups.Groups).Scatter(ctx, parts)
 			} else {
-				err = set.states[i].(*state.Scores).Scatter(ctx, p.means(1), bounds, parts)
+				err = set.states[i].(*scores.Scores).Scatter(ctx, p.means(1), bounds, parts)
 			}
 			set.states[i] = n.newState()
 		}
@@ -75,15 +78,15 @@ type Gatherer struct {
 }
 
 type gathered struct {
-	scores *state.ScoreRange
-	groups *state.Groups
+	scores *scores.ScoreRange
+	groups *groups.Groups
 }
 
 // A fold is what a node's formulas have made of some parts.
 type fold struct {
-	totals []state.Exact // of each formula over groups, or the sum of each over cuts
-	best   []float64     // of each formula over cuts
-	mass   state.Mass    // of all parts
+	totals []exact.Sum // of each formula over groups, or the sum of each over cuts
+	best   []float64   // of each formula over cuts
+	mass   state.Mass  // of all parts
 	pairs  state.PairCounter
 }
 
@@ -112,14 +115,14 @@ func (g *Gatherer) Load(r *wire.Reader) {
 			g.open[set] = make([]gathered, len(g.plan.nodes))
 		}
 		own := &g.open[set][i]
-		if n.kind == scores {
+		if n.kind == ScoresState {
 			if own.scores == nil {
-				own.scores = new(state.ScoreRange)
+				own.scores = new(scores.ScoreRange)
 			}
 			own.scores.Load(r, &g.work)
 			return
 		}
-		piece := n.newState().(*state.Groups)
+		piece := n.newState().(*groups.Groups)
 		piece.Load(r, &g.work)
 		if own.groups == nil {
 			own.groups = piece
@@ -142,7 +145,7 @@ func (g *Gatherer) Fold(ctx context.Context, threads int) error {
 			case own.groups != nil:
 				f.totals, err = n.foldGroups(ctx, own.groups, g.plan.means(threads))
 			case own.scores != nil:
-				var curve *state.Curve
+				var curve *scores.Curve
 				curve, err = own.scores.Read(ctx, g.plan.means(threads), &g.work)
 				if err == nil {
 					f, err = n.foldCurve(ctx, curve)
@@ -159,8 +162,8 @@ func (g *Gatherer) Fold(ctx context.Context, threads int) error {
 	return nil
 }
 
-func (n *node) foldCurve(ctx context.Context, curve *state.Curve) (f *fold, err error) {
-	f = &fold{totals: make([]state.Exact, len(n.readers)), best: make([]float64, len(n.readers)), mass: curve.Total}
+func (n *node) foldCurve(ctx context.Context, curve *scores.Curve) (f *fold, err error) {
+	f = &fold{totals: make([]exact.Sum, len(n.readers)), best: make([]float64, len(n.readers)), mass: curve.Total}
 	if !curve.Total.Both() || !finite(curve.Total.Total()) {
 		return f, nil
 	}
@@ -224,9 +227,9 @@ func (g *Gatherer) SaveFolds(w *wire.Writer) {
 // LoadFolds adds what SaveFolds wrote.
 func (g *Gatherer) LoadFolds(r *wire.Reader) {
 	g.eachNode(r, func(set string, i int, n *node) {
-		f := &fold{totals: make([]state.Exact, len(n.readers)), best: make([]float64, len(n.readers))}
-		if n.kind == groups {
-			f = &fold{totals: make([]state.Exact, n.newFolder().starts[len(n.readers)])}
+		f := &fold{totals: make([]exact.Sum, len(n.readers)), best: make([]float64, len(n.readers))}
+		if n.kind == GroupsState {
+			f = &fold{totals: make([]exact.Sum, n.newFolder().starts[len(n.readers)])}
 		}
 		for k := range f.totals {
 			f.totals[k].Load(r)
@@ -252,7 +255,7 @@ func (g *Gatherer) Complete(s *Set) {
 }
 
 func (n *node) readFold(f *fold, values []metric.Value) {
-	if n.kind == groups {
+	if n.kind == GroupsState {
 		n.readGroupTotals(f.totals, values)
 		return
 	}

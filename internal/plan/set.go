@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 )
 
 // A Set is one of each state that a plan needs, and such a set for each slice.
@@ -18,7 +19,7 @@ type Set struct {
 	// What a window's merges overwrote.
 	marks      []int64 // Rows
 	oldExtents []extent
-	journal    state.Journal
+	journal    totals.Journal
 }
 
 // NewSet returns empty states.
@@ -63,7 +64,7 @@ func (w *Worker) merge(s, other *Set, epochs int64, which int) {
 		}
 	}
 	for i, st := range s.states {
-		_, keeps := st.(state.Keeper)
+		_, keeps := st.(state.RowState)
 		if keeps && which&rowsOnly != 0 || !keeps && which&totalsOnly != 0 {
 			w.work.Scratch.Reset()
 			st.Merge(other.states[i], epochs, &w.work)
@@ -79,7 +80,7 @@ func (w *Worker) merge(s, other *Set, epochs int64, which int) {
 }
 
 func (s *Set) keepsRows() bool {
-	return slices.ContainsFunc(s.states, func(st state.State) bool { _, keeps := st.(state.Keeper); return keeps })
+	return slices.ContainsFunc(s.states, func(st state.State) bool { _, keeps := st.(state.RowState); return keeps })
 }
 
 // Slices returns how many values of Config.By have rows.
@@ -96,9 +97,9 @@ func (w *Worker) Relieve(s *Set, threads int) {
 
 func (w *Worker) settle(s *Set) {
 	for _, st := range s.states {
-		if keeper, ok := st.(state.Keeper); ok {
+		if keeper, ok := st.(state.RowState); ok {
 			w.work.Scratch.Reset()
-			keeper.Settle(&w.work)
+			keeper.Flush(&w.work)
 		}
 	}
 	for _, slice := range s.slices {

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/scores"
+	"github.com/assay-eval/assay/internal/totals"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -37,12 +38,12 @@ func (p *Plan) checkShape(spec *metric.Spec, m model) error {
 		if f.Class >= classes && p.labelsAs != asCodes {
 			return fmt.Errorf("class=%d is out of range, since model %q has %d classes; give one from 0 to %d", f.Class, m.Name, classes, classes-1)
 		}
-		if f.Matrix && p.LabelColumns == 1 && m.Columns > state.MaxMatrixClasses {
+		if f.Matrix && p.LabelColumns == 1 && m.Columns > totals.MaxMatrixClasses {
 			return errors.New(tooManyForMatrix(m.Columns))
 		}
 	case metric.OverClassPairs:
-		if f.OneVsOne && m.Columns > state.MaxPairedClasses {
-			return fmt.Errorf("pairs of %d classes are over the limit of %d; use multi=ovr", m.Columns, state.MaxPairedClasses)
+		if f.OneVsOne && m.Columns > scores.MaxPairedClasses {
+			return fmt.Errorf("pairs of %d classes are over the limit of %d; use multi=ovr", m.Columns, scores.MaxPairedClasses)
 		}
 	}
 	return nil
@@ -64,8 +65,8 @@ func checkNeeds(spec *metric.Spec) error {
 		ok = spec.Label != metric.NoLabel && (oneScore || f.Score.Of != nil)
 		needs = "a label, and one score or a term in its place"
 	case metric.OverBins:
-		ok = oneScore && twoClasses && spec.Score == metric.Probability && f.Bins >= 1 && f.Bins <= state.MaxBins && (!f.Thresholds || f.Bins <= 1<<24)
-		needs = fmt.Sprintf("a Binary or Soft label, one Probability, and 1 to %d bins", state.MaxBins)
+		ok = oneScore && twoClasses && spec.Score == metric.Probability && f.Bins >= 1 && f.Bins <= totals.MaxBins && (!f.Thresholds || f.Bins <= 1<<24)
+		needs = fmt.Sprintf("a Binary or Soft label, one Probability, and 1 to %d bins", totals.MaxBins)
 	case metric.OverOutcomes:
 		ok = classes
 		needs = "a Class label and all scores, or a Binary label and a score"

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
@@ -100,11 +102,11 @@ func (e *estimator) run(ctx context.Context, s *Set) error {
 		own := *n
 		var err error
 		switch {
-		case n.kind == scores && n.scatters() && !slices.ContainsFunc(n.readers, func(r reader) bool { return r.slot != r.result }):
+		case n.kind == ScoresState && n.scatters() && !slices.ContainsFunc(n.readers, func(r reader) bool { return r.slot != r.result }):
 			own.readers = nil
 			err = e.ofCurve(ctx, n)
-		case n.kind == groups && !n.whole:
-			own.readers, err = e.ofGroups(ctx, n, s.states[i].(*state.Groups))
+		case n.kind == GroupsState && !n.whole:
+			own.readers, err = e.ofGroups(ctx, n, s.states[i].(*groups.Groups))
 		}
 		if err != nil {
 			return err
@@ -128,7 +130,7 @@ func (e *estimator) ofCurve(ctx context.Context, n *node) error {
 	var readers []reader
 	for _, r := range n.readers {
 		_, pairs := r.formula.(metric.OverPairs)
-		if pairs && e.Specs[r.result/len(e.Models)].Def.Name == "auc" && o.Whole && !e.grouped {
+		if pairs && e.Specs[r.result/len(e.Models)].Def.Name == "auc" && o.Unweighted && !e.grouped {
 			e.delong(r.result, o.Placements())
 		} else {
 			readers = append(readers, r)
@@ -138,7 +140,7 @@ func (e *estimator) ofCurve(ctx context.Context, n *node) error {
 	memory := make([][]state.Cut, e.threads)
 	return parallel.For(ctx, e.threads, e.Replicates*min(len(readers), 1), func(worker, i int) error {
 		cuts, total := o.Resample(uint64(i), memory[worker])
-		pairs := state.PairsOf(cuts, total, o.Whole)
+		pairs := state.PairsOf(cuts, total, o.Unweighted)
 		for _, own := range readers {
 			r := cutReader{reader: own}
 			f := cutFold{}
@@ -177,7 +179,7 @@ func (e *estimator) delong(result int, own [2][]float64) {
 }
 
 // ofGroups does the paired test of each mean over groups, and returns the other readers.
-func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (others []reader, err error) {
+func (e *estimator) ofGroups(ctx context.Context, n *node, g *groups.Groups) (others []reader, err error) {
 	f := n.newFolder()
 	// A worker meets its groups in one order for every model, which pairs them.
 	type shares struct{ sum, weight []float64 }
@@ -186,7 +188,7 @@ func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (oth
 	for i := range found {
 		found[i] = make([]shares, len(n.readers))
 	}
-	_, err = f.walk(ctx, n, g, e.means(e.threads), func(worker, score int, _ *state.Group, totals []state.Exact) {
+	_, err = f.walk(ctx, n, g, e.means(e.threads), func(worker, score int, _ *groups.Group, totals []exact.Sum) {
 		for _, i := range f.byColumn[score] {
 			if own := &found[worker][i]; f.formulas[i].Mean != nil {
 				plain[worker] = plain[worker][:0]
@@ -235,7 +237,7 @@ func (e *estimator) ofGroups(ctx context.Context, n *node, g *state.Groups) (oth
 
 // ofCopies bootstraps by evaluating p on each resampled input.
 func (e *estimator) ofCopies(ctx context.Context, p *Plan) error {
-	p.ReadsGroups = slices.ContainsFunc(p.nodes, func(n *node) bool { return n.kind == groups && !n.whole })
+	p.ReadsGroups = slices.ContainsFunc(p.nodes, func(n *node) bool { return n.kind == GroupsState && !n.whole })
 	var results []int
 	for _, n := range p.nodes {
 		for _, r := range n.readers {
@@ -255,7 +257,7 @@ func (e *estimator) ofCopies(ctx context.Context, p *Plan) error {
 		if p.ReadsGroups || slices.ContainsFunc(p.nodes, func(n *node) bool { return n.whole }) {
 			workers[id].settle(sets[id])
 		}
-		part, err := p.report(ctx, sets[id], state.Means{Threads: 1})
+		part, err := p.report(ctx, sets[id], state.Resources{Threads: 1})
 		for _, result := range results {
 			e.replicates[result][i] = numberOf(part.Values[result])
 		}
@@ -301,7 +303,7 @@ func difference(a, b []float64) []float64 {
 
 // exactSum adds up the first or second powers, with the same bits in any order.
 func exactSum(x []float64, power int) float64 {
-	var sum state.Exact
+	var sum exact.Sum
 	for _, v := range x {
 		if power == 2 {
 			v *= v

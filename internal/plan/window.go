@@ -1,8 +1,6 @@
 package plan
 
-import (
-	"github.com/assay-eval/assay/internal/state"
-)
+import "github.com/assay-eval/assay/internal/totals"
 
 // A Window keeps the last few steps, at a cost per step that does not grow with
 // their number, and so that nothing drifts. Once full it reuses its memory.
@@ -129,7 +127,7 @@ func (p *Plan) mark(s, next *Set) {
 	s.marks = append(s.marks, s.Rows)
 	s.oldExtents = append(s.oldExtents, s.extents...)
 	for i, st := range s.states {
-		if totals, ok := st.(state.Totals); ok {
+		if totals, ok := st.(totals.Totals); ok {
 			totals.Mark(next.states[i], &s.journal)
 		}
 	}
@@ -140,10 +138,10 @@ func (p *Plan) mark(s, next *Set) {
 
 // undo takes back the last merge that was marked, which was of next.
 func (s *Set) undo(next *Set) {
-	s.Rows = state.Pop(&s.marks, 1)[0]
-	copy(s.extents, state.Pop(&s.oldExtents, len(s.extents)))
+	s.Rows = totals.Pop(&s.marks, 1)[0]
+	copy(s.extents, totals.Pop(&s.oldExtents, len(s.extents)))
 	for i := len(s.states) - 1; i >= 0; i-- {
-		if totals, ok := s.states[i].(state.Totals); ok {
+		if totals, ok := s.states[i].(totals.Totals); ok {
 			totals.Undo(next.states[i], &s.journal)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -90,7 +92,7 @@ type Worker struct {
 
 	plan    *Plan
 	work    state.Work
-	sealer  state.Sealer
+	sealer  groups.Sealer
 	folders map[*node]*folder
 
 	rows, where Table // as converted so far
@@ -100,7 +102,7 @@ type Worker struct {
 	bounds      []extent // of each score column
 	verdict     Verdict
 	seals       bool
-	ids         state.IDs   // of rows, if they have been read
+	ids         groupid.IDs // of rows, if they have been read
 	slices      []numbering // by slicing
 
 	sliced, signed, retrieved      Table
@@ -118,7 +120,7 @@ func (w *Worker) Release() {
 	w.rows.Clear()
 	w.where.Clear()
 	clear(w.scaled)
-	w.ids = state.IDs{}
+	w.ids = groupid.IDs{}
 	clear(w.grouped.Scores[:cap(w.grouped.Scores)])
 	w.input = state.Input{}
 	w.targeted = state.Input{}

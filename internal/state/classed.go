@@ -2,24 +2,24 @@ package state
 
 import "github.com/assay-eval/assay/internal/column"
 
-// classed is an input as entries of one class each.
-type classed struct {
-	class  []uint8
-	score  column.Column
-	weight []float64 // nil means 1
+// Classed is an input as entries of one class each.
+type Classed struct {
+	Class  []uint8
+	Score  column.Column
+	Weight []float64 // nil means 1
 }
 
-// byClass splits a row with a soft label y into a positive of weight w·y and a
+// ByClass splits a row with a soft label y into a positive of weight w·y and a
 // negative of weight w·(1-y). Rows with a hard label stay as they are.
-func byClass(in *Input, score column.Column, s *column.Scratch) classed {
+func ByClass(in *Input, score column.Column, s *column.Scratch) Classed {
 	if in.Label.Kind == column.Uint8 {
-		return classed{column.As[uint8](in.Label), score, in.Weight}
+		return Classed{column.As[uint8](in.Label), score, in.Weight}
 	}
 	class := column.Take[uint8](s, 2*in.Len)[:0]
 	rows := column.Take[uint32](s, 2*in.Len)[:0]
 	weight := column.Take[float64](s, 2*in.Len)[:0]
 	for i, y := range column.As[float64](in.Label) {
-		w := weightAt(in.Weight, i)
+		w := WeightAt(in.Weight, i)
 		if y > 0 {
 			class = append(class, 1)
 			rows = append(rows, uint32(i))
@@ -31,18 +31,18 @@ func byClass(in *Input, score column.Column, s *column.Scratch) classed {
 			weight = append(weight, w*(1-y))
 		}
 	}
-	return classed{class, s.Pick(score, rows), weight}
+	return Classed{class, s.Pick(score, rows), weight}
 }
 
-// ofClass returns entries that all have one class.
-func ofClass(class uint8, score column.Column, weight []float64, s *column.Scratch) classed {
-	e := classed{column.Take[uint8](s, score.Len()), score, weight}
-	for i := range e.class {
-		e.class[i] = class
+// OfClass returns entries that all have one class.
+func OfClass(class uint8, score column.Column, weight []float64, s *column.Scratch) Classed {
+	e := Classed{column.Take[uint8](s, score.Len()), score, weight}
+	for i := range e.Class {
+		e.Class[i] = class
 	}
 	return e
 }
 
-func (e classed) pick(rows []uint32, s *column.Scratch) classed {
-	return classed{s.Pick(column.Of(e.class), rows).Bytes(), s.Pick(e.score, rows), PickWeights(e.weight, rows, s)}
+func (e Classed) Pick(rows []uint32, s *column.Scratch) Classed {
+	return Classed{s.Pick(column.Of(e.Class), rows).Bytes(), s.Pick(e.Score, rows), PickWeights(e.Weight, rows, s)}
 }

@@ -18,16 +18,16 @@ type Pairs struct {
 // A PairCounter counts pairs from the highest score down: exactly, in 128 bits,
 // when every row weighs 1.
 type PairCounter struct {
-	total Mass
-	whole bool
+	total      Mass
+	unweighted bool
 
 	wrongCount, tiedCount uint128
 	scale                 Mass // powers of two that keep products of weights in range
 	wrong, tied           kernel.Sum
 }
 
-func newPairCounter(total Mass, whole bool) PairCounter {
-	c := PairCounter{total: total, whole: whole}
+func NewPairCounter(total Mass, whole bool) PairCounter {
+	c := PairCounter{total: total, unweighted: whole}
 	if !whole {
 		c.scale = Mass{inverseScale(total.Pos), inverseScale(total.Neg)}
 	}
@@ -39,8 +39,8 @@ func inverseScale(x float64) float64 {
 	return math.Float64frombits((2046 - exp) << 52)
 }
 
-func (c *PairCounter) add(cuts []Cut) {
-	if c.whole {
+func (c *PairCounter) Add(cuts []Cut) {
+	if c.unweighted {
 		wrong, tied := c.wrongCount, c.tiedCount
 		for i := range cuts {
 			pos := uint64(int64(cuts[i].At.Pos))
@@ -57,8 +57,8 @@ func (c *PairCounter) add(cuts []Cut) {
 	}
 }
 
-// addCounts takes the negatives and then the positives at each of some rising scores, which are all there are.
-func (c *PairCounter) addCounts(counts []uint64) {
+// AddCounts takes the negatives and then the positives at each of some rising scores, which are all there are.
+func (c *PairCounter) AddCounts(counts []uint64) {
 	wrong := c.wrongCount
 	tied := c.tiedCount
 	var above uint64
@@ -81,7 +81,7 @@ func (c *PairCounter) Merge(o *PairCounter) {
 
 // Pairs returns the counts.
 func (c *PairCounter) Pairs() Pairs {
-	if c.whole {
+	if c.unweighted {
 		all := product(uint64(c.total.Pos), uint64(c.total.Neg))
 		return Pairs{all.minus(c.wrongCount).minus(c.tiedCount).float(), c.tiedCount.float(), all.float()}
 	}
@@ -111,19 +111,19 @@ func (a uint128) float() float64 { return float64(float64(a.hi)*0x1p64) + float6
 
 // Save writes the counts.
 func (c *PairCounter) Save(w *wire.Writer) {
-	for _, v := range []uint64{uint64(kernel.Bit(c.whole)), c.wrongCount.hi, c.wrongCount.lo, c.tiedCount.hi, c.tiedCount.lo} {
+	for _, v := range []uint64{uint64(kernel.Bit(c.unweighted)), c.wrongCount.hi, c.wrongCount.lo, c.tiedCount.hi, c.tiedCount.lo} {
 		w.Uint(v)
 	}
-	saveSums(w, c.wrong, c.tied)
+	SaveSums(w, c.wrong, c.tied)
 }
 
 // Load reads what Save wrote, of rows with the given mass.
 func (c *PairCounter) Load(r *wire.Reader, total Mass) {
-	*c = newPairCounter(total, r.Count(1) == 1)
+	*c = NewPairCounter(total, r.Count(1) == 1)
 	c.wrongCount = uint128{r.Uint(), r.Uint()}
 	c.tiedCount = uint128{r.Uint(), r.Uint()}
-	c.wrong = loadSum(r)
-	c.tied = loadSum(r)
+	c.wrong = LoadSum(r)
+	c.tied = LoadSum(r)
 }
 
 // Save writes the mass.
@@ -157,8 +157,8 @@ type Cut struct {
 
 // PairsOf counts the pairs of all of a curve's cuts.
 func PairsOf(cuts []Cut, total Mass, whole bool) Pairs {
-	counter := newPairCounter(total, whole)
-	counter.add(cuts)
+	counter := NewPairCounter(total, whole)
+	counter.Add(cuts)
 	return counter.Pairs()
 }
 

@@ -20,9 +20,9 @@ type Rows struct {
 
 // blocks steps through an input in blocks of float64 columns that stay in cache.
 type blocks struct {
-	rows   *Rows
-	weight []float64 // nil means 1
-	out    []float64 // as long as the block, for the reader's own use
+	Rows   *Rows
+	Weight []float64 // nil means 1
+	Out    []float64 // as long as the block, for the reader's own use
 	from   int
 
 	in      *Input
@@ -32,15 +32,15 @@ type blocks struct {
 	size    int
 }
 
-func (w *Work) blocks(in *Input, columns []int) blocks {
+func (w *Work) Blocks(in *Input, columns []int) blocks {
 	width := 2 + len(columns) + len(in.Labels)
 	size := min(in.Len, 1024, max(1<<16/width, 16))
 	w.rows = Rows{Scores: column.Resize(w.rows.Scores, len(columns)), Labels: column.Resize(w.rows.Labels, len(in.Labels))}
-	return blocks{rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
+	return blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
 }
 
-func (b *blocks) next() bool {
-	r := b.rows
+func (b *blocks) Next() bool {
+	r := b.Rows
 	if b.to == b.in.Len {
 		// They may refer to the caller's memory.
 		clear(r.Scores)
@@ -55,7 +55,7 @@ func (b *blocks) next() bool {
 		buf = buf[b.size:]
 		return c.Slice(b.from, b.to).Float64s(buf)
 	}
-	b.out = buf[:b.to-b.from]
+	b.Out = buf[:b.to-b.from]
 	if b.in.Label.Kind != column.None {
 		r.Label, r.WholeLabels = widen(b.in.Label), b.in.Label.Kind == column.Uint8
 	}
@@ -70,7 +70,7 @@ func (b *blocks) next() bool {
 		r.Score = r.Scores[i]
 	}
 	if b.in.Weight != nil {
-		b.weight = b.in.Weight[b.from:b.to]
+		b.Weight = b.in.Weight[b.from:b.to]
 	}
 	return true
 }
@@ -108,8 +108,8 @@ type Term struct {
 // Derive returns a term of each row as a column, in w's scratch memory.
 func Derive(term Term, columns []int, in *Input, w *Work) column.Column {
 	values := column.Take[float64](&w.Scratch, in.Len)
-	for b := w.blocks(in, columns); b.next(); {
-		copy(values[b.from:], term.Of(b.rows, b.out))
+	for b := w.Blocks(in, columns); b.Next(); {
+		copy(values[b.from:], term.Of(b.Rows, b.Out))
 	}
 	return column.Of(values)
 }

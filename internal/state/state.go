@@ -8,6 +8,8 @@ import (
 	"cmp"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/wire"
 )
@@ -30,25 +32,25 @@ type State interface {
 	Load(r *wire.Reader, w *Work)
 }
 
-// A Keeper is a state that keeps its rows.
-type Keeper interface {
+// A RowState is a state that keeps its rows.
+type RowState interface {
 	State
-	// Settle moves the rows that wait into a run, which the budget counts, and frees their buffers.
-	Settle(w *Work)
+	// Flush moves the rows that wait into a run, which the budget counts, and frees their buffers.
+	Flush(w *Work)
 }
 
 // An Input is a stretch of rows that passed the checks.
 type Input struct {
-	Len    int
-	Label  column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
-	Labels []column.Column // every column of a multi-label target, with Missing where a row lacks one; else nil
-	Marks  []float64       // each row's Judgement plus 4 times its document's order, if either was given
-	Shows  []float64       // how often each row was shown, if that was given
-	Scores []column.Column // Float32 or Float64: every column of every model
-	Weight []float64       // nil means 1
-	IDs    IDs
-	Place  Place // of the first row
-	Extent int64 // how many places the rows took before any were dropped
+	Len      int
+	Label    column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
+	Labels   []column.Column // every column of a multi-label target, with Missing where a row lacks one; else nil
+	Marks    []float64       // each row's Judgement plus 4 times its document's order, if either was given
+	Shows    []float64       // how often each row was shown, if that was given
+	Scores   []column.Column // Float32 or Float64: every column of every model
+	Weight   []float64       // nil means 1
+	IDs      groupid.IDs
+	Place    Place // of the first row
+	GivenLen int64 // how many places the rows took before any were dropped
 }
 
 // A Place orders rows as they were input, whichever worker took them.
@@ -71,7 +73,7 @@ type Work struct {
 	// Waiting grows with the buffers in which rows wait for a run. The owner may reset it.
 	Waiting int64
 
-	arena arena
+	Arena runs.Arena
 	rows  Rows
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-func saveSums(w *wire.Writer, sums ...kernel.Sum) {
+func SaveSums(w *wire.Writer, sums ...kernel.Sum) {
 	for _, s := range sums {
 		hi, lo := s.Parts()
 		w.Float(hi)
@@ -16,22 +16,22 @@ func saveSums(w *wire.Writer, sums ...kernel.Sum) {
 	}
 }
 
-func loadSum(r *wire.Reader) kernel.Sum { return kernel.SumOf(r.Float(), r.Float()) }
+func LoadSum(r *wire.Reader) kernel.Sum { return kernel.SumOf(r.Float(), r.Float()) }
 
-func loadWeight(r *wire.Reader) float64 {
+func LoadWeight(r *wire.Reader) float64 {
 	v := r.Float()
 	r.Require(v >= 0 && v <= math.MaxFloat64, "a weight is out of range")
 	return v
 }
 
-func weightAt(weight []float64, i int) float64 {
+func WeightAt(weight []float64, i int) float64 {
 	if len(weight) == 0 {
 		return 1
 	}
 	return weight[i]
 }
 
-func totalWeight(weight []float64, rows int) (sum kernel.Sum) {
+func TotalWeight(weight []float64, rows int) (sum kernel.Sum) {
 	if len(weight) > 0 {
 		return kernel.Total(weight, nil)
 	}

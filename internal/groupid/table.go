@@ -1,0 +1,106 @@
+package groupid
+
+import (
+	"math/bits"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/runs"
+)
+
+// A Table numbers ids from 0 in the order first seen.
+type Table struct {
+	// slots hold a number plus 1, or 0 if free. They are at most an eighth full, so that nearly every id is in its first.
+	slots []uint32
+	shift uint
+	ids   IDs
+	// tagged says that ids has a tag for each key.
+	tagged bool
+}
+
+// Reset readies the table for some lookups. Partitions are alike, so the last one's
+// count of ids is the best guess; many lookups repay a table that is emptier still.
+func (t *Table) Reset(lookups int) {
+	t.resize(1 << bits.Len(uint(max(8*t.Len(), min(lookups/2, 1<<14))+15)))
+	t.ids = IDs{Keys: t.ids.Keys[:0], Ends: t.ids.Ends[:0], Tags: t.ids.Tags[:0]}
+	t.tagged = false
+}
+
+func (t *Table) resize(slots int) {
+	t.slots = column.Zeroed(t.slots, slots)
+	t.shift = uint(65 - bits.Len(uint(slots)))
+}
+
+func (t *Table) Len() int { return len(t.ids.Keys) }
+
+// slotOf uses the bits below those that chose the partition.
+func slotOf(key uint64, shift uint) uint64 { return Mix(key) << runs.GroupCellBits >> (shift & 63) }
+
+// Find sets dst[i] to the number of the id at from+i.
+func (t *Table) Find(dst []uint32, ids *IDs, from int) {
+	if ids.Ends != nil && !t.tagged {
+		t.tagged, t.ids.Ends = true, column.Zeroed(t.ids.Ends, t.Len())
+	}
+	keys := ids.Keys[from:][:len(dst)]
+	for i := 0; i < len(dst); i++ {
+		if !t.tagged {
+			i += findKnown(dst[i:], keys[i:], t.slots, t.ids.Keys, t.shift)
+		}
+		if i < len(dst) {
+			dst[i] = t.probe(keys[i], ids.Tag(from+i))
+		}
+	}
+}
+
+// findKnown is find for as long as each key is in its first slot, and returns how long that is.
+//
+//go:noinline
+func findKnown(dst []uint32, keys []uint64, slots []uint32, known []uint64, shift uint) int {
+	dst = dst[:len(keys)]
+	for i, key := range keys {
+		number := slots[slotOf(key, shift)] - 1
+		if uint(number) >= uint(len(known)) || known[number] != key {
+			return i
+		}
+		dst[i] = number
+	}
+	return len(keys)
+}
+
+func (t *Table) probe(key uint64, tag []byte) uint32 {
+	at := slotOf(key, t.shift)
+	mask := uint64(len(t.slots) - 1)
+	for ; t.slots[at] != 0; at = (at + 1) & mask {
+		number := t.slots[at] - 1
+		if t.ids.Keys[number] == key && (!t.tagged || string(t.ids.Tag(int(number))) == string(tag)) {
+			return number
+		}
+	}
+	t.ids.Keys = append(t.ids.Keys, key)
+	if t.tagged {
+		t.ids.Tags = append(t.ids.Tags, tag...)
+		t.ids.Ends = append(t.ids.Ends, uint32(len(t.ids.Tags)))
+	}
+	t.slots[at] = uint32(t.Len())
+	if 8*t.Len() > len(t.slots) {
+		t.grow()
+	}
+	return uint32(t.Len() - 1)
+}
+
+func (t *Table) grow() {
+	t.resize(2 * len(t.slots))
+	for i, key := range t.ids.Keys {
+		at := slotOf(key, t.shift)
+		for t.slots[at] != 0 {
+			at = (at + 1) & uint64(len(t.slots)-1)
+		}
+		t.slots[at] = uint32(i + 1)
+	}
+}
+
+func (t *Table) Text(number int) string {
+	if t.tagged {
+		return idText(t.ids.Keys[number], t.ids.Tag(number))
+	}
+	return idText(t.ids.Keys[number], nil)
+}

@@ -1,0 +1,155 @@
+package groups
+
+import (
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// Groups keeps rows with their group ids, in runs that never change once made.
+//
+// A run is sorted by cell, a hash of the id, and keeps input order within a cell.
+// So the runs, taken in order of place, give each group's rows in input order
+// with no position stored. Where rows of a group are adjacent, one entry stands
+// for the whole stretch.
+type Groups struct {
+	// Sealed is the totals of the groups that were folded and dropped.
+	Sealed []exact.Sum
+
+	scores  int
+	level   uint64 // how often the rows have been partitioned before
+	ordered bool
+	runs    []placedRun
+	columns []column.Column // of the input that is being added
+
+	// Small inputs wait here for a run.
+	waiting groupRows
+	memory  [][]uint64  // behind waiting.columns
+	place   state.Place // of the first waiting row
+	next    state.Place // of the row that would follow them
+}
+
+// groupRows has the columns label, weight, shows and marks (each perhaps absent) and each score.
+type groupRows struct {
+	n       int
+	ids     groupid.IDs
+	columns []column.Column
+}
+
+const (
+	labelColumn = iota
+	weightColumn
+	showsColumn
+	marksColumn
+	firstScoreColumn
+)
+
+type placedRun struct {
+	*groupRun
+	place state.Place
+}
+
+const (
+	// A run shorter than this has cells too short to read quickly.
+	groupRunLen = 1 << 15
+	// Stretches this long, on average, are cheaper to copy whole than row by row.
+	stretchLen = 4
+)
+
+// New returns a state that keeps the given number of score columns, which is
+// all that its input has. If ordered, it keeps each group's rows in input order.
+func New(scores int, ordered bool, sealedTotals int) *Groups {
+	return &Groups{scores: scores, ordered: ordered, Sealed: make([]exact.Sum, sealedTotals)}
+}
+
+// Add implements State.
+func (g *Groups) Add(in *state.Input, w *state.Work) {
+	g.add(g.rowsOf(in), in.Place, in.GivenLen, w)
+	clear(g.columns)
+}
+
+// rowsOf returns the input's columns in their places. The caller clears g.columns when it is done, since they refer to the input.
+func (g *Groups) rowsOf(in *state.Input) groupRows {
+	g.columns = append(g.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
+	g.columns = append(g.columns, in.Scores...)
+	return groupRows{in.Len, in.IDs, g.columns}
+}
+
+func (g *Groups) add(rows groupRows, place state.Place, extent int64, w *state.Work) {
+	if !g.continues(&rows, place) {
+		g.makeRun(w)
+	}
+	if g.waiting.n == 0 {
+		if rows.n >= groupRunLen {
+			g.runs = append(g.runs, placedRun{rows.store(g.level, w), place})
+			return
+		}
+		g.place = place
+		g.waiting.columns = column.Zeroed(g.waiting.columns, len(rows.columns))
+		column.Ensure(&g.memory, len(rows.columns))
+	}
+	g.next = place
+	g.next.Row += extent
+	g.waiting.n += rows.n
+	g.waiting.ids.Append(rows.ids, rows.n)
+	for i, c := range rows.columns {
+		before := len(g.memory[i])
+		g.waiting.columns[i] = column.Append(&g.memory[i], g.waiting.columns[i], c)
+		w.Waiting += 16 * int64(len(g.memory[i])-before) // with a share for the ids
+	}
+	if g.waiting.n >= 2*groupRunLen || len(g.waiting.ids.Tags) > 1<<24 {
+		g.makeRun(w)
+	}
+}
+
+func optional(values []float64) column.Column {
+	if values == nil {
+		return column.Column{}
+	}
+	return column.Of(values)
+}
+
+// continues reports whether rows can share a run with those that wait.
+func (g *Groups) continues(rows *groupRows, place state.Place) bool {
+	for i, c := range g.waiting.columns {
+		if c.Kind != rows.columns[i].Kind {
+			return false
+		}
+	}
+	return !g.ordered || place == g.next
+}
+
+func (g *Groups) makeRun(w *state.Work) {
+	if g.waiting.n == 0 {
+		return
+	}
+	g.runs = append(g.runs, placedRun{g.waiting.store(g.level, w), g.place})
+	g.waiting.n = 0
+	g.waiting.ids.Reset()
+}
+
+// Merge implements State.
+func (g *Groups) Merge(other state.State, epochs int64, w *state.Work) {
+	o := other.(*Groups)
+	o.makeRun(w)
+	for i := range o.Sealed {
+		g.Sealed[i].Merge(&o.Sealed[i])
+	}
+	for _, run := range o.runs {
+		run.place.Epoch += epochs
+		g.runs = append(g.runs, run)
+	}
+}
+
+// Reset implements State.
+func (g *Groups) Reset() {
+	clear(g.Sealed)
+	g.runs, g.waiting = nil, groupRows{}
+}
+
+// Flush implements Keeper.
+func (g *Groups) Flush(w *state.Work) {
+	g.makeRun(w)
+	g.memory, g.waiting = nil, groupRows{}
+}

@@ -1,0 +1,207 @@
+package groups
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/runs"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// A Visit says how formulas read groups.
+type Visit struct {
+	// Depth holds, for each score column, the most ranks that any formula asks for.
+	Depth []int
+	// First is the first score column that is visited.
+	First int
+	// ClassesOnly says that they read no more than the scores of each class.
+	ClassesOnly bool
+	// InMemoryFor names a formula that needs each group in memory, if there is one.
+	InMemoryFor string
+	// Group gets each group once for each score column. Workers call it at once, in no set order.
+	Group func(worker, score int, group *Group)
+}
+
+// The most memory that assembling takes for each row, for each group, and for each row of the largest group.
+const (
+	rowBytes      = 56
+	groupBytes    = 200
+	groupRowBytes = 160
+)
+
+// Walk visits every group that is not sealed.
+func (g *Groups) Walk(ctx context.Context, resources state.Resources, v Visit) error {
+	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.Compare(b.place) })
+	entries := 0
+	for _, run := range g.runs {
+		for i := 0; i < len(run.dir) && entries < resources.Threads*state.RowsPerThread; i++ {
+			rows, _ := run.size(i)
+			entries += rows
+		}
+	}
+	resources.Threads = min(resources.Threads, 1+entries/state.RowsPerThread)
+	parts, err := g.partitions(ctx, resources.Threads)
+	resources.Threads = min(resources.Threads, max(len(parts), 1))
+	if err != nil {
+		return err
+	}
+	walkers := make([]groupWalker, resources.Threads)
+	return parallel.For(ctx, len(walkers), len(parts), func(id, i int) error {
+		w := &walkers[id]
+		w.Visit = v
+		w.id = id
+		w.resources = resources
+		w.work.Store = resources.Store
+		return w.walk(ctx, g, parts[i].Pieces)
+	})
+}
+
+func (g *Groups) partitions(ctx context.Context, threads int) ([]runs.Partition, error) {
+	dirs := make([]runs.Directory, len(g.runs))
+	for i, run := range g.runs {
+		dirs[i] = run.dir
+	}
+	return runs.Partitions(ctx, threads, dirs, 0)
+}
+
+// A groupWalker visits the groups of partitions, within a share of the memory budget.
+type groupWalker struct {
+	Visit
+	assembler
+	id        int
+	resources state.Resources
+	loaded    []groupRun
+	memory    column.Scratch
+	work      state.Work
+}
+
+// load sets the assembler's views to some pieces.
+func (w *groupWalker) load(g *Groups, pieces []runs.Piece) error {
+	w.memory.Reset()
+	w.views = w.views[:0]
+	if len(w.loaded) < len(pieces) {
+		w.loaded = make([]groupRun, len(pieces)+len(pieces)/8)
+	}
+	for i, p := range pieces {
+		view, err := g.runs[p.Run].load(int(p.Index), &w.loaded[i], &w.memory)
+		if err != nil {
+			return err
+		}
+		w.views = append(w.views, view)
+	}
+	return nil
+}
+
+func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) error {
+	var rows, loading, text int64
+	for _, p := range pieces {
+		n, bytes := g.runs[p.Run].size(int(p.Index))
+		rows += int64(n)
+		loading += int64(bytes)
+		text += int64(bytes)
+		if g.runs[p.Run].ids.Ends != nil {
+			ends := g.runs[p.Run].ids.Ends
+			text += int64(ends[p.To-1]-ends[p.From]) + int64(len(g.runs[p.Run].ids.Tag(int(p.From))))
+		}
+	}
+	room := w.resources.Room() - loading - rows*rowBytes
+	if room > 0 && rows <= maxAssembled && text <= maxAssembled {
+		if err := w.load(g, pieces); err != nil {
+			return err
+		}
+		if w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly) && int64(w.table.Len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
+			w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+			return nil
+		}
+	}
+	one, err := w.isOneGroup(g, pieces)
+	switch {
+	case err != nil:
+		return err
+	case !one:
+		return w.walkParts(ctx, g, pieces)
+	case w.InMemoryFor != "" && rows > maxAssembled:
+		return fmt.Errorf("%s takes groups of up to %d rows, and one has %d; leave that metric out", w.InMemoryFor, maxAssembled, rows)
+	case w.InMemoryFor != "" && rows*(rowBytes+groupRowBytes) <= w.resources.Room(): // Only its many pieces made it look large.
+		if err := w.load(g, pieces); err != nil {
+			return err
+		}
+		w.identify(1, false)
+		w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+		return nil
+	case w.InMemoryFor != "":
+		need := (loading + rows*(rowBytes+groupRowBytes)) * int64(max(w.resources.Threads, w.resources.Sharing)) * 10 / 3
+		return fmt.Errorf("%s holds a whole group in memory, and one has %d rows; give --memory %dMiB or more, or leave that metric out", w.InMemoryFor, rows, need>>20+2)
+	}
+	return w.walkStreamed(ctx, g, pieces)
+}
+
+func (w *groupWalker) isOneGroup(g *Groups, pieces []runs.Piece) (bool, error) {
+	var key uint64
+	var tag []byte
+	for i := range pieces {
+		if err := w.load(g, pieces[i:i+1]); err != nil {
+			return false, err
+		}
+		v := w.views[0]
+		if i == 0 {
+			key = v.ids.Keys[v.from]
+			tag = bytes.Clone(v.ids.Tag(v.from))
+		}
+		for entry := v.from; entry < v.to; entry++ {
+			if v.ids.Keys[entry] != key || !bytes.Equal(v.ids.Tag(entry), tag) {
+				return false, nil
+			}
+		}
+	}
+	return true, nil
+}
+
+// maxLevel is past what any budget needs: each level splits 256 ways.
+const maxLevel = 16
+
+// walkParts spreads a partition that is too large over smaller ones, by another hash.
+func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []runs.Piece) error {
+	if g.level == maxLevel {
+		return errors.New("some group ids cannot be told apart within the memory cap; raise --memory")
+	}
+	parts := &Groups{level: g.level + 1}
+	for i := range pieces {
+		if err := cmp.Or(w.load(g, pieces[i:i+1]), w.resources.Store.Err(), ctx.Err()); err != nil {
+			return err
+		}
+		w.work.Scratch.Reset()
+		parts.add(w.views[0].rows(&w.work.Scratch, nil), state.Place{}, 0, &w.work)
+	}
+	parts.Flush(&w.work)
+	all, err := parts.partitions(ctx, 1)
+	for i := 0; err == nil && i < len(all); i++ {
+		err = cmp.Or(ctx.Err(), w.walk(ctx, parts, all[i].Pieces))
+	}
+	return err
+}
+
+func (w *groupWalker) walkStreamed(ctx context.Context, g *Groups, pieces []runs.Piece) error {
+	for score := w.First; score < len(w.Depth); score++ {
+		big := &streamedGroup{ctx: ctx, resources: w.resources, work: &w.work, depth: max(w.Depth[score], 1)}
+		big.parts = func(visit func(*Group)) {
+			for i := 0; i < len(pieces) && big.ok(cmp.Or(w.load(g, pieces[i:i+1]), ctx.Err(), w.resources.Store.Err())); i++ {
+				w.identify(1, false)
+				w.each(score, w.Depth[:score+1], func(_ int, part *Group) { visit(part) })
+			}
+		}
+		if group := big.group(); big.err == nil {
+			w.Group(w.id, score, group)
+		}
+		if big.err != nil {
+			return big.err
+		}
+	}
+	return nil
+}

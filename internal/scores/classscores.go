@@ -1,0 +1,148 @@
+package scores
+
+import (
+	"context"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/wire"
+)
+
+// MaxPairedClasses bounds the pairs of classes, each of which is a curve.
+const MaxPairedClasses = 256
+
+// ClassScores keeps each class's score column with that class as the positive one.
+type ClassScores struct {
+	columns []int
+	// paired also keeps each column's rows apart by their true class.
+	paired bool
+	parts  []Scores // by column, then (if paired) by true class
+}
+
+// NewClassScores returns a state over a model's score columns.
+func NewClassScores(columns []int, paired bool) *ClassScores {
+	n := len(columns)
+	if paired {
+		n *= n
+	}
+	return &ClassScores{columns, paired, make([]Scores, n)}
+}
+
+// Add implements State.
+func (s *ClassScores) Add(in *state.Input, w *state.Work) {
+	labels := in.Label.Float64s(column.Take[float64](&w.Scratch, in.Len))
+	class := column.Take[uint8](&w.Scratch, in.Len)
+	if s.paired {
+		s.addPaired(in, labels, class, w)
+		return
+	}
+	for k, c := range s.columns {
+		used := w.Scratch.Used()
+		e := state.Classed{Class: class, Score: in.Scores[c], Weight: in.Weight}
+		if in.Labels != nil {
+			e.Class = in.Labels[k].Bytes()
+		} else {
+			for i, y := range labels {
+				class[i] = uint8(kernel.Bit(y == float64(k)))
+			}
+		}
+		if in.Labels != nil && in.Labels[k].Missing != nil {
+			e = e.Pick(state.Labelled(in.Labels[k], &w.Scratch), &w.Scratch)
+		}
+		if len(e.Class) > 0 {
+			s.parts[k].AddClassed(e, w)
+		}
+		w.Scratch.Rewind(used)
+	}
+}
+
+func (s *ClassScores) addPaired(in *state.Input, labels []float64, class []uint8, w *state.Work) {
+	keys := column.Take[uint32](&w.Scratch, in.Len)
+	for i, y := range labels {
+		keys[i] = uint32(y)
+	}
+	for is, rows := range w.Scratch.RowsByKey(keys, len(s.columns)) {
+		e := state.Classed{Class: class[:len(rows)], Weight: state.PickWeights(in.Weight, rows, &w.Scratch)}
+		for k, c := range s.columns {
+			used := w.Scratch.Used()
+			for i := range e.Class {
+				e.Class[i] = uint8(kernel.Bit(is == k))
+			}
+			e.Score = w.Scratch.Pick(in.Scores[c], rows)
+			s.parts[k*len(s.columns)+is].AddClassed(e, w)
+			w.Scratch.Rewind(used)
+		}
+	}
+}
+
+// Merge implements State.
+func (s *ClassScores) Merge(other state.State, epochs int64, w *state.Work) {
+	for i := range s.parts {
+		s.parts[i].Merge(&other.(*ClassScores).parts[i], epochs, w)
+	}
+}
+
+// Reset implements State.
+func (s *ClassScores) Reset() {
+	for i := range s.parts {
+		s.parts[i].Reset()
+	}
+}
+
+// Flush implements Keeper.
+func (s *ClassScores) Flush(w *state.Work) {
+	for i := range s.parts {
+		s.parts[i].Flush(w)
+	}
+}
+
+// ClassPairs is the pairs of one class against another, or against the rest, by the first one's score.
+type ClassPairs struct {
+	Class, Against int // Against is -1 for the rest
+	state.Mass
+	state.Pairs // set if both sides have weight
+}
+
+// Read returns the pairs of each class against the rest or, if paired, against each other class.
+func (s *ClassScores) Read(ctx context.Context, resources state.Resources) ([]ClassPairs, error) {
+	var all []ClassPairs
+	n := len(s.columns)
+	for i := range s.parts {
+		p := ClassPairs{Class: i, Against: -1}
+		parts := []*Scores{&s.parts[i]}
+		if s.paired {
+			p.Class, p.Against = i/n, i%n
+			if p.Class == p.Against {
+				continue
+			}
+			parts = append(parts, &s.parts[p.Class*n+p.Class])
+		}
+		curve, err := readScores(ctx, resources, parts...)
+		p.Mass = curve.Total
+		if err == nil && p.Both() {
+			var counter state.PairCounter
+			counter, err = curve.Walk(ctx, false, func(int, []state.Cut) {})
+			p.Pairs = counter.Pairs()
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, p)
+	}
+	return all, nil
+}
+
+// Save implements State.
+func (s *ClassScores) Save(w *wire.Writer) {
+	for i := range s.parts {
+		s.parts[i].Save(w)
+	}
+}
+
+// Load implements State.
+func (s *ClassScores) Load(r *wire.Reader, w *state.Work) {
+	for i := range s.parts {
+		s.parts[i].Load(r, w)
+	}
+}

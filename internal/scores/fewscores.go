@@ -1,0 +1,105 @@
+package scores
+
+import (
+	"context"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/runs"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// fewScores is the most that form one range. Cells would hold one or two each, and cost more than ordering them.
+const fewScores = 1 << 13
+
+// readScores returns the curve of the rows of some states together.
+func readScores(ctx context.Context, resources state.Resources, parts ...*Scores) (*Curve, error) {
+	rows, weighted := 0, false
+	var runs []*scoreRun
+	for _, s := range parts {
+		rows += len(s.cells)
+		weighted = weighted || len(s.weight) > 0
+		for _, run := range s.runs {
+			rows += run.n
+			weighted = weighted || run.weighted
+		}
+	}
+	if rows > 0 && rows <= fewScores {
+		return oneRange(parts, rows, weighted)
+	}
+	for _, s := range parts {
+		s.makeRun(&state.Work{Store: resources.Store})
+		runs = slices.Concat(runs, s.runs)
+	}
+	return newCurve(ctx, runs, resources)
+}
+
+// A sides holds scores with the negatives at its start and the positives at its end.
+type sides struct {
+	score, weight []float64
+	next          [2]int
+}
+
+func (s *sides) put(class uint8, score, weight float64) {
+	at := s.next[class&1]
+	s.next[class&1] += 1 - 2*int(class&1)
+	s.score[at] = score
+	if s.weight != nil {
+		s.weight[at] = weight
+	}
+}
+
+func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
+	all := sides{score: make([]float64, rows), next: [2]int{0, rows - 1}}
+	if weighted {
+		all.weight = make([]float64, rows)
+	}
+	var c Cutter
+	for _, s := range parts {
+		for i, cell := range s.cells {
+			if len(s.wide) > 0 {
+				all.put(uint8(cell), s.wide[i], state.WeightAt(s.weight, i))
+			} else {
+				all.put(uint8(cell), float64(kernel.FromKey(cell>>1<<16|uint32(s.low[i]))), state.WeightAt(s.weight, i))
+			}
+		}
+		for _, run := range s.runs {
+			whole := c.load(run.segment)
+			whole.disk = nil
+			for i, cell := range run.dir {
+				one := whole.slice(run.dir.Bounds(i))
+				for k, score := range c.widen(one, cell.Cell>>1) {
+					all.put(uint8(cell.Cell), score, state.WeightAt(one.weight, k))
+				}
+			}
+		}
+	}
+	both := wideSegment(all.score, all.weight)
+	neg := both.slice(0, all.next[0])
+	pos := both.slice(all.next[0], rows)
+	return &Curve{
+		Total:      state.Mass{Pos: state.TotalWeight(pos.weight, pos.n).Value(), Neg: state.TotalWeight(neg.weight, neg.n).Value()},
+		Rows:       int64(rows),
+		few:        &[2][]segment{{neg}, {pos}},
+		ranges:     make([]runs.Partition, 1),
+		above:      make([]state.Mass, 1),
+		rowsAbove:  make([]int64, 1),
+		unweighted: !weighted,
+		resources:  state.Resources{Threads: 1},
+	}, c.err
+}
+
+// takeWaiting copies the entries that wait in o.
+func (s *Scores) takeWaiting(o *Scores, w *state.Work) {
+	var e state.Classed
+	if len(o.wide) > 0 {
+		e.Score = column.Of(o.wide)
+	}
+	if len(o.weight) > 0 {
+		e.Weight = o.weight
+	}
+	cells, low := s.extend(e, len(o.cells), o.lo, o.hi, w)
+	copy(cells, o.cells)
+	copy(low, o.low)
+}

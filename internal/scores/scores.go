@@ -1,0 +1,173 @@
+package scores
+
+import (
+	"sync"
+
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/runs"
+	"github.com/assay-eval/assay/internal/spill"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// Scores keeps every score with its class and weight, in runs that never change
+// once made, so that merging only shares them.
+//
+// A run is sorted by cell: the leading 16 bits of the score's float32 key, then
+// the class. Scores that share those bits form a range, which is finished in
+// cache. A float32 needs only its other 16 bits stored; a float64 is kept whole.
+type Scores struct {
+	column int
+	runs   []*scoreRun
+
+	// Entries that wait for a run.
+	cells  []uint32
+	lo, hi uint32 // the bounds of cells
+	low    []uint16
+	wide   []float64 // if they are float64
+	weight []float64 // if they have weights
+}
+
+type scoreRun struct {
+	segment // all its entries
+	dir     runs.Directory
+}
+
+// scoreRunLen keeps a run in cache while it is sorted, yet its cells long.
+const scoreRunLen = 1 << 18
+
+// New returns a state over one score column.
+func New(column int) *Scores { return &Scores{column: column} }
+
+// Add implements State.
+func (s *Scores) Add(in *state.Input, w *state.Work) {
+	s.AddClassed(state.ByClass(in, in.Scores[s.column], &w.Scratch), w)
+}
+
+func (s *Scores) AddClassed(e state.Classed, w *state.Work) {
+	var narrow []float32
+	if e.Score.Kind == column.Float64 {
+		narrow = column.Take[float32](&w.Scratch, len(e.Class))
+		kernel.Narrow(narrow, column.As[float64](e.Score))
+	} else {
+		narrow = column.As[float32](e.Score)
+	}
+	lo, hi, _ := kernel.Bounds32(narrow)
+	cells, low := s.extend(e, len(narrow), kernel.Key(lo)>>16<<1, kernel.Key(hi)>>16<<1|1, w)
+	kernel.Split(cells, low, narrow, e.Class)
+}
+
+// extend makes n entries wait for a run. The caller fills in their cells, from lo to hi, and their low bits.
+func (s *Scores) extend(e state.Classed, n int, lo, hi uint32, w *state.Work) (cells []uint32, low []uint16) {
+	wide := e.Score.Kind == column.Float64
+	if wide != (len(s.wide) > 0) || (e.Weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > scoreRunLen {
+		s.makeRun(w)
+	}
+	from := len(s.cells)
+	before := s.waitingBytes()
+	if from == 0 {
+		s.lo, s.hi = lo, hi
+	}
+	s.lo = min(s.lo, lo)
+	s.hi = max(s.hi, hi)
+	if wide {
+		s.wide = appendPending(s.wide, column.As[float64](e.Score))
+	}
+	s.cells = extendPending(s.cells, n)
+	s.low = extendPending(s.low, n)
+	s.weight = appendPending(s.weight, e.Weight)
+	w.Waiting += s.waitingBytes() - before
+	return s.cells[from:], s.low[from:]
+}
+
+func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.wide)+cap(s.weight))) }
+
+// extendPending lengthens s by n. It grows fourfold, to waste few fresh pages on the way to a full run.
+func extendPending[T any](s []T, n int) []T {
+	n += len(s)
+	if n > cap(s) {
+		s = append(make([]T, 0, max(n, min(4*cap(s), scoreRunLen))), s...)
+	}
+	return s[:n]
+}
+
+func appendPending[T any](s, more []T) []T {
+	s = extendPending(s, len(more))
+	copy(s[len(s)-len(more):], more)
+	return s
+}
+
+const scoreCells = 1 << 17
+
+// cellTables are all 0 between uses.
+var cellTables = sync.Pool{New: func() any { return new([scoreCells]uint32) }}
+
+// makeRun sorts the waiting entries into a run.
+func (s *Scores) makeRun(w *state.Work) {
+	if len(s.cells) == 0 {
+		return
+	}
+	next := cellTables.Get().(*[scoreCells]uint32)
+	kernel.Count(next[:], s.cells)
+	run := &scoreRun{dir: runs.ListCells(next[s.lo:s.hi+1], s.lo)}
+	run.segment = segment{n: len(s.cells), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
+	w.Arena.Begin(w.Store, run.n*run.scoreSize()+8*len(s.weight)+8*len(run.dir))
+	kernel.Claim(next[:], s.cells)
+	if !run.isWide {
+		run.low = place(s.low, s.cells, w)
+	}
+	run.wide, run.weight = place(s.wide, s.cells, w), place(s.weight, s.cells, w)
+	for _, c := range run.dir {
+		next[c.Cell] = 0
+	}
+	cellTables.Put(next)
+	if w.Arena.Spilling {
+		run.spill(&w.Arena, w.Store)
+	} else {
+		spill.ReleaseWith(w.Store, run, w.Arena.Reserved)
+	}
+	s.runs = append(s.runs, run)
+	s.emptyWaiting()
+}
+
+func (s *Scores) emptyWaiting() {
+	s.cells = s.cells[:0]
+	s.low = s.low[:0]
+	s.wide = s.wide[:0]
+	s.weight = s.weight[:0]
+}
+
+// place returns values in a run's memory and order, or nil if there are none.
+func place[T uint16 | float64](values []T, places []uint32, w *state.Work) []T {
+	if len(values) == 0 {
+		return nil
+	}
+	out := column.As[T](w.Arena.Column(column.Of(values).Kind, len(values)))
+	clear(out) // Brings the memory into cache in order, which scattered writes would not.
+	kernel.Put(out, values, places)
+	return out
+}
+
+// Merge implements State. A few waiting entries are copied, since a short run is slow to make and to read.
+func (s *Scores) Merge(other state.State, _ int64, w *state.Work) {
+	o := other.(*Scores)
+	if len(o.cells) > 2*fewScores {
+		o.makeRun(w)
+	} else if len(o.cells) > 0 {
+		s.takeWaiting(o, w)
+	}
+	s.runs = append(s.runs, o.runs...)
+}
+
+// Reset implements State.
+func (s *Scores) Reset() {
+	clear(s.runs)
+	s.runs = s.runs[:0]
+	s.emptyWaiting()
+}
+
+// Flush implements Keeper.
+func (s *Scores) Flush(w *state.Work) {
+	s.makeRun(w)
+	*s = Scores{column: s.column, runs: s.runs}
+}
