@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
@@ -171,7 +172,7 @@ func (b *Batch) checkRoles(p *plan.Plan) error {
 func absent(c Column) bool { return !c.present() }
 
 // toChunk checks the batch's shape, and sets c, which is clear, to its columns.
-func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
+func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 	if err := b.checkRoles(p); err != nil {
 		return err
 	}
@@ -220,7 +221,7 @@ func (b *Batch) toChunk(p *plan.Plan, c *plan.Chunk) error {
 	return checkLengths(c)
 }
 
-func checkLengths(c *plan.Chunk) error {
+func checkLengths(c *check.Chunk) error {
 	const cure = "give columns of one length"
 	if c.Keep != nil && len(c.Keep) != c.Len {
 		return fmt.Errorf("Batch.Keep has %d rows and the longest column %d; %s", len(c.Keep), c.Len, cure)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
@@ -193,7 +194,7 @@ func (c Config) plan() (*plan.Plan, error) {
 		return nil, errors.New("intervals keep every row, which windows and --adjacent-groups drop; leave out one or the other")
 	}
 	specs, err := c.Specs()
-	by, byErr := plan.ParseSlicings(c.By)
+	by, byErr := slicing.Parse(c.By)
 	err = cmp.Or(err, byErr)
 	if err != nil {
 		return nil, err

@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/doubt"
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // Evaluate reports on one batch.
@@ -14,47 +17,65 @@ func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 		if r != nil || err != nil {
 			return r, err
 		}
-	}
-	for guess := b.Len() > plan.ChunkLen; ; guess = false {
-		e, err := New(cfg)
-		if err == nil && guess {
-			err = insider{e}.GuessAdjacent()
-		}
-		if err == nil {
-			err = e.add(ctx, &b)
-		}
-		if err == nil {
-			return e.Report(ctx)
-		}
-		if !errors.Is(err, plan.ErrNotAdjacent) {
+		b, err = b.fetched(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}
+	r, err := evaluateRows(ctx, cfg, &b, b.Len() > check.ChunkLen)
+	if errors.Is(err, adjacency.ErrNotAdjacent) {
+		return evaluateRows(ctx, cfg, &b, false)
+	}
+	return r, err
 }
 
-// evaluateDirect hands a batch's columns to the GPU as they are. If it
-// returns no report, the batch must be added, and is now in the host's memory.
+func evaluateRows(ctx context.Context, cfg Config, b *Batch, guessAdjacent bool) (*Report, error) {
+	e, err := New(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if guessAdjacent {
+		if err := (insider{e}).GuessAdjacent(); err != nil {
+			return nil, err
+		}
+	}
+	if err := e.add(ctx, b); err != nil {
+		return nil, err
+	}
+	return e.Report(ctx)
+}
+
+// evaluateDirect hands a batch's columns to the GPU as they are. If it returns no report, the batch must be added.
 func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) {
 	e, err := New(cfg)
-	var chunk plan.Chunk
-	if err == nil {
-		err = b.toChunk(e.plan, &chunk)
-	}
-	var part *plan.Part
-	if err == nil && cfg.Window == nil {
-		part, err = e.plan.ReportDirect(ctx, &chunk, e.threads)
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case part != nil:
-		return newReport(e.plan, nil, []plan.Part{*part}, ledger{}), nil
 	}
-	*b = b.mapped(func(c Column) Column {
+	var chunk check.Chunk
+	err = b.toChunk(e.plan, &chunk)
+	if err != nil || cfg.Window != nil {
+		return nil, err
+	}
+	reporter := report.New(e.plan, nil)
+	all, err := reporter.Direct(ctx, &chunk, e.threads)
+	if all == nil {
+		return nil, err
+	}
+	evidence, enough := doubt.FromRanges(e.plan, all.Part, all.Ranges)
+	if !enough {
+		return nil, nil
+	}
+	l := ledger{sources: sourcesOf(b)}
+	return newReport(reporter, []report.Part{all.Part}, l, evidence), nil
+}
+
+// fetched returns the batch in the host's memory.
+func (b Batch) fetched(ctx context.Context) (_ Batch, err error) {
+	b = b.mapped(func(c Column) Column {
 		if err == nil {
 			c, err = c.fetched(ctx)
 		}
 		return c
 	})
-	return nil, err
+	return b, err
 }

@@ -9,10 +9,12 @@
 package assay
 
 import (
-	"cmp"
 	"context"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
@@ -26,13 +28,14 @@ type Evaluator struct {
 	door
 	config  Config
 	plan    *plan.Plan
+	guess   *adjacency.Guess // if not nil, the plan's AdjacentGroups is only that
 	threads int
 	version int // of the saved state that it was loaded from, or else the newest
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
 	// With a window, the shards hold only the step that has not ended.
-	window *plan.Window
+	window *fill.Window
 
 	mu     sync.Mutex // guards the rest
 	shards []*shard
@@ -42,9 +45,10 @@ type Evaluator struct {
 
 // A shard is states that one goroutine at a time fills.
 type shard struct {
-	worker *plan.Worker
-	set    *plan.Set
-	chunk  plan.Chunk
+	checker *check.Checker
+	filler  *fill.Filler
+	set     *fill.Set
+	chunk   check.Chunk
 }
 
 // New returns an evaluator with no rows, or says what is wrong with cfg.
@@ -56,10 +60,10 @@ func New(cfg Config) (*Evaluator, error) {
 	e := &Evaluator{config: cfg.clone(), plan: p, version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
 	e.door = inner.To(insider{e})
 	if cfg.Window != nil {
-		e.window = p.NewWindow(cfg.Window.Steps)
+		e.window = fill.NewWindow(p, cfg.Window.Steps)
 	}
 	if cfg.AdjacentGroups {
-		e.ledger.recent = &recentGroups{most: int(max(min(p.Store.Limit()/1024, 1<<19), 1<<10))}
+		e.ledger.recent = adjacency.NewRecent(p.Store.Limit())
 	}
 	return e, nil
 }
@@ -74,23 +78,23 @@ func (e *Evaluator) AddContext(ctx context.Context, b Batch) error { return e.ad
 
 func (e *Evaluator) add(ctx context.Context, b *Batch) error {
 	if e.window == nil {
-		return e.share(ctx, b, true)
+		return e.share(ctx, b, addRows)
 	}
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	err := e.take(ctx, b, true)
-	if err == nil {
-		e.endStep()
+	if err := e.take(ctx, b, addRows); err != nil {
+		return err
 	}
-	return err
+	e.endStep()
+	return nil
 }
 
 // Extend is Add, except that it leaves a window's step open. Reports count the
 // step once Add or EndStep has ended it.
-func (e *Evaluator) Extend(b Batch) error { return e.share(context.Background(), &b, true) }
+func (e *Evaluator) Extend(b Batch) error { return e.share(context.Background(), &b, addRows) }
 
 // Check returns the error that Add would, and changes nothing.
-func (e *Evaluator) Check(b Batch) error { return e.share(context.Background(), &b, false) }
+func (e *Evaluator) Check(b Batch) error { return e.share(context.Background(), &b, onlyCheck) }
 
 // Rows returns how many rows have been taken in all, also those that have left a window.
 func (e *Evaluator) Rows() int64 {
@@ -99,36 +103,46 @@ func (e *Evaluator) Rows() int64 {
 	return e.ledger.rows
 }
 
-func (e *Evaluator) share(ctx context.Context, b *Batch, fill bool) error {
+func (e *Evaluator) share(ctx context.Context, b *Batch, add bool) error {
 	e.gate.RLock()
 	defer e.gate.RUnlock()
-	return e.take(ctx, b, fill)
+	return e.take(ctx, b, add)
 }
 
-// take checks a batch and, if fill is set, adds it. The caller holds the gate.
-func (e *Evaluator) take(ctx context.Context, b *Batch, fill bool) error {
-	if !fill && e.plan.Guess != nil {
+// What take does with a batch that passes.
+const (
+	addRows   = true
+	onlyCheck = false
+)
+
+// take checks a batch and, if add is set, adds it. The caller holds the gate.
+func (e *Evaluator) take(ctx context.Context, b *Batch, add bool) error {
+	if !add && e.guess != nil {
 		return errGuessing
 	}
 	s := e.acquire()
 	defer e.release(s)
-	// Rows that the disk refused stay in memory, so it is the next batch that is refused.
-	if err := cmp.Or(b.toChunk(e.plan, &s.chunk), e.checkRoom(s.chunk.Len), e.plan.Store.Err()); err != nil {
+	if err := b.toChunk(e.plan, &s.chunk); err != nil {
 		return err
 	}
-	if s.chunk.Len > plan.ChunkLen {
-		return e.takeLarge(ctx, *b, s, fill)
+	if err := e.checkRoom(s.chunk.Len); err != nil {
+		return err
 	}
-	place, err := e.admit(b, s.chunk.Len, []plan.Verdict{s.worker.Check(&s.chunk, 0, s.chunk.Len)}, fill)
-	if err == nil && fill {
-		e.fill(s, place)
+	// Rows that the disk refused stay in memory, so it is the next batch that is refused.
+	if err := e.plan.Store.Err(); err != nil {
+		return err
 	}
-	return err
-}
-
-func (e *Evaluator) fill(s *shard, place state.Place) {
-	s.worker.Fill(s.set, place)
-	s.worker.Relieve(s.set, e.threads)
+	if s.chunk.Len > check.ChunkLen {
+		return e.takeLarge(ctx, *b, s, add)
+	}
+	rows, verdict := s.checker.Check(&s.chunk, 0, s.chunk.Len)
+	place, err := e.admit(b, s.chunk.Len, []check.Verdict{verdict}, add)
+	if err != nil || !add {
+		return err
+	}
+	s.filler.Fill(s.set, rows, place)
+	s.filler.FlushIfFull(s.set, e.threads)
+	return nil
 }
 
 // Steps returns how many steps a window has had.
@@ -138,9 +152,9 @@ func (e *Evaluator) Steps() int64 {
 	return e.ledger.next.Step
 }
 
-func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
-	if e.plan.Guess.Wrong() {
-		return state.Place{}, plan.ErrNotAdjacent
+func (e *Evaluator) admit(b *Batch, rows int, verdicts []check.Verdict, record bool) (state.Place, error) {
+	if e.guess.Wrong() {
+		return state.Place{}, adjacency.ErrNotAdjacent
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -149,11 +163,12 @@ func (e *Evaluator) admit(b *Batch, rows int, verdicts []plan.Verdict, record bo
 
 // EndStep ends a window's step, even an empty one. Without a window it does nothing.
 func (e *Evaluator) EndStep() {
-	if e.window != nil {
-		e.gate.Lock()
-		defer e.gate.Unlock()
-		e.endStep()
+	if e.window == nil {
+		return
 	}
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	e.endStep()
 }
 
 func (e *Evaluator) endStep() {
@@ -172,8 +187,9 @@ func (e *Evaluator) acquire() *shard {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.idle) == 0 {
-		e.shards = append(e.shards, &shard{worker: e.plan.NewWorker(), set: e.plan.NewSet()})
-		return e.shards[len(e.shards)-1]
+		s := &shard{checker: check.New(e.plan, e.guess), filler: fill.New(e.plan), set: fill.NewSet(e.plan)}
+		e.shards = append(e.shards, s)
+		return s
 	}
 	s := e.idle[len(e.idle)-1]
 	e.idle = e.idle[:len(e.idle)-1]
@@ -181,10 +197,9 @@ func (e *Evaluator) acquire() *shard {
 }
 
 func (e *Evaluator) release(s *shard) {
-	s.worker.Release()
+	s.checker.Release()
+	s.filler.Release()
 	s.chunk.Clear()
-	s.chunk.Where.Clear()
-	s.chunk.Keep = nil
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.idle = append(e.idle, s)

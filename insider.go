@@ -6,8 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/shuffle"
 )
 
 // An insider is an Evaluator as the other packages of this module see it, through inner.Of.
@@ -32,7 +34,7 @@ func (e insider) Sources() (label, group, weight []string) {
 
 // ScattersByScore reports whether Scatter reads the values of its bounds, and not just their number.
 func (e insider) ScattersByScore() bool {
-	_, byScore := e.plan.Scatters()
+	_, byScore := shuffle.Scatters(e.plan)
 	return byScore
 }
 
@@ -50,16 +52,21 @@ func (e insider) CheckMerge(other *Evaluator) error {
 
 // GuessAdjacent readies a new evaluator for one report on input that can be read again. Groups are
 // sealed if the first rows look adjacent, and every id is checked. If the guess was wrong, Add returns
-// plan.ErrNotAdjacent. After any error the evaluator is of no use, and it cannot be checked, merged or saved.
-func (e insider) GuessAdjacent() (err error) {
-	pc := e.plan.Config
-	if pc.AdjacentGroups || pc.KeepRows || e.window != nil || !e.plan.ReadsGroups || pc.Device != nil && pc.Device.Ready() == nil {
+// adjacency.ErrNotAdjacent. After any error the evaluator is of no use, and it cannot be checked, merged or saved.
+func (e insider) GuessAdjacent() error {
+	cfg := e.plan.Config
+	onDevice := cfg.Device != nil && e.plan.ReadsGroups && cfg.Device.Ready() == nil
+	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || onDevice {
 		return nil
 	}
-	pc.AdjacentGroups = true
-	pc.Guess = plan.NewGuess(pc.Store.Limit() / 10)
-	e.plan, err = plan.New(pc)
-	return err
+	cfg.AdjacentGroups = true
+	sealing, err := plan.New(cfg)
+	if err != nil {
+		return err
+	}
+	e.plan = sealing
+	e.guess = adjacency.NewGuess(cfg.Store.Limit() / 10)
+	return nil
 }
 
 var errGuessing = errors.New("an evaluator that guesses only takes rows and reports")

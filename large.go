@@ -3,67 +3,91 @@ package assay
 import (
 	"context"
 
+	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/parallel"
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
-// takeLarge takes a batch of many chunks, on all threads. No state may change
-// until every chunk has passed, so the rows are read twice. An evaluator's first
-// batch, which is often its only one, instead fills new states as it is checked.
-func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, fill bool) error {
-	all := &own.chunk
-	verdicts := make([]plan.Verdict, (all.Len+plan.ChunkLen-1)/plan.ChunkLen)
-	shards := []*shard{own}
-	for len(shards) < min(e.threads, len(verdicts)) {
-		shards = append(shards, e.acquire())
-		defer e.release(shards[len(shards)-1])
+// A largeBatch is one of many chunks, which all threads take together.
+type largeBatch struct {
+	*Evaluator
+	rows     *check.Chunk
+	workers  []*shard
+	verdicts []check.Verdict // by chunk
+	checked  bool            // every chunk has passed
+}
+
+// takeLarge is take for a large batch. No state may change until every chunk has
+// passed, so the rows are read twice. An evaluator's first batch, which is often
+// its only one, instead fills new states as it is checked.
+func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, add bool) error {
+	chunks := (own.chunk.Len + check.ChunkLen - 1) / check.ChunkLen
+	l := largeBatch{Evaluator: e, rows: &own.chunk, workers: []*shard{own}, verdicts: make([]check.Verdict, chunks)}
+	for len(l.workers) < min(e.threads, chunks) {
+		s := e.acquire()
+		defer e.release(s)
+		l.workers = append(l.workers, s)
 	}
-	// pass checks every chunk, and fills the set that a worker has, if it has one.
-	again := false
-	pass := func(sets []*plan.Set, first state.Place) error {
-		return parallel.For(ctx, len(shards), len(verdicts), func(worker, i int) error {
-			w := shards[worker].worker
-			set := sets[worker]
-			place := first
-			w.Again = again
-			verdicts[i] = w.Check(all, i*plan.ChunkLen, min((i+1)*plan.ChunkLen, all.Len))
-			place.Row += int64(i) * plan.ChunkLen
-			if set != nil && verdicts[i].Fault == nil && set.Slices() <= plan.MaxSlices {
-				w.Fill(set, place)
-				w.Relieve(set, e.threads)
-			}
-			if e.plan.Guess.Wrong() {
-				return plan.ErrNotAdjacent
-			}
-			return nil
-		})
-	}
-	sets := make([]*plan.Set, len(shards))
 	e.mu.Lock()
 	expected := e.ledger.placeOf(&b)
-	early := fill && e.ledger.rows == 0
+	fillAtOnce := add && e.ledger.rows == 0
 	e.mu.Unlock()
-	for i := 0; i < len(sets) && early; i++ {
-		sets[i] = e.plan.NewSet()
+
+	sets := make([]*fill.Set, len(l.workers))
+	if fillAtOnce {
+		for i := range sets {
+			sets[i] = fill.NewSet(e.plan)
+		}
 	}
-	if err := pass(sets, expected); err != nil {
+	if err := l.pass(ctx, sets, expected); err != nil {
 		return err
 	}
-	first, err := e.admit(&b, all.Len, verdicts, fill)
-	if err != nil || !fill {
+	first, err := e.admit(&b, l.rows.Len, l.verdicts, add)
+	if err != nil || !add {
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if early && first == expected { // Otherwise another batch came in meanwhile.
-		return parallel.For(ctx, len(shards), len(shards), func(_, i int) error {
-			shards[i].worker.Adopt(shards[i].set, sets[i])
-			return nil
-		})
+	if fillAtOnce && first == expected { // Otherwise another batch came in meanwhile.
+		return l.adopt(ctx, sets)
 	}
-	for i, s := range shards {
+	for i, s := range l.workers {
 		sets[i] = s.set
 	}
-	again = true
-	return pass(sets, first)
+	l.checked = true
+	return l.pass(ctx, sets, first)
+}
+
+// pass checks every chunk, and fills the set that a worker has, if it has one.
+func (l *largeBatch) pass(ctx context.Context, sets []*fill.Set, first state.Place) error {
+	return parallel.For(ctx, len(l.workers), len(l.verdicts), func(worker, i int) error {
+		s, set := l.workers[worker], sets[worker]
+		checkChunk := s.checker.Check
+		if l.checked {
+			checkChunk = s.checker.Recheck
+		}
+		from := i * check.ChunkLen
+		rows, verdict := checkChunk(l.rows, from, min(from+check.ChunkLen, l.rows.Len))
+		l.verdicts[i] = verdict
+		if set != nil && verdict.Fault == nil && set.Slices() <= slicing.MaxSlices {
+			place := first
+			place.Row += int64(from)
+			s.filler.Fill(set, rows, place)
+			s.filler.FlushIfFull(set, l.threads)
+		}
+		if l.guess.Wrong() {
+			return adjacency.ErrNotAdjacent
+		}
+		return nil
+	})
+}
+
+func (l *largeBatch) adopt(ctx context.Context, sets []*fill.Set) error {
+	return parallel.For(ctx, len(sets), len(sets), func(_, i int) error {
+		s := l.workers[i]
+		s.filler.Adopt(s.set, sets[i])
+		return nil
+	})
 }

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/inner"
-	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/testrows"
 	"github.com/assay-eval/assay/metric"
 )
@@ -323,7 +323,7 @@ func TestGuessLaw(t *testing.T) {
 		guessing := must(assay.New(assay.Config{Metrics: cfg.Metrics, Memory: cfg.Memory}))
 		must(0, inner.Of(guessing).GuessAdjacent())
 		err := cmp.Or(guessing.Add(b.Slice(0, 5000)), guessing.Add(b.Slice(5000, n)))
-		if errors.Is(err, plan.ErrNotAdjacent) != (stray >= 0) {
+		if errors.Is(err, adjacency.ErrNotAdjacent) != (stray >= 0) {
 			t.Errorf("stray row %d: %v", stray, err)
 		}
 		query[max(stray, 0)] = own

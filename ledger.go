@@ -6,23 +6,26 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
-// A ledger is what an evaluator knows of its input as a whole. It lets Add and
+// A ledger is what an evaluator knows of its input as a forSaving. It lets Add and
 // Merge refuse rows that are fine alone but do not go with the others.
 type ledger struct {
 	negative     string // how the negative class is written, once seen
 	negativeFile string
-	grouped      bool            // some rows have group ids
-	ungrouped    bool            // some have none
-	noDocs       bool            // some have no DocOrder
-	recent       *recentGroups   // with Config.AdjacentGroups
-	slices       map[string]bool // their keys
+	grouped      bool              // some rows have group ids
+	ungrouped    bool              // some have none
+	noDocs       bool              // some have no DocOrder
+	recent       *adjacency.Recent // with Config.AdjacentGroups
+	slices       map[string]bool   // their keys
 	classes      classBook
-	clues        plan.Clues
+	clues        check.Clues
 	sources      sources
 	identity     identity
 	spellings    lookalike.IDs
@@ -34,103 +37,21 @@ type ledger struct {
 	next                     state.Place // after all rows so far
 }
 
-var errManySlices = fmt.Errorf("slicing gives more than the limit of %d values; slice by a coarser column, or by buckets", plan.MaxSlices)
+var errManySlices = fmt.Errorf("slicing gives more than the limit of %d values; slice by a coarser column, or by buckets", slicing.MaxSlices)
 
 var errOpenStep = errors.New("a window is within a step; call EndStep first")
 
 var errMixedGroups = errors.New("some rows have group ids and others have none; give ids for all rows or for none")
 
-// admit returns the place of a batch, given the verdict on each of its chunks.
-// It records the batch only if asked to, and if there is no error.
-func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []plan.Verdict, record bool) (state.Place, error) {
-	after := *l
-	var fresh map[string]bool // slices
-	var news classBook
-	after.open = true
-	if rows > 0 {
-		if err := after.noteIDs(p, b.Group.present(), !b.Group.present(), b.DocOrder == nil); err != nil {
-			return state.Place{}, err
-		}
-	}
-	for i, v := range verdicts {
-		for _, seen := range v.Negatives {
-			if seen.Value == "" || v.Fault != nil && v.Fault.Row <= seen.Row {
-				break
-			}
-			if problem := after.noteNegative(p, seen.Value, b.Position.File); problem != "" {
-				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, b.labelName(), problem)
-			}
-		}
-		for _, seen := range v.Classes {
-			if v.Fault != nil {
-				break
-			}
-			if err := l.classes.note(&news, seen.Class); err != nil {
-				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, seen.Column, err.Error())
-			}
-		}
-		if v.Fault != nil {
-			return state.Place{}, b.refusal(i*plan.ChunkLen+v.Fault.Row, v.Fault.Column, v.Fault.Problem)
-		}
-		for _, seen := range v.Slices {
-			if l.slices[seen.Value] {
-				continue
-			}
-			fresh = withSlice(fresh, seen.Value)
-			if len(l.slices)+len(fresh) > plan.MaxSlices {
-				return state.Place{}, b.refusal(i*plan.ChunkLen+seen.Row, strings.Join(p.ByColumns, ","), errManySlices.Error())
-			}
-		}
-		after.rows += int64(v.Rows)
-		after.dropped += int64(v.Dropped)
-		after.undecided += int64(v.Undecided)
-		after.clues.Merge(v.Clues)
-		if !l.classes.fits(news) {
-			last := v.Classes[len(v.Classes)-1]
-			return state.Place{}, b.refusal(i*plan.ChunkLen+last.Row, last.Column, errManyClasses.Error())
-		}
-	}
-	if l.recent != nil {
-		if row, found := l.recent.note(verdicts, record); found {
-			return state.Place{}, b.refusal(row, b.Group.raw("group").Name,
-				"this group also has rows elsewhere, so groups are not adjacent; sort the rows by group, or leave out --adjacent-groups")
-		}
-	}
-	place := l.placeOf(b)
-	end := place.Row + int64(rows)
-	if place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
-		after.next.File, after.next.Row = place.File, end
-	}
-	if record {
-		for value := range fresh {
-			after.slices = withSlice(after.slices, value)
-		}
-		after.classes = after.classes.with(news)
-		after.identity.nameless = after.identity.nameless || after.rows > l.rows
-		*l = after
-		l.noteColumns(p, b)
-	}
-	return place, nil
-}
-
-func (l *ledger) noteColumns(p *plan.Plan, b *Batch) {
-	if l.sources.Label == nil && l.rows > 0 {
-		l.sources = sourcesOf(b)
-	}
-	if p.ReadsGroups && b.Group.present() {
-		l.spellings.Sample(b.Group.raw("group"))
-	}
-}
-
-// copy returns a ledger that later rows leave alone. Only a whole one can be saved or merged.
-func (l *ledger) copy(whole bool) ledger {
+// copy returns a ledger that later rows leave alone. Only one made for saving can be saved or merged.
+func (l *ledger) copy(forSaving bool) ledger {
 	c := *l
 	c.slices = nil
 	c.identity.parts = nil
 	c.spellings = lookalike.IDs{}
 	c.classes = maps.Clone(l.classes)
 	c.lookalikeIDs = l.spellings.Pair()
-	if whole {
+	if forSaving {
 		c.slices = maps.Clone(l.slices)
 		c.identity.parts = maps.Clone(l.identity.parts)
 		c.idExamples = l.spellings.Examples()
@@ -185,7 +106,7 @@ func (l *ledger) noteNegative(p *plan.Plan, value, file string) string {
 		if l.negativeFile != "" && l.negativeFile != file {
 			where = " in " + l.negativeFile
 		}
-		return p.Clash(value, l.negative, where)
+		return check.Clash(p, value, l.negative, where)
 	}
 	return ""
 }
@@ -218,7 +139,7 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 			slices++
 		}
 	}
-	if slices > plan.MaxSlices {
+	if slices > slicing.MaxSlices {
 		return 0, errManySlices
 	}
 	for value := range o.slices {

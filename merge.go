@@ -31,8 +31,8 @@ func (e *Evaluator) Merge(other *Evaluator) error {
 	case e.window != nil:
 		e.window.Merge(sets, epochs)
 	default:
-		s.worker.Merge(s.set, sets[0], epochs)
-		s.worker.Relieve(s.set, e.threads)
+		s.filler.Merge(s.set, sets[0], epochs)
+		s.filler.FlushIfFull(s.set, e.threads)
 	}
 	return nil
 }
@@ -41,7 +41,7 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	if other == nil || other == e {
 		return errors.New("cannot merge an evaluator with nil or with itself; pass another evaluator")
 	}
-	if e.plan.Guess != nil || other.plan.Guess != nil {
+	if e.guess != nil || other.guess != nil {
 		return errGuessing
 	}
 	if diff := differences(e, other); diff != "" {
@@ -50,10 +50,10 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	return nil
 }
 
-func (e *Evaluator) copyLedger(whole bool) ledger {
+func (e *Evaluator) copyLedger(forSaving bool) ledger {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	return e.ledger.copy(whole)
+	return e.ledger.copy(forSaving)
 }
 
 // differences says how the configs of two evaluators differ, or returns "" if they can merge.

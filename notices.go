@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -45,7 +46,7 @@ func (l *ledger) leftOut() []string {
 }
 
 // sliceNotices points out values of a column that may not be the slices they seem. Only the user can tell.
-func sliceNotices(by string, slices []plan.Part) (notices []string) {
+func sliceNotices(by string, slices []report.Part) (notices []string) {
 	seen, hasNA := map[string]string{}, false
 	for _, s := range slices {
 		value, ok := s.Slice[by]

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // PerGroup is what each group scores alone, on the metrics that are computed by group.
@@ -32,7 +34,7 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if e.plan.DeviceOnly {
 		return nil, errors.New("the GPU lacks values per group; use --device auto or cpu")
 	}
-	ids, values, err := e.plan.PerGroup(ctx, sets[0], e.threads)
+	ids, values, err := report.New(e.plan, nil).PerGroup(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, err
 	}

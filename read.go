@@ -4,46 +4,46 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/fill"
+	"github.com/assay-eval/assay/internal/report"
 )
 
 // gather returns the shards' rows in states that later calls leave alone. The caller holds the gate alone.
-func (e *Evaluator) gather() *plan.Set {
-	set := e.plan.NewSet()
+func (e *Evaluator) gather() *fill.Set {
+	set := fill.NewSet(e.plan)
 	for _, s := range e.shards {
-		s.worker.Merge(set, s.set, 0)
+		s.filler.Merge(set, s.set, 0)
 	}
 	return set
 }
 
-// snapshot returns the rows so far: in one set, or with whole set all that a save or a merge needs.
-func (e *Evaluator) snapshot(whole bool) ([]*plan.Set, ledger) {
+// snapshot returns the rows so far: in one set, or with forSaving all that a save or a merge needs.
+func (e *Evaluator) snapshot(forSaving bool) ([]*fill.Set, ledger) {
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	l := e.copyLedger(whole)
+	l := e.copyLedger(forSaving)
 	switch {
 	case e.window == nil:
-		return []*plan.Set{e.gather()}, l
-	case whole:
+		return []*fill.Set{e.gather()}, l
+	case forSaving:
 		return e.window.Steps(), l
 	}
-	return []*plan.Set{e.window.Total()}, l
+	return []*fill.Set{e.window.Total()}, l
 }
 
 // Report computes every metric over the rows so far, or over the window. It
 // consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
-	sets, ledger := e.snapshot(false)
-	return e.report(ctx, e.plan, sets[0], ledger)
+	sets, l := e.snapshot(false)
+	return e.report(ctx, report.New(e.plan, l.classes.list()), sets[0], l)
 }
 
-func (e *Evaluator) report(ctx context.Context, p *plan.Plan, set *plan.Set, l ledger) (*Report, error) {
-	p = p.WithClasses(l.classes.list())
-	parts, err := p.Report(ctx, set, e.threads)
+func (e *Evaluator) report(ctx context.Context, r *report.Reporter, set *fill.Set, l ledger) (*Report, error) {
+	parts, err := r.Report(ctx, set, e.threads)
 	if err != nil {
 		return nil, err
 	}
-	return newReport(p, set, parts, l), nil
+	return reportOfSet(r, set, parts, l), nil
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the
@@ -54,7 +54,7 @@ func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, e
 		return nil, err
 	}
 	sets, ledger := e.snapshot(false)
-	p, err := e.plan.Reuse(specs, sets[0], ledger.negative == "-1")
+	p, err := e.plan.Reuse(specs, sets[0].Ranges(), ledger.negative == "-1")
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,5 +63,5 @@ func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, e
 	case p.DocUser != "" && ledger.noDocs:
 		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
 	}
-	return e.report(ctx, p, sets[0], ledger)
+	return e.report(ctx, report.New(p, ledger.classes.list()), sets[0], ledger)
 }

@@ -2,12 +2,8 @@ package assay
 
 import (
 	"encoding/json"
-	"fmt"
-	"maps"
 	"math"
 	"slices"
-
-	"github.com/assay-eval/assay/internal/plan"
 )
 
 // A Report is the value of every metric. It marshals to the command's JSON.
@@ -81,69 +77,4 @@ func (r *Result) UnmarshalJSON(data []byte) error {
 		}
 	}
 	return err
-}
-
-// newReport words the parts that p reported of set, which is nil if no state was filled.
-func newReport(p *plan.Plan, set *plan.Set, parts []plan.Part, l ledger) *Report {
-	r := &Report{Rows: parts[0].Rows, Notices: l.notices(p)}
-	r.Notices = append(r.Notices, p.Doubts(set, parts[0], l.clues, l.sources.labelNames())...)
-	r.Notices = append(r.Notices, p.Fallbacks(parts)...)
-	options := make([]map[string]any, len(p.Specs))
-	for i, spec := range p.Specs {
-		options[i] = spec.InForce()
-	}
-	inSlices := 0
-	for n, part := range parts {
-		for i, v := range part.Values {
-			spec := i / len(p.Models)
-			res := Result{
-				Metric:  p.Specs[spec].Text,
-				Model:   p.Models[i%len(p.Models)].Name,
-				Slice:   map[string]string{},
-				Rows:    part.Rows,
-				Value:   v.Number,
-				Reason:  v.Reason,
-				Details: maps.Clone(options[spec]),
-				Notices: v.Notices,
-			}
-			maps.Copy(res.Details, v.Details)
-			_, ok := v.Details["matrix"]
-			if ok && len(p.ClassNames()) > 0 {
-				res.Details["classes"] = p.ClassNames()
-			}
-			if v.Reason != "" {
-				res.Value = math.NaN()
-			}
-			if l.next.Step > 0 {
-				res.Step = new(l.next.Step - 1)
-			}
-			if n > 0 {
-				res.Slice = maps.Clone(part.Slice)
-				inSlices += min(len(v.Notices), 1)
-			} else {
-				r.repeatNotices(res, len(p.Models) > 1)
-			}
-			r.Results = append(r.Results, res)
-		}
-	}
-	for _, by := range p.ByColumns {
-		r.Notices = append(r.Notices, sliceNotices(by, parts[1:])...)
-	}
-	if inSlices > 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("%d results of slices have notices of their own, which the JSON shows", inSlices))
-	}
-	if set != nil && set.Slices() >= len(parts) {
-		r.Notices = append(r.Notices, fmt.Sprintf("%d of %d slices have fewer than %d rows, and are hidden", set.Slices()-(len(parts)-1), set.Slices(), p.MinRows))
-	}
-	return r
-}
-
-func (r *Report) repeatNotices(res Result, nameModel bool) {
-	subject := res.Metric
-	if nameModel {
-		subject += " of " + res.Model
-	}
-	for _, notice := range res.Notices {
-		r.Notices = append(r.Notices, subject+": "+notice)
-	}
 }

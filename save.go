@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
@@ -50,7 +52,7 @@ type description struct {
 	Parts       []string     `json:"parts,omitempty"`
 	Doubled     bool         `json:"doubled,omitempty"`
 	Sources     sources      `json:"sources,omitzero"`
-	Clues       plan.Clues   `json:"clues,omitzero"`
+	Clues       check.Clues  `json:"clues,omitzero"`
 	IDExamples  []string     `json:"id_examples,omitempty"`
 	SeenClasses []savedClass `json:"seen_classes,omitempty"`
 }
@@ -71,7 +73,7 @@ type savedModel struct {
 // Add may go on meanwhile. A window must be between steps. The state gets an identity,
 // by which Merge refuses to take its rows a second time.
 func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
-	if e.plan.Guess != nil {
+	if e.guess != nil {
 		return 0, errGuessing
 	}
 	sets, l := e.snapshot(true)
@@ -147,7 +149,7 @@ func (e *Evaluator) describe(l ledger) description {
 	return d
 }
 
-func (e *Evaluator) write(w io.Writer, sets []*plan.Set, l ledger) (int64, error) {
+func (e *Evaluator) write(w io.Writer, sets []*fill.Set, l ledger) (int64, error) {
 	if e.plan.KeepRows {
 		return 0, errKeptRows
 	}
@@ -197,14 +199,14 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 		sets = min(int64(*d.Window), d.Steps)
 	}
 	for i := int64(0); i < sets && in.Err() == nil; i++ {
-		set := s.worker.Load(in)
+		set := s.filler.Load(in)
 		if e.window != nil {
 			e.window.Extend(set)
 			e.window.End()
 		} else {
 			s.set = set
 		}
-		for _, value := range set.SliceValues() {
+		for _, value := range set.SliceKeys() {
 			if !expires {
 				l.slices = withSlice(l.slices, value)
 			}
@@ -226,7 +228,7 @@ func (d *description) restore(l *ledger, version int) (err error) {
 	l.noDocs = d.NoDocs
 	l.sources, l.clues = d.Sources, d.Clues
 	if version == 1 && d.Rows > 0 {
-		l.clues = plan.NoClues
+		l.clues = check.NoClues
 	}
 	l.identity = identity{nameless: d.Rows > 0 && len(d.Parts) == 0, doubled: d.Doubled}
 	for _, part := range d.Parts {

@@ -2,7 +2,6 @@ package assay
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,8 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/shuffle"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
@@ -33,28 +31,37 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 	if err != nil {
 		return nil, err
 	}
-	some, _ := e.plan.Scatters()
 	buffers := make([]bytes.Buffer, len(bounds)+1)
-	parts := make([]*wire.Writer, len(bounds)+1)
+	parts := make([]*wire.Writer, len(buffers))
 	for i := range parts {
+		header := pieceHeader{config: config, parts: len(parts), part: i, pieces: 1}
+		if i == home {
+			header.sources = 1
+		}
 		parts[i] = wire.NewWriter(&buffers[i], wire.Piece)
-		pieceHeader{config, len(parts), i, 1, kernel.Bit(i == home)}.save(parts[i])
+		header.save(parts[i])
 	}
 	sets, l := e.snapshot(true)
 	l.identity = identity{} // Pieces are counted instead, and a summary must not grow with the workers.
-	err = e.plan.Scatter(ctx, sets[0], bounds, parts)
-	pieces := make([][]byte, len(parts))
-	for i, w := range parts {
-		_, closeErr := w.Close()
-		err = cmp.Or(err, closeErr)
-		if i == home && err == nil {
-			_, err = e.write(&buffers[i], sets, l)
+	if err := shuffle.Scatter(ctx, e.plan, sets[0], bounds, parts); err != nil {
+		return nil, err
+	}
+	for _, w := range parts {
+		if _, err := w.Close(); err != nil {
+			return nil, err
 		}
+	}
+	if _, err := e.write(&buffers[home], sets, l); err != nil {
+		return nil, err
+	}
+	some, _ := shuffle.Scatters(e.plan)
+	pieces := make([][]byte, len(parts))
+	for i := range pieces {
 		if some || i == home {
 			pieces[i] = buffers[i].Bytes()
 		}
 	}
-	return pieces, err
+	return pieces, nil
 }
 
 // A pieceHeader starts a piece or a summary. If it has sources, their whole states follow the piece.
@@ -69,114 +76,4 @@ func (h pieceHeader) save(w *wire.Writer) {
 	for _, n := range []int{h.parts, h.part, h.pieces, h.sources} {
 		w.Count(n)
 	}
-}
-
-// A Gathering takes what Scatter made. It folds each part's pieces into a few
-// totals, and adds up the summaries of other gatherings. It is for one goroutine,
-// and of no use after an error. Its bytes pass only between copies of one release.
-type Gathering struct {
-	// Local holds Threads, Memory and Custom, as for LoadWith.
-	Local Config
-
-	pieceHeader
-	seen     map[int]bool // parts
-	whole    *Evaluator
-	gatherer *plan.Gatherer
-}
-
-// Add takes a piece or a summary. All of a part's pieces must come to one
-// gathering, one after another. For ties=input, their rows follow in that order.
-func (g *Gathering) Add(ctx context.Context, piece []byte) error {
-	rest := bytes.NewReader(piece)
-	r := wire.NewReader(rest, wire.Piece)
-	h := pieceHeader{r.Bytes(1 << 30), r.Count(math.MaxInt), r.Count(math.MaxInt), r.Count(math.MaxInt), r.Count(math.MaxInt)}
-	if r.Err() != nil {
-		return r.Err()
-	}
-	if err := g.admit(ctx, h); err != nil {
-		return err
-	}
-	if h.part == h.parts {
-		g.gatherer.LoadFolds(r)
-	} else {
-		g.gatherer.Load(r)
-	}
-	if err := r.Close(); err != nil || h.sources == 0 {
-		return err
-	}
-	theirs, err := LoadWith(rest, g.Local)
-	if err != nil {
-		return err
-	}
-	return g.whole.Merge(theirs)
-}
-
-func (g *Gathering) admit(ctx context.Context, h pieceHeader) (err error) {
-	if g.whole == nil || !bytes.Equal(h.config, g.config) {
-		var d description
-		var theirs *Evaluator
-		err = json.Unmarshal(h.config, &d)
-		if err == nil {
-			theirs, err = d.evaluator(g.Local)
-		}
-		switch {
-		case err != nil:
-			return err
-		case g.whole != nil:
-			err = g.whole.checkConfigs(theirs)
-		default:
-			g.config, g.parts, g.part, g.seen, g.whole, g.gatherer = h.config, h.parts, -1, map[int]bool{}, theirs, theirs.plan.NewGatherer()
-		}
-	}
-	switch {
-	case err != nil:
-	case h.parts != g.parts:
-		err = fmt.Errorf("the rows were scattered to %d parts and to %d; give every worker the same bounds", g.parts, h.parts)
-	case h.part != g.part && h.part < h.parts && g.seen[h.part]:
-		err = fmt.Errorf("a piece of part %d comes after that part was folded; sort the pieces by part", h.part)
-	case h.part != g.part:
-		err = g.fold(ctx)
-	}
-	g.part, g.seen[h.part], g.pieces, g.sources = h.part, true, g.pieces+h.pieces, g.sources+h.sources
-	return err
-}
-
-func (g *Gathering) fold(ctx context.Context) error {
-	if g.whole == nil {
-		return errors.New("there are no pieces; add one first")
-	}
-	g.part = -1
-	return g.gatherer.Fold(ctx, g.whole.threads)
-}
-
-// Summary returns all that was added, for another gathering. What went by score
-// or by group takes a few hundred bytes for each metric and slice.
-func (g *Gathering) Summary(ctx context.Context) ([]byte, error) {
-	if err := g.fold(ctx); err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	w := wire.NewWriter(&out, wire.Piece)
-	pieceHeader{g.config, g.parts, g.parts, g.pieces, g.sources}.save(w)
-	g.gatherer.SaveFolds(w)
-	_, err := w.Close()
-	if err == nil && g.sources > 0 {
-		sets, l := g.whole.snapshot(true)
-		_, err = g.whole.write(&out, sets, l)
-	}
-	return out.Bytes(), err
-}
-
-// Report gives the values of all rows, once every piece has come or is in a summary that has.
-func (g *Gathering) Report(ctx context.Context) (*Report, error) {
-	if err := g.fold(ctx); err != nil {
-		return nil, err
-	}
-	some, _ := g.whole.plan.Scatters()
-	if some && g.pieces != g.sources*g.parts {
-		return nil, fmt.Errorf("%d pieces came, and %d workers with %d parts make %d; deliver each piece once", g.pieces, g.sources, g.parts, g.sources*g.parts)
-	}
-	sets, l := g.whole.snapshot(false)
-	g.gatherer.Complete(sets[0])
-	return g.whole.report(ctx, g.whole.plan, sets[0], l)
 }

@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/resample"
 )
 
 // ReportWithUncertainty is Report, with an Uncertainty for each result. It needs
 // Config.KeepRows. What a bootstrap draws depends only on the seed and on each
 // row's group id or, without groups, its place among the rows.
-func (e insider) ReportWithUncertainty(ctx context.Context, r plan.Resampling) (*Report, []plan.Uncertainty, error) {
+func (e insider) ReportWithUncertainty(ctx context.Context, r resample.Resampling) (*Report, []resample.Uncertainty, error) {
 	sets, l := e.snapshot(false)
 	switch {
 	case !e.plan.KeepRows:
@@ -19,13 +20,13 @@ func (e insider) ReportWithUncertainty(ctx context.Context, r plan.Resampling) (
 	case l.grouped && l.ungrouped:
 		return nil, nil, errMixedGroups
 	}
-	p := e.plan.WithClasses(l.classes.list())
-	parts, err := p.Report(ctx, sets[0], e.threads)
+	reporter := report.New(e.plan, l.classes.list())
+	parts, err := reporter.Report(ctx, sets[0], e.threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := p.Uncertainties(ctx, sets[0], parts, r, l.negative == "-1", e.threads)
-	return newReport(p, sets[0], parts, l), all, err
+	all, err := resample.Uncertainties(ctx, reporter, sets[0], parts, r, l.negative == "-1", e.threads)
+	return reportOfSet(reporter, sets[0], parts, l), all, err
 }
 
 var errKeptRows = errors.New("the rows that intervals keep cannot be saved or scattered; leave out --ci, or the saving")
@@ -35,9 +36,9 @@ func (e *Evaluator) checkRoom(more int) error {
 	if !e.plan.KeepRows {
 		return nil
 	}
-	if rows := e.Rows() + int64(more); rows > min(e.plan.Store.Limit()/e.plan.KeptBytes(), 1<<31) {
+	if rows := e.Rows() + int64(more); rows > min(e.plan.Store.Limit()/resample.KeptBytes(e.plan), 1<<31) {
 		return fmt.Errorf("intervals keep every row in memory, and the first %d need --memory %dMiB; give %d bytes for each row, or take a sample of up to 2^31",
-			rows, rows*e.plan.KeptBytes()>>20+1, e.plan.KeptBytes())
+			rows, rows*resample.KeptBytes(e.plan)>>20+1, resample.KeptBytes(e.plan))
 	}
 	return nil
 }

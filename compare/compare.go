@@ -14,7 +14,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/resample"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -64,7 +64,7 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	resampling := plan.Resampling{Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)}
+	resampling := resample.Resampling{Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)}
 	r, spreads, err := inner.Of(ev).ReportWithUncertainty(ctx, resampling)
 	if err != nil {
 		return nil, err
@@ -106,7 +106,7 @@ func report(ctx context.Context, ev *assay.Evaluator, opt Options, paired bool) 
 	return r, nil
 }
 
-func addInterval(res *assay.Result, u plan.Uncertainty, level float64, within metric.Range) {
+func addInterval(res *assay.Result, u resample.Uncertainty, level float64, within metric.Range) {
 	if u.Trials > 0 {
 		res.Details["method"] = "wilson"
 		res.Details["ci_low"], res.Details["ci_high"] = wilson(res.Value, u.Trials, quantile(level, 0))
@@ -140,7 +140,7 @@ func wilson(share, n, z float64) (low, high float64) {
 	return lowerEnd(share), 1 - lowerEnd(1-share)
 }
 
-func addTest(res *assay.Result, delta float64, u plan.Uncertainty, level float64) {
+func addTest(res *assay.Result, delta float64, u resample.Uncertainty, level float64) {
 	if !finite(delta) {
 		return
 	}

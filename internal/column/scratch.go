@@ -120,3 +120,15 @@ func Ensure[T any](table *[]T, n int) []T {
 	}
 	return *table
 }
+
+// Widen returns the values of a numeric column: its own memory if they are float64 already, or else a copy in s.
+// An absent column gives nil.
+func (s *Scratch) Widen(c Column) []float64 {
+	switch c.Kind {
+	case None:
+		return nil
+	case Float64:
+		return As[float64](c)
+	}
+	return c.Float64s(Take[float64](s, c.Len()))
+}

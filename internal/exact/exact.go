@@ -111,3 +111,12 @@ func (e *Sum) Load(r *wire.Reader) {
 	wire.LoadSparse(r, len(e.limbs), func(i int) { e.limbs[i] = r.Int() })
 	e.special, e.terms = r.Float(), 2
 }
+
+// Total returns the float64 nearest the sum of some numbers.
+func Total(x []float64) float64 {
+	var sum Sum
+	for _, v := range x {
+		sum.Add(v)
+	}
+	return sum.Value()
+}

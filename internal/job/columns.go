@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/source"
 )
@@ -50,8 +50,8 @@ func NamedColumns(cfg *assay.Config) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
-	by, _ := plan.ParseSlicings(cfg.By) // An evaluator refuses them if they are wrong.
-	for _, name := range append(plan.Columns(by), cfg.Event) {
+	by, _ := slicing.Parse(cfg.By) // An evaluator refuses them if they are wrong.
+	for _, name := range append(by.Columns(), cfg.Event) {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

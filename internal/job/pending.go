@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/inner"
-	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/survey"
 	"github.com/assay-eval/assay/source"
 )
@@ -121,7 +121,7 @@ func (p *pending) read(ctx context.Context, rows Rows, columns source.Options) e
 	}
 	err := rows.Read(ctx, columns, add)
 	p.guess = false
-	if errors.Is(err, plan.ErrNotAdjacent) {
+	if errors.Is(err, adjacency.ErrNotAdjacent) {
 		p.ev = nil
 		err = rows.Read(ctx, columns, add)
 	}

@@ -10,22 +10,24 @@ import (
 	"github.com/assay-eval/assay/metric"
 )
 
-// A view is a way to read the labels.
-type view uint8
+// A View is a way to read the labels.
+type View uint8
 
+// The views, and their count.
 const (
-	unsigned view = iota // -1 as 0; only metrics of binary labels let a -1 get that far
-	asGiven
-	bySign   // above 0 as 1, and without the rows below 0
-	censored // times, negated where Config.Event says that there was none
-	views
+	Unsigned View = iota // -1 as 0; only metrics of binary labels let a -1 get that far
+	AsGiven
+	BySign   // above 0 as 1, and without the rows below 0
+	Censored // times, negated where Config.Event says that there was none
+	Views
 )
 
-type kind uint8
+// A Kind is a type of state.
+type Kind uint8
 
 // The kinds of state.
 const (
-	SumsState kind = iota
+	SumsState Kind = iota
 	HistogramState
 	ConfusionState
 	ScoresState
@@ -34,16 +36,16 @@ const (
 	PredictedClassesState
 )
 
-// A span is some adjacent score columns.
-type span struct {
-	from, n   int
+// A Span is some adjacent score columns.
+type Span struct {
+	From, Len int
 	backwards bool
 }
 
-func (s span) columns() []int {
-	columns := make([]int, s.n)
+func (s Span) columns() []int {
+	columns := make([]int, s.Len)
 	for i := range columns {
-		columns[i] = s.from + i
+		columns[i] = s.From + i
 	}
 	if s.backwards {
 		slices.Reverse(columns)
@@ -53,52 +55,89 @@ func (s span) columns() []int {
 
 // A key is equal for formulas that can share a state.
 type key struct {
-	kind kind
-	view view
-	// target, less 1, is the one label of several that the state sees, or the class that it sees as positive. 0 is none.
-	target int
-	scores span // a groups state takes any, so that models share its ids
+	Kind Kind
+	View View
+	// Target, less 1, is the one label of several that the state sees, or the class that it sees as positive. 0 is none.
+	Target int
+	Scores Span // a groups state takes any, so that models share its ids
 
-	binning      totals.Binning
-	decision     totals.Decision
-	paired       bool
-	whole, shows bool
+	binning         totals.Binning
+	decision        totals.Decision
+	paired          bool
+	OneGroup, Shows bool
 }
 
-// extras is what a state keeps only if one of its readers asks.
-type extras struct{ labelSpread, scoreSums, matrix, inputOrder, sealed bool }
+// extras is what a state keeps only if one of its outputs asks.
+type extras struct{ labelSpread, scoreSums, Matrix, inputOrder, Sealed bool }
 
-// A node is one state and its readers.
-type node struct {
+// A Node is one state, and the outputs that read it.
+type Node struct {
 	key
 	extras
+	Traits
+	Outputs     []Output
+	Columns     []GroupColumn // of a groups state
+	InMemoryFor string        // a spec that needs each group in memory
+	OffDevice   error         // why Config.Device cannot read it
+
 	multiLabel bool
-	inMemory   string // a spec that needs each group in memory
-	offDevice  error  // why Config.Device cannot read it
-	readers    []reader
-	terms      []state.Term  // of a sums state
-	columns    []groupColumn // of a groups state
+	terms      []state.Term // of a sums state
 }
 
-// A groupColumn is a score column, or a term of some, that a groups state keeps.
-type groupColumn struct {
-	scores  span
-	columns []int
-	term    state.Term
+// Traits follow from a node's key and outputs.
+type Traits struct {
+	// ByGroup says that the state keeps group ids.
+	ByGroup bool
+	// Scatters says that the state can be cut into parts that are read alone.
+	Scatters bool
+	// Formulas is set for a groups state.
+	Formulas *GroupFormulas
+}
+
+func (n *Node) setTraits() {
+	n.ByGroup = n.Kind == GroupsState && !n.OneGroup
+	n.Scatters = n.ByGroup || n.Kind == ScoresState && !slices.ContainsFunc(n.Outputs, picksCuts)
+	if n.Kind == GroupsState {
+		n.Formulas = newGroupFormulas(n)
+	}
+}
+
+// picksCuts reports whether an output needs some of the cuts themselves, and not just totals over them.
+func picksCuts(out Output) bool {
+	switch out.Spec.Read.(type) {
+	case metric.AtBestCut, metric.CollectCuts:
+		return true
+	}
+	return false
+}
+
+// WithOutputs returns a node for the same state that has only some of the outputs.
+func (n *Node) WithOutputs(outputs []Output) *Node {
+	own := *n
+	own.Outputs = outputs
+	own.setTraits()
+	return &own
+}
+
+// A GroupColumn is a score column, or a term of some, that a groups state keeps.
+type GroupColumn struct {
+	Scores  Span
+	Columns []int
+	Term    state.Term
 	depth   int
 }
 
-// A reader is one spec for one model.
-type reader struct {
-	result   int
-	slot     int  // of its value, which is result unless a combination joins it with others
-	reversed bool // its state holds the scores negated
-	formula  metric.Formula
-	terms    []int // in node.terms
-	column   int   // in node.columns
+// An Output is one spec for one model.
+type Output struct {
+	Spec     *metric.Spec
+	Result   int
+	Slot     int   // of its value, which is Result unless a combination joins it with others
+	Reversed bool  // its state holds the scores negated
+	Terms    []int // among those of a sums state
+	Column   int   // in Node.Columns
 }
 
-func (n *node) addTerm(term state.Term) int {
+func (n *Node) addTerm(term state.Term) int {
 	i := slices.IndexFunc(n.terms, func(t state.Term) bool { return t.Name == term.Name })
 	if i < 0 {
 		i = len(n.terms)
@@ -107,34 +146,35 @@ func (n *node) addTerm(term state.Term) int {
 	return i
 }
 
-func (n *node) addColumn(scores span, term state.Term, depth int) int {
-	i := slices.IndexFunc(n.columns, func(c groupColumn) bool { return c.scores == scores && c.term.Name == term.Name })
+func (n *Node) addColumn(scores Span, term state.Term, depth int) int {
+	i := slices.IndexFunc(n.Columns, func(c GroupColumn) bool { return c.Scores == scores && c.Term.Name == term.Name })
 	if i < 0 {
-		i = len(n.columns)
-		n.columns = append(n.columns, groupColumn{scores: scores, columns: scores.columns(), term: term})
+		i = len(n.Columns)
+		n.Columns = append(n.Columns, GroupColumn{Scores: scores, Columns: scores.columns(), Term: term})
 	}
-	n.columns[i].depth = max(n.columns[i].depth, depth)
+	n.Columns[i].depth = max(n.Columns[i].depth, depth)
 	return i
 }
 
-func (n *node) newState() state.State {
-	switch n.kind {
+// NewState returns an empty state.
+func (n *Node) NewState() state.State {
+	switch n.Kind {
 	case SumsState:
-		return totals.NewSums(n.scores.columns(), n.terms, n.labelSpread)
+		return totals.NewSums(n.Scores.columns(), n.terms, n.labelSpread)
 	case HistogramState:
-		return totals.NewHistogram(n.binning, n.scores.from, n.scoreSums)
+		return totals.NewHistogram(n.binning, n.Scores.From, n.scoreSums)
 	case ConfusionState:
-		return totals.NewConfusion(n.decision, n.scores.columns(), n.multiLabel, n.matrix)
+		return totals.NewConfusion(n.decision, n.Scores.columns(), n.multiLabel, n.Matrix)
 	case PredictedClassesState:
-		return totals.NewPredictedClasses(n.scores.from, n.matrix)
+		return totals.NewPredictedClasses(n.Scores.From, n.Matrix)
 	case ScoresState:
-		return scores.New(n.scores.from)
+		return scores.New(n.Scores.From)
 	case ClassScoresState:
-		return scores.NewClassScores(n.scores.columns(), n.paired)
+		return scores.NewClassScores(n.Scores.columns(), n.paired)
 	}
-	totals := 0
-	for i := 0; i < len(n.readers) && n.sealed; i++ {
-		totals += n.readers[i].formula.(metric.OverGroups).Totals
+	sealedTotals := 0
+	if n.Sealed {
+		sealedTotals = n.Formulas.Totals()
 	}
-	return groups.New(len(n.columns), n.inputOrder, totals)
+	return groups.New(len(n.Columns), n.inputOrder, sealedTotals)
 }

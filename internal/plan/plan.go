@@ -1,6 +1,5 @@
-// Package plan turns specs into states, checks rows and fills the states with
-// them, and runs the formulas. Metrics that can share a state get one copy of it.
-// The plan also owns filters, slices and windows, of which no metric knows.
+// Package plan works out which states some specs need, and which rules the rows must keep.
+// Metrics that can share a state get one copy of it.
 package plan
 
 import (
@@ -8,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/device"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
@@ -20,23 +19,6 @@ type Model struct {
 	Name    string
 	Columns int
 }
-
-// A Filter chooses rows by named columns.
-type Filter interface {
-	// String returns the expression; evaluators merge only if theirs are equal.
-	String() string
-	// Columns names the columns that Test gets, in order.
-	Columns() []string
-	// Test sets each row of out to No, Unknown or Yes.
-	Test(columns []column.Column, out []uint8, s *column.Scratch) *Fault
-}
-
-// What a filter says of a row, ordered so that "and" is the least and "or" the greatest.
-const (
-	No = iota
-	Unknown
-	Yes
-)
 
 // PredIs says what a model's columns hold.
 type PredIs uint8
@@ -61,7 +43,7 @@ type Config struct {
 	IgnoreLabel               string
 	SkipMissing               bool
 	Where                     Filter
-	By                        []Slicing
+	By                        slicing.By
 	MinRows                   int64 // of a slice that is reported
 	KeepRows                  bool
 	Logits                    bool
@@ -69,7 +51,6 @@ type Config struct {
 	TrainNegativeRate         float64 // 0 if scores are mapped by NegativeRate
 	FormatOne                 bool    // columns are read as they were for states of format version 1
 	KeepOrder, AdjacentGroups bool
-	Guess                     *Guess // if not nil, AdjacentGroups is only that
 	Store                     *spill.Store
 	Device                    device.Device // nil for the CPU
 	DeviceOnly                bool          // the CPU may not take its place
@@ -85,18 +66,17 @@ type Plan struct {
 	DocUser                string // a spec that needs the documents' order, if any does
 	ReadsGroups            bool   // group ids, if there are any, affect a result
 
-	nodes        []*node
-	nodeOf       map[key]*node
-	results      int
-	combinations []combination
-	slots        int // of values: the results, and then those that combinations join
-	labelRules   []rule
-	scoreRules   [][]rule     // by score column
-	signed       bool         // some metric reads -1 as the negative class
-	clicks       string       // a spec that reads labels as clicks out of shows
-	scales       [scales]bool // that some metric reads
+	Nodes         []*Node
+	nodeOf        map[key]*Node
+	Results       int
+	Combinations  []Combination
+	Slots         int // of values: the results, and then those that combinations join
+	LabelRules    []Rule
+	ScoreRules    [][]Rule         // by score column
+	TakesMinusOne bool             // some metric reads -1 as the negative class
+	ClickUser     string           // a spec that reads labels as clicks out of shows
+	Scales        [ScaleCount]bool // that some metric reads
 	labelling
-	seen seenClasses // set only to report
 }
 
 // New plans for cfg. Results are numbered by spec, then by model.
@@ -116,22 +96,22 @@ func New(cfg Config) (p *Plan, err error) {
 			return nil, err
 		}
 	}
-	if err := p.place(); err != nil {
+	if err := p.finish(); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
 func newPlan(cfg Config) *Plan {
-	p := &Plan{Config: cfg, ByColumns: Columns(cfg.By), nodeOf: map[key]*node{}, slots: len(cfg.Specs) * len(cfg.Models)}
+	p := &Plan{Config: cfg, ByColumns: cfg.By.Columns(), nodeOf: map[key]*Node{}, Slots: len(cfg.Specs) * len(cfg.Models)}
 	for _, m := range cfg.Models {
-		p.scoreRules = append(p.scoreRules, make([][]rule, m.Columns)...)
+		p.ScoreRules = append(p.ScoreRules, make([][]Rule, m.Columns)...)
 	}
 	return p
 }
 
 func (p *Plan) addSpec(spec *metric.Spec) error {
-	for _, m := range p.models {
+	for _, m := range p.Placed {
 		if err := p.add(spec, m); err != nil {
 			return fmt.Errorf("metric %q: %w", spec.Text, err)
 		}
@@ -140,9 +120,9 @@ func (p *Plan) addSpec(spec *metric.Spec) error {
 }
 
 // ScoreColumns returns how many score columns the models have in all.
-func (p *Plan) ScoreColumns() int { return len(p.scoreRules) }
+func (p *Plan) ScoreColumns() int { return len(p.ScoreRules) }
 
-func (p *Plan) add(spec *metric.Spec, m model) error {
+func (p *Plan) add(spec *metric.Spec, m PlacedModel) error {
 	err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m))
 	if err != nil {
 		return err
@@ -150,83 +130,83 @@ func (p *Plan) add(spec *metric.Spec, m model) error {
 	if spec.Group && p.GroupUser == "" {
 		p.GroupUser = spec.Text
 	}
-	k := key{view: p.requireLabels(spec, m)}
-	r := reader{result: p.results, slot: p.results, formula: spec.Read, reversed: p.scaleOf(spec, m) == reversed}
-	p.results++
+	k := key{View: p.requireLabels(spec, m)}
+	out := Output{Spec: spec, Result: p.Results, Slot: p.Results, Reversed: p.scaleOf(spec, m) == Reversed}
+	p.Results++
 	if p.byTarget(spec, m) {
-		p.addTargets(spec, m, k, r)
+		p.addTargets(spec, m, k, out)
 		return nil
 	}
-	k.scores = p.columnsRead(spec, m)
-	if p.labelsAs == asClasses && p.positive >= 0 && spec.Label != metric.NoLabel && !p.readsClasses(spec) {
-		k.target = p.positive + 1
+	k.Scores = p.columnsRead(spec, m)
+	if p.LabelsAs == AsClasses && p.PositiveClass >= 0 && spec.Label != metric.NoLabel && !p.ReadsClasses(spec) {
+		k.Target = p.PositiveClass + 1
 	}
-	p.addReader(spec, m, k, r)
+	p.addOutput(spec, m, k, out)
 	return nil
 }
 
-func (p *Plan) addReader(spec *metric.Spec, m model, k key, r reader) {
-	p.requireScores(spec, &k.scores, m)
-	n := p.nodeFor(spec, k, &r)
-	n.readers = append(n.readers, r)
+func (p *Plan) addOutput(spec *metric.Spec, m PlacedModel, k key, out Output) {
+	p.requireScores(spec, &k.Scores, m)
+	n := p.nodeFor(spec, k, &out)
+	n.Outputs = append(n.Outputs, out)
 }
 
-// readsOne reports whether a spec reads a single score of each row.
-func (p *Plan) readsOne(spec *metric.Spec, m model) bool {
+// ReadsOne reports whether a spec reads a single score of each row.
+func (p *Plan) ReadsOne(spec *metric.Spec, m PlacedModel) bool {
 	return spec.Score != metric.NoScore && !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1) && !p.byTarget(spec, m)
 }
 
 // columnsRead returns the score columns of a model that a spec reads, in the order of the classes.
-func (p *Plan) columnsRead(spec *metric.Spec, m model) span {
+func (p *Plan) columnsRead(spec *metric.Spec, m PlacedModel) Span {
 	switch {
 	case spec.Score == metric.NoScore:
-		return span{}
-	case !p.readsOne(spec, m):
+		return Span{}
+	case !p.ReadsOne(spec, m):
 		return m.byClass()
-	case m.positive >= 0 && !spec.Typed("column"):
-		return span{from: m.from + m.positive, n: 1}
+	case m.Positive >= 0 && !spec.Typed("column"):
+		return Span{From: m.From + m.Positive, Len: 1}
 	}
-	return span{from: m.from + (spec.Int("column")+m.Columns)%m.Columns, n: 1}
+	return Span{From: m.From + (spec.Int("column")+m.Columns)%m.Columns, Len: 1}
 }
 
-// nodeFor finds or makes the state that a spec reads, and tells r where in it to look.
-func (p *Plan) nodeFor(spec *metric.Spec, k key, r *reader) (n *node) {
+// nodeFor finds or makes the state that a spec reads, and tells out where in it to look.
+func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
 		n = p.node(k, SumsState)
 		n.labelSpread = n.labelSpread || f.LabelSpread
 		for i, term := range f.Terms {
-			r.terms = append(r.terms, n.addTerm(owned(term, spec, i)))
+			out.Terms = append(out.Terms, n.addTerm(owned(term, spec, i)))
 		}
 	case metric.OverBins:
 		k.binning = f.Binning
 		n = p.node(k, HistogramState)
 		n.scoreSums = n.scoreSums || f.ScoreSums
 	case metric.OverOutcomes:
-		if p.labelsAs == asCodes {
+		if p.LabelsAs == AsCodes {
 			n = p.node(k, PredictedClassesState)
 		} else {
 			k.decision = f.Decision
 			n = p.node(k, ConfusionState)
 		}
-		n.matrix = n.matrix || f.Matrix
+		n.Matrix = n.Matrix || f.Matrix
 	case metric.OverClassPairs:
-		if k.scores.n == 1 { // two classes, whose curves mirror each other
+		if k.Scores.Len == 1 { // two classes, whose curves mirror each other
 			return p.node(k, ScoresState)
 		}
 		k.paired = f.OneVsOne
 		n = p.node(k, ClassScoresState)
 	case metric.OverGroups:
-		n = p.node(key{view: k.view, target: k.target, whole: f.Whole, shows: spec.Label == metric.Clicks}, GroupsState)
+		n = p.node(key{View: k.View, Target: k.Target, OneGroup: f.Whole, Shows: spec.Label == metric.Clicks}, GroupsState)
 		if f.DocumentOrder && p.DocUser == "" {
 			p.DocUser = spec.Text
 		}
-		r.column = n.addColumn(k.scores, owned(f.Score, spec, 0), f.Depth)
+		out.Column = n.addColumn(k.Scores, owned(f.Score, spec, 0), f.Depth)
 		n.inputOrder = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole
 		p.ReadsGroups = p.ReadsGroups || !f.Whole
-		n.sealed = p.AdjacentGroups && !f.Whole
-		if !f.Streams && n.inMemory == "" {
-			n.inMemory = spec.Text
+		n.Sealed = p.AdjacentGroups && !f.Whole
+		if !f.Streams && n.InMemoryFor == "" {
+			n.InMemoryFor = spec.Text
 		}
 	default:
 		n = p.node(k, ScoresState)
@@ -246,24 +226,24 @@ func owned(term state.Term, spec *metric.Spec, i int) state.Term {
 	return term
 }
 
-func (p *Plan) node(k key, of kind) *node {
-	k.kind = of
+func (p *Plan) node(k key, of Kind) *Node {
+	k.Kind = of
 	if p.nodeOf[k] == nil {
-		p.nodeOf[k] = &node{key: k, multiLabel: p.LabelColumns > 1}
-		p.nodes = append(p.nodes, p.nodeOf[k])
+		p.nodeOf[k] = &Node{key: k, multiLabel: p.LabelColumns > 1}
+		p.Nodes = append(p.Nodes, p.nodeOf[k])
 	}
 	return p.nodeOf[k]
 }
 
-// ParseFilter compiles the filter of a saved state. Package filter sets it, so that
-// only programs that use filters link their parser. Until then, a filter is just its text.
-var ParseFilter = func(text string) (Filter, error) { return textOnly(text), nil }
+// finish works out each node's traits, once its outputs are known.
+func (p *Plan) finish() error {
+	for _, n := range p.Nodes {
+		n.setTraits()
+	}
+	return p.assignDevice()
+}
 
-type textOnly string
-
-func (t textOnly) String() string    { return string(t) }
-func (t textOnly) Columns() []string { return nil }
-
-func (t textOnly) Test([]column.Column, []uint8, *column.Scratch) *Fault {
-	return &Fault{Problem: "the state was saved with a filter; import package filter to add rows to it"}
+// Resources returns what reading a state may use.
+func (p *Plan) Resources(threads int) state.Resources {
+	return state.Resources{Threads: threads, Store: p.Store}
 }

@@ -11,12 +11,12 @@ import (
 )
 
 // checkShape refuses a spec that does not fit the label and score columns.
-func (p *Plan) checkShape(spec *metric.Spec, m model) error {
+func (p *Plan) checkShape(spec *metric.Spec, m PlacedModel) error {
 	sign := spec.Option("labels") == "sign"
-	if p.Positive != "" && p.labelsAs != asClasses && m.Columns > 2 && p.readsClasses(spec) && !p.FormatOne {
+	if p.Positive != "" && p.LabelsAs != AsClasses && m.Columns > 2 && p.ReadsClasses(spec) && !p.FormatOne {
 		return fmt.Errorf("it reads all %d classes of model %q, and --positive names only one; name them all with --classes, or leave out --positive", m.Columns, m.Name)
 	}
-	if sign && p.labelsAs == asClasses && p.positive >= 0 && spec.Typed("labels") {
+	if sign && p.LabelsAs == AsClasses && p.PositiveClass >= 0 && spec.Typed("labels") {
 		return errors.New("--positive and labels=sign both say which labels are positive; leave one out")
 	}
 	c := spec.Int("column")
@@ -35,11 +35,11 @@ func (p *Plan) checkShape(spec *metric.Spec, m model) error {
 	switch f := spec.Read.(type) {
 	case metric.OverOutcomes:
 		classes := max(m.Columns, 2)
-		if f.Class >= classes && p.labelsAs != asCodes {
+		if f.Class >= classes && p.LabelsAs != AsCodes {
 			return fmt.Errorf("class=%d is out of range, since model %q has %d classes; give one from 0 to %d", f.Class, m.Name, classes, classes-1)
 		}
 		if f.Matrix && p.LabelColumns == 1 && m.Columns > totals.MaxMatrixClasses {
-			return errors.New(tooManyForMatrix(m.Columns))
+			return errors.New(TooManyForMatrix(m.Columns))
 		}
 	case metric.OverClassPairs:
 		if f.OneVsOne && m.Columns > scores.MaxPairedClasses {
@@ -111,7 +111,7 @@ func (p *Plan) checkSettings() error {
 		return errors.New("ranks and predicted classes are neither logits nor probabilities; leave out --pred-is, or else --logits and --train-negative-rate")
 	case p.PredIs == Classes && p.NegativeRate != 0:
 		return errors.New("--negative-rate moves the threshold, which predicted classes have passed already; give scores, or weigh the negatives with --weight")
-	case p.Event != "" && (p.LabelColumns > 1 || p.labelsAs != asNumbers || p.NegativeRate != 0):
+	case p.Event != "" && (p.LabelColumns > 1 || p.LabelsAs != AsNumbers || p.NegativeRate != 0):
 		return errors.New("with --event the label is one column of times; leave out --positive, --classes, --negative-rate and --pred-is class")
 	}
 	return nil

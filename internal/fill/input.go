@@ -1,0 +1,180 @@
+package fill
+
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// Input returns rows as a node's state sees them, and the table that is left of them. Both last until the filler's next call.
+func (f *Filler) Input(n *plan.Node, rows *check.Rows) (*state.Input, *check.Table) {
+	f.work.Scratch.Reset()
+	seen := f.prepare(n.View, part{Table: &rows.Table, of: rows})
+	return f.inputOf(n, seen), seen.Table
+}
+
+// prepare sets f.input to the rows as a view sees them, and returns the rows that it keeps.
+func (f *Filler) prepare(view plan.View, rows part) part {
+	var label column.Column
+	labels := rows.Labels(f.plan)
+	switch {
+	case !f.plan.NeedsLabel:
+		labels = nil
+	case view == plan.BySign:
+		label, rows.Table = f.bySign(labels[0], rows.Table)
+	case view == plan.Censored:
+		label = f.censoredTimes(labels[0], rows.Columns[check.Event])
+	case view == plan.Unsigned && rows.of.MinusOne && f.plan.Positive == "":
+		labels = f.withoutSigns(labels)
+		label = labels[0]
+	default:
+		label = labels[0]
+	}
+	f.input = state.Input{
+		Len:      rows.Len,
+		Label:    label,
+		Scores:   f.rescale(rows.Scores(f.plan)),
+		Weight:   f.work.Scratch.Widen(rows.Columns[check.Weight]),
+		Place:    rows.place,
+		GivenLen: int64(rows.of.GivenLen),
+	}
+	if len(labels) > 1 {
+		f.input.Labels = labels
+	}
+	return rows
+}
+
+// bySign returns 1 for a label above 0 and else 0, and the table without the rows below 0.
+func (f *Filler) bySign(label column.Column, t *check.Table) (column.Column, *check.Table) {
+	s := &f.work.Scratch
+	class := column.Take[uint8](s, t.Len)
+	rows := column.Take[uint32](s, t.Len)
+	n := 0
+	for i, y := range s.Widen(label) { // with no branch, for speed
+		class[n] = uint8(kernel.Bit(y > 0))
+		rows[n] = uint32(i)
+		n += kernel.Bit(y >= 0)
+	}
+	if n < t.Len {
+		f.signed.Pick(t, rows[:n], s)
+		t = &f.signed
+	}
+	return column.Of(class[:n]), t
+}
+
+// withoutSigns returns labels of -1 and 1 as 0 and 1.
+func (f *Filler) withoutSigns(labels []column.Column) []column.Column {
+	s := &f.work.Scratch
+	f.unsigned = f.unsigned[:0]
+	for _, c := range labels {
+		class := column.Take[uint8](s, c.Len())
+		for i, y := range s.Widen(c) {
+			class[i] = uint8(kernel.Bit(y > 0))
+		}
+		unsigned := column.Of(class)
+		unsigned.Missing = c.Missing
+		f.unsigned = append(f.unsigned, unsigned)
+	}
+	return f.unsigned
+}
+
+// inputOf narrows what prepare made to what one node keeps.
+func (f *Filler) inputOf(n *plan.Node, rows part) *state.Input {
+	in := &f.input
+	if n.Target > 0 {
+		in = f.targetInput(n, in)
+	}
+	if n.Kind == plan.GroupsState {
+		in = f.groupInput(n, in, rows)
+	}
+	return in
+}
+
+// groupInput returns in with just the columns that a groups state keeps.
+func (f *Filler) groupInput(n *plan.Node, in *state.Input, rows part) *state.Input {
+	s := &f.work.Scratch
+	kept := f.grouped.Scores[:0]
+	for _, c := range n.Columns {
+		if c.Term.Of == nil {
+			kept = append(kept, in.Scores[c.Scores.From])
+		} else {
+			kept = append(kept, state.Derive(c.Term, c.Columns, in, &f.work))
+		}
+	}
+	f.grouped = *in
+	f.grouped.Scores = kept
+	if n.Shows {
+		f.grouped.Shows = s.Widen(rows.Columns[check.Shows])
+	}
+	if n.ByGroup {
+		f.grouped.IDs = rows.ids(s)
+		f.grouped.Marks = rows.marks(s)
+	}
+	return &f.grouped
+}
+
+func (p part) ids(s *column.Scratch) groupid.IDs {
+	if p.Table == &p.of.Table && p.of.IDs.Keys != nil {
+		return p.of.IDs
+	}
+	return groupid.New(p.Columns[check.Group], s)
+}
+
+// marks returns what Input.Marks holds.
+func (p part) marks(s *column.Scratch) []float64 {
+	if !p.Has(check.Judgements) && !p.Has(check.DocOrder) {
+		return nil
+	}
+	marks := column.Take[float64](s, p.Len)
+	clear(marks)
+	for i, order := range s.Widen(p.Columns[check.DocOrder]) {
+		marks[i] = 4 * order
+	}
+	for i, judgement := range s.Widen(p.Columns[check.Judgements]) {
+		marks[i] += judgement
+	}
+	return marks
+}
+
+// targetInput returns in as a node that has a target sees it.
+func (f *Filler) targetInput(n *plan.Node, in *state.Input) *state.Input {
+	s, target := &f.work.Scratch, n.Target-1
+	own := &f.targeted
+	*own = *in
+	own.Labels = nil
+	if in.Labels == nil {
+		isTarget := column.Take[uint8](s, in.Len)
+		for i, y := range f.work.Scratch.Widen(in.Label) {
+			isTarget[i] = uint8(kernel.Bit(y == float64(target)))
+		}
+		own.Label = column.Of(isTarget)
+		return own
+	}
+	own.Label = in.Labels[target]
+	if own.Label.Missing == nil {
+		return own
+	}
+	rows := state.Labelled(own.Label, s)
+	f.targetScores = column.Resize(f.targetScores, len(in.Scores))
+	f.targetScores[n.Scores.From] = s.Pick(in.Scores[n.Scores.From], rows)
+	own.Len = len(rows)
+	own.Label = s.Pick(own.Label, rows)
+	own.Scores = f.targetScores
+	own.Weight = state.PickWeights(in.Weight, rows, s)
+	return own
+}
+
+// censoredTimes returns each time, negated where there was no event. A time of 0 becomes the least there is, so that it has a sign.
+func (f *Filler) censoredTimes(times, events column.Column) column.Column {
+	signed := column.Take[float64](&f.work.Scratch, times.Len())
+	happened := f.work.Scratch.Widen(events)
+	for i, time := range f.work.Scratch.Widen(times) {
+		signed[i] = math.Copysign(max(time, math.SmallestNonzeroFloat64), happened[i]-0.5)
+	}
+	return column.Of(signed)
+}

@@ -1,0 +1,161 @@
+package fill
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
+)
+
+// A Set is one of each state that a plan needs, and such a set for each slice.
+type Set struct {
+	Rows   int64
+	ranges []plan.ValueRange // of the labels, and then of each score column
+	states []state.State
+	slices map[string]*Set
+	kept   []Kept // with Config.KeepRows
+
+	// What a window's merges overwrote.
+	marks     []int64 // Rows
+	oldRanges []plan.ValueRange
+	journal   totals.Journal
+}
+
+// NewSet returns empty states.
+func NewSet(p *plan.Plan) *Set {
+	s := &Set{ranges: slices.Repeat([]plan.ValueRange{plan.EmptyRange}, 1+p.ScoreColumns()), states: make([]state.State, len(p.Nodes))}
+	for i, n := range p.Nodes {
+		s.states[i] = n.NewState()
+	}
+	return s
+}
+
+// Reset empties the set, and keeps its memory.
+func (s *Set) Reset() {
+	s.Rows = 0
+	s.slices = nil
+	s.kept = nil
+	s.marks = s.marks[:0]
+	s.oldRanges = s.oldRanges[:0]
+	for i := range s.ranges {
+		s.ranges[i] = plan.EmptyRange
+	}
+	for _, st := range s.states {
+		st.Reset()
+	}
+	s.journal.Reset()
+}
+
+// A scope is which states a merge takes. The counts go with the totals.
+type scope struct{ totals, rows bool }
+
+var (
+	everything = scope{totals: true, rows: true}
+	totalsOnly = scope{totals: true}
+	rowsOnly   = scope{rows: true}
+)
+
+func (s scope) takes(st state.State) bool {
+	if keepsRows(st) {
+		return s.rows
+	}
+	return s.totals
+}
+
+func keepsRows(st state.State) bool {
+	_, keeps := st.(state.RowState)
+	return keeps
+}
+
+// Merge adds other's rows to s, as if they had come epochs merges later.
+func (f *Filler) Merge(s, other *Set, epochs int64) { f.merge(s, other, epochs, everything) }
+
+func (f *Filler) merge(s, other *Set, epochs int64, which scope) {
+	if which.totals {
+		s.Rows += other.Rows
+		for i, e := range other.ranges {
+			s.ranges[i].Merge(e)
+		}
+	}
+	for i, st := range s.states {
+		if which.takes(st) {
+			f.work.Scratch.Reset()
+			st.Merge(other.states[i], epochs, &f.work)
+		}
+	}
+	for _, k := range other.kept {
+		k.place.Epoch += epochs
+		s.kept = append(s.kept, k)
+	}
+	for value, slice := range other.slices {
+		f.merge(s.ensureSlice(f.plan, value), slice, epochs, which)
+	}
+}
+
+// State returns that of a node.
+func (s *Set) State(node int) state.State { return s.states[node] }
+
+// Drop empties the state of a node, and lets go of its memory.
+func (s *Set) Drop(p *plan.Plan, node int) { s.states[node] = p.Nodes[node].NewState() }
+
+// Ranges returns that of the labels, and then of each score column.
+func (s *Set) Ranges() []plan.ValueRange { return s.ranges }
+
+// Slice returns the states of one slice.
+func (s *Set) Slice(key string) *Set { return s.slices[key] }
+
+// SliceKeys returns those of the slices that have rows.
+func (s *Set) SliceKeys() []string { return slices.Collect(maps.Keys(s.slices)) }
+
+func (s *Set) ensureSlice(p *plan.Plan, key string) *Set {
+	if slice, ok := s.slices[key]; ok {
+		return slice
+	}
+	slice := NewSet(p)
+	s.putSlice(strings.Clone(key), slice)
+	return slice
+}
+
+func (s *Set) putSlice(key string, slice *Set) {
+	if s.slices == nil {
+		s.slices = map[string]*Set{}
+	}
+	s.slices[key] = slice
+}
+
+// Slices returns how many values of Config.By have rows.
+func (s *Set) Slices() int { return len(s.slices) }
+
+// FlushIfFull empties the buffers of s if too many rows wait in them. Many slices
+// would otherwise hold rows that the budget cannot see.
+func (f *Filler) FlushIfFull(s *Set, threads int) {
+	if f.work.Waiting > max(f.plan.Store.Work(threads)/2, 16<<20) {
+		f.Flush(s)
+		f.work.Waiting = 0
+	}
+}
+
+// Flush moves the rows that wait in s into runs.
+func (f *Filler) Flush(s *Set) {
+	for _, st := range s.states {
+		if rows, ok := st.(state.RowState); ok {
+			f.work.Scratch.Reset()
+			rows.Flush(&f.work)
+		}
+	}
+	for _, slice := range s.slices {
+		f.Flush(slice)
+	}
+}
+
+// Adopt is Merge of a set that is of no further use. It also does now, in the caller's thread, what reading s would do.
+func (f *Filler) Adopt(s, other *Set) {
+	*s, *other = *other, *s // s is likely empty
+	f.Merge(s, other, 0)
+	if len(s.slices) < 256 { // More would be too short for runs.
+		f.Flush(s)
+	}
+}

@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+)
+
+var (
+	kindNames = [...]string{SumsState: "sums", HistogramState: "histogram", ConfusionState: "confusion", ScoresState: "scores", ClassScoresState: "class scores", GroupsState: "groups",
+		PredictedClassesState: "predicted classes"}
+	viewNames = [...]string{Unsigned: "unsigned", AsGiven: "as given", BySign: "by sign", Censored: "censored"}
+)
+
+// Describe returns a line for each state that tells it from any other. A saved
+// file holds these, so that it is never read into states that mean something else.
+func (p *Plan) Describe() []string {
+	lines := make([]string, len(p.Nodes))
+	for i, n := range p.Nodes {
+		lines[i] = strings.Join(n.describe(), ", ")
+	}
+	return lines
+}
+
+func (n *Node) describe() []string {
+	facts := []string{kindNames[n.Kind], "labels " + viewNames[n.View]}
+	if n.Kind != GroupsState {
+		facts = append(facts, fmt.Sprint("score columns ", n.Scores.columns()))
+	}
+	for _, term := range n.terms {
+		facts = append(facts, fmt.Sprintf("term %q", term.Name))
+	}
+	for _, c := range n.Columns {
+		fact := fmt.Sprint("score columns ", c.Columns)
+		if c.Term.Of != nil {
+			fact += fmt.Sprintf(" as %q", c.Term.Name)
+		}
+		facts = append(facts, fact)
+	}
+	if n.Kind == HistogramState {
+		facts = append(facts, fmt.Sprint("bins ", n.binning.Bins))
+	}
+	if n.Kind == ConfusionState {
+		facts = append(facts, fmt.Sprint("threshold ", n.decision.Threshold))
+	}
+	if n.Target > 0 {
+		facts = append(facts, fmt.Sprint("target ", n.Target-1))
+	}
+	return append(facts, n.flags()...)
+}
+
+func (n *Node) flags() (names []string) {
+	for _, flag := range []struct {
+		set  bool
+		name string
+	}{
+		{n.binning.Thresholds, "thresholds"},
+		{n.decision.Strict, "strict"},
+		{n.paired, "paired"},
+		{n.OneGroup, "whole"},
+		{n.Shows, "shows"},
+		{n.labelSpread, "label spread"},
+		{n.scoreSums, "score sums"},
+		{n.Matrix, "matrix"},
+		{n.inputOrder, "input order"},
+		{n.Sealed, "sealed"},
+	} {
+		if flag.set {
+			names = append(names, flag.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,181 @@
+// Package report runs the formulas over filled states, and gives their values.
+package report
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/fill"
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/scores"
+	"github.com/assay-eval/assay/internal/slicing"
+	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
+	"github.com/assay-eval/assay/metric"
+)
+
+const overflow = "a total is beyond the range of float64; scale the weights or values down"
+
+// A Part is the values of all rows or of one slice, by spec and then by model.
+type Part struct {
+	Slice  map[string]string // by column; nil for all rows
+	Rows   int64
+	Values []metric.Value
+
+	fallbacks []string // by spec, why it was kept off the device
+}
+
+// A Reporter reads the sets of one plan.
+type Reporter struct {
+	*plan.Plan
+	// Partials holds, by node, what stands for the states that were scattered from a set.
+	Partials map[*fill.Set][]*Partial
+
+	classes classOrder
+}
+
+// New returns a reporter on rows in which some classes were seen, if the predictions are classes.
+func New(p *plan.Plan, seen []plan.Class) *Reporter {
+	r := &Reporter{Plan: p}
+	if p.LabelsAs == plan.AsCodes {
+		r.classes = newClassOrder(p, seen)
+	}
+	return r
+}
+
+// Report runs every formula over s, which was made by merging, and then over each of its slices.
+func (r *Reporter) Report(ctx context.Context, s *fill.Set, threads int) ([]Part, error) {
+	resources := r.Resources(threads)
+	all, err := r.ReportOne(ctx, s, resources)
+	if err != nil || s.Slices() == 0 {
+		return []Part{all}, err
+	}
+	names := r.Shown(s)
+	parts := make([]Part, 1+len(names))
+	parts[0] = all
+	across := 1
+	if len(names) >= 4*threads { // Many slices keep the threads busier than the work within each.
+		across = threads
+		resources = resources.OfOneWorker()
+	}
+	return parts, parallel.For(ctx, across, len(names), func(_, i int) error {
+		part, err := r.ReportOne(ctx, s.Slice(names[i].Key), resources)
+		part.Slice = map[string]string{}
+		for k, facet := range r.By[names[i].Slicing] {
+			part.Slice[facet.Column] = names[i].Values[k]
+		}
+		parts[1+i] = part
+		return err
+	})
+}
+
+// Shown returns the slices of s that have at least MinRows, in the order of a report.
+func (r *Reporter) Shown(s *fill.Set) (names []slicing.Name) {
+	for _, key := range s.SliceKeys() {
+		name, ok := r.By.ParseKey(key)
+		if ok && s.Slice(key).Rows >= r.MinRows {
+			names = append(names, name)
+		}
+	}
+	slices.SortFunc(names, slicing.Compare)
+	return names
+}
+
+// ReportOne is Report without the slices.
+func (r *Reporter) ReportOne(ctx context.Context, s *fill.Set, resources state.Resources) (Part, error) {
+	part := Part{Rows: s.Rows, Values: make([]metric.Value, r.Slots)}
+	// For also turns the panic of a custom formula into an error.
+	err := parallel.For(ctx, 1, len(r.Nodes), func(_, node int) error { return r.readNode(ctx, s, node, resources, &part) })
+	part.Values = r.combine(part.Values)
+	for i := range part.Values {
+		sanitize(&part.Values[i])
+	}
+	return part, err
+}
+
+func (r *Reporter) readNode(ctx context.Context, s *fill.Set, node int, resources state.Resources, part *Part) error {
+	n := r.Nodes[node]
+	if len(n.Outputs) == 0 {
+		return nil
+	}
+	for _, out := range n.Outputs {
+		part.Values[out.Slot] = metric.Undefined(overflow) // until the totals prove finite
+	}
+	if partials := r.Partials[s]; partials != nil && partials[node] != nil {
+		partials[node].read(n, part.Values)
+		return nil
+	}
+	if r.Device != nil {
+		done, err := r.tryDevice(ctx, n, s.State(node), resources, part)
+		if done || err != nil {
+			return err
+		}
+	}
+	return r.readState(ctx, n, s.State(node), resources, part.Values)
+}
+
+func (r *Reporter) readState(ctx context.Context, n *plan.Node, st state.State, resources state.Resources, values []metric.Value) error {
+	switch st := st.(type) {
+	case *totals.Sums:
+		readSums(n, st, values)
+	case *totals.Histogram:
+		readBins(n, st, values)
+	case *totals.Confusion:
+		outcomes := st.Read()
+		if r.LabelsAs == plan.AsClasses {
+			outcomes.Positive = r.PositiveClass
+		}
+		readOutcomes(n, outcomes, values)
+	case *totals.PredictedClasses:
+		r.readPredicted(n, st, values)
+	case *scores.Scores:
+		curve, err := st.Read(ctx, resources)
+		if err != nil {
+			return err
+		}
+		return readCurve(ctx, n, curve, values)
+	case *scores.ClassScores:
+		return readClassPairs(ctx, n, st, resources, values)
+	case *groups.Groups:
+		sums, err := foldGroups(ctx, n, st, resources)
+		readGroupTotals(n, sums, values)
+		return err
+	}
+	return nil
+}
+
+// sanitize makes sure that a value is a finite number or has a reason.
+func sanitize(v *metric.Value) {
+	if v.Reason == "" && !finite(v.Number) {
+		v.Reason = overflow
+	}
+	v.Number += 0 // -0 becomes 0
+	for key, detail := range v.Details {
+		x, ok := detail.(float64)
+		if ok && !finite(x) { // such as a threshold; JSON has no such number
+			v.Details[key] = strings.ToLower(strings.TrimPrefix(fmt.Sprint(x), "+"))
+		}
+	}
+}
+
+func finite(values ...float64) bool {
+	for _, v := range values {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// NumberOf returns a value's number, or NaN if it has none.
+func NumberOf(v metric.Value) float64 {
+	if v.Reason != "" || !finite(v.Number) {
+		return math.NaN()
+	}
+	return v.Number
+}

@@ -1,0 +1,99 @@
+package resample
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/assay-eval/assay/internal/exact"
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/state"
+)
+
+// shares holds, for each group, its weight in a mean, and that times its value.
+type shares struct{ sum, weight []float64 }
+
+// ofGroups does the paired test of each mean over groups, and returns the other outputs.
+func (e *estimator) ofGroups(ctx context.Context, n *plan.Node, g *groups.Groups) (others []plan.Output, err error) {
+	found, err := groupShares(ctx, n, g, e.Resources(e.threads))
+	if err != nil {
+		return nil, err
+	}
+	influences := map[int][]float64{}
+	for i, out := range n.Outputs {
+		if n.Formulas.All[i].Mean == nil {
+			others = append(others, out)
+			continue
+		}
+		own, counted := found[i].influences()
+		influences[out.Result] = own
+		e.out[out.Result] = paired(own, influences[e.baseline(out.Result)], counted)
+	}
+	return others, nil
+}
+
+// groupShares returns those of each output that is a mean. A worker meets its groups in one order for every model, which pairs them.
+func groupShares(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) ([]shares, error) {
+	f := n.Formulas
+	found := make([][]shares, resources.Threads)
+	for worker := range found {
+		found[worker] = make([]shares, len(n.Outputs))
+	}
+	plain := make([][]float64, resources.Threads)
+	_, err := report.WalkGroups(ctx, n, g, resources, func(worker, score int, _ *groups.Group, totals []exact.Sum) {
+		for _, i := range f.ByColumn[score] {
+			own := f.Of(i, totals)
+			if mean := f.All[i].Mean; mean != nil {
+				plain[worker] = valuesOf(own, plain[worker][:0])
+				found[worker][i].add(mean(plain[worker]))
+			}
+			clear(own)
+		}
+	})
+	all := make([]shares, len(n.Outputs))
+	for _, own := range found {
+		for i := range all {
+			all[i].sum = append(all[i].sum, own[i].sum...)
+			all[i].weight = append(all[i].weight, own[i].weight...)
+		}
+	}
+	return all, err
+}
+
+func valuesOf(totals []exact.Sum, dst []float64) []float64 {
+	for i := range totals {
+		dst = append(dst, totals[i].Value())
+	}
+	return dst
+}
+
+func (s *shares) add(sum, weight float64) {
+	s.sum = append(s.sum, sum)
+	s.weight = append(s.weight, weight)
+}
+
+// influences returns how far each group moves the mean, in the memory of s, and how many groups have weight.
+func (s shares) influences() (each []float64, counted float64) {
+	weight := exact.Total(s.weight)
+	mean := exact.Total(s.sum) / weight
+	for k, w := range s.weight {
+		s.sum[k] = (s.sum[k] - float64(mean*w)) / weight
+		counted += min(math.Ceil(w), 1)
+	}
+	return s.sum, counted
+}
+
+// paired takes the influences on a model and on the first. With equal weights it gives the paired t-test.
+func paired(own, base []float64, counted float64) Uncertainty {
+	u := Uncertainty{Method: "paired-groups", Degrees: counted - 1, Variance: math.NaN(), DeltaVariance: math.NaN()}
+	if counted > 1 {
+		u.Variance = sumOfSquares(own) * counted / u.Degrees
+		u.DeltaVariance = sumOfSquares(difference(own, base)) * counted / u.Degrees
+	}
+	if counted < fewUnits {
+		u.Notice = fmt.Sprintf("only %.0f groups count, too few to trust an interval", counted)
+	}
+	return u
+}
