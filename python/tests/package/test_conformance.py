@@ -1,4 +1,4 @@
-"""The shared cases, with each file read into arrays first."""
+"""The cases of cases/, with each file read into arrays first."""
 
 import argparse
 import csv
@@ -11,12 +11,12 @@ import pytest
 import assay
 from support import ROOT
 
-SHARED = ROOT.parent / "shared"
+check_json = runpy.run_path(str(ROOT / "cases/run.py"))["check_json"]
 
 
 def cases_in(*names):
-    files = [SHARED / name for name in names]
-    return [(file.parent, json.loads(line)) for file in files if file.exists() for line in file.read_text().splitlines()]
+    files = [ROOT / "cases" / name for name in names]
+    return [(file.parent, json.loads(line)) for file in files for line in file.read_text().splitlines()]
 
 
 CASES = cases_in("conformance/cases.jsonl", "reported/cases.jsonl", "reported/downsampling.jsonl")
@@ -83,5 +83,4 @@ def check_case(case, data, keywords):
     elif "want_lines" in case:
         assert [line.rstrip() for line in assay.evaluate(data, **keywords).format("paddle").splitlines()] == case["want_lines"]
     else:
-        check = runpy.run_path(str(SHARED / "conformance/run"))["check_json"]
-        assert not list(check(case, assay.evaluate(data, **keywords).to_dict()))
+        assert not list(check_json(case, assay.evaluate(data, **keywords).to_dict()))
