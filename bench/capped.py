@@ -1,6 +1,6 @@
 """Time the command under a memory cap, beside the same run without one, and check the targets.
 
-    python bench/capped.py --binary ASSAY --small DATA10/ctr.parquet --large DATA100/ctr.parquet
+    python bench/capped.py [--binary ASSAY] --small DATA10/ctr.parquet --large DATA100/ctr.parquet
 
 The large file has ten times the rows of the small one. Prints the Markdown table of
 docs/performance.md, and fails if a value differs or a target is missed.
@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import best_of, peak_mib
+from timing import COMMAND, best_of, peak_mib
 
 CAP_MIB = 512
 UNCAPPED = "1TiB"
@@ -21,7 +21,7 @@ UNCAPPED = "1TiB"
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", required=True)
+    parser.add_argument("--binary", default=COMMAND, help="by default, the command that was installed with the package")
     parser.add_argument("--small", required=True)
     parser.add_argument("--large", required=True)
     parser.add_argument("--repeat", type=int, default=3)
@@ -55,7 +55,8 @@ def main() -> None:
         "time against no cap": seconds <= 2 * free_seconds,
         "time against the small file": seconds <= 25 * small_seconds,
     }
-    if missed := [name for name, met in targets.items() if not met]:
+    missed = [name for name, met in targets.items() if not met]
+    if missed:
         sys.exit(f"missed: {', '.join(missed)}")
 
 

@@ -42,7 +42,8 @@ func searches() (d data) {
 	for query := int64(0); len(d.label) < rows; query++ {
 		for range min(20+rng.IntN(161), rows-len(d.label)) {
 			grade := min(rng.IntN(5), rng.IntN(5), rng.IntN(5))
-			d.label, d.group = append(d.label, int8(grade)), append(d.group, query)
+			d.label = append(d.label, int8(grade))
+			d.group = append(d.group, query)
 			d.pred = append(d.pred, float32(0.5*float64(grade)+rng.NormFloat64()))
 		}
 	}
@@ -89,7 +90,8 @@ func evaluate(b *testing.B, metrics string, batch assay.Batch) {
 // BenchmarkOneGroup shows that no metric is quadratic in the size of a group.
 func BenchmarkOneGroup(b *testing.B) {
 	d := clicks(0)
-	for _, spec := range []string{"gauc", "rankauc", "aucpr:per=group", "ndcg", "map:ties=average", "ams@0", "pnpair", "cindex", "cox-nloglik"} {
+	specs := []string{"gauc", "rankauc", "aucpr:per=group", "ndcg", "map:ties=average", "ams@0", "pnpair", "cindex", "cox-nloglik"}
+	for _, spec := range specs {
 		batch := d.batch(func(b *assay.Batch) { b.Group = assay.Col(make([]int8, rows)) })
 		if def, _ := metric.Lookup(spec); def.Label == metric.Real {
 			batch.Label = assay.Col(d.weight) // nearly all distinct

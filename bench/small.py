@@ -11,12 +11,13 @@ from sklearn.metrics import roc_auc_score
 from torchmetrics.classification import BinaryAUROC
 
 import assay
+from make_data import sigmoid
 from timing import COMMAND, best_of, duration, row
 
 
 def clicks(rows: int) -> tuple[Any, Any]:
     rng = np.random.default_rng(rows)
-    pred = (1 / (1 + np.exp(-rng.normal(-2, 1, rows)))).astype(np.float32)
+    pred = sigmoid(rng.normal(-2, 1, rows)).astype(np.float32)
     return (rng.random(rows) < pred).astype(np.int64), pred
 
 

@@ -1,6 +1,6 @@
 """What a second thread gains in memory, beside what the machine gains from running two separate calls at once.
 
-DATA is what the peer suite's make_data.py wrote. Each figure is the median over 25 turns.
+DATA is what make_data.py wrote. Each figure is the median over 25 turns.
 """
 
 import argparse

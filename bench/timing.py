@@ -30,7 +30,8 @@ def best_of(job: Callable[[], Any], repeat: int = 3, calls: int = 1, patience: f
         start = time.perf_counter()
         for _ in range(calls):
             value = job()
-        if (best := min(best, (time.perf_counter() - start) / calls)) > patience:
+        best = min(best, (time.perf_counter() - start) / calls)
+        if best > patience:
             break
     return best, value
 
@@ -54,7 +55,11 @@ def read_file(path: Path) -> float:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    if seconds >= 1e-3:
+        return f"{seconds * 1e3:.3g} ms"
+    return f"{seconds * 1e6:.3g} µs"
 
 
 def row(workload: str, ours: float, peer: str, theirs: float, target: str, read: float | None = None, more: str = "") -> None:

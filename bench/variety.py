@@ -1,4 +1,4 @@
-"""assay beside hand-tuned programs and libraries, on other kinds of data than the suite's."""
+"""assay beside hand-tuned programs and libraries, on other kinds of data than those of versus.py."""
 
 import argparse
 import sys
@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 import pyarrow as pa
-import scipy.sparse
 import scors
-import xgboost
 from sklearn.metrics import roc_auc_score
 
 import assay
+from make_data import sigmoid
+from peers import XGBoost
 from timing import best_of, read_arrays, row
 
 Job = Callable[[], Any]
@@ -70,11 +70,7 @@ def numpy_ndcg(label: Any, pred: Any, query: Any) -> float:
 
 
 def xgboost_job(label: Any, pred: Any, weight: Any) -> Job:
-    """A booster with no trees, whose margins are the scores, runs only its metric."""
-    data = xgboost.DMatrix(scipy.sparse.csr_array((len(label), 1)), label, weight=weight, base_margin=pred)
-    booster = xgboost.Booster({"eval_metric": "auc", "base_score": 0.5}, [data])
-    booster.predict(data)
-    return lambda: float(booster.eval(data).split(":")[-1])
+    return XGBoost().evaluator({"label": label, "pred": pred, "weight": weight}, "auc", None)
 
 
 def compare(name: str, ours: Job, tuned: dict[str, Job], arrays: list[Any], libraries: dict[str, Job], times: int = 1) -> None:
@@ -112,7 +108,7 @@ def compare_auc(name: str, label: Any, preds: list[Any], weight: Any = None) -> 
 
 
 def clicks(rng: Any, rows: int, mean_logit: float) -> tuple[Any, Any]:
-    chance = 1 / (1 + np.exp(-rng.normal(mean_logit, 1, rows)))
+    chance = sigmoid(rng.normal(mean_logit, 1, rows))
     return (rng.random(rows) < chance).astype(np.int8), chance
 
 
