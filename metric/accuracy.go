@@ -40,7 +40,8 @@ func init() {
 		}},
 		Needs: Needs{Label: Binary, Score: Ordered, MultiLabel: true},
 		Bind: func(s *Spec) error {
-			s.Read = overOutcomes(Decision{Threshold: s.Float("t"), Strict: true}, func(o *Outcomes) Value { return binaryError(o, s) })
+			decision := Decision{Threshold: s.Float("t"), Strict: true}
+			s.Read = overOutcomes(decision, func(o *Outcomes) Value { return binaryError(o, s) })
 			return nil
 		},
 	})
@@ -60,13 +61,15 @@ func binaryError(o *Outcomes, s *Spec) Value {
 // bindMatch binds the share of right or of wrong predictions.
 func bindMatch(s *Spec, share func(*Outcomes) Value, right bool) error {
 	if s.Option("match") == "all" {
-		s.Read = shareOf(wholeRows(bindWrongShare(s), right))
+		wrong := bindWrongShare(s)
+		s.Read = shareOf(rowMatch(wrong, right))
 		return nil
 	}
 	s.Read = overOutcomes(Decision{Threshold: s.Float("threshold")}, func(o *Outcomes) Value {
 		v := share(o)
 		if o.MultiLabel && !s.Typed("match") {
-			v.Notices = []string{"each label counts alone; to count a row as right only if all its labels are, as scikit-learn does, add :match=all"}
+			v.Notices = []string{"each label counts alone; " +
+				"to count a row as right only if all its labels are, as scikit-learn does, add :match=all"}
 		}
 		return v
 	})
@@ -90,8 +93,8 @@ var wrongClass = Term{Name: "wrong class", Of: func(r *Rows, out []float64) []fl
 	return out
 }}
 
-// wholeRows is 1 for a row with no wrong label if right is set, and else for a row with any.
-func wholeRows(wrong Term, right bool) Term {
+// rowMatch is 1 for a row with no wrong label if right is set, and else for a row with any.
+func rowMatch(wrong Term, right bool) Term {
 	name := "any " + wrong.Name
 	if right {
 		name = "none " + wrong.Name

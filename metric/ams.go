@@ -19,7 +19,8 @@ func init() {
 		Needs:  Needs{Label: Binary, Score: Ordered},
 		Bind: func(s *Spec) error {
 			a := ams{share: new(big.Rat)}
-			if _, ok := a.share.SetString(s.Option("r")); !ok { // an exponent too small to write out
+			_, ok := a.share.SetString(s.Option("r"))
+			if !ok { // an exponent too small to write out
 				a.share.SetInt64(0)
 			}
 			s.Read = AtBestCut{Every: true, For: a.forRows}
@@ -32,21 +33,29 @@ type ams struct{ share *big.Rat }
 
 func (a ams) forRows(total Mass, rows int64) (Merit, func(*Cut) Value) {
 	take := new(big.Int).Mul(a.share.Num(), big.NewInt(rows))
-	n := take.Quo(take, a.share.Denom()).Int64()
+	take.Quo(take, a.share.Denom())
+	n := take.Int64()
 	switch {
 	case total.Total() == 0:
 		return nil, func(*Cut) Value { return Undefined(noWeight) }
 	case n == 0 || n >= rows:
 		return bestSignificance(rows)
 	}
-	return func(c *Cut) (float64, bool) { return 0, c.RowsAbove < n && n <= c.RowsAbove+c.Rows },
-		func(c *Cut) Value { return Value{Number: significance(c, float64(n-c.RowsAbove)/float64(c.Rows))} }
+	holdsLastRow := func(c *Cut) (float64, bool) { return 0, c.RowsAbove < n && n <= c.RowsAbove+c.Rows }
+	value := func(c *Cut) Value {
+		shareOfTie := float64(n-c.RowsAbove) / float64(c.Rows)
+		return Value{Number: significance(c, shareOfTie)}
+	}
+	return holdsLastRow, value
 }
 
 func bestSignificance(rows int64) (Merit, func(*Cut) Value) {
 	merit := func(c *Cut) (float64, bool) {
+		if c.RowsAbove+c.Rows == rows {
+			return 0, false
+		}
 		// Without a positive, a cut cannot beat the one above, though rounding might say so.
-		if c.RowsAbove+c.Rows == rows || c.At.Pos == 0 && c.RowsAbove > 0 {
+		if c.At.Pos == 0 && c.RowsAbove > 0 {
 			return 0, false
 		}
 		return significance(c, 1), true
@@ -55,7 +64,8 @@ func bestSignificance(rows int64) (Merit, func(*Cut) Value) {
 		if c == nil {
 			return Undefined("all scores are equal, so there is no cut between two of them")
 		}
-		return Value{Number: significance(c, 1), Details: map[string]any{"best_ratio": float64(c.RowsAbove+c.Rows) / float64(rows), "threshold": c.Score}}
+		taken := float64(c.RowsAbove+c.Rows) / float64(rows)
+		return Value{Number: significance(c, 1), Details: map[string]any{"best_ratio": taken, "threshold": c.Score}}
 	}
 }
 

@@ -29,7 +29,9 @@ func bindEachClass(s *Spec) error {
 	if s.Typed("column") {
 		return errors.New("multi reads every score column; remove column")
 	}
-	s.Label, s.EachClass, s.EachLabel = Binary, true, true
+	s.Label = Binary
+	s.EachClass = true
+	s.EachLabel = true
 	return nil
 }
 

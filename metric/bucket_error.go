@@ -52,7 +52,8 @@ func bucketError(bins *Bins, n int) Value {
 	for bin := range bins.Up() {
 		// Empty bins cannot close a span, but they do drop it and anchor the next.
 		for rate(bin.Index)-rate(anchor) > spanWidth {
-			open(sort.Search(bin.Index, func(i int) bool { return rate(i)-rate(anchor) > spanWidth }))
+			firstBeyond := sort.Search(bin.Index, func(i int) bool { return rate(i)-rate(anchor) > spanWidth })
+			open(firstBeyond)
 		}
 		shows.Add(bin.Total())
 		clicks.Add(bin.Pos)
@@ -66,7 +67,8 @@ func bucketError(bins *Bins, n int) Value {
 		}
 	}
 	if closedShows.Value() == 0 {
-		return Value{Notices: []string{"no span of scores holds enough rows to be measured, so the 0 says nothing about calibration; use more rows, or ece"}}
+		return Value{Notices: []string{"no span of scores holds enough rows to be measured, " +
+			"so the 0 says nothing about calibration; use more rows, or ece"}}
 	}
 	return Value{Number: errorSum.Value() / closedShows.Value()}
 }

@@ -43,14 +43,16 @@ func init() {
 		Help:    "Each group is a sequence and counts once. A row of weight 0 is never wrong.",
 		Better:  Lower, Range: unitRange, Options: options, Needs: sequences,
 		Bind: func(s *Spec) error {
+			wrong := bindWrongShare(s)
 			s.Read = OverGroups{
-				Totals:  3,
+				Totals:  sequenceTotals,
 				Streams: true,
-				Score:   bindWrongShare(s),
+				Score:   wrong,
 				Fold:    foldSequence,
-				Mean:    func(t []float64) (_, _ float64) { return t[0], t[1] },
+				Mean:    func(t []float64) (_, _ float64) { return t[wrongSequences], t[allSequences] },
 				Value: func(t []float64) Value {
-					return ratio(t[0], t[1]*min(t[2], 1), noWeight)
+					anyHasWeight := min(t[weightedSequences], 1)
+					return ratio(t[wrongSequences], t[allSequences]*anyHasWeight, noWeight)
 				},
 			}
 			return nil
@@ -90,20 +92,31 @@ func pooled(classes []Outcome) (all Outcome) {
 	return all
 }
 
-// foldSequence totals the wrong groups, all groups, and those with weight.
+// The totals of foldSequence.
+const (
+	wrongSequences = iota
+	allSequences
+	weightedSequences
+	sequenceTotals
+)
+
 func foldSequence(g *Group, t []Total) {
 	anyWrong := false
 	g.Parts(func(part *Group) {
 		for i, wrong := range part.Score {
-			anyWrong = anyWrong || wrong > 0 && (part.Weight == nil || part.Weight[i] > 0)
+			hasWeight := part.Weight == nil || part.Weight[i] > 0
+			if wrong > 0 && hasWeight {
+				anyWrong = true
+				return
+			}
 		}
 	})
 	if anyWrong {
-		t[0].Add(1)
+		t[wrongSequences].Add(1)
 	}
-	t[1].Add(1)
+	t[allSequences].Add(1)
 	if g.MeanWeight() > 0 {
-		t[2].Add(1)
+		t[weightedSequences].Add(1)
 	}
 }
 
@@ -111,7 +124,8 @@ func balancedAccuracy(o *Outcomes) Value {
 	var sum, present float64
 	for _, c := range o.Class {
 		if c.TP+c.FN > 0 {
-			sum, present = sum+c.TP/(c.TP+c.FN), present+1
+			sum += c.TP / (c.TP + c.FN)
+			present++
 		}
 	}
 	return Value{Number: sum / present}
@@ -139,7 +153,8 @@ func matthews(o *Outcomes) Value {
 	if labelled < 2 || predicted < 2 {
 		return Undefined("all labels, or all predictions, are of one class")
 	}
-	return Value{Number: max(-1, min(covariance/(math.Sqrt(ofLabels)*math.Sqrt(ofPredictions)), 1))}
+	correlation := covariance / (math.Sqrt(ofLabels) * math.Sqrt(ofPredictions))
+	return Value{Number: max(-1, min(correlation, 1))}
 }
 
 func confusion(o *Outcomes) Value {

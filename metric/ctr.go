@@ -55,10 +55,11 @@ func expandCTR(s *Spec) []string {
 		specs[1] += bins
 	}
 	for _, o := range s.Def.Common() {
+		if !s.Typed(o.Name) {
+			continue
+		}
 		for i := range specs {
-			if s.Typed(o.Name) {
-				specs[i] += ":" + o.Name + "=" + s.Option(o.Name)
-			}
+			specs[i] += ":" + o.Name + "=" + s.Option(o.Name)
 		}
 	}
 	return specs

@@ -89,7 +89,15 @@ const (
 )
 
 func (k LabelKind) String() string {
-	return [...]string{"none", "0 or 1", "from 0 to 1", "a class, from 0", "at least 0", "clicks, from 0 to the row's shows", "any finite number"}[k]
+	return [...]string{
+		NoLabel: "none",
+		Binary:  "0 or 1",
+		Soft:    "from 0 to 1",
+		Class:   "a class, from 0",
+		Grade:   "at least 0",
+		Clicks:  "clicks, from 0 to the row's shows",
+		Real:    "any finite number",
+	}[k]
 }
 
 // A ScoreKind is the scores that a metric accepts. NaN is never one.
@@ -107,5 +115,13 @@ const (
 )
 
 func (k ScoreKind) String() string {
-	return [...]string{"none", "any number", "any finite number", "from 0 to 1", "above 0", "logits", "predicted classes"}[k]
+	return [...]string{
+		NoScore:     "none",
+		Ordered:     "any number",
+		Finite:      "any finite number",
+		Probability: "from 0 to 1",
+		Ratio:       "above 0",
+		LogOdds:     "logits",
+		ClassCode:   "predicted classes",
+	}[k]
 }

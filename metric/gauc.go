@@ -56,14 +56,8 @@ func init() {
 		Needs: Needs{Label: Clicks, Score: Ordered, Group: true},
 		Bind: func(s *Spec) error {
 			f := meanOverMixedGroups(groupAUC, plainMean)
-			if mean := f.Value; s.Option("empty") == "zero" {
-				f.Mean = func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] + t[skippedGroups] }
-				f.Value = func(t []float64) Value {
-					if t[anyWeight]+t[usedGroups] > 0 {
-						t[weightSum] += t[skippedGroups]
-					}
-					return mean(t)
-				}
+			if s.Option("empty") == "zero" {
+				f = withSkippedAsZero(f)
 			}
 			s.Read = f
 			return nil
@@ -107,8 +101,25 @@ func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) 
 		Mean: func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] },
 		Value: func(t []float64) Value {
 			v := ratio(t[valueSum], t[weightSum], "no group has weight in both classes")
-			v.Details = map[string]any{"groups": int64(t[usedGroups]), "rows": int64(t[usedRows]), "skipped_groups": int64(t[skippedGroups])}
+			v.Details = map[string]any{
+				"groups":         int64(t[usedGroups]),
+				"rows":           int64(t[usedRows]),
+				"skipped_groups": int64(t[skippedGroups]),
+			}
 			return v
 		},
 	}
+}
+
+// withSkippedAsZero makes a plain meanOverMixedGroups score 0 for each group that lacks a class.
+func withSkippedAsZero(f OverGroups) OverGroups {
+	mean := f.Value
+	f.Mean = func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] + t[skippedGroups] }
+	f.Value = func(t []float64) Value {
+		if t[anyWeight]+t[usedGroups] > 0 {
+			t[weightSum] += t[skippedGroups]
+		}
+		return mean(t)
+	}
+	return f
 }

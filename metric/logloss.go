@@ -37,7 +37,8 @@ func init() {
 		Options: eps,
 		Needs:   Needs{Label: Soft, Score: Probability},
 		Bind: func(s *Spec) error {
-			s.Read = OverRows{Terms: []Term{bindLoss(s, logLoss, logitLoss), labelTerm, negativeTerm}, Value: normalisedEntropy}
+			loss := bindLoss(s, logLoss, logitLoss)
+			s.Read = OverRows{Terms: []Term{loss, labelTerm, negativeTerm}, Value: normalisedEntropy}
 			return nil
 		},
 	})
@@ -53,7 +54,8 @@ func init() {
 		Needs:   Needs{Label: Class, Score: Probability, AllScores: true},
 		Bind: func(s *Spec) error {
 			// With several labels, logits would get a sigmoid each, and not the softmax.
-			s.MultiLabel, s.PartlyLabelled = !s.Logits, true
+			s.MultiLabel = !s.Logits
+			s.PartlyLabelled = true
 			s.Read = meanOf(bindLoss(s, classLogLoss, classLogitLoss))
 			return nil
 		},
@@ -113,12 +115,13 @@ func logLoss(eps float64) Term {
 			out[i] = math.Abs(score[i] - (1 - y))
 		}
 		negativeLog(out, eps)
-		if !r.WholeLabels {
-			for i, y := range label {
+		if r.WholeLabels {
+			return out
+		}
+		for i, y := range label {
+			if y > 0 && y < 1 {
 				p := score[i]
-				if y > 0 && y < 1 {
-					out[i] = -float64(y*math.Log(max(p, eps))) - float64((1-y)*math.Log(max(1-p, eps)))
-				}
+				out[i] = -float64(y*math.Log(max(p, eps))) - float64((1-y)*math.Log(max(1-p, eps)))
 			}
 		}
 		return out

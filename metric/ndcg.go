@@ -20,42 +20,51 @@ func init() {
 }
 
 func ndcg(l list, linear bool) float64 {
-	var dcg, most float64
 	ideal := l.Ideal()
 	labels, _, _ := ideal.Next()
 	if len(labels) == 0 {
 		return math.NaN() // Reading a group from disk failed, which is reported.
 	}
 	g := newGains(linear, labels[0])
-	for at := 0; len(labels) > 0 && at < l.k; labels, _, _ = ideal.Next() {
-		most = g.addDiscounted(most, labels[:min(len(labels), l.k-at)], at)
+	idealDCG := 0.0
+	for at := 0; len(labels) > 0 && at < l.k; {
+		idealDCG = g.addDiscounted(idealDCG, labels[:min(len(labels), l.k-at)], at)
 		at += len(labels)
+		labels, _, _ = ideal.Next()
 	}
+	return dcg(&l, &g) / idealDCG
+}
+
+// dcg returns the discounted gain of the top k, in the list's own order.
+func dcg(l *list, g *gains) float64 {
+	sum := 0.0
 	for at := 0; at < l.k; {
 		labels, tied, ends := l.top.Next()
-		switch {
-		case len(labels) == 0:
-			at = l.k
-		case !tied:
-			dcg = g.addDiscounted(dcg, labels[:min(len(labels), l.k-at)], at)
-			at += len(labels)
-		default: // Each of the tier's positions has its mean gain.
-			t := l.readTier(labels, ends, g.of)
-			discounts := 0.0
-			for i := range min(t.size, l.k-at) {
-				discounts += discount(at + i)
-			}
-			dcg += float64(t.gain / float64(t.size) * discounts)
-			at += t.size
+		if len(labels) == 0 {
+			break
 		}
+		if !tied {
+			sum = g.addDiscounted(sum, labels[:min(len(labels), l.k-at)], at)
+			at += len(labels)
+			continue
+		}
+		// Each of the tier's positions has its mean gain.
+		t := l.readTier(labels, ends, g.of)
+		tierDiscount := 0.0
+		for i := range min(t.size, l.k-at) {
+			tierDiscount += discount(at + i)
+		}
+		sum += float64(t.gain / float64(t.size) * tierDiscount)
+		at += t.size
 	}
-	return dcg / most
+	return sum
 }
 
 // addDiscounted adds to sum the gains of some labels, the first of which is at a position.
 func (g *gains) addDiscounted(sum float64, labels []float64, at int) float64 {
 	for i := 0; i < len(labels); i++ {
-		for usual := g.usual; i < len(labels) && uint(at+i) < uint(len(discounts)); i++ { // With no call, this loop stays in registers.
+		// For speed, the usual grades and positions have a loop with no call, which stays in registers.
+		for usual := g.usual; i < len(labels) && uint(at+i) < uint(len(discounts)); i++ {
 			grade := int(labels[i])
 			if uint(grade) >= uint(len(usual)) || float64(grade) != labels[i] {
 				break

@@ -41,11 +41,14 @@ func highestRecall(allowed func(taken, total Mass) bool) AtBestCut {
 		if reason := NeedBothClasses(total); reason != "" {
 			return nil, func(*Cut) Value { return Undefined(reason) }
 		}
-		return func(c *Cut) (float64, bool) { return -c.Score, allowed(taken(c), total) }, func(c *Cut) Value {
+		merit := func(c *Cut) (float64, bool) { return -c.Score, allowed(taken(c), total) }
+		value := func(c *Cut) Value {
 			if c == nil {
-				return Value{Notices: []string{"no threshold that finds a positive meets the limit, so the value is that of taking no rows"}}
+				const notice = "no threshold that finds a positive meets the limit, so the value is that of taking no rows"
+				return Value{Notices: []string{notice}}
 			}
 			return Value{Number: min(taken(c).Pos/total.Pos, 1), Details: map[string]any{"threshold": c.Score}}
 		}
+		return merit, value
 	}}
 }

@@ -47,7 +47,9 @@ func (o Option) check(value string) error {
 		return nil
 	}
 	v, ok := number.Parse(value)
-	if !ok || !(v >= o.Min && v <= o.Max) || o.Whole && v != math.Trunc(v) {
+	inRange := v >= o.Min && v <= o.Max
+	strayFraction := o.Whole && v != math.Trunc(v)
+	if !ok || !inRange || strayFraction {
 		return fmt.Errorf("%s cannot be %s; give %s", o.Name, suggest.Quote(value), o.Values())
 	}
 	return nil

@@ -12,16 +12,24 @@ func init() {
 		Range:  notNegative,
 		Needs:  Needs{Label: Real, Score: Ordered, Group: true},
 		Read: OverGroups{
-			Totals: 3,
+			Totals: pairTotals,
 			Fold:   pnpair,
 			Value: func(t []float64) Value {
-				v := ratio(t[0], t[1], "no pair with weight is discordant")
-				v.Details = map[string]any{"concordant": t[0], "discordant": t[1], "tied": t[2]}
+				v := ratio(t[concordantPairs], t[discordantPairs], "no pair with weight is discordant")
+				v.Details = map[string]any{"concordant": t[concordantPairs], "discordant": t[discordantPairs], "tied": t[tiedPairs]}
 				return v
 			},
 		},
 	})
 }
+
+// The totals of pnpair.
+const (
+	concordantPairs = iota
+	discordantPairs
+	tiedPairs
+	pairTotals
+)
 
 // pnpair lets each row bring half its weight to every pair that it is in.
 func pnpair(g *Group, t []Total) {
@@ -30,8 +38,8 @@ func pnpair(g *Group, t []Total) {
 		if g.Weight != nil {
 			half = g.Weight[row] / 2
 		}
-		t[0].Add(half * float64(lower.Below+higher.Above))
-		t[1].Add(half * float64(lower.Above+higher.Below))
-		t[2].Add(half * float64(lower.Tied+higher.Tied))
+		t[concordantPairs].Add(half * float64(lower.Below+higher.Above))
+		t[discordantPairs].Add(half * float64(lower.Above+higher.Below))
+		t[tiedPairs].Add(half * float64(lower.Tied+higher.Tied))
 	})
 }

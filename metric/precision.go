@@ -27,6 +27,17 @@ func init() {
 		Whole: true,
 		Help:  "Report on this class alone, counted from 0. Among predicted classes that are all numbers, it is the number itself.",
 	}
+	average := Option{
+		Name:    "average",
+		Choices: averages,
+		Help:    "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows.",
+	}
+	absent := Option{
+		Name:    "absent",
+		Choices: []string{"zero", "skip"},
+		Help: "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. " +
+			"The default is `zero`, but `skip` for predicted classes.",
+	}
 	for _, m := range []struct {
 		name, summary string
 		rate          rate
@@ -41,20 +52,10 @@ func init() {
 			Summary: m.summary,
 			Help: "As in scikit-learn. The default is the class that `--positive` names, or class 1 for one label of two classes, and else the macro average. " +
 				"A class whose denominator is 0 scores 0, with a notice.",
-			Better: Higher,
-			Range:  unitRange,
-			Options: []Option{class, {
-				Name:    "average",
-				Choices: averages,
-				Help:    "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows.",
-			},
-				{
-					Name:    "absent",
-					Choices: []string{"zero", "skip"},
-					Help:    "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. The default is `zero`, but `skip` for predicted classes.",
-				},
-				thresholdOption},
-			Needs: classNeeds,
+			Better:  Higher,
+			Range:   unitRange,
+			Options: []Option{class, average, absent, thresholdOption},
+			Needs:   classNeeds,
 			Bind: func(s *Spec) error {
 				if s.Typed("class") && s.Typed("average") {
 					return errors.New("class and average do not go together; keep one")
@@ -124,12 +125,14 @@ func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
 	}
 	seen := slices.DeleteFunc(slices.Clone(o.Class), isAbsent)
 	absent := s.Option("absent")
-	if absent == "skip" || absent == "" && s.PredictedClasses {
+	skipByDefault := absent == "" && s.PredictedClasses
+	if absent == "skip" || skipByDefault {
 		return seen
 	}
 	if len(seen) < len(o.Class) && average != "weighted" && !s.Typed("absent") {
 		v.Notices = append(v.Notices, fmt.Sprintf(
-			"%d of %d classes are neither a label nor a prediction, and count as 0; to leave them out of the mean, add :absent=skip", len(o.Class)-len(seen), len(o.Class)))
+			"%d of %d classes are neither a label nor a prediction, and count as 0; to leave them out of the mean, add :absent=skip",
+			len(o.Class)-len(seen), len(o.Class)))
 	}
 	return o.Class
 }
@@ -142,7 +145,9 @@ func notePositive(o *Outcomes, positive int, v *Value) {
 	name := o.Names[positive]
 	v.Details["positive"] = name
 	if o.Positive < 0 && name != "1" {
-		v.Notices = append(v.Notices, fmt.Sprintf("this is the value of %s, the second of two classes; name the one that is meant with --positive, or add :average=macro", suggest.Quote(name)))
+		v.Notices = append(v.Notices, fmt.Sprintf(
+			"this is the value of %s, the second of two classes; name the one that is meant with --positive, or add :average=macro",
+			suggest.Quote(name)))
 	}
 }
 
@@ -158,8 +163,9 @@ func (r rate) averaged(o *Outcomes, s *Spec, plainShare bool) Value {
 		if average == "weighted" {
 			weight = c.TP + c.FN
 		}
-		if a, b := r(c); b > 0 {
-			sum += float64(weight * (a / b))
+		numerator, denominator := r(c)
+		if denominator > 0 {
+			sum += float64(weight * (numerator / denominator))
 		} else {
 			zeros++
 		}
@@ -169,7 +175,9 @@ func (r rate) averaged(o *Outcomes, s *Spec, plainShare bool) Value {
 		v.Number = sum / total
 	}
 	if zeros > 0 || total == 0 {
-		v.Notices = append(v.Notices, fmt.Sprintf("the denominator is 0 for %d of %d classes, never predicted or never present; that counts as 0", max(zeros, 1), max(len(classes), 1)))
+		v.Notices = append(v.Notices, fmt.Sprintf(
+			"the denominator is 0 for %d of %d classes, never predicted or never present; that counts as 0",
+			max(zeros, 1), max(len(classes), 1)))
 	}
 	pooledLabels := average == "micro" && o.MultiLabel // Those of one row are not independent.
 	if plainShare && len(classes) == 1 && !pooledLabels {
@@ -187,8 +195,8 @@ func paddleSummary(o *Outcomes, s *Spec) Value {
 			p += oneIfEmpty(precision(c))
 			r += oneIfEmpty(recall(c))
 		}
-		p = p / float64(len(classes))
-		r = r / float64(len(classes))
+		p /= float64(len(classes))
+		r /= float64(len(classes))
 		f := 0.0
 		if p+r > 0 {
 			f = 2 * p * r / (p + r)
@@ -199,14 +207,16 @@ func paddleSummary(o *Outcomes, s *Spec) Value {
 		return f
 	}
 	if s.Typed("class") {
-		return Value{Number: summarise("", typedClass(o, s)), Details: details}
+		classF1 := summarise("", typedClass(o, s))
+		return Value{Number: classF1, Details: details}
 	}
 	classes := o.Class
 	if s.PredictedClasses {
 		classes = slices.DeleteFunc(slices.Clone(classes), isAbsent)
 	}
 	summarise("micro_", []Outcome{pooled(o.Class)})
-	return Value{Number: summarise("macro_", classes), Details: details}
+	macroF1 := summarise("macro_", classes)
+	return Value{Number: macroF1, Details: details}
 }
 
 func oneIfEmpty(a, b float64) float64 {

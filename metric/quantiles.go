@@ -7,29 +7,13 @@ import "math"
 // b is the weight below it and W all weight, so tied rows stay together. Bins with no
 // weight are left out, and the metric is undefined if all are.
 func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts {
-	binOf := func(c *Cut, total Mass) int64 {
-		// The slack keeps rounding in a sum of weights from moving a row that starts a bin.
-		below := max(total.Total()-c.Above.Total()-c.At.Total(), 0) / total.Total()
-		return int64(math.Min((below+1e-13)*float64(n), float64(n-1)))
-	}
-	// While they are gathered, a part of a bin has the bin's number as its Rows.
-	join := func(bins []Cut, first int, part Cut) []Cut {
-		if len(bins) == first || bins[len(bins)-1].Rows != part.Rows {
-			return append(bins, part)
-		}
-		bin := &bins[len(bins)-1]
-		bin.At = Mass{Pos: bin.At.Pos + part.At.Pos, Neg: bin.At.Neg + part.At.Neg}
-		share := part.At.Total() / bin.At.Total()
-		bin.Score = math.Min(bin.Score, bin.Score+(float64(share*part.Score)-float64(share*bin.Score)))
-		return bins
-	}
 	return CollectCuts{
 		Collect: func(dst, cuts []Cut, total Mass) []Cut {
 			first := len(dst)
 			for _, c := range cuts {
-				c.Rows = binOf(&c, total)
+				c.Rows = quantileOf(&c, total, n)
 				if c.At.Total() > 0 {
-					dst = join(dst, first, c)
+					dst = joinQuantile(dst, first, c)
 				}
 			}
 			return dst
@@ -37,7 +21,7 @@ func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts 
 		Value: func(parts []Cut, total Mass) Value {
 			var bins []Cut
 			for _, part := range parts {
-				bins = join(bins, 0, part)
+				bins = joinQuantile(bins, 0, part)
 			}
 			if len(bins) == 0 {
 				return Undefined(noWeight)
@@ -45,4 +29,24 @@ func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts 
 			return value(bins, total)
 		},
 	}
+}
+
+// quantileOf returns which of n bins a cut falls in.
+func quantileOf(c *Cut, total Mass, n int) int64 {
+	// The slack keeps rounding in a sum of weights from moving a row that starts a bin.
+	below := max(total.Total()-c.Above.Total()-c.At.Total(), 0) / total.Total()
+	return int64(math.Min((below+1e-13)*float64(n), float64(n-1)))
+}
+
+// joinQuantile adds a part of a bin to the last of bins[first:], or starts the next bin with it.
+// While they are gathered, a part has its bin's number as its Rows.
+func joinQuantile(bins []Cut, first int, part Cut) []Cut {
+	if len(bins) == first || bins[len(bins)-1].Rows != part.Rows {
+		return append(bins, part)
+	}
+	bin := &bins[len(bins)-1]
+	bin.At = Mass{Pos: bin.At.Pos + part.At.Pos, Neg: bin.At.Neg + part.At.Neg}
+	share := part.At.Total() / bin.At.Total()
+	bin.Score = math.Min(bin.Score, bin.Score+(float64(share*part.Score)-float64(share*bin.Score)))
+	return bins
 }

@@ -70,11 +70,7 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 			Help:    "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first.",
 		})
 	d.Bind = func(s *Spec) error {
-		r := ranking{bind(s), allRanks, Ties(slices.Index(tieRules, s.Option("ties"))), s.Option("empty"),
-			max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64)}
-		if s.Typed("k") {
-			r.k = s.Int("k")
-		}
+		r := newRanking(s, bind(s))
 		s.Read = OverGroups{
 			Totals:        rankingTotals,
 			Streams:       true,
@@ -90,14 +86,30 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 	register(d)
 }
 
+// A ranking is a ranked formula with the options of one spec.
 type ranking struct {
 	score ranked
 	k     int
 	ties  Ties
 	empty string
-	least float64
+	least float64 // the least label that is relevant
 }
 
+func newRanking(s *Spec, score ranked) ranking {
+	r := ranking{
+		score: score,
+		k:     allRanks,
+		ties:  Ties(slices.Index(tieRules, s.Option("ties"))),
+		empty: s.Option("empty"),
+		least: max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64),
+	}
+	if s.Typed("k") {
+		r.k = s.Int("k")
+	}
+	return r
+}
+
+// The totals of a ranking.
 const (
 	scoreSum = iota
 	tieSwing // between the best and the worst order of ties
@@ -151,16 +163,24 @@ func (r ranking) value(t []float64) Value {
 	}
 	v := ratio(sum, weight, reason)
 	v.Details = map[string]any{"groups": int64(groups), "empty_groups": int64(t[emptyGroups])}
+	v.Notices = append(v.Notices, r.notices(t, weight)...)
+	return v
+}
+
+// notices tells of each convention that could move the mean, whose weight is given.
+func (r ranking) notices(t []float64, weight float64) []string {
+	var notices []string
 	if gap := t[emptyWeight] / (t[scoredWeight] + t[emptyWeight]); gap > noticeGap {
-		v.Notices = append(v.Notices, fmt.Sprintf(
+		notices = append(notices, fmt.Sprintf(
 			"%.0f of %.0f groups have no relevant row, which can move the value by %.3g; empty=%s is in force, of one, zero and skip",
 			t[emptyGroups], t[emptyGroups]+t[scoredGroups], gap, r.empty))
 	}
 	if gap := t[tieSwing] / weight; gap > noticeGap {
-		v.Notices = append(v.Notices, fmt.Sprintf(
-			"the order of tied scores can move the value by %.3g; ties=%s is in force, and ties=average favours no order", gap, tieRules[r.ties]))
+		notices = append(notices, fmt.Sprintf(
+			"the order of tied scores can move the value by %.3g; ties=%s is in force, and ties=average favours no order",
+			gap, tieRules[r.ties]))
 	}
-	return v
+	return notices
 }
 
 // A tier is rows whose order is left to chance; without ties=average, one row.
@@ -185,7 +205,7 @@ func (l *list) tiers() iter.Seq[tier] {
 					return
 				}
 			}
-			// Not a tier's fields, which would not stay in registers.
+			// For speed these are not a tier's fields, which would not stay in registers.
 			size := 1
 			relevant := kernel.Bit(labels[0] >= l.least)
 			judged := kernel.Bit(labels[0] >= 0)
@@ -207,9 +227,9 @@ func (l *list) tiers() iter.Seq[tier] {
 
 // readTier counts the tier that starts with some labels. gain may be nil.
 func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64) (t tier) {
-	for ; len(labels) > 0; labels, _, ends = l.top.Next() {
+	for len(labels) > 0 {
 		for _, y := range labels {
-			t.size += 1
+			t.size++
 			t.relevant += kernel.Bit(y >= l.least)
 			t.judged += kernel.Bit(y >= 0)
 			if gain != nil {
@@ -219,6 +239,7 @@ func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64)
 		if ends {
 			break
 		}
+		labels, _, ends = l.top.Next()
 	}
 	return t
 }

@@ -27,9 +27,11 @@ func init() {
 	})
 }
 
-var rowTotal = Term{Name: "row total", Of: func(r *Rows, out []float64) []float64 { return addColumns(r.Scores, r.Score, out) }}
+var rowTotal = Term{Name: "row total", Of: func(r *Rows, out []float64) []float64 {
+	return addColumns(r.Scores, r.Score, out)
+}}
 
-// addColumns returns the total of each row, which is only if there are not several columns.
+// addColumns returns the total of each row over the columns. Unless there are several, that is the column only.
 func addColumns(columns [][]float64, only, out []float64) []float64 {
 	if len(columns) <= 1 {
 		return only
@@ -46,7 +48,9 @@ func addColumns(columns [][]float64, only, out []float64) []float64 {
 	return out
 }
 
-var labelTotal = Term{Name: "label total", Of: func(r *Rows, out []float64) []float64 { return addColumns(r.Labels, r.Label, out) }}
+var labelTotal = Term{Name: "label total", Of: func(r *Rows, out []float64) []float64 {
+	return addColumns(r.Labels, r.Label, out)
+}}
 
 func bindSum(ofScores Term) func(*Spec) error {
 	return func(s *Spec) error {

@@ -55,13 +55,19 @@ func timeKey(label float64) uint64 { return math.Float64bits(math.Abs(label)) }
 
 // cox adds to the risk from the latest time down, since taking from a total would lose digits.
 func cox(g *Group, sum, events *Total) {
-	const large, shrink = 0x1p900, 0x1p-200
+	const (
+		large  = 0x1p900
+		shrink = 0x1p-200
+	)
 	var risk kernel.Sum
-	scale, tied := 1.0, 0.0 // the events at this time
-	g.InOrder(func(y float64) uint64 { return ^timeKey(y) }, func(label, score float64, last bool) {
+	scale := 1.0
+	tied := 0.0 // the events at this time
+	latestFirst := func(y float64) uint64 { return ^timeKey(y) }
+	g.InOrder(latestFirst, func(label, score float64, last bool) {
 		if scale == 1 && score > large { // The total could overflow.
 			sofar := risk.Value()
-			risk, scale = kernel.Sum{}, shrink
+			scale = shrink
+			risk = kernel.Sum{}
 			risk.Add(sofar * shrink)
 		}
 		risk.Add(float64(score * scale))

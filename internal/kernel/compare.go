@@ -56,7 +56,8 @@ func LaneMax(dst, x []float64) {
 }
 
 func laneMaxGo(dst, x []float64) {
-	for x = x[copy(dst, x):]; len(x) > 0; x = x[len(dst):] {
+	firstRow := copy(dst, x)
+	for x = x[firstRow:]; len(x) > 0; x = x[len(dst):] {
 		for i, v := range x[:len(dst)] {
 			if v > dst[i] {
 				dst[i] = v
@@ -69,11 +70,13 @@ func laneMaxGo(dst, x []float64) {
 // order, and returns that part of it.
 func AtLeast(dst []uint32, x []float64, t float64) []uint32 {
 	dst = dst[:len(x)]
-	n, found := bulk(len(x), 4), 0
+	n := bulk(len(x), 4)
+	found := 0
 	if n > 0 {
 		found = atLeastAVX2(dst, x[:n], t)
 	}
-	return dst[:found+atLeastGo(dst[found:], x, t, n)]
+	found += atLeastGo(dst[found:], x, t, n)
+	return dst[:found]
 }
 
 func atLeastGo(dst []uint32, x []float64, t float64, from int) int {

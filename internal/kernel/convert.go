@@ -38,20 +38,23 @@ func convertGo[To, From uint8 | float32 | float64](dst []To, x []From) {
 
 // LowBytes sets dst[i] to x[i] and reports true, if every x[i] is below 128.
 func LowBytes[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
-	n, small := 0, true
+	n := 0
+	small := true
 	width := int(unsafe.Sizeof(x[0]))
 	if width > 2 && bulk(len(x), 16) > 0 {
 		n = bulk(len(x), 16)
 		small = lowBytesAVX2(dst[:n], unsafe.Pointer(&x[0]), width)
 	}
-	return lowBytesGo(dst[n:], x[n:]) && small
+	restSmall := lowBytesGo(dst[n:], x[n:])
+	return small && restSmall
 }
 
 func lowBytesGo[T uint16 | uint32 | uint64](dst []uint8, x []T) bool {
 	var all T
 	dst = dst[:len(x)]
 	for i, v := range x {
-		dst[i], all = uint8(v), all|v
+		dst[i] = uint8(v)
+		all |= v
 	}
 	return all < 128
 }

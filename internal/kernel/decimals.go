@@ -8,7 +8,7 @@ func Decimals(dst []float64, text []byte, bounds []uint32, stride int) int {
 	if !useAVX2 || len(dst) == 0 {
 		return decimalsGo(dst, text, bounds, stride)
 	}
-	_ = text[bounds[(len(dst)-1)*stride+1]]
+	_ = text[bounds[(len(dst)-1)*stride+1]] // The assembly checks no bounds.
 	return decimalsAVX2(dst, text, bounds, stride)
 }
 

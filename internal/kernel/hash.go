@@ -17,7 +17,8 @@ func Poisson(unit, replicate uint64) uint8 {
 }
 
 var poisson = func() (table [4096]uint8) {
-	k, chance := 0, math.Exp(-1)
+	k := 0
+	chance := math.Exp(-1)
 	upTo := chance
 	for i := range table {
 		for (float64(i)+0.5)/4096 > upTo {

@@ -9,7 +9,8 @@ func Index(dst []uint32, text []byte, a, b, c byte) []uint32 {
 	if n > 0 {
 		found = indexAVX2(dst, text[:n], a, b, c)
 	}
-	return dst[:found+indexGo(dst[found:], text, a, b, c, n)]
+	found += indexGo(dst[found:], text, a, b, c, n)
+	return dst[:found]
 }
 
 func indexGo(dst []uint32, text []byte, a, b, c byte, from int) int {

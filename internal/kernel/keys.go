@@ -61,7 +61,8 @@ func Cells(dst []uint32, p []float64, class []uint8, bins int) {
 }
 
 func cellsGo(dst []uint32, p []float64, class []uint8, bins float64) {
-	dst, class = dst[:len(p)], class[:len(p)]
+	dst = dst[:len(p)]
+	class = class[:len(p)]
 	last := int32(bins) - 1
 	for i, v := range p {
 		dst[i] = 2*uint32(min(int32(v*bins), last)) + uint32(class[i])
@@ -78,7 +79,8 @@ func Cells32(dst []uint32, p []float32, class []uint8, scale, last float32) {
 }
 
 func cells32Go(dst []uint32, p []float32, class []uint8, scale, last float32) {
-	dst, class = dst[:len(p)], class[:len(p)]
+	dst = dst[:len(p)]
+	class = class[:len(p)]
 	for i, v := range p {
 		dst[i] = 2*uint32(min(int32(float32(v*scale)), int32(last))) + uint32(class[i])
 	}

@@ -1,20 +1,14 @@
 package kernel
 
-// These loops load several indexes before they store anything. Where the CPU may
-// not load past a store whose address is unknown, as in most cloud machines, a
-// plain loop runs one element at a time and takes twice as long.
+// These loops are dense for speed: they load several indexes before they store anything.
+// Where the CPU may not load past a store whose address is unknown, as in most cloud
+// machines, a plain loop runs one element at a time and takes twice as long.
 
 // Count adds 1 to counts[i] for each i of cells.
 func Count[T uint32 | uint64](counts []T, cells []uint32) {
 	for ; len(cells) >= 8; cells = cells[8:] {
-		a := cells[0]
-		b := cells[1]
-		c := cells[2]
-		d := cells[3]
-		e := cells[4]
-		f := cells[5]
-		g := cells[6]
-		h := cells[7]
+		a, b, c, d := cells[0], cells[1], cells[2], cells[3]
+		e, f, g, h := cells[4], cells[5], cells[6], cells[7]
 		counts[a]++
 		counts[b]++
 		counts[c]++
@@ -37,10 +31,7 @@ func Claim(next, cells []uint32) {
 		return at
 	}
 	for ; len(cells) >= 4; cells = cells[4:] {
-		a := cells[0]
-		b := cells[1]
-		c := cells[2]
-		d := cells[3]
+		a, b, c, d := cells[0], cells[1], cells[2], cells[3]
 		cells[0] = claim(a)
 		cells[1] = claim(b)
 		cells[2] = claim(c)
@@ -53,11 +44,9 @@ func Claim(next, cells []uint32) {
 
 // Put sets dst[places[i]] to values[i].
 func Put[T any](dst, values []T, places []uint32) {
-	for values = values[:len(places)]; len(places) >= 4 && len(values) >= 4; places, values = places[4:], values[4:] {
-		a := places[0]
-		b := places[1]
-		c := places[2]
-		d := places[3]
+	values = values[:len(places)]
+	for ; len(places) >= 4 && len(values) >= 4; places, values = places[4:], values[4:] {
+		a, b, c, d := places[0], places[1], places[2], places[3]
 		dst[a], dst[b], dst[c], dst[d] = values[0], values[1], values[2], values[3]
 	}
 	for i, at := range places {
@@ -67,7 +56,8 @@ func Put[T any](dst, values []T, places []uint32) {
 
 // Pick sets dst[i] to values[places[i]].
 func Pick[T any](dst, values []T, places []uint32) {
-	for dst = dst[:len(places)]; len(places) >= 4 && len(dst) >= 4; places, dst = places[4:], dst[4:] {
+	dst = dst[:len(places)]
+	for ; len(places) >= 4 && len(dst) >= 4; places, dst = places[4:], dst[4:] {
 		dst[0], dst[1], dst[2], dst[3] = values[places[0]], values[places[1]], values[places[2]], values[places[3]]
 	}
 	for i, at := range places {
@@ -77,11 +67,9 @@ func Pick[T any](dst, values []T, places []uint32) {
 
 // AddAt adds weights[i] to sums[cells[i]].
 func AddAt(sums []Sum, cells []uint32, weights []float64) {
-	for weights = weights[:len(cells)]; len(cells) >= 4 && len(weights) >= 4; cells, weights = cells[4:], weights[4:] {
-		a := &sums[cells[0]]
-		b := &sums[cells[1]]
-		c := &sums[cells[2]]
-		d := &sums[cells[3]]
+	weights = weights[:len(cells)]
+	for ; len(cells) >= 4 && len(weights) >= 4; cells, weights = cells[4:], weights[4:] {
+		a, b, c, d := &sums[cells[0]], &sums[cells[1]], &sums[cells[2]], &sums[cells[3]]
 		a.Add(weights[0])
 		b.Add(weights[1])
 		c.Add(weights[2])

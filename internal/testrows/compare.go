@@ -14,7 +14,10 @@ import (
 
 // Close reports whether two values agree within 1e-12, or are both undefined.
 func Close(a, b float64) bool {
-	return math.Abs(a-b) <= 1e-12*max(1, math.Abs(b)) || math.IsNaN(a) && math.IsNaN(b)
+	if math.IsNaN(a) && math.IsNaN(b) {
+		return true
+	}
+	return math.Abs(a-b) <= 1e-12*max(1, math.Abs(b))
 }
 
 // SameDetail is Close for a detail, which may also be a count, a text or a matrix.
@@ -39,7 +42,11 @@ func SameDetail(a, b any) bool {
 
 // builtFromCounts reports whether the value must have the same bits at any split.
 func builtFromCounts(spec *metric.Spec, rows Rows) bool {
-	if rows.Weight != nil || spec.Label == metric.Soft && slices.ContainsFunc(rows.Label, func(y float64) bool { return y != math.Trunc(y) }) {
+	if rows.Weight != nil {
+		return false
+	}
+	hasFraction := func(y float64) bool { return y != math.Trunc(y) }
+	if spec.Label == metric.Soft && slices.ContainsFunc(rows.Label, hasFraction) {
 		return false
 	}
 	switch f := spec.Read.(type) {

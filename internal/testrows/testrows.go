@@ -27,7 +27,11 @@ func (r Rows) Len() int { return len(r.Label) }
 
 // Config returns a config for these rows.
 func (r Rows) Config(specs ...string) assay.Config {
-	cfg := assay.Config{Metrics: specs, Models: []assay.Model{{Name: "pred", Columns: len(r.Scores)}}, LabelColumns: len(r.Labels)}
+	cfg := assay.Config{
+		Metrics:      specs,
+		Models:       []assay.Model{{Name: "pred", Columns: len(r.Scores)}},
+		LabelColumns: len(r.Labels),
+	}
 	if r.Site != nil {
 		cfg.By = []string{"site"}
 	}
@@ -103,7 +107,8 @@ func scores(rng *rand.Rand, kind metric.ScoreKind) func() float64 {
 	}
 	signed := func() float64 { return unit() * Pick[float64](rng, -4, 1) }
 	if kind == metric.Ordered {
-		return Pick(rng, unit, signed, func() float64 { return Pick(rng, math.Inf(1), math.Inf(-1), 1e300, -1e300, signed(), signed()) })
+		extreme := func() float64 { return Pick(rng, math.Inf(1), math.Inf(-1), 1e300, -1e300, signed(), signed()) }
+		return Pick(rng, unit, signed, extreme)
 	}
 	return Pick(rng, unit, signed)
 }
@@ -114,14 +119,27 @@ func groups(rng *rand.Rand, n int) func() string {
 	number := Pick(rng,
 		func() int { return int(float64(n/size+1) * rng.Float64() * rng.Float64()) },
 		func() int { // adjacent rows
-			current += 1 / (1 + rng.IntN(size))
+			if rng.IntN(size) == 0 {
+				current++
+			}
 			return current
 		})
-	spell := Pick(rng, strconv.Itoa, func(i int) string {
-		// Ids that a careless reading would confuse: 7, 07, -1 and 2^64-1.
-		return [...]string{strconv.Itoa(i / 4), fmt.Sprintf("0%d", i/4), strconv.Itoa(-1 - i/4), strconv.FormatUint(math.MaxUint64-uint64(i/4), 10)}[i%4]
-	})
+	spell := Pick(rng, strconv.Itoa, confusingID)
 	return func() string { return spell(number()) }
+}
+
+// confusingID spells ids that a careless reading would confuse: 7, 07, -1 and 2^64-1.
+func confusingID(i int) string {
+	n := i / 4
+	switch i % 4 {
+	case 0:
+		return strconv.Itoa(n)
+	case 1:
+		return fmt.Sprintf("0%d", n)
+	case 2:
+		return strconv.Itoa(-1 - n)
+	}
+	return strconv.FormatUint(math.MaxUint64-uint64(n), 10)
 }
 
 // Batch returns rows [from, to). With rng, each column takes at random any
@@ -147,21 +165,25 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 		b.Label = assay.Column{}
 		b.Labels = append(b.Labels, narrow(rng, labels[from:to]))
 	}
-	if r.Group == nil {
-		return b
+	if r.Group != nil {
+		b.Group = narrowIDs(rng, r.Group[from:to])
 	}
-	b.Group = assay.Col(r.Group[from:to])
-	ids := make([]int64, to-from)
-	for i, text := range r.Group[from:to] {
+	return b
+}
+
+// narrowIDs returns the ids as text, or with rng mostly as integers, if that is what they all spell.
+func narrowIDs(rng *rand.Rand, texts []string) assay.Column {
+	ids := make([]int64, len(texts))
+	for i, text := range texts {
 		ids[i], _ = strconv.ParseInt(text, 10, 64)
 		if strconv.FormatInt(ids[i], 10) != text {
-			return b
+			return assay.Col(texts)
 		}
 	}
 	if rng != nil && rng.IntN(4) > 0 {
-		b.Group = assay.Col(ids)
+		return assay.Col(ids)
 	}
-	return b
+	return assay.Col(texts)
 }
 
 func narrow(rng *rand.Rand, x []float64) assay.Column {
