@@ -15,7 +15,8 @@ class Adapter:
     """Some metrics, checked once. It holds nothing of the engine, so it pickles and copies freely."""
 
     def __init__(self, metrics: Metrics, options: dict[str, Any]) -> None:
-        self.metrics, self.options = metrics, options
+        self.metrics = metrics
+        self.options = options
         self.specs: list[dict[str, Any]] = self.evaluator()._settings["metrics"]
 
     def evaluator(self, **more: Any) -> Evaluator:
@@ -24,9 +25,11 @@ class Adapter:
     def values(self, evaluator: Evaluator, quiet: bool = False) -> list[float]:
         """Return each metric's value, and NaN for one that is undefined, since no library takes None."""
         report = evaluator.report()
-        for notice in () if quiet else report.notices:
-            self.warn_once(notice)
-        return [math.nan if (value := report[spec["metric"]]) is None else value for spec in self.specs]
+        if not quiet:
+            for notice in report.notices:
+                self.warn_once(notice)
+        values = [report[spec["metric"]] for spec in self.specs]
+        return [math.nan if value is None else value for value in values]
 
     def warn_once(self, notice: str) -> None:
         """Each round of training would repeat a notice, with other figures."""

@@ -13,7 +13,11 @@ from numpy.typing import NDArray
 from ._errors import Error
 
 # The types of assay.h.
-UNREAD, TEXT, TIME, ARROW_TABLE, ARROW_STREAM = 0, 12, 13, 14, 15
+UNREAD = 0
+TEXT = 12
+TIME = 13
+ARROW_TABLE = 14
+ARROW_STREAM = 15
 TYPES = {
     np.dtype(code): number for number, code in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"], 1)
 }
@@ -64,7 +68,8 @@ def arrow_table(name: str, value: Any) -> Any:
     if library == "polars" and hasattr(value, "to_frame") and value.dtype != sys.modules["polars"].Object:
         return value.to_frame(name)
     if library == "pandas" and getattr(getattr(value, "dtype", None), "storage", None) == "pyarrow":
-        value, library = sys.modules["pyarrow"].array(value), "pyarrow"
+        value = sys.modules["pyarrow"].array(value)
+        library = "pyarrow"
     if library == "pyarrow" and hasattr(value, "type"):
         return sys.modules["pyarrow"].table({name: value})
     return None
@@ -77,11 +82,12 @@ def columns_of(name: str, value: Any) -> list[Column]:
         if library == "pandas":
             return _from_pandas(name, value)
         if isinstance(value, np.ma.MaskedArray):
-            masks = np.ma.getmaskarray(value).T.reshape(math.prod(value.shape[1:]), len(value))
-            return [c.without(mask) for c, mask in zip(columns_of(name, np.asarray(value.data)), masks, strict=True)]
+            return _from_masked(name, value)
         value = to_numpy(value, library)
     if value.ndim == 1:
-        return _from_objects(name, value.tolist()) if value.dtype.kind in "OUST" else [_from_numbers(name, value)]
+        if value.dtype.kind in "OUST":
+            return _from_objects(name, value.tolist())
+        return [_from_numbers(name, value)]
     if value.ndim != 2 or value.shape[1] == 0:
         raise Error(
             f"column {name!r} has shape {value.shape}; give a value for each row, or a matrix with a column for each class"
@@ -97,7 +103,8 @@ def plain_array(value: Any) -> Array | None:
         if value.ndim != 1 or not value.is_cpu:
             return None
         value = to_numpy(value, "torch")
-    return value if value.ndim == 1 and value.dtype in TYPES and value.flags.carray and value.size else None
+    readable = value.ndim == 1 and value.dtype in TYPES and value.flags.carray
+    return value if readable and value.size else None
 
 
 def to_numpy(value: Any, library: str) -> Array:
@@ -106,9 +113,13 @@ def to_numpy(value: Any, library: str) -> Array:
             value = value.numpy(force=True)
         except TypeError:  # sparse, or of a type that NumPy lacks, such as bfloat16
             value = value.detach().to_dense()
-            value = (value.float() if value.is_floating_point() and value.element_size() < 4 else value).numpy(force=True)
-    elif library == "paddle":  # Its numpy() gives bfloat16 as integers.
-        value = (value.astype("float32") if "bfloat16" in str(value.dtype).lower() else value).numpy()
+            if value.is_floating_point() and value.element_size() < 4:
+                value = value.float()
+            value = value.numpy(force=True)
+    elif library == "paddle":
+        if "bfloat16" in str(value.dtype).lower():  # Its numpy() would give integers.
+            value = value.astype("float32")
+        value = value.numpy()
     elif isinstance(value, list | tuple) and value:
         # NumPy would round large integers, and turn NaN beside text into text.
         return np.fromiter(value, object, len(value))
@@ -129,8 +140,10 @@ def _widened(name: str, a: Array) -> Array:
         return a.astype(a.dtype.newbyteorder("="))
     if np.can_cast(a.dtype, np.float32):  # float16, and the bfloat16 of JAX and TensorFlow
         return a.astype(np.float32)
-    if a.dtype.kind == "f" and np.array_equal(wide := a.astype(np.float64), a, equal_nan=True):
-        return wide
+    if a.dtype.kind == "f":
+        wide = a.astype(np.float64)
+        if np.array_equal(wide, a, equal_nan=True):
+            return wide
     raise Error(f"column {name!r} has type {a.dtype}, whose values a float64 does not hold; convert it with astype")
 
 
@@ -138,22 +151,35 @@ def _from_times(a: Array) -> Column:
     if a.dtype.kind == "m":
         return Column(TYPES[np.dtype("i8")], len(a), a.astype(np.int64)).without(np.isnat(a))
     unit = np.datetime_data(a.dtype)[0]
-    unit = "D" if unit in "YMWD" else unit if unit in ("ms", "us", "ns") else "s"
+    if unit in "YMWD":
+        unit = "D"
+    elif unit not in ("ms", "us", "ns"):
+        unit = "s"
     counts = a.astype(f"=M8[{unit}]").view(np.int64)
-    return Column(TIME, len(a), counts, unit=int(np.timedelta64(1, unit) // np.timedelta64(1, "ns"))).without(np.isnat(a))  # type: ignore[call-overload]
+    nanoseconds = int(np.timedelta64(1, unit) // np.timedelta64(1, "ns"))  # type: ignore[call-overload]
+    return Column(TIME, len(a), counts, unit=nanoseconds).without(np.isnat(a))
+
+
+def _from_masked(name: str, value: Any) -> list[Column]:
+    masks = np.ma.getmaskarray(value).T.reshape(math.prod(value.shape[1:]), len(value))
+    columns = columns_of(name, np.asarray(value.data))
+    return [column.without(mask) for column, mask in zip(columns, masks, strict=True)]
 
 
 def _from_pandas(name: str, value: Any) -> list[Column]:
     if value.ndim == 2:
         return [column for _, series in value.items() for column in _from_pandas(name, series)]
-    dtype, array = value.dtype, getattr(value, "array", value)
+    dtype = value.dtype
+    array = getattr(value, "array", value)
     if hasattr(dtype, "categories") and len(dtype.categories):
         codes = np.asarray(array.codes)
         return [c.take(codes).without(codes < 0) for c in _from_pandas(name, dtype.categories)]
     if getattr(dtype, "tz", None) is not None:
         return [_from_times(array.tz_convert(None).to_numpy())]
-    if not isinstance(dtype, np.dtype) and hasattr(dtype, "numpy_dtype") and dtype.kind in "biuf":  # nullable
-        return [_from_numbers(name, array.to_numpy(dtype.numpy_dtype, na_value=0)).without(np.asarray(array.isna()))]
+    nullable = not isinstance(dtype, np.dtype) and hasattr(dtype, "numpy_dtype")
+    if nullable and dtype.kind in "biuf":
+        column = _from_numbers(name, array.to_numpy(dtype.numpy_dtype, na_value=0))
+        return [column.without(np.asarray(array.isna()))]
     return columns_of(name, np.asarray(value))
 
 
@@ -181,12 +207,11 @@ def _is_missing(item: object) -> bool:
 def _from_present(name: str, items: list[Any]) -> list[Column]:
     kinds = set(map(type, items))
     if any(issubclass(kind, list | tuple) for kind in kinds):
-        if len({len(item) if isinstance(item, list | tuple) else 0 for item in items}) > 1 or not items[0]:
-            raise Error(f"column {name!r} has lists of several lengths, or empty ones; give each row one element for every class")
-        return [column for elements in zip(*items, strict=True) for column in _from_objects(name, list(elements))]
+        return _from_lists(name, items)
     if kinds == {bool}:
         return [_from_numbers(name, np.array(items))]
-    if all(issubclass(kind, numbers.Integral) for kind in kinds) and -(2**63) <= min(items) <= max(items) < 2**63:
+    integers = all(issubclass(kind, numbers.Integral) for kind in kinds)
+    if integers and -(2**63) <= min(items) <= max(items) < 2**63:
         return [_from_numbers(name, np.array(items, np.int64))]
     if all(isinstance(item, float) or (isinstance(item, int) and abs(item) <= 2**53) for item in items):
         return [_from_numbers(name, np.array(items, np.float64))]
@@ -194,10 +219,21 @@ def _from_present(name: str, items: list[Any]) -> list[Column]:
     return [_from_texts([item.decode(errors="surrogateescape") if isinstance(item, bytes) else str(item) for item in items])]
 
 
+def _from_lists(name: str, items: list[Any]) -> list[Column]:
+    lengths = {len(item) if isinstance(item, list | tuple) else 0 for item in items}
+    if len(lengths) > 1 or not items[0]:
+        raise Error(f"column {name!r} has lists of several lengths, or empty ones; give each row one element for every class")
+    columns = []
+    for elements in zip(*items, strict=True):
+        columns += _from_objects(name, list(elements))
+    return columns
+
+
 def _from_texts(texts: list[str]) -> Column:
     joined = "".join(texts)
     data = joined.encode(errors="surrogateescape")
-    sizes = map(len, texts) if len(data) == len(joined) else (len(text.encode(errors="surrogateescape")) for text in texts)
+    one_byte_each = len(data) == len(joined)
+    sizes = map(len, texts) if one_byte_each else (len(text.encode(errors="surrogateescape")) for text in texts)
     ends = np.zeros(len(texts) + 1, np.int64)
     np.cumsum(np.fromiter(sizes, np.int64, len(texts)), out=ends[1:])
     return Column(TEXT, len(texts), np.frombuffer(data or b"\0", np.uint8), None, ends[:-1], ends[1:])

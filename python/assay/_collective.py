@@ -15,7 +15,8 @@ def gatherer(over: Any) -> Gather:
     if over is None:
         over = _running()
     is_module = isinstance(over, ModuleType)
-    library = (over.__name__ if is_module else type(over).__module__).partition(".")[0]
+    module_name = over.__name__ if is_module else type(over).__module__
+    library = module_name.partition(".")[0]
     if library in ("torch", "paddle"):
         return lambda data: _objects(library, None if is_module else over, data)
     if library == "xgboost" and is_module:
@@ -41,7 +42,9 @@ def _running() -> Any:
     running = [name for name, test in tests.items() if name in sys.modules and test(sys.modules[name])]
     if len(running) > 1:
         raise Error(f"{' and '.join(running)} are all running; pass the one to reduce over")
-    return sys.modules[running[0]] if running else lambda data: [data]
+    if not running:
+        return lambda data: [data]
+    return sys.modules[running[0]]
 
 
 def _objects(library: str, group: Any, data: bytes) -> list[Any]:

@@ -13,7 +13,10 @@ from ._errors import from_facts
 QUICK_ROWS = 1 << 20
 """A call on no more rows is over before a user could wait for it."""
 
-_TEXT, _BYTES, _SIZE, _HANDLE = ctypes.c_char_p, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64
+_TEXT = ctypes.c_char_p
+_BYTES = ctypes.c_char_p
+_SIZE = ctypes.c_size_t
+_HANDLE = ctypes.c_uint64
 _ARGUMENTS: dict[str, list[Any]] = {
     "evaluate": [_TEXT, _BYTES, _SIZE],
     "show": [_TEXT, _BYTES, _SIZE],
@@ -65,6 +68,10 @@ def call(name: str, *args: object, quick: bool = True, keep: object = None) -> A
     reply = _Reply()
     if quick or threading.current_thread() is not threading.main_thread():
         return _run(name, args, reply)
+    return _run_interruptibly(name, args, reply, keep)
+
+
+def _run_interruptibly(name: str, args: tuple[object, ...], reply: _Reply, keep: object) -> Any:
     outcome: list[Any] = []
     ended = threading.Event()
 
@@ -93,17 +100,19 @@ def _run(name: str, args: tuple[object, ...], reply: _Reply) -> Any:
     try:
         status = _functions[name](*args, reply)
         if reply.size:
-            data = (
-                ctypes.string_at(reply.data, reply.size)
-                if reply.size < 1 << 31
-                else bytes((ctypes.c_char * reply.size).from_address(reply.data))
-            )
+            data = _data_of(reply)
     finally:
         if reply.size:
             _functions["free"](reply)
     if status:
         raise from_facts(json.loads(data))
     return Handle(reply.handle) if reply.handle else data
+
+
+def _data_of(reply: _Reply) -> bytes:
+    if reply.size < 1 << 31:  # string_at takes its size as a C int.
+        return ctypes.string_at(reply.data, reply.size)
+    return bytes((ctypes.c_char * reply.size).from_address(reply.data))
 
 
 def _plain(value: Any) -> Any:
@@ -127,7 +136,8 @@ class Handle:
 
     def __init__(self, number: int) -> None:
         self._as_parameter_ = _HANDLE(number)
-        self._close, self._owner = _functions["close"], _owner
+        self._close = _functions["close"]
+        self._owner = _owner
 
     def __del__(self, getpid: Callable[[], int] = os.getpid) -> None:
         if self._owner == getpid():

@@ -35,20 +35,30 @@ _KEYWORDS = {
 }
 
 
+def _keyword_of(flag: str) -> str:
+    if flag in _KEYWORDS:
+        return _KEYWORDS[flag]
+    return flag.removeprefix("--").replace("-", "_") + "="
+
+
 def _with_hints(message: str, hints: list[str]) -> str:
     """Keep the engine's words, and add the keyword for each flag in them."""
     flags = re.findall(r"(?<= )--(?:missing skip|pred-is (?:class|rank)|[a-z][a-z-]+)|^--[a-z-]+", message)
-    hints = hints + [f"{flag} is {_KEYWORDS.get(flag) or flag[2:].replace('-', '_') + '='}" for flag in dict.fromkeys(flags)]
+    hints = hints + [f"{flag} is {_keyword_of(flag)}" for flag in dict.fromkeys(flags)]
     return f"{message} (in Python, {', '.join(hints)})" if hints else message
 
 
 def from_facts(facts: dict[str, Any]) -> Exception:
     """Return the exception for the JSON of a failed call."""
-    in_memory = "row" in facts and not facts["file"]
-    message = _with_hints(facts["message"], [f"row {facts['row']} is index {facts['row'] - 1}"] if in_memory else [])
+    hints = []
+    if "row" in facts and not facts["file"]:
+        hints.append(f"row {facts['row']} is index {facts['row'] - 1}")
+    message = _with_hints(facts["message"], hints)
     if "row" in facts:
         return InputError(message, facts["file"] or None, facts["row"], facts["column"])
-    return OSError(facts["errno"], message) if "errno" in facts else Error(message)
+    if "errno" in facts:
+        return OSError(facts["errno"], message)
+    return Error(message)
 
 
 def warn(notice: str) -> None:

@@ -69,7 +69,8 @@ def compare(
     gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's ``delta``, ``delta_ci_low``, ``delta_ci_high`` and
     ``p_value``. Give ``group`` whenever one user has several rows, or the intervals will be too narrow.
     """
-    return _run(keys_of(options, EvaluateOptions, metrics) | {"compare": True}, rows_of(data, label, pred, group, weight, shows))
+    keys = keys_of(options, EvaluateOptions, metrics) | {"compare": True}
+    return _run(keys, rows_of(data, label, pred, group, weight, shows))
 
 
 def curve(
@@ -99,13 +100,22 @@ def curve(
     results = report._data["results"]
     if results[0]["value"] is None:
         raise Error(f"there is no {kind} curve: {results[0]['reason']}")
-    results = [result for result in results if result["value"] is not None]
-    points, sizes = [result["details"]["points"] for result in results], [result["value"] for result in results]
-    names = {"model": [r["model"] for r in results], "slice": [slice_text(r["slice"]) for r in results]}
-    numbers = np.array([row for own in points for row in own["rows"]], np.float64).T.copy()
-    return {name: np.repeat(texts, sizes) for name, texts in names.items()} | dict(
-        zip(points[0]["columns"], numbers, strict=True)
-    )
+    return _curve_columns([result for result in results if result["value"] is not None])
+
+
+def _curve_columns(results: list[dict[str, Any]]) -> dict[str, NDArray[Any]]:
+    """Stack the points of several curves. A result's value is how many points it has."""
+    sizes = [result["value"] for result in results]
+    columns = {
+        "model": np.repeat([result["model"] for result in results], sizes),
+        "slice": np.repeat([slice_text(result["slice"]) for result in results], sizes),
+    }
+    points = []
+    for result in results:
+        points += result["details"]["points"]["rows"]
+    names = results[0]["details"]["points"]["columns"]
+    columns.update(zip(names, np.array(points, np.float64).T.copy(), strict=True))
+    return columns
 
 
 def _run(keys: dict[str, Any], rows: Rows) -> Report:

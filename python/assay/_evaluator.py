@@ -57,7 +57,9 @@ class Evaluator(State):
             rows = rows_of(data, label, pred, group, weight, shows)
             rows.bind(lambda: self._settings["columns"] or ())
             if self._all is not None and not rows.repeatable:
-                return self.merge(self._empty().add(data, label=label, pred=pred, group=group, weight=weight, shows=shows))
+                # Both handles need the rows, which can be read only once.
+                batch = self._empty().add(data, label=label, pred=pred, group=group, weight=weight, shows=shows)
+                return self.merge(batch)
             self._take(handle, rows)
         return self
 
@@ -74,20 +76,21 @@ class Evaluator(State):
         table = json.loads(_engine.ask(self._handles[0], "per_group", quick=self._quick))
         several = len({column["model"] for column in table["columns"]}) > 1
         columns: dict[Key, Sequence[str | float | None]] = {"group": table["ids"] or []}
-        for c in table["columns"]:
-            columns[(c["metric"], c["model"]) if several else c["metric"]] = [v if v is None else float(v) for v in c["values"]]
+        for column in table["columns"]:
+            key = (column["metric"], column["model"]) if several else column["metric"]
+            columns[key] = [None if value is None else float(value) for value in column["values"]]
         return columns
 
     def reset(self) -> None:
         """Drop all rows."""
-        self._start(_engine.ask(self._own, "empty"), self._means, 0)
+        self._start(_engine.ask(self._own, "empty"), self._resources, 0)
 
     def _empty(self) -> Self:
-        return self._over(_engine.ask(self._own, "empty"), 0)
+        return self._with_handle(_engine.ask(self._own, "empty"), 0)
 
-    def _over(self, handle: _engine.Handle, size: float = float("inf")) -> Self:
+    def _with_handle(self, handle: _engine.Handle, size: float = float("inf")) -> Self:
         other = type(self).__new__(type(self))
-        other._start(handle, self._means, size)
+        other._start(handle, self._resources, size)
         return other
 
     def __repr__(self) -> str:

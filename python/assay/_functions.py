@@ -28,7 +28,8 @@ class Function(Protocol):
 
 def _value(name: str, label: Any, pred: Any, group: Any, weight: Any, options: dict[str, Any]) -> float | None:
     for key in [key for key in options if key not in Options.__annotations__]:
-        if (value := options.pop(key)) is not None:
+        value = options.pop(key)
+        if value is not None:
             name += f":{key.rstrip('_')}={value}"
     report = evaluate(None, name, label=label, pred=pred, group=group, weight=weight, **options)
     for notice in report.notices:
@@ -58,7 +59,8 @@ def _function(name: str, summary: str, of_classes: bool = False) -> Function:
             return _value_of_classes(name, y_true, y_score, sample_weight, options)
         return _value(name, y_true, y_score, None, sample_weight, options)
 
-    function.__name__, function.__qualname__ = name, name
+    function.__name__ = name
+    function.__qualname__ = name
     function.__doc__ = summary + _ARGUMENTS + (_CLASSES if of_classes else "")
     return function
 
@@ -73,11 +75,13 @@ mae = _function("mae", "Return the mean absolute error.")
 rmse = _function("rmse", "Return the root of the mean squared error.")
 r2 = _function("r2", "Return the share of the labels' variance that the scores explain.")
 accuracy = _function(
-    "accuracy", "Return the share of rows whose best score, or whose side of ``threshold``, is their class.", True
+    "accuracy", "Return the share of rows whose best score, or whose side of ``threshold``, is their class.", of_classes=True
 )
-precision = _function("precision", "Return the precision; ``average`` or ``class_`` chooses among classes.", True)
-recall = _function("recall", "Return the recall; ``average`` or ``class_`` chooses among classes.", True)
-f1 = _function("f1", "Return the harmonic mean of precision and recall; ``average`` or ``class_`` chooses among classes.", True)
+precision = _function("precision", "Return the precision; ``average`` or ``class_`` chooses among classes.", of_classes=True)
+recall = _function("recall", "Return the recall; ``average`` or ``class_`` chooses among classes.", of_classes=True)
+f1 = _function(
+    "f1", "Return the harmonic mean of precision and recall; ``average`` or ``class_`` chooses among classes.", of_classes=True
+)
 
 
 def gauc(y_true: Any, y_score: Any, group: Any, *, sample_weight: Any = None, **options: Any) -> float | None:
@@ -103,11 +107,16 @@ def mrr(
 
 
 def _ranking(name: str, label: Any, pred: Any, group: Any, k: int | None, weight: Any, options: dict[str, Any]) -> float | None:
-    if group is None and len(shape := np.shape(pred)) == 2 and shape[1] > 1:
+    shape: tuple[int, ...] = np.shape(pred) if group is None else ()
+    if len(shape) == 2 and shape[1] > 1:
         if np.shape(label) != shape:
             raise Error(f"the labels have shape {np.shape(label)} and the scores {shape}; give both a row for each query")
-        label, pred, group = _flat("label", label), _flat("pred", pred), np.arange(shape[0]).repeat(shape[1])
-        weight = None if weight is None else _flat("weight", weight).repeat(shape[1])
+        queries, items = shape
+        label = _flat("label", label)
+        pred = _flat("pred", pred)
+        group = np.arange(queries).repeat(items)
+        if weight is not None:
+            weight = _flat("weight", weight).repeat(items)
     return _value(name if k is None else f"{name}@{k}", label, pred, group, weight, options)
 
 
@@ -115,4 +124,5 @@ def _flat(name: str, matrix: Any) -> Any:
     columns = columns_of(name, matrix)
     if any(c.starts is not None for c in columns):
         raise Error(f"{name} holds text; give numbers")
-    return np.ma.column_stack([np.ma.masked_array(c.values, False if c.missing is None else c.missing) for c in columns]).ravel()
+    masked = [np.ma.masked_array(c.values, False if c.missing is None else c.missing) for c in columns]
+    return np.ma.column_stack(masked).ravel()

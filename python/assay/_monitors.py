@@ -81,7 +81,10 @@ class Monitors(State):
 
     def read_and_reset(self, name: str) -> Report:
         """Report on one monitor, and empty it in the same instant."""
-        reports = [_engine.call("report", handle, _engine.request(name=name, reset=True)) for handle in self._handles]
+        request = _engine.request(name=name, reset=True)
+        reports = []
+        for handle in self._handles:  # Each must be emptied, though only the first is read.
+            reports.append(_engine.call("report", handle, request))
         return Report(json.loads(reports[0]))
 
     def __repr__(self) -> str:

@@ -71,19 +71,30 @@ class EvaluateOptions(LiveOptions, total=False):
 
 def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = None) -> dict[str, Any]:
     """Return options, which must be among the keys of the class ``allowed``, as the keys of a request."""
-    keys: dict[str, Any] = {} if metrics is None else {"metrics": [metrics] if isinstance(metrics, str) else list(metrics)}
+    keys: dict[str, Any] = {}
+    if metrics is not None:
+        keys["metrics"] = [metrics] if isinstance(metrics, str) else list(metrics)
     for name, value in options.items():
         if name not in allowed.__annotations__:
             near = difflib.get_close_matches(name, allowed.__annotations__, 1)
             cure = f"did you mean {near[0]}?" if near else f"choose from {', '.join(allowed.__annotations__)}"
             raise TypeError(f"there is no option {name!r} here; {cure}")
-        if value is None:
-            continue
-        if name in ("memory", "positive", "ignore_label"):
-            value = str(value)
-        elif name == "classes":
-            value = value.split(",") if isinstance(value, str) else [str(one) for one in value]
-        elif name in ("pred_file", "by", "require") and isinstance(value, str | os.PathLike):
-            value = [value]
-        keys[name] = value
+        if value is not None:
+            keys[name] = _as_requested(name, value)
     return keys
+
+
+def _as_requested(name: str, value: Any) -> Any:
+    """Return an option's value in the one form that the engine takes."""
+    if name in ("memory", "positive", "ignore_label"):
+        return str(value)
+    if name == "classes":
+        return value.split(",") if isinstance(value, str) else [str(one) for one in value]
+    if name in ("pred_file", "by", "require") and isinstance(value, str | os.PathLike):
+        return [value]
+    return value
+
+
+def resources_in(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options that a saved state does not carry."""
+    return {key: options[key] for key in (*Means.__annotations__, "min_rows") if key in options}

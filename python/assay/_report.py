@@ -13,6 +13,7 @@ from . import _engine
 Key = str | tuple[str, str]
 
 _INTERVALS = ("ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value")
+_MOST_HTML_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,18 @@ class Report(Mapping[Key, float | None]):
 
     def _find(self, key: Key) -> dict[str, Any]:
         metric, source = key if isinstance(key, tuple) else (key, None)
-        ours = [(m, result) for (m, s), result in self._overall.items() if source in (None, s)]
-        # A set such as ctr spells out options that nobody typed.
-        found = [r for m, r in ours if m == metric] or [r for m, r in ours if m.partition(":")[0] == metric]
+        candidates = [result for (_, own_source), result in self._overall.items() if source in (None, own_source)]
+        found = [result for result in candidates if result["metric"] == metric]
+        if not found:  # A set such as ctr spells out options that nobody typed.
+            found = [result for result in candidates if result["metric"].partition(":")[0] == metric]
         if len(found) != 1:
             raise KeyError(f"{len(found) or 'no'} results match {key!r}; choose from {list(self)}")
         return found[0]
 
     def result(self, metric: str, model: str | None = None) -> Result:
         """Return the result over all rows, with its details. ``model`` may also be a monitor's name."""
-        return Result(**copy.deepcopy(self._find(metric if model is None else (metric, model))))
+        key = metric if model is None else (metric, model)
+        return Result(**copy.deepcopy(self._find(key)))
 
     def __getitem__(self, key: Key) -> float | None:
         value = self._find(key)["value"]
@@ -98,11 +101,18 @@ class Report(Mapping[Key, float | None]):
 
     def _table(self) -> tuple[list[str], list[dict[str, Any]]]:
         records = self.to_dict()["results"]
-        for r in records:
-            r |= {"slice": slice_text(r["slice"])} | {key: r["details"].pop(key) for key in _INTERVALS if key in r["details"]}
+        for record in records:
+            record["slice"] = slice_text(record["slice"])
+            for key in _INTERVALS:
+                if key in record["details"]:
+                    record[key] = record["details"].pop(key)
         always = ("metric", "model", "value", "rows", "details")
         titles = ("step", "name", "slice", "metric", "model", "value", *_INTERVALS, "rows", "reason", "details")
-        return [t for t in titles if t in always or any(r.get(t, "") != "" for r in records)], records
+
+        def is_used(title: str) -> bool:
+            return any(record.get(title, "") != "" for record in records)
+
+        return [title for title in titles if title in always or is_used(title)], records
 
     def to_pandas(self) -> Any:
         """Return a DataFrame with a row for each result. An undefined value is NaN there."""
@@ -123,26 +133,32 @@ class Report(Mapping[Key, float | None]):
 
     def _repr_html_(self) -> str:
         titles, records = self._table()
-
-        def cell(value: object) -> str:
-            if isinstance(value, dict):
-                return " ".join(f"{key}={cell(one)}" for key, one in value.items())
-            return "undefined" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-
-        def line(tag: str, cells: list[str]) -> str:
-            return "<tr>" + "".join(f'<{tag} style="text-align:left">{_escape(c)}</{tag}>' for c in cells) + "</tr>"
-
-        most = 500
-        body = "".join(line("td", [cell(r.get(title, "")) for title in titles]) for r in records[:most])
+        body = ""
+        for record in records[:_MOST_HTML_ROWS]:
+            body += _html_row("td", [_cell_text(record.get(title, "")) for title in titles])
         notes = [f"{self.rows} rows", *self.notices, *(f"failed: {failure}" for failure in self.failures)]
-        if len(records) > most:
-            notes.append(f"{len(records) - most} more results are in to_pandas()")
-        table = f"<table><thead>{line('th', titles)}</thead><tbody>{body}</tbody></table>"
+        if len(records) > _MOST_HTML_ROWS:
+            notes.append(f"{len(records) - _MOST_HTML_ROWS} more results are in to_pandas()")
+        table = f"<table><thead>{_html_row('th', titles)}</thead><tbody>{body}</tbody></table>"
         return table + "".join(f"<p>{_escape(note)}</p>" for note in notes)
 
 
 def slice_text(values: dict[str, str]) -> str:
     return " ".join(f"{column}={value}" for column, value in values.items())
+
+
+def _cell_text(value: object) -> str:
+    if isinstance(value, dict):
+        return " ".join(f"{key}={_cell_text(one)}" for key, one in value.items())
+    if value is None:
+        return "undefined"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return str(value)
+
+
+def _html_row(tag: str, cells: list[str]) -> str:
+    return "<tr>" + "".join(f'<{tag} style="text-align:left">{_escape(cell)}</{tag}>' for cell in cells) + "</tr>"
 
 
 def _escape(text: str) -> str:

@@ -13,7 +13,9 @@ from . import _arrays, _cuda, _engine
 from ._errors import Error
 from ._tokens import by_token, has_tokens
 
-_PATHS, _NAMES, _LISTS = (str, os.PathLike), (str, int, np.integer), (list, tuple)
+_PATHS = (str, os.PathLike)
+_NAMES = (str, int, np.integer)
+_LISTS = (list, tuple)
 _pack = struct.Struct("PqqPPPPqqQ").pack  # an assay_column
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
@@ -63,9 +65,19 @@ class Rows:
         self._keep: list[object] = []
         if data is None:
             return
-        if _is_path(data) or (isinstance(data, _LISTS) and data and all(map(_is_path, data))):
-            self.keys["files"] = [os.fspath(path) for path in ([data] if _is_path(data) else data)]
-            self.length, self.repeatable, self._data = np.inf, False, None
+        if _is_path(data):
+            self._use_files([data])
+        elif isinstance(data, _LISTS) and data and all(map(_is_path, data)):
+            self._use_files(data)
+
+    def _use_files(self, paths: Iterable[Any]) -> None:
+        self.keys["files"] = [os.fspath(path) for path in paths]
+        self.length = np.inf
+        self.repeatable = False
+        self._data = None
+
+    def _has_data(self) -> bool:
+        return self._data is not None or "files" in self.keys
 
     def column(self, role: str, value: Any) -> None:
         """Take one column for a role, such as the weight: a name in the data, or an array."""
@@ -96,25 +108,33 @@ class Rows:
         if getattr(pred, "shape", ()):
             self.keys["pred"] = [{"name": "pred", "columns": [self._name("pred", pred)]}]
             return
-        if not (isinstance(pred, Mapping) or self._lists_names(pred)):
-            pred = {pred if _is_name(pred) else "pred": pred}
-        models = pred.items() if isinstance(pred, Mapping) else ((name, name) for name in pred)
-        self.keys["pred"] = [{"name": str(name), "columns": self.columns(str(name), scores)} for name, scores in models]
+        if isinstance(pred, Mapping):
+            models = pred
+        elif self._lists_names(pred):
+            models = {name: name for name in pred}
+        elif _is_name(pred):
+            models = {pred: pred}
+        else:
+            models = {"pred": pred}
+        self.keys["pred"] = []
+        for name, scores in models.items():
+            columns = self.columns(str(name), scores)
+            self.keys["pred"].append({"name": str(name), "columns": columns})
 
     def _lists_names(self, value: object) -> bool:
         """Tell a list of names from one of text values, which repeat, or name no column."""
-        if (self._data is None and "files" not in self.keys) or not isinstance(value, _LISTS) or not value:
+        if not self._has_data() or not isinstance(value, _LISTS) or not value:
             return False
         if not all(isinstance(name, str) for name in value):
             return False
         known = {_folded(name) for name in self._names() or value}
-        return len(set(value)) == len(value) and any(
-            "," in name or _folded(name.partition(".")[0]) in known or _folded(name) in known for name in value
-        )
+        if len(set(value)) != len(value):
+            return False
+        return any("," in name or _folded(name.partition(".")[0]) in known or _folded(name) in known for name in value)
 
     def _name(self, role: str, value: Any) -> str:
         if _is_name(value):
-            if self._data is None and "files" not in self.keys:
+            if not self._has_data():
                 raise Error(f"{role}={value!r} names a column, and there is no data; pass the table first, or give an array")
             self._wanted.append(str(value))
             return str(value)
@@ -134,7 +154,9 @@ class Rows:
         library = _arrays.library_of(data)
         if library == "pyarrow" and hasattr(data, "select"):
             return list(data.schema.names)
-        return list(data.columns) if library in ("pandas", "polars") and hasattr(data, "shape") and len(data.shape) == 2 else None
+        if library in ("pandas", "polars") and hasattr(data, "shape") and len(data.shape) == 2:
+            return list(data.columns)
+        return None
 
     def bind(self, others: Callable[[], Iterable[str]], stream: bool = False, device: str = "cpu") -> None:
         """Convert what is wanted. ``others`` lists further columns; ``stream`` lets a table go a chunk at a time."""
@@ -143,36 +165,48 @@ class Rows:
             if name in self._wanted:
                 raise Error(f"{name!r} is both an array and a column that is asked for; rename the column")
             self._add(name, value)
-        if (data := self._data) is None:
+        data = self._data
+        if data is None:
             return
         asked = dict.fromkeys((*self._wanted, *self._usual, *others()))
-        if type(data) is dict and asked and asked.keys() <= data.keys() and asked.keys().isdisjoint(self._given):
-            for name in asked:  # the usual case, in short
+        has_all = type(data) is dict and asked.keys() <= data.keys()
+        if has_all and asked and asked.keys().isdisjoint(self._given):  # A training loop's case, kept short for speed.
+            for name in asked:
                 self._add(name, data[name])
             return
-        if (names := self._names()) is None:
+        names = self._names()
+        if names is None:
             self._add_stream(data)
             return
+        self._add_table(data, [name for name in names if str(name) not in self._given], asked, stream)
+
+    def _choose(self, names: list[Any], asked: Iterable[str]) -> list[Any]:
+        """Return those of a table's columns that must be read."""
         wanted = {_folded(name) for name in asked}
         wanted |= {name.partition(".")[0] for name in wanted}  # a struct, for a field of it
-        names = [name for name in names if str(name) not in self._given]
         chosen = [name for name in dict.fromkeys(names) if _folded(name) in wanted]
-        if not chosen and names and not self._given:  # The rows must still be counted.
-            chosen = names[:1]
+        if not chosen and not self._given:  # The rows must still be counted.
+            return names[:1]
+        return chosen
+
+    def _add_table(self, table: Any, names: list[Any], asked: Iterable[str], stream: bool) -> None:
+        chosen = self._choose(names, asked)
         complete = all(_folded(name) in map(_folded, chosen) for name in self._wanted + self._usual)
-        if _arrays.library_of(data) == "pyarrow" and stream and complete and not self._given and len(set(names)) == len(names):
-            self._add_arrow(data.select(chosen), _arrays.ARROW_STREAM)
+        can_stream = _arrays.library_of(table) == "pyarrow" and not self._given and len(set(names)) == len(names)
+        if stream and can_stream and complete:
+            self._add_arrow(table.select(chosen), _arrays.ARROW_STREAM)
             return
         for name in names:
             if name in chosen and names.count(name) == 1:
-                self._add(str(name), data[name])
+                self._add(str(name), table[name])
             else:
                 self._entries.append(_pack(self._text(str(name)), _arrays.UNREAD, 0, 0, 0, 0, 0, 0, 0, 0))
 
     def _add_stream(self, data: Any) -> None:
-        if not hasattr(data, "__arrow_c_stream__") or _arrays.library_of(data) in ("pandas", "pyspark"):
-            cure = {"polars": "call collect() first", "pyspark": "use assay.spark.evaluate"}.get(_arrays.library_of(data))
-            cure = cure or "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream"
+        library = _arrays.library_of(data)
+        if not hasattr(data, "__arrow_c_stream__") or library in ("pandas", "pyspark"):
+            cures = {"polars": "call collect() first", "pyspark": "use assay.spark.evaluate"}
+            cure = cures.get(library, "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream")
             raise TypeError(f"data cannot be a {type(data).__name__}; {cure}, or pass arrays as label= and pred=")
         self._add_arrow(data, _arrays.ARROW_TABLE if self._given else _arrays.ARROW_STREAM)
         self.repeatable = False
@@ -181,7 +215,8 @@ class Rows:
         capsule = table.__arrow_c_stream__()
         self._keep.append(capsule)
         self._entries.append(_pack(0, kind, 0, _capsule_pointer(capsule, b"arrow_array_stream"), 0, 0, 0, 0, 0, 0))
-        self.length = max(self.length, table.shape[0] if hasattr(table, "num_rows") or hasattr(table, "height") else np.inf)
+        knows_length = hasattr(table, "num_rows") or hasattr(table, "height")
+        self.length = max(self.length, table.shape[0] if knows_length else np.inf)
 
     def _text(self, name: str) -> int:
         buffer, address = _c_text(name)
@@ -189,30 +224,38 @@ class Rows:
         return address
 
     def _add(self, name: str, value: Any) -> None:
-        if (a := _arrays.plain_array(value)) is not None:
-            self._keep.append(a)
-            self._entries.append(
-                _pack(self._text(name), _arrays.TYPES[a.dtype], len(a), _addressof(_bytes_of(a)), 0, 0, 0, 0, 0, 0)
-            )
-            self.length = max(self.length, len(a))
+        array = _arrays.plain_array(value)
+        if array is not None:  # A training loop's case, kept in line for speed.
+            self._keep.append(array)
+            address = _addressof(_bytes_of(array))
+            self._entries.append(_pack(self._text(name), _arrays.TYPES[array.dtype], len(array), address, 0, 0, 0, 0, 0, 0))
+            self.length = max(self.length, len(array))
             return
-        if type(value) is not np.ndarray and (table := _arrays.arrow_table(name, value)) is not None:
+        table = None if type(value) is np.ndarray else _arrays.arrow_table(name, value)
+        if table is not None:
             self._add_arrow(table, _arrays.ARROW_TABLE)
             return
-        if (d := _cuda.describe(name, value, self._for_gpu)) is not None:
-            self._keep.append(d)
-            for i, address in enumerate(d.addresses):
-                self._entries.append(
-                    _pack(0 if i else self._text(name), d.type, d.length, address, 0, 0, 0, 0, d.stride, d.stream)
-                )
-            self.length = max(self.length, d.length * len(d.addresses))
+        on_device = _cuda.describe(name, value, self._for_gpu)
+        if on_device is not None:
+            self._add_device_array(name, on_device)
             return
-        text, columns = self._text(name), _arrays.columns_of(name, value)
+        self._add_columns(name, _arrays.columns_of(name, value))
+
+    def _add_device_array(self, name: str, array: _cuda.DeviceArray) -> None:
+        self._keep.append(array)
+        for i, address in enumerate(array.addresses):
+            text = self._text(name) if i == 0 else 0  # Only the first column of a matrix is named.
+            self._entries.append(_pack(text, array.type, array.length, address, 0, 0, 0, 0, array.stride, array.stream))
+        self.length = max(self.length, array.length * len(array.addresses))
+
+    def _add_columns(self, name: str, columns: list[_arrays.Column]) -> None:
         self._keep.append(columns)
-        for c in columns:
-            pointers = _address(c.values), _address(c.missing), _address(c.starts), _address(c.ends)
-            self._entries.append(_pack(text, c.type, c.length, *pointers, c.unit, 0, 0))
-            text, self.length = 0, max(self.length, c.length * len(columns))
+        text = self._text(name)
+        for column in columns:
+            pointers = _address(column.values), _address(column.missing), _address(column.starts), _address(column.ends)
+            self._entries.append(_pack(text, column.type, column.length, *pointers, column.unit, 0, 0))
+            self.length = max(self.length, column.length * len(columns))
+            text = 0  # Only the first column of a matrix is named.
 
     def call(self, function: str, *args: object, quick: bool = True) -> Any:
         """Call a function whose last arguments are the columns."""

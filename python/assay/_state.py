@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from . import _engine
 from ._collective import gatherer
 from ._errors import Error
-from ._options import Means, Path, keys_of
+from ._options import Means, Path, keys_of, resources_in
 from ._rows import Rows
 
 if TYPE_CHECKING:
@@ -27,10 +27,11 @@ class State:
     _kind: ClassVar[str]
 
     def _start(self, own: _engine.Handle, keys: dict[str, Any], size: float) -> None:
-        self._own, self._size = own, size  # At least the rows, to tell if a call may be slow.
+        self._own = own
+        self._size = size  # At least the rows, to tell if a call may be slow.
         self._all: _engine.Handle | None = None
         self._last: tuple[dict[str, Any], bytes] = {}, b"{}"
-        self._means = {key: keys[key] for key in (*Means.__annotations__, "min_rows") if key in keys}
+        self._resources = resources_in(keys)
 
     @property
     def _handles(self) -> tuple[_engine.Handle, ...]:
@@ -43,7 +44,8 @@ class State:
     def _take(self, handle: _engine.Handle, rows: Rows) -> None:
         keys, request = self._last
         if keys != rows.keys:  # A loop repeats its request, and writing JSON takes longer than a small batch.
-            keys, request = self._last = rows.keys, _engine.request(**rows.keys)
+            request = _engine.request(**rows.keys)
+            self._last = rows.keys, request  # As one value, since threads may add at once.
         self._size += rows.length
         rows.call("add", handle, request)
 
@@ -77,10 +79,12 @@ class State:
                 ``xgboost.collective``, or a function that takes this rank's bytes and returns a list of every rank's.
                 The default is whichever of those libraries is running, or this process alone if none is.
         """
-        self._all, self._size = self._reduced(over), float("inf")
+        self._all = self._reduced(over)
+        self._size = float("inf")
         return self
 
-    def _reduced(self, over: Any) -> _engine.Handle:
+    def _gathered(self, over: Any) -> list[bytes]:
+        """Return every rank's saved state."""
         gather = gatherer(over)
         try:
             own = self._bytes(self._own)
@@ -91,7 +95,10 @@ class State:
         parts = list(gather(own))
         if not parts:
             raise Error("the gather returned nothing; it must return a list of each rank's bytes, this one's included")
-        for rank, data in enumerate(parts):
+        return parts
+
+    def _reduced(self, over: Any) -> _engine.Handle:
+        for rank, data in enumerate(self._gathered(over)):
             try:
                 part: _engine.Handle = _engine.ask(self._own, "restore", bytes(data), quick=len(data) <= _engine.QUICK_ROWS)
                 if rank == 0:
@@ -99,7 +106,8 @@ class State:
                 else:
                     _engine.call("merge", total, part)
             except Error as error:
-                raise Error(f"rank {rank}: {error if data else 'it could not save its state; see its own error'}") from None
+                problem = str(error) if data else "it could not save its state; see its own error"
+                raise Error(f"rank {rank}: {problem}") from None
         return total
 
     def _bytes(self, handle: _engine.Handle) -> bytes:
@@ -112,19 +120,23 @@ class State:
     @classmethod
     def load(cls, path: Path, **means: Unpack[Means]) -> Self:
         """Read a state file that ``save`` or the command's ``--save`` wrote."""
-        keys, self = keys_of(means, Means), cls.__new__(cls)
-        self._start(_engine.call("load", _engine.request(file=os.fspath(path), **keys), None, 0, quick=False), keys, float("inf"))
-        if (kind := self._describe()["kind"]) != cls._kind:
+        keys = keys_of(means, Means)
+        handle = _engine.call("load", _engine.request(file=os.fspath(path), **keys), None, 0, quick=False)
+        self = cls.__new__(cls)
+        self._start(handle, keys, float("inf"))
+        kind = self._describe()["kind"]
+        if kind != cls._kind:
             raise Error(f"{path} holds another kind of state; read it with assay.{kind.title()}.load")
         return self
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"states": [self._bytes(handle) for handle in reversed(self._handles)], "means": self._means, "size": self._size}
+        states = [self._bytes(handle) for handle in reversed(self._handles)]
+        return {"states": states, "means": self._resources, "size": self._size}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        (own, *others), quick = saved["states"], saved["size"] <= _engine.QUICK_ROWS
-        self._start(
-            _engine.call("load", _engine.request(**saved["means"]), own, len(own), quick=quick), saved["means"], saved["size"]
-        )
+        own, *others = saved["states"]
+        quick = saved["size"] <= _engine.QUICK_ROWS
+        handle = _engine.call("load", _engine.request(**saved["means"]), own, len(own), quick=quick)
+        self._start(handle, saved["means"], saved["size"])
         for data in others:
             self._all = _engine.ask(self._own, "restore", data, quick=quick)

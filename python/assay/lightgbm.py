@@ -29,6 +29,12 @@ class _Feval(Adapter):
 
     def __call__(self, preds: Any, data: Any) -> list[tuple[str, float, bool]]:
         sizes = data.get_group()
-        group = self.group(data) if self.group else None if sizes is None else group_ids(sizes)
-        values = self.values(self.evaluator().add(label=data.get_label(), pred=preds, group=group, weight=data.get_weight()))
+        group = None
+        if self.group:
+            group = self.group(data)
+        elif sizes is not None:
+            group = group_ids(sizes)
+        evaluator = self.evaluator()
+        evaluator.add(label=data.get_label(), pred=preds, group=group, weight=data.get_weight())
+        values = self.values(evaluator)
         return [(spec["metric"], value, spec["better"] == "higher") for spec, value in zip(self.specs, values, strict=True)]

@@ -56,13 +56,15 @@ class Metric(paddle.metric.Metric):
         """Take a batch. ``group`` holds user or query ids; ``Model`` passes it if it is a second label."""
         batch = {"label": labels, "pred": preds, "group": group, "weight": weight}
         self.evaluator.add(**batch)
-        if any(spec["keeps_rows"] for spec in self._adapter.specs) and "window" not in self._adapter.options:
-            self._batches.append({role: a.detach().clone() if paddle.is_tensor(a) else copy.copy(a) for role, a in batch.items()})
+        keeps_rows = any(spec["keeps_rows"] for spec in self._adapter.specs)
+        if keeps_rows and "window" not in self._adapter.options:
+            self._batches.append({role: _copy_of(array) for role, array in batch.items()})
 
     def accumulate(self) -> Any:
         """Return the value over all batches since the last reset, or a list of values."""
         values: list[Any]
-        if self.evaluator._size <= _EAGER_ROWS or not self._batches or self.evaluator._all is not None:
+        can_defer = self._batches and self.evaluator._all is None
+        if self.evaluator._size <= _EAGER_ROWS or not can_defer:
             values = self._adapter.values(self.evaluator)
         else:
             report = cache(partial(self._values_after, self.evaluator, self._batches, len(self._batches)))
@@ -75,6 +77,10 @@ class Metric(paddle.metric.Metric):
             for batch in batches[:count]:
                 evaluator.add(**batch)
         return self._adapter.values(evaluator)
+
+
+def _copy_of(array: Any) -> Any:
+    return array.detach().clone() if paddle.is_tensor(array) else copy.copy(array)
 
 
 class _Deferred:
@@ -94,7 +100,9 @@ class _Deferred:
 
 
 def _forward(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
-    return lambda self, *others: function(*others, float(self)) if reflected else function(float(self), *others)
+    if reflected:
+        return lambda self, *others: function(*others, float(self))
+    return lambda self, *others: function(float(self), *others)
 
 
 for _name in ("add", "sub", "mul", "truediv", "pow"):

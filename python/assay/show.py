@@ -49,7 +49,8 @@ def errors(
     classes: Iterable[object] | None = None,
 ) -> str:
     """Return each row's classification error times its weight."""
-    rows, keys = _scored(data, pred), keys_of({"positive": positive, "classes": classes}, Options)
+    rows = _scored(data, pred)
+    keys = keys_of({"positive": positive, "classes": classes}, Options)
     rows.labels(label)
     return _print("errors", rows, {"group": group, "weight": weight}, threshold=threshold, wrong_only=wrong_only, **keys)
 
@@ -79,8 +80,11 @@ def _scored(data: Any, pred: Any) -> Rows:
 def _written(data: Any, columns: Any) -> Rows:
     rows = Rows(data)
     if np.ndim(columns) == 2:
-        matrix = columns if hasattr(columns, "T") and not hasattr(columns, "columns") else np.asarray(columns)
-        names = [name for i in range(matrix.shape[1]) for name in rows.columns(f"columns[{i}]", matrix[:, i])]
+        is_array = hasattr(columns, "T") and not hasattr(columns, "columns")  # not a list, or a DataFrame
+        matrix = columns if is_array else np.asarray(columns)
+        names = []
+        for i in range(matrix.shape[1]):
+            names += rows.columns(f"columns[{i}]", matrix[:, i])
     else:
         names = rows.columns("columns", columns)
     rows.keys["pred"] = [{"name": "columns", "columns": names}]
@@ -91,4 +95,5 @@ def _print(printer: str, rows: Rows, roles: dict[str, Any], **keys: Any) -> str:
     for role, value in roles.items():
         rows.column(role, value)
     rows.bind(tuple)
-    return bytes(rows.call("show", _engine.request(printer=printer, **rows.keys, **keys))).decode(errors="replace")
+    output = rows.call("show", _engine.request(printer=printer, **rows.keys, **keys))
+    return bytes(output).decode(errors="replace")

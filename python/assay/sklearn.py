@@ -46,7 +46,8 @@ class _Scorer(Adapter):
         super().__init__(metric, options)
         if len(self.specs) != 1:
             raise Error(f"{metric} is {len(self.specs)} metrics; give scoring= a dict with a scorer for each")
-        self.group, self.sign = group, 1 if self.higher_is_better(0) else -1
+        self.group = group
+        self.sign = 1 if self.higher_is_better(0) else -1
 
     def __call__(self, estimator: Any, X: Any, y: Any, sample_weight: Any = None, group: Any = None) -> float:
         if group is None and self.group is not None:
@@ -56,13 +57,15 @@ class _Scorer(Adapter):
             return self._of_other(estimator, X, y, rows)
         if np.ndim(y) == 2 and np.shape(y)[1] > 1:
             pred = self._response(estimator, X)
-            pred = np.column_stack([p[:, -1] for p in pred]) if isinstance(pred, list) else pred
+            if isinstance(pred, list):  # a matrix for each label
+                pred = np.column_stack([p[:, -1] for p in pred])
             return self._score(y, pred, rows)
         return self._of_classifier(estimator, X, y, rows)
 
     def _score(self, label: Any, pred: Any, rows: dict[str, Any], quiet: bool = False, **options: Any) -> float:
         evaluator = Evaluator(self.metrics, **(self.options | options))
-        return self.sign * self.values(evaluator.add(label=label, pred=pred, **rows), quiet)[0]
+        evaluator.add(label=label, pred=pred, **rows)
+        return self.sign * self.values(evaluator, quiet)[0]
 
     def _response(self, estimator: Any, X: Any) -> Any:
         reads = self.specs[0]["reads"]
@@ -99,7 +102,7 @@ class _Scorer(Adapter):
             return self._of_numbers(label, pred, rows, len(classes), int(number))
         value = self._of_numbers(label, pred, rows, len(classes), None)
         if len(classes) == 2 and classes.tolist() not in ([0, 1], [-1, 1]):
-            other = self._of_numbers(label, pred, rows, 2, 0, quiet=True)
+            other = self._of_numbers(label, pred, rows, classes=2, positive=0, quiet=True)
             if not np.isclose(value, other, rtol=1e-9, equal_nan=True):
                 first, last = classes.tolist()
                 self.warn_once(f"{last!r} was taken as the positive class, being the last; for the other, say positive={first!r}")

@@ -17,7 +17,7 @@ from . import _engine
 from ._errors import Error, InputError
 from ._evaluate import evaluate as evaluate_here
 from ._evaluator import Evaluator
-from ._options import Means, Metrics, Options, keys_of
+from ._options import Metrics, Options, keys_of, resources_in
 from ._report import Report
 from ._rows import rows_of
 
@@ -29,6 +29,7 @@ __all__ = ["evaluate"]
 _SCHEMA = "part long, place long, piece binary"
 _ARROW_SCHEMA = pa.schema([("part", pa.int64()), ("place", pa.int64()), ("piece", pa.binary())])
 _FLUSH_ROWS = 1 << 24  # A task scatters this many rows at a time, which bounds its memory and each piece's size.
+_BATCH_BYTES = 64 << 20
 _FAN_IN = 16
 _SAMPLES_PER_PART = 32
 
@@ -64,32 +65,38 @@ def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, 
     """Return all that the driver receives of the rows."""
     if keys_of(options, Options).get("device", "cpu") != "cpu":
         raise Error("on Spark, metrics are computed on the CPU; leave out device")
-    options = (
-        {"threads": int(df.sparkSession.conf.get("spark.task.cpus", "1"))} | options | {"ties": options.get("ties") or "average"}
-    )
-    parts = int(df.sparkSession.conf.get("spark.sql.shuffle.partitions")) if parts is None else parts
+    conf = df.sparkSession.conf
+    options = {"threads": int(conf.get("spark.task.cpus", "1"))} | options
+    options["ties"] = options.get("ties") or "average"
+    if parts is None:
+        parts = int(conf.get("spark.sql.shuffle.partitions"))
     if parts < 1:
         raise Error(f"parts cannot be {parts}; give 1 or more")
     named = Evaluator("count", **options)._settings["columns"] or []
     df, scores = _select(df, roles, named)
     if metrics is None:
-        metrics = list(
-            dict.fromkeys(r.metric for r in evaluate_here(df.limit(1 << 16).toArrow(), None, **roles, **options).results)
-        )
-    job = _Job(metrics, roles, options, pa.table({name: pa.array([], pa.float64()) for name in df.columns}))
+        sample = evaluate_here(df.limit(1 << 16).toArrow(), None, **roles, **options)
+        metrics = list(dict.fromkeys(result.metric for result in sample.results))
+    no_rows = pa.table({name: pa.array([], pa.float64()) for name in df.columns})
+    job = _Job(metrics, roles, options, no_rows)
     settings = job.evaluator()._settings
     if not any(field.dataType.typeName() == "struct" for field in df.schema):
         job.check_names()
     bounds = _bounds(df, scores, parts) if settings["by_score"] else np.zeros(parts - 1)
     if options.get("pred_is") == "rank":  # The states hold the scores negated.
         bounds = -bounds[::-1]
-    level = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
+    pieces = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
     # Totals are a few hundred bytes, so the driver can take many more of those than of whole states.
-    direct = _FAN_IN**2 if all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by") else _FAN_IN
+    only_totals = all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by")
+    return _reduce(pieces, job, parts, _FAN_IN**2 if only_totals else _FAN_IN), job
+
+
+def _reduce(level: Any, job: _Job, parts: int, most: int) -> list[bytes]:
+    """Gather the pieces, a level of a tree at a time, until the driver can take them."""
     while True:
         level = level.repartition("part").sortWithinPartitions("part", "place").mapInArrow(job.gather, _SCHEMA)
-        if parts <= direct:
-            return [bytes(row.piece) for row in sorted(_collect(level))], job
+        if parts <= most:
+            return [bytes(row.piece) for row in sorted(_collect(level))]
         parts = -(-parts // _FAN_IN)
 
 
@@ -107,27 +114,49 @@ def _select(df: Any, roles: dict[str, Any], named: list[str]) -> tuple[Any, list
         *named,
         *(keys[role] for role in ("group", "weight", "shows") if role in keys),
     ]
-    folded = {part.strip().casefold() for name in wanted for part in (name, name.partition(".")[0])}
-    fields = [field for field in df.schema if field.name.strip().casefold() in folded]
-    if len(fields) < len({name.partition(".")[0].strip().casefold() for name in wanted}):  # The message should list them all.
-        fields = list(df.schema)
     columns, scores = [], []
-    for field in fields:
-        column = quoted = F.col("`" + field.name.replace("`", "``") + "`")
-        if field.dataType.simpleString() == "vector":  # MLlib's
+    for field in _fields_named(df, wanted):
+        column = _column_of(field)
+        if _is_vector(field):
             from pyspark.ml.functions import vector_to_array
 
             column = vector_to_array(column)
         columns.append(column.alias(field.name))
-        kind = "array" if column is not quoted else field.dataType.typeName()
-        for name in preds:
-            if kind == "struct" and name.casefold().startswith(field.name.casefold() + "."):
-                scores.append(F.col(name))
-            elif kind == "struct" and "values" in field.dataType.names:  # a vector that has lost MLlib's type
-                scores.append(F.try_element_at(quoted["values"], F.lit(-1)))
-            elif kind != "struct" and name.strip().casefold() == field.name.strip().casefold():
-                scores.append(F.try_element_at(quoted, F.lit(-1)) if kind == "array" else quoted)
+        scores += _scores_in(field, preds)
     return df.select(*columns), scores
+
+
+def _fields_named(df: Any, names: list[str]) -> list[Any]:
+    """Return the fields with these names, or all if one is absent, so that the refusal can list them."""
+    whole_names = {name.strip().casefold() for name in names}
+    structs = {name.partition(".")[0].strip().casefold() for name in names}
+    wanted = whole_names | structs
+    fields = [field for field in df.schema if field.name.strip().casefold() in wanted]
+    return list(df.schema) if len(fields) < len(structs) else fields
+
+
+def _column_of(field: Any) -> Any:
+    return F.col("`" + field.name.replace("`", "``") + "`")
+
+
+def _is_vector(field: Any) -> bool:
+    """Tell whether the field has MLlib's type."""
+    return bool(field.dataType.simpleString() == "vector")
+
+
+def _scores_in(field: Any, preds: list[str]) -> list[Any]:
+    """Return an expression for each score that lies in a field. Of a score for each class, it is the last."""
+    column = _column_of(field)
+    kind = "array" if _is_vector(field) else field.dataType.typeName()
+    scores = []
+    for name in preds:
+        if kind == "struct" and name.casefold().startswith(field.name.casefold() + "."):
+            scores.append(F.col(name))
+        elif kind == "struct" and "values" in field.dataType.names:  # a vector that has lost MLlib's type
+            scores.append(F.try_element_at(column["values"], F.lit(-1)))
+        elif kind != "struct" and name.strip().casefold() == field.name.strip().casefold():
+            scores.append(F.try_element_at(column, F.lit(-1)) if kind == "array" else column)
+    return scores
 
 
 def _is_names(value: object) -> bool:
@@ -143,7 +172,10 @@ def _bounds(df: Any, scores: list[Any], parts: int) -> Any:
     sample = df.select(F.array(*(score.try_cast("double") for score in scores)).alias("s"), F.rand(0).alias("r"))
     sample = sample.orderBy("r").limit(_SAMPLES_PER_PART * parts).select(F.explode("s").alias("s")).where(~F.isnan("s"))
     quantiles = F.percentile_approx("s", F.lit([i / parts for i in range(1, parts)]), _SAMPLES_PER_PART * parts)
-    return np.sort(np.array(sample.agg(quantiles).first()[0] or [0] * (parts - 1), np.float64))
+    bounds = sample.agg(quantiles).first()[0]
+    if not bounds:  # No score is a number.
+        return np.zeros(parts - 1)
+    return np.sort(np.array(bounds, np.float64))
 
 
 def _collect(df: Any) -> list[Any]:
@@ -154,7 +186,9 @@ def _collect(df: Any) -> list[Any]:
         if found is None:
             raise
         message, row, column = json.loads(found[1])
-        raise (Error(message) if row is None else InputError(message, None, row, column)) from None
+        if row is None:
+            raise Error(message) from None
+        raise InputError(message, None, row, column) from None
 
 
 @dataclass
@@ -182,25 +216,25 @@ class _Job:
 
     def _scatter(self, batches: Iterator[Any], bounds: Any) -> Iterator[Any]:
         partition = TaskContext.get().partitionId()
-        evaluator, flushes, before = self.evaluator(), 0, 0
+        evaluator = self.evaluator()
+        flushes = 0
+        rows_before = 0
         for batch in batches:
             try:
                 evaluator.add(batch, **self.roles)
             except InputError as bad:
-                problem = re.sub(r"^row \d+|row \d+ is index \d+(, )?", "", str(bad)).removesuffix(" (in Python, )")
-                raise InputError(
-                    f"partition {partition}, row {before + bad.row}{problem}", None, before + bad.row, bad.column
-                ) from None
-            before += batch.num_rows
+                raise _placed_in_partition(bad, partition, rows_before) from None
+            rows_before += batch.num_rows
             if evaluator._size >= _FLUSH_ROWS:
                 yield from _pieces(evaluator, bounds, partition, flushes)
-                evaluator, flushes = self.evaluator(), flushes + 1
+                evaluator = self.evaluator()
+                flushes += 1
         if evaluator._size:
             yield from _pieces(evaluator, bounds, partition, flushes)
 
     def gathering(self, pieces: Iterator[bytes]) -> _engine.Handle:
-        means = {key: value for key, value in self.options.items() if key in (*Means.__annotations__, "min_rows")}
-        handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys_of(means, Options)))
+        keys = keys_of(resources_in(self.options), Options)
+        handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys))
         for piece in pieces:
             _engine.ask(handle, "gather", piece)
         return handle
@@ -218,16 +252,26 @@ class _Job:
 
         handle = self.gathering(pieces())
         if parts:
-            yield pa.record_batch([[parts[0] // _FAN_IN], parts[:1], [_engine.ask(handle, "summary")]], schema=_ARROW_SCHEMA)
+            summary = _engine.ask(handle, "summary")
+            yield pa.record_batch([[parts[0] // _FAN_IN], parts[:1], [summary]], schema=_ARROW_SCHEMA)
+
+
+def _placed_in_partition(error: InputError, partition: int, rows_before: int) -> InputError:
+    """Return the same refusal, with its row counted from the start of the partition and not of the batch."""
+    problem = re.sub(r"^row \d+|row \d+ is index \d+(, )?", "", str(error)).removesuffix(" (in Python, )")
+    row = rows_before + error.row
+    return InputError(f"partition {partition}, row {row}{problem}", None, row, error.column)
 
 
 def _pieces(evaluator: Evaluator, bounds: Any, partition: int, flush: int) -> Iterator[Any]:
     parts = len(bounds) + 1
     data = _engine.ask(evaluator._own, "scatter", bounds.tobytes(), home=partition % parts)
-    offsets, bodies = np.frombuffer(data, np.int64, parts + 1), pa.py_buffer(data)[8 * (parts + 1) :]
+    offsets = np.frombuffer(data, np.int64, parts + 1)
+    bodies = pa.py_buffer(data)[offsets.nbytes :]
     pieces = pa.Array.from_buffers(pa.large_binary(), parts, [None, pa.py_buffer(offsets), bodies])
     sent = np.flatnonzero(np.diff(offsets))
-    for some in np.array_split(sent, min(1 + len(data) // (64 << 20), len(sent))):
+    batches = min(1 + len(data) // _BATCH_BYTES, len(sent))
+    for some in np.array_split(sent, batches):
         columns = [some, np.full(len(some), partition << 24 | flush), pieces.take(some).cast(pa.binary())]
         yield pa.record_batch(columns, schema=_ARROW_SCHEMA)
 

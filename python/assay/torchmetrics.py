@@ -42,8 +42,10 @@ class Metric(torchmetrics.Metric):
         self._adapter = Adapter(metrics, options)
         self.evaluator = self._adapter.evaluator()
         better = {spec["better"] for spec in self._adapter.specs}
-        # The base class refuses to set it on an instance.
-        self.__dict__["higher_is_better"] = {"higher": True, "lower": False}.get(better.pop()) if len(better) == 1 else None
+        higher_is_better = None
+        if better in ({"higher"}, {"lower"}):
+            higher_is_better = "higher" in better
+        self.__dict__["higher_is_better"] = higher_is_better  # The base class refuses to set it on an instance.
 
     def update(self, preds: Any, target: Any, indexes: Any = None, weight: Any = None) -> None:
         """Take a batch. ``indexes`` holds user or query ids."""
@@ -72,7 +74,10 @@ class Metric(torchmetrics.Metric):
 
     def _value(self, evaluator: Evaluator, sync: bool, quiet: bool = False) -> Any:
         if sync and torch.distributed.is_available() and torch.distributed.is_initialized():
-            evaluator = evaluator._over(evaluator._reduced(self.process_group or torch.distributed))
+            all_ranks = evaluator._reduced(self.process_group or torch.distributed)
+            evaluator = evaluator._with_handle(all_ranks)
         dtype = torch.float32 if self.device.type == "mps" else torch.float64  # Apple's GPUs have no float64.
         values = [torch.tensor(value, dtype=dtype, device=self.device) for value in self._adapter.values(evaluator, quiet)]
-        return values[0] if len(values) == 1 else {s["metric"]: v for s, v in zip(self._adapter.specs, values, strict=True)}
+        if len(values) == 1:
+            return values[0]
+        return {spec["metric"]: value for spec, value in zip(self._adapter.specs, values, strict=True)}

@@ -40,18 +40,25 @@ class _CustomMetric(Adapter):
         return self.higher_is_better(-1)
 
     def __call__(self, predt: Any, data: Any) -> list[tuple[str, float]]:
-        evaluator, rows = self.evaluator(), data.num_row()
-        if rows:
-            weight, sizes = data.get_weight(), np.diff(data.get_uint_info("group_ptr").astype(np.int64))
-            group = group_ids(sizes, xgboost.collective.get_rank()) if len(sizes) else None
-            if len(sizes) and len(weight) == len(sizes):  # A ranking has a weight for each query.
-                weight = np.repeat(weight, sizes)
-            evaluator.add(
-                label=data.get_label().reshape(rows, -1),
-                pred=predt.reshape(rows, -1),
-                group=self.group(data) if self.group else group,
-                weight=weight if len(weight) else None,
-            )
+        evaluator = self.evaluator()
+        if data.num_row():
+            evaluator.add(**self._roles(predt, data))
         if xgboost.collective.is_distributed():  # XGBoost averages the workers' values, which must then be equal.
             evaluator.all_reduce(xgboost.collective)
         return list(zip(self.names, self.values(evaluator), strict=True))
+
+    def _roles(self, predt: Any, data: Any) -> dict[str, Any]:
+        rows = data.num_row()
+        weight = data.get_weight()
+        sizes = np.diff(data.get_uint_info("group_ptr").astype(np.int64))
+        group = None
+        if len(sizes):
+            group = group_ids(sizes, xgboost.collective.get_rank())
+            if len(weight) == len(sizes):  # A ranking has a weight for each query.
+                weight = np.repeat(weight, sizes)
+        return {
+            "label": data.get_label().reshape(rows, -1),
+            "pred": predt.reshape(rows, -1),
+            "group": self.group(data) if self.group else group,
+            "weight": weight if len(weight) else None,
+        }

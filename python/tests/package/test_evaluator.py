@@ -192,7 +192,8 @@ def test_functions_of_groups_and_options():
 
 def test_printers(tmp_path):
     frame = pd.DataFrame({"label": [0, 2, 1], "a": [0.5, 0.25, 0.0], "b": [0.25, 0.5, 1.0], "c": [1, 0, 2], "q": ["x", "x", "y"]})
-    frame.to_parquet(path := tmp_path / "f.parquet")
+    path = tmp_path / "f.parquet"
+    frame.to_parquet(path)
     (tmp_path / "words").write_text("u\nv\nw\n")
     for got, args in [
         (assay.show.values(frame, "a,c", group="q"), "values --columns a,c --group q"),

@@ -171,10 +171,12 @@ def test_a_hidden_sheet_is_passed_over(tmp_path):
         book.save(tmp_path / "a.xlsx")
         return subprocess.run([ASSAY, "eval", tmp_path / "a.xlsx", "-m", "sum", *flags], capture_output=True, text=True)
 
-    assert "total=2" in (out := read("pred", "hidden").stdout)
+    out = read("pred", "hidden").stdout
+    assert "total=2" in out
     assert 'read the sheet "new", and not the hidden "Sheet"' in out
     assert "total=1" in read("pred", "visible").stdout
-    assert "total=2" in (out := read("other", "veryHidden").stdout)
+    out = read("other", "veryHidden").stdout
+    assert "total=2" in out
     assert "notice" not in out
     assert 'the first visible sheet, "new"' in read("other", "hidden", "--pred=other").stderr
 

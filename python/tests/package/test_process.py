@@ -32,7 +32,8 @@ def test_a_fork_is_refused_and_never_hangs():
 
 ENDLESS = """
     import os, sys, threading, assay
-    os.mkfifo(path := sys.argv[1])
+    path = sys.argv[1]
+    os.mkfifo(path)
     def feed():  # The call can only go on while this thread runs, so it must have released the GIL.
         try:
             with open(path, "w") as pipe:
