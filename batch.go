@@ -222,18 +222,13 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 }
 
 func checkLengths(c *check.Chunk) error {
-	const cure = "give columns of one length"
 	if c.Keep != nil && len(c.Keep) != c.Len {
-		return fmt.Errorf("Batch.Keep has %d rows and the longest column %d; %s", len(c.Keep), c.Len, cure)
+		return fmt.Errorf("Batch.Keep has %d rows and the longest column %d; give columns of one length", len(c.Keep), c.Len)
 	}
 	for _, list := range [][]column.Column{c.Columns, c.Where.Columns} {
 		for _, col := range list {
-			switch {
-			case col.Kind == column.None:
-			case col.Len() != c.Len:
-				return fmt.Errorf("column %q has %d rows and the longest %d; %s", col.Name, col.Len(), c.Len, cure)
-			case col.Missing != nil && len(col.Missing) != c.Len:
-				return fmt.Errorf("column %q has %d rows and %d marks of missing; give one mark for each row", col.Name, c.Len, len(col.Missing))
+			if err := col.CheckLen(c.Len); err != nil {
+				return err
 			}
 		}
 	}

@@ -3,6 +3,7 @@
 package column
 
 import (
+	"fmt"
 	"math"
 	"unsafe"
 )
@@ -30,8 +31,13 @@ const (
 	BFloat16
 )
 
-var widths = [...]int{None: 0, Bool: 1, Int8: 1, Int16: 2, Int32: 4, Int64: 8, Uint8: 1, Uint16: 2, Uint32: 4, Uint64: 8,
-	Float32: 4, Float64: 8, String: int(unsafe.Sizeof("")), Remote: 0, Float16: 2, BFloat16: 2}
+var widths = [...]int{
+	Bool: 1,
+	Int8: 1, Int16: 2, Int32: 4, Int64: 8,
+	Uint8: 1, Uint16: 2, Uint32: 4, Uint64: 8,
+	Float16: 2, BFloat16: 2, Float32: 4, Float64: 8,
+	String: int(unsafe.Sizeof("")),
+}
 
 // Width returns the size of one element in bytes.
 func (k Kind) Width() int { return widths[k] }
@@ -152,3 +158,16 @@ func Unwrap[H ~struct{ c Column }](h H) Column { return Handle(h).c }
 
 // IsMissing reports whether row i is marked as holding no value.
 func (c Column) IsMissing(i int) bool { return c.Missing != nil && c.Missing[i] }
+
+// CheckLen refuses a column that is present and has not as many rows as the longest beside it.
+func (c Column) CheckLen(longest int) error {
+	switch {
+	case c.Kind == None:
+		return nil
+	case c.n != longest:
+		return fmt.Errorf("column %q has %d rows and the longest %d; give columns of one length", c.Name, c.n, longest)
+	case c.Missing != nil && len(c.Missing) != longest:
+		return fmt.Errorf("column %q has %d rows and %d marks of missing; give one mark for each row", c.Name, longest, len(c.Missing))
+	}
+	return nil
+}

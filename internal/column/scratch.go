@@ -59,28 +59,14 @@ func (s *Scratch) Pick(c Column, rows []uint32) Column {
 	return out
 }
 
-// Resize returns a slice of n elements of any content, reusing buf if it is large enough.
-func Resize[T any](buf []T, n int) []T {
-	if n > cap(buf) {
-		return make([]T, n, n+n/8)
-	}
-	return buf[:n]
-}
-
-// Zeroed is Resize with the elements cleared.
-func Zeroed[T any](buf []T, n int) []T {
-	buf = Resize(buf, n)
-	clear(buf)
-	return buf
-}
-
 // Used returns a mark for Rewind.
 func (s *Scratch) Used() [2]int { return [2]int{s.words.used, s.strings.used} }
 
 // Rewind takes back the slices handed out since Used gave the mark.
 func (s *Scratch) Rewind(mark [2]int) {
 	clear(s.strings.all[mark[1]:s.strings.used]) // They may point into a caller's memory.
-	s.words.used, s.strings.used = mark[0], mark[1]
+	s.words.used = mark[0]
+	s.strings.used = mark[1]
 }
 
 // RowsByKey yields each key below n that some row has, with those rows in order.
@@ -109,16 +95,6 @@ func (s *Scratch) RowsByKey(keys []uint32, n int) iter.Seq2[int, []uint32] {
 			from = to
 		}
 	}
-}
-
-// Ensure returns *table, which it first makes n zeros if it is empty. A table thus costs nothing until it is used.
-func Ensure[T any](table *[]T, n int) []T {
-	if cap(*table) < n {
-		*table = make([]T, n)
-	} else if len(*table) == 0 {
-		*table = Zeroed(*table, n)
-	}
-	return *table
 }
 
 // Widen returns the values of a numeric column: its own memory if they are float64 already, or else a copy in s.

@@ -14,7 +14,8 @@ const (
 
 // Save writes id i.
 func (d *IDs) Save(w *wire.Writer, i int) {
-	key, tag := d.Keys[i], d.Tag(i)
+	key := d.Keys[i]
+	tag := d.Tag(i)
 	switch {
 	case len(tag) == 0:
 		w.Count(savedSigned)

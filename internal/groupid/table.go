@@ -30,6 +30,7 @@ func (t *Table) resize(slots int) {
 	t.shift = uint(65 - bits.Len(uint(slots)))
 }
 
+// Len returns how many ids have a number.
 func (t *Table) Len() int { return len(t.ids.Keys) }
 
 // slotOf uses the bits below those that chose the partition.
@@ -38,7 +39,8 @@ func slotOf(key uint64, shift uint) uint64 { return Mix(key) << runs.GroupCellBi
 // Find sets dst[i] to the number of the id at from+i.
 func (t *Table) Find(dst []uint32, ids *IDs, from int) {
 	if ids.Ends != nil && !t.tagged {
-		t.tagged, t.ids.Ends = true, column.Zeroed(t.ids.Ends, t.Len())
+		t.tagged = true
+		t.ids.Ends = column.Zeroed(t.ids.Ends, t.Len())
 	}
 	keys := ids.Keys[from:][:len(dst)]
 	for i := 0; i < len(dst); i++ {
@@ -51,7 +53,7 @@ func (t *Table) Find(dst []uint32, ids *IDs, from int) {
 	}
 }
 
-// findKnown is find for as long as each key is in its first slot, and returns how long that is.
+// findKnown is Find for as long as each key is in its first slot, and returns how long that is.
 //
 //go:noinline
 func findKnown(dst []uint32, keys []uint64, slots []uint32, known []uint64, shift uint) int {
@@ -98,6 +100,7 @@ func (t *Table) grow() {
 	}
 }
 
+// Text returns the id that has a number, as a user would write it.
 func (t *Table) Text(number int) string {
 	if t.tagged {
 		return idText(t.ids.Keys[number], t.ids.Tag(number))

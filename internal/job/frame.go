@@ -189,9 +189,8 @@ func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
 
 func sameLengths(b *assay.Batch) error {
 	for _, c := range slices.Concat([]assay.Column{b.Label, b.Weight, b.Group, b.Shows}, b.Labels, b.Pred, b.Columns) {
-		own := column.Unwrap(c)
-		if own.Kind != column.None && own.Len() != b.Len() {
-			return fmt.Errorf("column %q has %d rows and the longest %d; give columns of one length", own.Name, own.Len(), b.Len())
+		if err := column.Unwrap(c).CheckLen(b.Len()); err != nil {
+			return err
 		}
 	}
 	return nil
