@@ -13,7 +13,7 @@ import (
 // admit returns the place of a batch, given the verdict on each of its chunks.
 // It records the batch only if asked to, and if there is no error.
 func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdict, record bool) (state.Place, error) {
-	a := admission{after: *l, plan: p, batch: b}
+	a := admission{after: *l, plan: p}
 	a.after.open = true
 	if rows > 0 {
 		if err := a.after.noteIDs(p, b.Group.present(), !b.Group.present(), b.DocOrder == nil); err != nil {
@@ -21,7 +21,8 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdic
 		}
 	}
 	for i := range verdicts {
-		if fault := a.take(&verdicts[i]); fault != nil {
+		fault := a.take(b, &verdicts[i])
+		if fault != nil {
 			return state.Place{}, b.refusal(i*check.ChunkLen+fault.Row, fault.Column, fault.Problem)
 		}
 	}
@@ -31,6 +32,7 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdic
 	place := l.placeOf(b)
 	if record {
 		l.record(&a, place, rows)
+		l.noteColumns(p, b)
 	}
 	return place, nil
 }
@@ -38,15 +40,15 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdic
 // An admission is what a batch would change in a ledger. Its maps stay apart until all of the batch has passed.
 type admission struct {
 	plan       *plan.Plan
-	batch      *Batch
 	after      ledger
 	newSlices  map[string]bool
 	newClasses classBook
 }
 
 // take returns the first fault of a chunk, alone or beside the rows before it.
-func (a *admission) take(v *check.Verdict) *plan.Fault {
-	if fault := a.takeNegatives(v); fault != nil {
+func (a *admission) take(b *Batch, v *check.Verdict) *plan.Fault {
+	fault := a.takeNegatives(b, v)
+	if fault != nil {
 		return fault
 	}
 	if v.Fault != nil {
@@ -57,7 +59,8 @@ func (a *admission) take(v *check.Verdict) *plan.Fault {
 			return &plan.Fault{Row: seen.Row, Column: seen.Column, Problem: err.Error()}
 		}
 	}
-	if fault := a.takeSlices(v); fault != nil {
+	fault = a.takeSlices(v)
+	if fault != nil {
 		return fault
 	}
 	if !a.after.classes.fits(a.newClasses) {
@@ -71,13 +74,14 @@ func (a *admission) take(v *check.Verdict) *plan.Fault {
 	return nil
 }
 
-func (a *admission) takeNegatives(v *check.Verdict) *plan.Fault {
+func (a *admission) takeNegatives(b *Batch, v *check.Verdict) *plan.Fault {
 	for _, seen := range v.Negatives {
 		if seen.Value == "" || v.Fault != nil && v.Fault.Row <= seen.Row {
 			break
 		}
-		if problem := a.after.noteNegative(a.plan, seen.Value, a.batch.Position.File); problem != "" {
-			return &plan.Fault{Row: seen.Row, Column: a.batch.labelName(), Problem: problem}
+		problem := a.after.noteNegative(a.plan, seen.Value, b.Position.File)
+		if problem != "" {
+			return &plan.Fault{Row: seen.Row, Column: b.labelName(), Problem: problem}
 		}
 	}
 	return nil
@@ -125,7 +129,6 @@ func (l *ledger) record(a *admission, place state.Place, rows int) {
 	}
 	l.classes = l.classes.with(a.newClasses)
 	l.identity.nameless = l.identity.nameless || grew
-	l.noteColumns(a.plan, a.batch)
 }
 
 func (l *ledger) noteColumns(p *plan.Plan, b *Batch) {

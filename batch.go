@@ -217,7 +217,8 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 			c.Where.Columns = append(c.Where.Columns, named.raw(""))
 		}
 	}
-	c.Len, c.Keep = b.Len(), b.Keep
+	c.Len = b.Len()
+	c.Keep = b.Keep
 	return checkLengths(c)
 }
 

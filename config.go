@@ -1,16 +1,10 @@
 package assay
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/internal/slicing"
-	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -102,8 +96,6 @@ const (
 	Class PredIs = "class"
 )
 
-var predKinds = map[PredIs]plan.PredIs{"": plan.Scores, Score: plan.Scores, Rank: plan.Ranks, Class: plan.Classes}
-
 // A Filter chooses rows by some of Batch.Columns. Only this module implements it.
 type Filter = plan.Filter
 
@@ -155,93 +147,4 @@ func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
 		}
 	}
 	return d.Parse(strings.Join(metrics, ","))
-}
-
-func checkRate(flag string, rate float64) error {
-	if rate != 0 && !(rate >= 1e-100 && rate <= 1) {
-		return fmt.Errorf("--%s cannot be %v; give the share of negatives that was kept, from 1e-100 to 1", flag, rate)
-	}
-	return nil
-}
-
-func (c Config) plan() (*plan.Plan, error) {
-	if len(c.Metrics) == 0 {
-		return nil, errors.New(`no metric is asked for; name at least one, such as "auc"`)
-	}
-	if c.Threads < 0 || c.Threads > parallel.MaxThreads {
-		return nil, fmt.Errorf("cannot use %d threads; give 1 to %d, or 0 for all cores", c.Threads, parallel.MaxThreads)
-	}
-	if c.Memory != nil && c.Memory.Bytes < 1 {
-		return nil, fmt.Errorf("the memory cap cannot be %d bytes; give a positive size, or no Memory", c.Memory.Bytes)
-	}
-	if c.Window != nil && c.Window.Steps < 0 {
-		return nil, fmt.Errorf("a window cannot have %d steps; give a positive number, or 0 for all so far", c.Window.Steps)
-	}
-	if c.LabelColumns < 0 || c.LabelColumns > state.MaxScoreColumns {
-		return nil, fmt.Errorf("there cannot be %d label columns; give 1 to %d", c.LabelColumns, state.MaxScoreColumns)
-	}
-	if err := cmp.Or(checkRate("negative-rate", c.NegativeRate), checkRate("train-negative-rate", c.TrainNegativeRate)); err != nil {
-		return nil, err
-	}
-	predIs, ok := predKinds[c.PredIs]
-	if !ok {
-		return nil, fmt.Errorf("--pred-is cannot be %q; choose from score, rank, class", string(c.PredIs))
-	}
-	if c.MinRows < 0 {
-		return nil, fmt.Errorf("--min-rows cannot be %d; give 0 or more", c.MinRows)
-	}
-	if c.KeepRows && (c.Window != nil || c.AdjacentGroups) {
-		return nil, errors.New("intervals keep every row, which windows and --adjacent-groups drop; leave out one or the other")
-	}
-	specs, err := c.Specs()
-	by, byErr := slicing.Parse(c.By)
-	err = cmp.Or(err, byErr)
-	if err != nil {
-		return nil, err
-	}
-	pc := plan.Config{
-		Specs:             specs,
-		Positive:          c.Positive,
-		SkipMissing:       c.SkipMissing,
-		LabelColumns:      max(c.LabelColumns, 1),
-		Classes:           slices.Clone(c.Classes),
-		Where:             c.Where,
-		By:                by,
-		MinRows:           c.MinRows,
-		KeepRows:          c.KeepRows,
-		Logits:            c.Logits,
-		NegativeRate:      c.NegativeRate,
-		KeepOrder:         c.KeepOrder,
-		AdjacentGroups:    c.AdjacentGroups,
-		Store:             c.Memory.store(),
-		ScoreNames:        slices.Clone(c.ScoreNames),
-		PredIs:            predIs,
-		Event:             c.Event,
-		IgnoreLabel:       c.IgnoreLabel,
-		TrainNegativeRate: c.TrainNegativeRate,
-		FormatOne:         c.formatOne,
-	}
-	if err := c.Device.apply(&pc); err != nil {
-		return nil, err
-	}
-	if len(c.Models) == 0 {
-		c.Models = []Model{{Name: "pred"}}
-	}
-	columns := 0
-	for _, m := range c.Models {
-		if m.Columns < 0 || m.Columns > state.MaxScoreColumns {
-			return nil, fmt.Errorf("model %q cannot have %d score columns; give 1 to %d", m.Name, m.Columns, state.MaxScoreColumns)
-		}
-		if slices.ContainsFunc(pc.Models, func(o plan.Model) bool { return o.Name == m.Name }) {
-			return nil, fmt.Errorf("model %q is given twice; remove or rename one", m.Name)
-		}
-		pc.Models = append(pc.Models, plan.Model{Name: m.Name, Columns: max(m.Columns, 1)})
-		columns += max(m.Columns, 1)
-	}
-	if len(c.ScoreNames) == 0 {
-		pc.ScoreNames = nil
-	} else if len(c.ScoreNames) != columns {
-		return nil, fmt.Errorf("there are %d ScoreNames and the models have %d score columns; give a name for each", len(c.ScoreNames), columns)
-	}
-	return plan.New(pc)
 }

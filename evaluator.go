@@ -204,3 +204,6 @@ func (e *Evaluator) release(s *shard) {
 	defer e.mu.Unlock()
 	e.idle = append(e.idle, s)
 }
+
+// Config returns what the evaluator was made or saved with.
+func (e *Evaluator) Config() Config { return e.config.clone() }

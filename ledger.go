@@ -14,7 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/state"
 )
 
-// A ledger is what an evaluator knows of its input as a forSaving. It lets Add and
+// A ledger is what an evaluator knows of its input as a whole. It lets Add and
 // Merge refuse rows that are fine alone but do not go with the others.
 type ledger struct {
 	negative     string // how the negative class is written, once seen
@@ -100,7 +100,8 @@ func (l *ledger) noteIDs(p *plan.Plan, grouped, ungrouped, noDocs bool) error {
 func (l *ledger) noteNegative(p *plan.Plan, value, file string) string {
 	switch {
 	case l.negative == "":
-		l.negative, l.negativeFile = value, file
+		l.negative = value
+		l.negativeFile = file
 	case value != "" && value != l.negative:
 		where := ""
 		if l.negativeFile != "" && l.negativeFile != file {
@@ -127,7 +128,8 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 		return 0, err
 	}
 	after := *l
-	if problem := after.noteNegative(p, o.negative, o.negativeFile); problem != "" {
+	problem := after.noteNegative(p, o.negative, o.negativeFile)
+	if problem != "" {
 		return 0, errors.New(problem)
 	}
 	if err := after.noteIDs(p, o.grouped, o.ungrouped, o.noDocs); err != nil {

@@ -1,7 +1,6 @@
 package assay
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -58,31 +57,11 @@ func (e *Evaluator) copyLedger(forSaving bool) ledger {
 
 // differences says how the configs of two evaluators differ, or returns "" if they can merge.
 func differences(a, b *Evaluator) string {
-	describe := func(e *Evaluator) [][2]string {
-		p, where, window := e.plan, "", "none"
-		var specs []string
-		for _, s := range p.Specs {
-			specs = append(specs, s.Text)
-		}
-		if p.Where != nil {
-			where = p.Where.String()
-		}
-		if e.window != nil {
-			window = fmt.Sprint(e.config.Window.Steps, " steps")
-		}
-		quote := func(v any) string { return fmt.Sprintf("%q", v) }
-		return [][2]string{{"Metrics", quote(specs)}, {"Models", fmt.Sprintf("%+v", p.Models)}, {"LabelColumns", fmt.Sprint(p.LabelColumns)},
-			{"Classes", quote(p.Classes)}, {"Positive", quote(p.Positive)}, {"SkipMissing", fmt.Sprint(p.SkipMissing)},
-			{"Like", quote(e.config.Like)}, {"RelevantFrom", fmt.Sprint(e.config.RelevantFrom)}, {"Where", quote(where)}, {"By", quote(e.config.By)}, {"Window", window},
-			{"Ties", quote(e.config.Ties)}, {"Logits", fmt.Sprint(p.Logits)}, {"NegativeRate", fmt.Sprint(p.NegativeRate)},
-			{"PredIs", quote(cmp.Or(e.config.PredIs, Score))}, {"Event", quote(p.Event)}, {"IgnoreLabel", quote(p.IgnoreLabel)}, {"TrainNegativeRate", fmt.Sprint(p.TrainNegativeRate)},
-			{"KeepRows", fmt.Sprint(p.KeepRows)}, {"KeepOrder", fmt.Sprint(p.KeepOrder)}, {"AdjacentGroups", fmt.Sprint(p.AdjacentGroups)}}
-	}
 	var found []string
-	theirs := describe(b)
-	for i, ours := range describe(a) {
-		if ours != theirs[i] {
-			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours[0], ours[1], theirs[i][1]))
+	theirs := settings(&b.config, new(savedConfig), b.plan)
+	for i, ours := range settings(&a.config, new(savedConfig), a.plan) {
+		if ours.shown != theirs[i].shown {
+			found = append(found, fmt.Sprintf("%s is %s here and %s there", ours.name, ours.shown, theirs[i].shown))
 		}
 	}
 	switch {

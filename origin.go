@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -39,7 +40,8 @@ func (id *identity) hold(part string) {
 	if id.parts == nil {
 		id.parts = map[string]bool{}
 	}
-	id.parts[part], id.age = true, 0
+	id.parts[part] = true
+	id.age = 0
 }
 
 func (id *identity) overlaps(other identity) bool {
@@ -102,21 +104,19 @@ func sourcesOf(b *Batch) sources {
 	}
 	for _, c := range b.Pred {
 		name := sourceName(c, "pred")
-		if slices.ContainsFunc(labels, func(label string) bool { return sameName(label, name) }) {
+		if slices.ContainsFunc(labels, func(label string) bool { return lookalike.SameName(label, name) }) {
 			s.ScoredItself = name
 		}
 	}
 	return s
 }
 
-func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
-
 // maxSources keeps a notice short.
 const maxSources = 8
 
 func withNames(ours, theirs []string) []string {
 	for _, name := range theirs {
-		if len(ours) < maxSources && !slices.ContainsFunc(ours, func(own string) bool { return sameName(own, name) }) {
+		if len(ours) < maxSources && !slices.ContainsFunc(ours, func(own string) bool { return lookalike.SameName(own, name) }) {
 			ours = append(slices.Clip(ours), name)
 		}
 	}

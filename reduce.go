@@ -28,16 +28,7 @@ type Reducible[T any] interface {
 // it is, so calling again counts no row twice. Each worker receives all states whole.
 func AllReduce[T Reducible[T]](ctx context.Context, c Collective, local T) (all T, err error) {
 	var none T
-	var own bytes.Buffer
-	_, saveErr := local.WriteTo(&own)
-	if saveErr != nil {
-		own.Reset() // The others must not be left waiting; they will find this part empty.
-	}
-	parts, err := c.AllGather(ctx, own.Bytes())
-	if err == nil && len(parts) == 0 {
-		err = errors.New("AllGather returned no parts; it must return one for each worker, this one included")
-	}
-	err = errors.Join(saveErr, err)
+	parts, err := exchange(ctx, c, local)
 	if err != nil {
 		return none, err
 	}
@@ -54,4 +45,18 @@ func AllReduce[T Reducible[T]](ctx context.Context, c Collective, local T) (all 
 		}
 	}
 	return all, nil
+}
+
+// exchange returns every worker's saved state.
+func exchange(ctx context.Context, c Collective, local io.WriterTo) ([][]byte, error) {
+	var own bytes.Buffer
+	_, saveErr := local.WriteTo(&own)
+	if saveErr != nil {
+		own.Reset() // The others must not be left waiting; they will find this part empty.
+	}
+	parts, err := c.AllGather(ctx, own.Bytes())
+	if err == nil && len(parts) == 0 {
+		err = errors.New("AllGather returned no parts; it must return one for each worker, this one included")
+	}
+	return parts, errors.Join(saveErr, err)
 }
