@@ -81,6 +81,8 @@ type Config struct {
 
 	// formatOne reads columns as was done for a saved state of format version 1, whose rows cannot be read again.
 	formatOne bool
+	// sharedTerms lists the custom specs that share a total with another in such a state.
+	sharedTerms []string
 }
 
 // PredIs says what a model's columns hold. The zero value is Score.

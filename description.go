@@ -14,6 +14,7 @@ import (
 // A description starts a saved state. Its JSON keys are part of the format.
 type description struct {
 	savedConfig
+	Custom []string `json:"custom,omitempty"` // the names of the metrics that are a user's
 	States []string `json:"states"`
 
 	Rows      int64 `json:"rows"`
@@ -42,6 +43,7 @@ type savedClass struct {
 func (e *Evaluator) describe(l ledger) description {
 	d := description{
 		savedConfig: e.savedConfig(),
+		Custom:      e.plan.CustomNames(),
 		States:      e.plan.Describe(),
 		Rows:        l.rows,
 		Dropped:     l.dropped,
@@ -103,6 +105,20 @@ func (d *description) evaluator(local Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
+	e, err := d.fitting(cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range d.Custom {
+		if !slices.Contains(e.plan.CustomNames(), name) {
+			return nil, fmt.Errorf("its metric %q is a custom one; pass the Custom that it was saved with", name)
+		}
+	}
+	return e, nil
+}
+
+// fitting is New, if cfg needs just the states that were saved.
+func (d *description) fitting(cfg Config) (*Evaluator, error) {
 	e, err := New(cfg)
 	if err != nil {
 		return nil, err

@@ -22,11 +22,11 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	if in.Err() != nil {
 		return nil, in.Err()
 	}
-	e, err := d.evaluator(local)
-	if err != nil && in.Version() == 1 {
-		d.FormatOne = true
-		e, err = d.evaluator(local)
+	newEvaluator := d.evaluator
+	if in.Version() == 1 {
+		newEvaluator = d.evaluatorOfFormatOne
 	}
+	e, err := newEvaluator(local)
 	if err != nil {
 		return nil, fmt.Errorf("the state's config cannot be used here: %w", err)
 	}

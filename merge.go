@@ -69,6 +69,8 @@ func differences(a, b *Evaluator) string {
 		return strings.Join(found, "; ")
 	case a.config.formatOne != b.config.formatOne:
 		return "one is a state of format version 1, which read several score or label columns in a way that has since been corrected, so its rows must be evaluated again"
+	case !slices.Equal(a.config.sharedTerms, b.config.sharedTerms):
+		return "one is a state of format version 1 in which a custom metric shares the total of another, so its rows must be evaluated again"
 	case a.config.Positive != "" && !slices.Equal(a.config.ScoreNames, b.config.ScoreNames):
 		return "Positive picks another score column in each"
 	}

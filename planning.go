@@ -46,6 +46,7 @@ func (c Config) plan() (*plan.Plan, error) {
 		IgnoreLabel:       c.IgnoreLabel,
 		TrainNegativeRate: c.TrainNegativeRate,
 		FormatOne:         c.formatOne,
+		SharedTerms:       c.sharedTerms,
 	}
 	if err := c.Device.apply(&pc); err != nil {
 		return nil, err

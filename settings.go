@@ -20,6 +20,7 @@ type savedConfig struct {
 	IgnoreLabel       string       `json:"ignore_label,omitempty"`
 	TrainNegativeRate float64      `json:"train_negative_rate,omitempty"`
 	FormatOne         bool         `json:"format_one,omitempty"`
+	SharedTerms       []string     `json:"shared_terms,omitempty"`
 	SkipMissing       bool         `json:"skip_missing,omitempty"`
 	Like              string       `json:"like,omitempty"`
 	Ties              string       `json:"ties,omitempty"`
@@ -74,6 +75,7 @@ func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 		plain("AdjacentGroups", &c.AdjacentGroups, &s.AdjacentGroups),
 		plain("ScoreNames", &c.ScoreNames, &s.ScoreNames).notCompared(),
 		plain("formatOne", &c.formatOne, &s.FormatOne).notCompared(),
+		plain("sharedTerms", &c.sharedTerms, &s.SharedTerms).notCompared(),
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/totals"
 )
 
@@ -78,11 +79,13 @@ func binsOption(byDefault string) Option {
 func bindAUC(s *Spec) error {
 	var way string
 	for _, name := range []string{"bins", "thresholds", "max_fpr", "multi"} {
-		if s.Typed(name) && way != "" {
-			return fmt.Errorf("%s and %s do not go together; keep one", way, name)
-		} else if s.Typed(name) {
-			way = name
+		if !s.Typed(name) {
+			continue
 		}
+		if way != "" {
+			return fmt.Errorf("%s and %s do not go together; keep one", way, name)
+		}
+		way = name
 	}
 	if s.Typed("average") && way != "multi" {
 		if way != "" {
@@ -95,9 +98,11 @@ func bindAUC(s *Spec) error {
 	}
 	switch {
 	case way == "bins":
-		s.Score, s.Read = Probability, OverBins{Binning: Binning{Bins: s.Int("bins")}, Value: binnedAUC}
+		s.Score = Probability
+		s.Read = OverBins{Binning: Binning{Bins: s.Int("bins")}, Value: binnedAUC}
 	case s.Option("thresholds") != "":
-		s.Score, s.Read = Probability, OverBins{Binning: Binning{Bins: s.Int("thresholds") + 1, Thresholds: true}, Value: binnedAUC}
+		s.Score = Probability
+		s.Read = OverBins{Binning: Binning{Bins: s.Int("thresholds") + 1, Thresholds: true}, Value: binnedAUC}
 	case way == "max_fpr":
 		s.Read = partialAUC(s.Float("max_fpr"))
 	case way == "multi":
@@ -108,6 +113,8 @@ func bindAUC(s *Spec) error {
 		oneVsOne := s.Option("multi") == "ovo"
 		s.Needs = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: !oneVsOne}
 		s.Read = OverClassPairs{OneVsOne: oneVsOne, Value: func(all []ClassPairs) Value { return meanAUC(all, s.Option("average") == "weighted") }}
+	default:
+		s.door = inner.To(marks{DeLong: true})
 	}
 	return nil
 }

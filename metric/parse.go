@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/like"
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -54,6 +55,7 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.Tool = p.Without(namesOf(d.Custom))
 	return p.parseList(p.SpellOut(strings.Split(list, ",")), 0)
 }
 
@@ -114,27 +116,39 @@ func (p parser) parse(text string) (*Spec, error) {
 	if err := s.setAt(at, hasAt); err != nil {
 		return nil, err
 	}
-	options := def.options()
 	if minus {
-		if !slices.ContainsFunc(options, func(o Option) bool { return o.Name == "empty" }) {
+		if !slices.ContainsFunc(def.options(), func(o Option) bool { return o.Name == "empty" }) {
 			return nil, fmt.Errorf(`a trailing "-" means empty=zero, which %s does not have; remove it`, name)
 		}
 		fields = append(fields, "empty=zero")
 	}
-	for _, field := range fields[1:] {
+	if err := p.setOptions(s, fields[1:], implied); err != nil {
+		return nil, err
+	}
+	if err := s.bind(); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// setOptions takes those that were typed, then those that a tool's name implies, and then the defaults.
+func (p parser) setOptions(s *Spec, typed, implied []string) error {
+	options := s.Def.options()
+	for _, field := range typed {
 		if err := s.set(field, options); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	for _, field := range implied {
-		if key, value, _ := strings.Cut(field, "="); !s.Typed(key) {
+		key, value, _ := strings.Cut(field, "=")
+		if !s.Typed(key) {
 			s.typed[key] = value
 		}
 	}
 	for _, o := range options {
-		s.defaults[o.Name] = cmp.Or(p.Default(def.Name, o.Name), o.Default)
+		s.defaults[o.Name] = cmp.Or(p.Default(s.Def.Name, o.Name), o.Default)
 		if o.Required && !s.Typed(o.Name) {
-			return nil, fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
+			return fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
 		}
 	}
 	for name, value := range map[string]string{relevantFrom.Name: p.relevantFrom, "ties": p.ties} {
@@ -143,15 +157,23 @@ func (p parser) parse(text string) (*Spec, error) {
 			s.defaults[name] = value
 		}
 	}
-	if def.Bind != nil {
-		if err := def.Bind(s); err != nil {
-			return nil, err
+	return nil
+}
+
+// bind fits the spec's formula to its options.
+func (s *Spec) bind() error {
+	if s.Def.Bind != nil {
+		if err := s.Def.Bind(s); err != nil {
+			return err
 		}
 	}
-	if s.Read == nil && def.Expand == nil {
-		return nil, errors.New("its definition has no formula; set Read")
+	if s.Read == nil && s.Def.Expand == nil {
+		return errors.New("its definition has no formula; set Read")
 	}
-	return s, nil
+	if !slices.Contains(builtin, s.Def) { // last, since a custom metric may borrow a built-in's Bind
+		s.door = inner.To(marks{Custom: true})
+	}
+	return nil
 }
 
 func (s *Spec) setAt(value string, typed bool) error {

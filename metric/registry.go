@@ -99,3 +99,14 @@ func withCustom(custom []Def) ([]*Def, error) {
 	}
 	return defs, nil
 }
+
+// namesOf returns the names and aliases of some metrics.
+func namesOf(defs []Def) (names []string) {
+	for _, d := range defs {
+		names = append(names, d.Name)
+		for _, alias := range d.Aliases {
+			names = append(names, strings.TrimSuffix(alias, "@"))
+		}
+	}
+	return names
+}

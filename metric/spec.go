@@ -3,11 +3,13 @@ package metric
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/number"
 )
 
 // A Spec is a metric with its options settled: name[@k][-][:key=value]...
 type Spec struct {
+	door
 	Text string // as typed
 	Def  *Def
 	Needs
@@ -21,6 +23,16 @@ type Spec struct {
 
 	typed    map[string]string
 	defaults map[string]string
+}
+
+type door = inner.Door[marks]
+
+// marks are what the engine may know of a spec besides its formula, so that it never goes by a name.
+type marks struct {
+	// Custom says that the definition is a user's: its terms are its own, and it may read anything of a group.
+	Custom bool
+	// DeLong says that the value is the plain area under the ROC curve, whose variance has a formula.
+	DeLong bool
 }
 
 // Typed reports whether the spec itself sets an option.

@@ -204,6 +204,23 @@ func (t Tool) ForShape(labelColumns, scoreColumns int) Tool {
 	return t
 }
 
+// Without returns the tool with nothing to say of some names, which a user has defined.
+func (t Tool) Without(names []string) Tool {
+	t.names = without(t.names, names)
+	t.defaults = without(t.defaults, names)
+	t.cutoffs = without(t.cutoffs, names)
+	t.byShape = without(t.byShape, names)
+	return t
+}
+
+func without[V any](all map[string]V, names []string) map[string]V {
+	rest := maps.Clone(all)
+	for _, name := range names {
+		delete(rest, name)
+	}
+	return rest
+}
+
 // Translate returns our name for one of the tool's, and the options that it implies, given those that were typed.
 func (t Tool) Translate(name string, typed []string) (string, []string) {
 	fields := []string{name}

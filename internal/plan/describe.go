@@ -2,7 +2,11 @@ package plan
 
 import (
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/inner"
 )
 
 var (
@@ -66,6 +70,36 @@ func (n *Node) flags() (names []string) {
 	} {
 		if flag.set {
 			names = append(names, flag.name)
+		}
+	}
+	return names
+}
+
+// UnownedIn returns the custom specs that have no term of their own in a description. Format version 1 gave none
+// to a metric with the name of a built-in.
+func (p *Plan) UnownedIn(description []string) (specs []string) {
+	all := strings.Join(description, "\n")
+	for _, spec := range p.Specs {
+		quoted := strings.TrimSuffix(strconv.Quote(ownedPrefix(spec)), `"`)
+		if inner.Of(spec).Custom && !strings.Contains(all, quoted) {
+			specs = append(specs, spec.Text)
+		}
+	}
+	return specs
+}
+
+// SameTerms reports whether two plans that differ only in SharedTerms keep as many terms, and so the same ones.
+func (p *Plan) SameTerms(other *Plan) bool {
+	return slices.EqualFunc(p.Nodes, other.Nodes, func(a, b *Node) bool {
+		return len(a.terms) == len(b.terms) && len(a.Columns) == len(b.Columns)
+	})
+}
+
+// CustomNames returns those of the custom metrics that the specs use.
+func (p *Plan) CustomNames() (names []string) {
+	for _, spec := range p.Specs {
+		if inner.Of(spec).Custom && !slices.Contains(names, spec.Def.Name) {
+			names = append(names, spec.Def.Name)
 		}
 	}
 	return names

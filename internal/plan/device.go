@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -36,8 +37,8 @@ func readsOnlyOrder(spec *metric.Spec, f metric.OverGroups) bool {
 	if f.Whole || f.Score.Of != nil || spec.Label == metric.Clicks {
 		return false
 	}
-	_, custom := metric.Lookup(spec.Def.Name) // A custom formula may read a group's slices.
-	return f.ClassesOnly || f.Streams && f.Depth > 0 && custom == nil
+	readsRanks := f.Streams && f.Depth > 0 && !inner.Of(spec).Custom // A custom formula may read a group's slices.
+	return f.ClassesOnly || readsRanks
 }
 
 // assignDevice decides which states the device reads. It serves all of a state's outputs or none.

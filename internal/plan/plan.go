@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/assay-eval/assay/internal/device"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
@@ -47,9 +49,10 @@ type Config struct {
 	MinRows                   int64 // of a slice that is reported
 	KeepRows                  bool
 	Logits                    bool
-	NegativeRate              float64 // 0 if negatives were not sampled
-	TrainNegativeRate         float64 // 0 if scores are mapped by NegativeRate
-	FormatOne                 bool    // columns are read as they were for states of format version 1
+	NegativeRate              float64  // 0 if negatives were not sampled
+	TrainNegativeRate         float64  // 0 if scores are mapped by NegativeRate
+	FormatOne                 bool     // columns are read as they were for states of format version 1
+	SharedTerms               []string // custom specs whose terms keep their names, as some do in such states
 	KeepOrder, AdjacentGroups bool
 	Store                     *spill.Store
 	Device                    device.Device // nil for the CPU
@@ -176,7 +179,7 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 		n = p.node(k, SumsState)
 		n.labelSpread = n.labelSpread || f.LabelSpread
 		for i, term := range f.Terms {
-			out.Terms = append(out.Terms, n.addTerm(owned(term, spec, i)))
+			out.Terms = append(out.Terms, n.addTerm(p.owned(term, spec, i)))
 		}
 	case metric.OverBins:
 		k.binning = f.Binning
@@ -201,7 +204,7 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 		if f.DocumentOrder && p.DocUser == "" {
 			p.DocUser = spec.Text
 		}
-		out.Column = n.addColumn(k.Scores, owned(f.Score, spec, 0), f.Depth)
+		out.Column = n.addColumn(k.Scores, p.owned(f.Score, spec, 0), f.Depth)
 		n.inputOrder = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole
 		p.ReadsGroups = p.ReadsGroups || !f.Whole
 		n.Sealed = p.AdjacentGroups && !f.Whole
@@ -214,17 +217,15 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 	return n
 }
 
-// laterBuiltins came after format version 1, whose states may hold a custom metric of that name.
-var laterBuiltins = []string{"mbrier"}
-
 // owned renames a custom metric's term, so that it cannot get another's total by a clash of names.
-func owned(term state.Term, spec *metric.Spec, i int) state.Term {
-	_, err := metric.Lookup(spec.Def.Name)
-	if term.Of != nil && (err != nil || slices.Contains(laterBuiltins, spec.Def.Name)) {
-		term.Name = fmt.Sprint(spec.Text, " term ", i)
+func (p *Plan) owned(term state.Term, spec *metric.Spec, i int) state.Term {
+	if term.Of != nil && inner.Of(spec).Custom && !slices.Contains(p.SharedTerms, spec.Text) {
+		term.Name = ownedPrefix(spec) + strconv.Itoa(i)
 	}
 	return term
 }
+
+func ownedPrefix(spec *metric.Spec) string { return spec.Text + " term " }
 
 func (p *Plan) node(k key, of Kind) *Node {
 	k.Kind = of

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/report"
@@ -126,8 +127,7 @@ func (e *estimator) ofCurve(ctx context.Context, n *plan.Node) error {
 	o := e.order(e.Plan, n)
 	var outputs []plan.Output // that are bootstrapped
 	for _, out := range n.Outputs {
-		_, pairs := out.Spec.Read.(metric.OverPairs)
-		if pairs && out.Spec.Def.Name == "auc" && o.unweighted && !e.grouped {
+		if inner.Of(out.Spec).DeLong && o.unweighted && !e.grouped {
 			e.delong(out.Result, o.placements())
 			continue
 		}
