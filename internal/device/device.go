@@ -1,3 +1,4 @@
+// Package device says what a GPU must do to order the rows of a state in place of the CPU.
 package device
 
 import (

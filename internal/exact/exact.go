@@ -1,3 +1,4 @@
+// Package exact adds numbers without rounding, so that a total has the same bits in any order.
 package exact
 
 import (
@@ -22,7 +23,8 @@ type Sum struct {
 func (e *Sum) Add(x float64) {
 	e.terms = min(e.terms+1, 2)
 	e.last = x
-	if n := int32(x); float64(n) == x {
+	n := int32(x)
+	if float64(n) == x {
 		e.integers += int64(n)
 	} else {
 		e.addBits(x)

@@ -23,14 +23,14 @@ func TestRowsReadBackCountAgainstTheBudget(t *testing.T) {
 		}
 		g.Add(in, w)
 		g.Flush(w)
-		away := 0
+		external := 0
 		err := g.Walk(t.Context(), resources, Visit{Depth: make([]int, scores), Group: func(_, _ int, group *Group) {
 			if group.external != nil {
-				away++
+				external++
 			}
 		}})
-		if err != nil || (away == scores) != streamed {
-			t.Errorf("with %d bytes a row to spare, %d visits were streamed; error %v", spare, away, err)
+		if err != nil || (external == scores) != streamed {
+			t.Errorf("with %d bytes a row to spare, %d visits were streamed; error %v", spare, external, err)
 		}
 	}
 }

@@ -27,7 +27,8 @@ func WalkOrdered(ctx context.Context, o *device.Ordered, resources state.Resourc
 		for i := span * readAhead; i < min((span+1)*readAhead, groups); i++ {
 			d.classes.seek(i)
 			d.grades.seek(i)
-			if rows := int64(d.grades.own.TopEnd - d.grades.before.TopEnd); rows*groupRowBytes > resources.Room() {
+			rows := int64(d.grades.own.TopEnd - d.grades.before.TopEnd)
+			if rows*groupRowBytes > resources.Room() {
 				return fmt.Errorf("the top of one group has %d rows, which is too many for the memory cap", rows)
 			}
 			if d.err() == nil {
@@ -58,8 +59,11 @@ func (t *tallyReader) seek(i int) {
 }
 
 func (t *tallyReader) blocks(yield func([]state.Cut) bool) {
-	for from, to := int(t.before.CutsEnd), int(t.own.CutsEnd); from < to && yield(t.cuts.get(from, min(from+scores.CutBlock, to))); {
-		from += scores.CutBlock
+	end := int(t.own.CutsEnd)
+	for from := int(t.before.CutsEnd); from < end; from += scores.CutBlock {
+		if !yield(t.cuts.get(from, min(from+scores.CutBlock, end))) {
+			return
+		}
 	}
 }
 

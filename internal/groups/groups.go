@@ -1,3 +1,4 @@
+// Package groups keeps rows with their group ids, and gives each group to formulas.
 package groups
 
 import (
@@ -76,7 +77,7 @@ func (g *Groups) rowsOf(in *state.Input) groupRows {
 	return groupRows{in.Len, in.IDs, g.columns}
 }
 
-func (g *Groups) add(rows groupRows, place state.Place, extent int64, w *state.Work) {
+func (g *Groups) add(rows groupRows, place state.Place, givenLen int64, w *state.Work) {
 	if !g.continues(&rows, place) {
 		g.makeRun(w)
 	}
@@ -90,7 +91,7 @@ func (g *Groups) add(rows groupRows, place state.Place, extent int64, w *state.W
 		column.Ensure(&g.memory, len(rows.columns))
 	}
 	g.next = place
-	g.next.Row += extent
+	g.next.Row += givenLen
 	g.waiting.n += rows.n
 	g.waiting.ids.Append(rows.ids, rows.n)
 	for i, c := range rows.columns {
@@ -148,7 +149,7 @@ func (g *Groups) Reset() {
 	g.runs, g.waiting = nil, groupRows{}
 }
 
-// Flush implements Keeper.
+// Flush implements RowState.
 func (g *Groups) Flush(w *state.Work) {
 	g.makeRun(w)
 	g.memory, g.waiting = nil, groupRows{}

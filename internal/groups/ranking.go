@@ -150,7 +150,8 @@ func (g *Group) contenders() []uint32 {
 	n := len(g.Score)
 	depth := min(max(g.depth, 1), len(g.Score))
 	floor := math.Inf(-1)
-	if lanes := (depth + depth/2 + 3) &^ 3; 2*lanes <= n {
+	lanes := (depth + depth/2 + 3) &^ 3
+	if 2*lanes <= n {
 		g.lanes = column.Resize(g.lanes, lanes)
 		kernel.LaneMax(g.lanes, g.Score)
 		if lanes <= directRankLimit {

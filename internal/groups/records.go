@@ -84,7 +84,8 @@ func (r *records) sort() {
 }
 
 func (r *records) write() {
-	if disk := r.store.Write(bytesOf(r.held)); disk != nil {
+	disk := r.store.Write(bytesOf(r.held))
+	if disk != nil {
 		r.written = append(r.written, stretch{disk, len(r.held)})
 	} else {
 		r.ok(cmp.Or(r.store.Err(), errors.New("cannot write a temporary file; make room, or name another folder with --temp-dir")))
@@ -134,7 +135,7 @@ func (r *records) read() func() (record, bool) {
 		heap = append(heap, &recordCursor{ahead: r.held})
 	}
 	for i, s := range r.written {
-		c := (&recordCursor{stretch: s, order: i, buf: make([]record, max(min(r.room/len(r.written), 1024), 16))})
+		c := &recordCursor{stretch: s, order: i, buf: make([]record, max(min(r.room/len(r.written), 1024), 16))}
 		if r.refill(c) {
 			heap = append(heap, c)
 		}

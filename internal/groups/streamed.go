@@ -30,16 +30,16 @@ type streamedGroup struct {
 const byLabel = Ties(255)
 
 // ok records err, and reports whether all is still well.
-func (b *streamedGroup) ok(err error) bool {
-	b.err = cmp.Or(b.err, err)
-	return b.err == nil
+func (s *streamedGroup) ok(err error) bool {
+	s.err = cmp.Or(s.err, err)
+	return s.err == nil
 }
 
-func (b *streamedGroup) group() *Group {
-	o := &outline{supplier: b}
+func (s *streamedGroup) group() *Group {
+	o := &outline{supplier: s}
 	total := 0
 	var weight kernel.Sum
-	b.parts(func(part *Group) {
+	s.parts(func(part *Group) {
 		weights := part.allWeights()
 		n := max(len(part.Label), len(part.marks))
 		o.id = part.ID()
@@ -49,76 +49,76 @@ func (b *streamedGroup) group() *Group {
 		o.weighted = o.weighted || weights != nil
 		weight.Merge(state.TotalWeight(weights, n))
 	})
-	b.rows = o.rows
-	b.sorted = map[Ties]*records{}
+	s.rows = o.rows
+	s.sorted = map[Ties]*records{}
 	o.meanWeight = weight.Value() / float64(total)
 	return &Group{external: o}
 }
 
-func (b *streamedGroup) mass() state.Mass { return b.readCurve().Total }
+func (s *streamedGroup) mass() state.Mass { return s.readCurve().Total }
 
-func (b *streamedGroup) pairs() state.Pairs {
-	counter := b.readCurve().NewPairCounter()
-	b.cuts(counter.Add)
+func (s *streamedGroup) pairs() state.Pairs {
+	counter := s.readCurve().NewPairCounter()
+	s.cuts(counter.Add)
 	return counter.Pairs()
 }
 
-func (b *streamedGroup) tiesMatter(int) bool { return true }
+func (s *streamedGroup) tiesMatter(int) bool { return true }
 
-func (b *streamedGroup) relevant(least float64) (n int) {
-	b.parts(func(part *Group) { n += part.Relevant(least) })
+func (s *streamedGroup) relevant(least float64) (n int) {
+	s.parts(func(part *Group) { n += part.Relevant(least) })
 	return n
 }
 
 // readCurve returns the group's curve.
-func (b *streamedGroup) readCurve() *scores.Curve {
-	if b.curve != nil {
-		return b.curve
+func (s *streamedGroup) readCurve() *scores.Curve {
+	if s.curve != nil {
+		return s.curve
 	}
 	var all scores.Scores
-	b.parts(func(part *Group) {
+	s.parts(func(part *Group) {
 		part.splitByClass()
-		b.work.Scratch.Reset()
+		s.work.Scratch.Reset()
 		for class, rows := range part.split {
 			if len(rows.Score) > 0 {
-				all.AddClassed(state.OfClass(uint8(class), column.Of(rows.Score), rows.Weight, &b.work.Scratch), b.work)
+				all.AddClassed(state.OfClass(uint8(class), column.Of(rows.Score), rows.Weight, &s.work.Scratch), s.work)
 			}
 		}
 	})
-	curve, err := all.ReadByRange(b.ctx, b.resources.OfOneWorker(), b.work)
-	b.ok(err)
-	b.curve = curve
+	curve, err := all.ReadByRange(s.ctx, s.resources.OfOneWorker(), s.work)
+	s.ok(err)
+	s.curve = curve
 	return curve
 }
 
-func (b *streamedGroup) cuts(visit func([]state.Cut)) {
-	curve := b.readCurve()
-	if b.err == nil {
-		b.ok(curve.WalkInOrder(b.ctx, visit))
+func (s *streamedGroup) cuts(visit func([]state.Cut)) {
+	curve := s.readCurve()
+	if s.err == nil {
+		s.ok(curve.WalkInOrder(s.ctx, visit))
 	}
 }
 
-func (b *streamedGroup) newRecords(limit int) *records {
+func (s *streamedGroup) newRecords(limit int) *records {
 	// Several orders may be kept at once, and sorting one takes twice its size.
-	room := int(b.resources.Room() / 8 / recordBytes)
-	return &records{store: b.resources.Store, room: min(max(room, 64), 1<<22), limit: limit, ok: b.ok}
+	room := int(s.resources.Room() / 8 / recordBytes)
+	return &records{store: s.resources.Store, room: min(max(room, 64), 1<<22), limit: limit, ok: s.ok}
 }
 
 // order returns the top of the group under one way to rank ties.
-func (b *streamedGroup) order(ties Ties) *records {
-	if r, ok := b.sorted[ties]; ok {
+func (s *streamedGroup) order(ties Ties) *records {
+	if r, ok := s.sorted[ties]; ok {
 		return r
 	}
-	r := b.newRecords(b.depth)
+	r := s.newRecords(s.depth)
 	last := uint64(math.MaxUint64)
 	if ties == EveryOrder { // It needs all that tie with the last rank.
 		r.limit = math.MaxInt
-		for i, next := 0, b.order(BestFirst).read(); b.depth < b.rows && i < b.depth; i++ {
+		for i, next := 0, s.order(BestFirst).read(); s.depth < s.rows && i < s.depth; i++ {
 			rec, _ := next()
 			last = rec.first
 		}
 	}
-	b.parts(func(part *Group) {
+	s.parts(func(part *Group) {
 		if ties == byLabel {
 			for _, y := range part.graded {
 				if y > 0 {
@@ -143,12 +143,12 @@ func (b *streamedGroup) order(ties Ties) *records {
 		}
 	})
 	r.finish()
-	b.sorted[ties] = r
+	s.sorted[ties] = r
 	return r
 }
 
-func (b *streamedGroup) top(ties Ties) Ranking {
-	next := withEnds(b.order(ties).read())
+func (s *streamedGroup) top(ties Ties) Ranking {
+	next := withEnds(s.order(ties).read())
 	var label [1]float64
 	return Ranking{stream: func() ([]float64, bool, bool) {
 		rec, last, ok := next()
@@ -157,9 +157,9 @@ func (b *streamedGroup) top(ties Ties) Ranking {
 	}}
 }
 
-func (b *streamedGroup) inOrder(key func(float64) uint64, visit func(label, score float64, last bool)) {
-	r := b.newRecords(math.MaxInt)
-	b.parts(func(part *Group) {
+func (s *streamedGroup) inOrder(key func(float64) uint64, visit func(label, score float64, last bool)) {
+	r := s.newRecords(math.MaxInt)
+	s.parts(func(part *Group) {
 		for i, y := range part.Label {
 			r.add(record{key(y), kernel.Key64(part.Score[i]), y})
 		}

@@ -115,7 +115,8 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) 
 		if err := w.load(g, pieces); err != nil {
 			return err
 		}
-		if w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly) && int64(w.table.Len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
+		identified := w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly)
+		if identified && int64(w.table.Len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
 			w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
 			return nil
 		}
@@ -173,7 +174,8 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []runs.Pi
 	}
 	parts := &Groups{level: g.level + 1}
 	for i := range pieces {
-		if err := cmp.Or(w.load(g, pieces[i:i+1]), w.resources.Store.Err(), ctx.Err()); err != nil {
+		loadErr := w.load(g, pieces[i:i+1])
+		if err := cmp.Or(loadErr, w.resources.Store.Err(), ctx.Err()); err != nil {
 			return err
 		}
 		w.work.Scratch.Reset()
@@ -189,18 +191,23 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []runs.Pi
 
 func (w *groupWalker) walkStreamed(ctx context.Context, g *Groups, pieces []runs.Piece) error {
 	for score := w.First; score < len(w.Depth); score++ {
-		big := &streamedGroup{ctx: ctx, resources: w.resources, work: &w.work, depth: max(w.Depth[score], 1)}
-		big.parts = func(visit func(*Group)) {
-			for i := 0; i < len(pieces) && big.ok(cmp.Or(w.load(g, pieces[i:i+1]), ctx.Err(), w.resources.Store.Err())); i++ {
+		streamed := &streamedGroup{ctx: ctx, resources: w.resources, work: &w.work, depth: max(w.Depth[score], 1)}
+		streamed.parts = func(visit func(*Group)) {
+			for i := range pieces {
+				err := w.load(g, pieces[i:i+1])
+				if !streamed.ok(cmp.Or(err, ctx.Err(), w.resources.Store.Err())) {
+					return
+				}
 				w.identify(1, false)
 				w.each(score, w.Depth[:score+1], func(_ int, part *Group) { visit(part) })
 			}
 		}
-		if group := big.group(); big.err == nil {
+		group := streamed.group()
+		if streamed.err == nil {
 			w.Group(w.id, score, group)
 		}
-		if big.err != nil {
-			return big.err
+		if streamed.err != nil {
+			return streamed.err
 		}
 	}
 	return nil

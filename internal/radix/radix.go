@@ -1,3 +1,4 @@
+// Package radix sorts rows by integer keys, stably.
 package radix
 
 import (
@@ -21,6 +22,7 @@ type Sorter struct {
 
 const insertionLimit = 16
 
+// Sort orders items by rising key.
 func (s *Sorter) Sort(items []Item) {
 	s.spread(items)
 	// Each item is now within a short bucket of its place.

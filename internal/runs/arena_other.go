@@ -1,5 +1,5 @@
 //go:build !linux
 
-package state
+package runs
 
 func hugeSlab(size int) []byte { return uncleared(size) }

@@ -1,3 +1,4 @@
+// Package runs lays out runs: blocks of kept rows that are sorted by cell once, and then never change.
 package runs
 
 import (
@@ -81,7 +82,8 @@ func partitionSpan(dirs []Directory, shift uint, from, to uint32) (parts []Parti
 		for side, id := range []uint32{from, to} {
 			bounds[r][side] = sort.Search(len(d), func(i int) bool { return d[i].Cell>>shift >= id })
 		}
-		if own := d[bounds[r][0]:bounds[r][1]]; len(own) > 0 {
+		own := d[bounds[r][0]:bounds[r][1]]
+		if len(own) > 0 {
 			lo = min(lo, own[0].Cell>>shift)
 			hi = max(hi, own[len(own)-1].Cell>>shift+1)
 		}

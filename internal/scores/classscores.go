@@ -90,7 +90,7 @@ func (s *ClassScores) Reset() {
 	}
 }
 
-// Flush implements Keeper.
+// Flush implements RowState.
 func (s *ClassScores) Flush(w *state.Work) {
 	for i := range s.parts {
 		s.parts[i].Flush(w)

@@ -112,7 +112,8 @@ func (c *Curve) Threads() int { return c.resources.Threads }
 func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cuts []state.Cut)) (state.PairCounter, error) {
 	if c.supplied != nil && visit == nil {
 		return c.supplied.pairs, nil
-	} else if c.supplied != nil {
+	}
+	if c.supplied != nil {
 		return c.supplied.pairs, c.walkSupplied(ctx, visit)
 	}
 	counter := state.NewPairCounter(c.Total, c.unweighted)

@@ -14,7 +14,7 @@ import (
 // equals the i-th, 2i if it is just below that. Each class is tallied by slot.
 type Cutter struct {
 	scores     []float64       // the distinct positive scores, rising
-	counts     [2][]uint64     // by class and slot, if no strip has weights
+	counts     [2][]uint64     // by class and slot, if no segment has weights
 	weights    [2][]kernel.Sum // the same, otherwise
 	unweighted bool
 	every      bool // makes a cut of each distinct score, and counts rows even with weights
@@ -34,11 +34,11 @@ type Cutter struct {
 // keySetLimit is the fewest scores that repay clearing and sealing a KeySet.
 const keySetLimit = 256
 
-// tally sorts the strips of each class into slots. lead is the leading bits of the float32 keys.
-func (c *Cutter) tally(strips *[2][]segment, lead uint32) {
+// tally sorts the segments of each class into slots. lead is the leading bits of the float32 keys.
+func (c *Cutter) tally(segments *[2][]segment, lead uint32) {
 	narrow, n := true, 0
 	c.unweighted = true
-	for _, class := range strips {
+	for _, class := range segments {
 		for i := range class {
 			narrow = narrow && !class[i].isWide
 			c.unweighted = c.unweighted && !class[i].weighted
@@ -46,14 +46,14 @@ func (c *Cutter) tally(strips *[2][]segment, lead uint32) {
 		}
 	}
 	if narrow && n >= keySetLimit {
-		c.tallyNarrow(strips, lead)
+		c.tallyNarrow(segments, lead)
 	} else {
-		c.tallyWide(strips, lead)
+		c.tallyWide(segments, lead)
 	}
 }
 
 // ordered returns the classes whose scores make cuts.
-func (c *Cutter) ordered(strips *[2][]segment) [][]segment { return strips[kernel.Bit(!c.every):] }
+func (c *Cutter) ordered(segments *[2][]segment) [][]segment { return segments[kernel.Bit(!c.every):] }
 
 func (c *Cutter) clearTallies() {
 	for class := range 2 {
@@ -66,19 +66,19 @@ func (c *Cutter) clearTallies() {
 	}
 }
 
-func (c *Cutter) tallyNarrow(strips *[2][]segment, lead uint32) {
+func (c *Cutter) tallyNarrow(segments *[2][]segment, lead uint32) {
 	if c.set == nil {
 		c.set = new(kernel.KeySet)
 	}
 	set := c.set
 	clear(set[:])
-	for _, class := range c.ordered(strips) {
+	for _, class := range c.ordered(segments) {
 		c.blocks(class, func(s *segment) { set.Add(s.low) })
 	}
 	c.scores = column.Resize(c.scores, set.Seal())
 	c.clearTallies()
-	for class := range strips {
-		c.blocks(strips[class], func(s *segment) {
+	for class := range segments {
+		c.blocks(segments[class], func(s *segment) {
 			c.slots = column.Resize(c.slots, s.n)
 			set.Slots(c.slots, s.low)
 			c.tallySlots(class, s.weight)
@@ -116,9 +116,9 @@ func (c *Cutter) widen(s segment, lead uint32) []float64 {
 	return c.wide
 }
 
-func (c *Cutter) tallyWide(strips *[2][]segment, lead uint32) {
+func (c *Cutter) tallyWide(segments *[2][]segment, lead uint32) {
 	c.items = c.items[:0]
-	for _, class := range c.ordered(strips) {
+	for _, class := range c.ordered(segments) {
 		for _, s := range class {
 			for _, v := range c.widen(c.load(s), lead) {
 				c.items = append(c.items, radix.Item{Key: kernel.Key64(v)})
@@ -133,22 +133,22 @@ func (c *Cutter) tallyWide(strips *[2][]segment, lead uint32) {
 			c.scores = append(c.scores, kernel.FromKey64(it.Key))
 		}
 	}
-	c.tallyKeys(strips, lead)
+	c.tallyKeys(segments, lead)
 }
 
 // tallyOne is tally for scores of which all that make cuts have one key.
-func (c *Cutter) tallyOne(strips *[2][]segment, lead uint32, key uint64) {
-	c.unweighted = !slices.ContainsFunc(slices.Concat(strips[:]...), func(s segment) bool { return s.weighted })
+func (c *Cutter) tallyOne(segments *[2][]segment, lead uint32, key uint64) {
+	c.unweighted = !slices.ContainsFunc(slices.Concat(segments[:]...), func(s segment) bool { return s.weighted })
 	c.keys = append(c.keys[:0], key)
 	c.scores = append(c.scores[:0], kernel.FromKey64(key))
-	c.tallyKeys(strips, lead)
+	c.tallyKeys(segments, lead)
 }
 
-func (c *Cutter) tallyKeys(strips *[2][]segment, lead uint32) {
+func (c *Cutter) tallyKeys(segments *[2][]segment, lead uint32) {
 	c.clearTallies()
 	shift := c.buildIndex()
-	for class := range strips {
-		c.blocks(strips[class], func(s *segment) {
+	for class := range segments {
+		c.blocks(segments[class], func(s *segment) {
 			c.slots = column.Resize(c.slots, s.n)
 			c.findSlots(c.widen(*s, lead), shift)
 			c.tallySlots(class, s.weight)

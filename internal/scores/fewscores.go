@@ -16,7 +16,7 @@ const fewScores = 1 << 13
 // readScores returns the curve of the rows of some states together.
 func readScores(ctx context.Context, resources state.Resources, parts ...*Scores) (*Curve, error) {
 	rows, weighted := 0, false
-	var runs []*scoreRun
+	var allRuns []*scoreRun
 	for _, s := range parts {
 		rows += len(s.cells)
 		weighted = weighted || len(s.weight) > 0
@@ -30,9 +30,9 @@ func readScores(ctx context.Context, resources state.Resources, parts ...*Scores
 	}
 	for _, s := range parts {
 		s.makeRun(&state.Work{Store: resources.Store})
-		runs = slices.Concat(runs, s.runs)
+		allRuns = slices.Concat(allRuns, s.runs)
 	}
-	return newCurve(ctx, runs, resources)
+	return newCurve(ctx, allRuns, resources)
 }
 
 // A sides holds scores with the negatives at its start and the positives at its end.
@@ -65,10 +65,10 @@ func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
 			}
 		}
 		for _, run := range s.runs {
-			whole := c.load(run.segment)
-			whole.disk = nil
+			loaded := c.load(run.segment)
+			loaded.disk = nil
 			for i, cell := range run.dir {
-				one := whole.slice(run.dir.Bounds(i))
+				one := loaded.slice(run.dir.Bounds(i))
 				for k, score := range c.widen(one, cell.Cell>>1) {
 					all.put(uint8(cell.Cell), score, state.WeightAt(one.weight, k))
 				}

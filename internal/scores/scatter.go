@@ -33,7 +33,7 @@ func (s *Scores) Scatter(ctx context.Context, resources state.Resources, bounds 
 	part, last := len(parts), uint64(0)
 	descend := func(to int, above state.Mass) {
 		for part > to {
-			part = part - 1
+			part--
 			last = math.MaxUint64 >> (32 * kernel.Bit(!wide))
 			parts[part].Count(flagWide*kernel.Bit(wide) | flagWeighted*kernel.Bit(!c.unweighted))
 			above.Save(parts[part])
@@ -61,9 +61,9 @@ func (s *Scores) Scatter(ctx context.Context, resources state.Resources, bounds 
 	return err
 }
 
-func writeScore(w *wire.Writer, gap uint64, at state.Mass, whole bool) {
+func writeScore(w *wire.Writer, gap uint64, at state.Mass, unweighted bool) {
 	switch {
-	case !whole:
+	case !unweighted:
 		w.Count(someWeight)
 		at.Save(w)
 	case at.Total() == 1:

@@ -1,3 +1,4 @@
+// Package scores keeps every score with its class, and reads them back as the cuts of a curve.
 package scores
 
 import (
@@ -44,6 +45,7 @@ func (s *Scores) Add(in *state.Input, w *state.Work) {
 	s.AddClassed(state.ByClass(in, in.Scores[s.column], &w.Scratch), w)
 }
 
+// AddClassed is Add for rows that are already split by class.
 func (s *Scores) AddClassed(e state.Classed, w *state.Work) {
 	var narrow []float32
 	if e.Score.Kind == column.Float64 {
@@ -166,7 +168,7 @@ func (s *Scores) Reset() {
 	s.emptyWaiting()
 }
 
-// Flush implements Keeper.
+// Flush implements RowState.
 func (s *Scores) Flush(w *state.Work) {
 	s.makeRun(w)
 	*s = Scores{column: s.column, runs: s.runs}

@@ -38,7 +38,7 @@ func (s *segment) slice(from, to int) (out segment) {
 	return out
 }
 
-// setSlice makes s, which is zero, a part of another strip.
+// setSlice makes s, which is zero, a part of another segment.
 func (s *segment) setSlice(of *segment, from, to int) {
 	s.n = to - from
 	s.isWide = of.isWide
@@ -63,7 +63,7 @@ func (s *segment) prefetch() {
 	kernel.Prefetch(column.BytesOf(s.weight))
 }
 
-// spill moves a strip that was made in a's temporary memory to disk.
+// spill moves a segment that was made in a's temporary memory to disk.
 func (s *segment) spill(a *runs.Arena, store *spill.Store) {
 	data := column.Take[byte](&a.Temp, s.n*s.scoreSize()+8*len(s.weight))[:0]
 	data = append(append(data, column.Of(s.low).Bytes()...), column.Of(s.wide).Bytes()...)
@@ -74,7 +74,7 @@ func (s *segment) spill(a *runs.Arena, store *spill.Store) {
 	}
 }
 
-// A loader reads strips back, one at a time. It keeps its first error.
+// A loader reads segments back, one at a time. It keeps its first error.
 type loader struct {
 	memory         column.Scratch
 	loaded, joined segment
@@ -108,9 +108,9 @@ func (l *loader) load(s segment) segment {
 // blockLen entries, with their slots, stay in the first-level cache.
 const blockLen = 2048
 
-// blocks gives visit the entries of some strips, in order. Short narrow strips
+// blocks gives visit the entries of some segments, in order. Short narrow segments
 // are joined, since a loop that ends at random costs more than the copy.
-func (l *loader) blocks(strips []segment, visit func(s *segment)) {
+func (l *loader) blocks(segments []segment, visit func(s *segment)) {
 	joined := &l.joined
 	flush := func() {
 		joined.n = len(joined.low)
@@ -119,8 +119,8 @@ func (l *loader) blocks(strips []segment, visit func(s *segment)) {
 		}
 		joined.low = joined.low[:0]
 	}
-	for i := range strips {
-		s := &strips[i]
+	for i := range segments {
+		s := &segments[i]
 		if s.disk != nil {
 			l.loaded = l.load(*s)
 			s = &l.loaded

@@ -54,11 +54,11 @@ func (w *walker) walk(ctx context.Context, c *Curve, i int, above state.Mass, ro
 	lead := c.ranges[i].ID
 	var ordered int64
 	wide := false
-	for class, strips := range w.segments {
-		for i := range strips {
-			wide = wide || strips[i].isWide
+	for class, segments := range w.segments {
+		for i := range segments {
+			wide = wide || segments[i].isWide
 			if class == 1 || w.every {
-				ordered += int64(strips[i].n)
+				ordered += int64(segments[i].n)
 			}
 		}
 	}
@@ -96,8 +96,8 @@ func (w *walker) walkParts(ctx context.Context, lead uint32, lo, hi uint64, abov
 	const partBits = 10
 	shift := max(bits.Len64(hi-lo)-partBits, 0)
 	var parts Scores
-	for class, strips := range w.segments {
-		for _, s := range strips {
+	for class, segments := range w.segments {
+		for _, s := range segments {
 			s = w.load(s)
 			scores := w.widen(s, lead)
 			cells, _ := parts.extend(state.Classed{Score: column.Of(scores), Weight: s.weight}, s.n, 0, 2<<partBits-1, &w.work)

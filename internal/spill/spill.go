@@ -38,7 +38,11 @@ func (s *Store) Limit() int64 {
 
 // Reserve takes room for rows, if there is some.
 func (s *Store) Reserve(bytes int) bool {
-	if s != nil && s.used.Add(int64(bytes)) > s.limit/10*4 {
+	if s == nil {
+		return true
+	}
+	used := s.used.Add(int64(bytes))
+	if used > s.limit/10*4 {
 		s.used.Add(-int64(bytes))
 		return false
 	}
@@ -114,7 +118,8 @@ func (s *Store) Err() (err error) {
 
 // Read fills dst from an offset in the block.
 func (b *Block) Read(dst []byte, offset int) error {
-	if n, err := b.file.ReadAt(dst, b.offset+int64(offset)); n < len(dst) {
+	n, err := b.file.ReadAt(dst, b.offset+int64(offset))
+	if n < len(dst) {
 		return fmt.Errorf("cannot read a temporary file: %w; check the disk, or name another folder with --temp-dir", err)
 	}
 	return nil

@@ -43,6 +43,7 @@ func OfClass(class uint8, score column.Column, weight []float64, s *column.Scrat
 	return e
 }
 
+// Pick returns some of the entries, in s.
 func (e Classed) Pick(rows []uint32, s *column.Scratch) Classed {
 	return Classed{s.Pick(column.Of(e.Class), rows).Bytes(), s.Pick(e.Score, rows), PickWeights(e.Weight, rows, s)}
 }

@@ -26,9 +26,10 @@ type PairCounter struct {
 	wrong, tied           kernel.Sum
 }
 
-func NewPairCounter(total Mass, whole bool) PairCounter {
-	c := PairCounter{total: total, unweighted: whole}
-	if !whole {
+// NewPairCounter returns an empty counter for rows of the given mass.
+func NewPairCounter(total Mass, unweighted bool) PairCounter {
+	c := PairCounter{total: total, unweighted: unweighted}
+	if !unweighted {
 		c.scale = Mass{inverseScale(total.Pos), inverseScale(total.Neg)}
 	}
 	return c
@@ -39,6 +40,7 @@ func inverseScale(x float64) float64 {
 	return math.Float64frombits((2046 - exp) << 52)
 }
 
+// Add counts the pairs whose positive lies at one of the cuts.
 func (c *PairCounter) Add(cuts []Cut) {
 	if c.unweighted {
 		wrong, tied := c.wrongCount, c.tiedCount
@@ -156,8 +158,8 @@ type Cut struct {
 }
 
 // PairsOf counts the pairs of all of a curve's cuts.
-func PairsOf(cuts []Cut, total Mass, whole bool) Pairs {
-	counter := NewPairCounter(total, whole)
+func PairsOf(cuts []Cut, total Mass, unweighted bool) Pairs {
+	counter := NewPairCounter(total, unweighted)
 	counter.Add(cuts)
 	return counter.Pairs()
 }

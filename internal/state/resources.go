@@ -10,10 +10,11 @@ type Resources struct {
 	Sharing int
 }
 
-func (m Resources) Room() int64 { return m.Store.Work(max(m.Threads, m.Sharing)) }
+// Room returns the bytes that each worker may use.
+func (r Resources) Room() int64 { return r.Store.Work(max(r.Threads, r.Sharing)) }
 
-// OfOneWorker is the means of one of m's workers.
-func (m Resources) OfOneWorker() Resources { return Resources{1, m.Store, max(m.Threads, m.Sharing)} }
+// OfOneWorker returns the share of one of r's workers.
+func (r Resources) OfOneWorker() Resources { return Resources{1, r.Store, max(r.Threads, r.Sharing)} }
 
 // RowsPerThread is the least work that repays starting a goroutine.
 const RowsPerThread = 1 << 14

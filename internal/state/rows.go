@@ -18,8 +18,8 @@ type Rows struct {
 	Labels [][]float64
 }
 
-// blocks steps through an input in blocks of float64 columns that stay in cache.
-type blocks struct {
+// Blocks steps through an input in blocks of float64 columns that stay in cache.
+type Blocks struct {
 	Rows   *Rows
 	Weight []float64 // nil means 1
 	Out    []float64 // as long as the block, for the reader's own use
@@ -32,14 +32,16 @@ type blocks struct {
 	size    int
 }
 
-func (w *Work) Blocks(in *Input, columns []int) blocks {
+// Blocks returns a cursor before the first block of an input, with some of its score columns.
+func (w *Work) Blocks(in *Input, columns []int) Blocks {
 	width := 2 + len(columns) + len(in.Labels)
 	size := min(in.Len, 1024, max(1<<16/width, 16))
 	w.rows = Rows{Scores: column.Resize(w.rows.Scores, len(columns)), Labels: column.Resize(w.rows.Labels, len(in.Labels))}
-	return blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
+	return Blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
 }
 
-func (b *blocks) Next() bool {
+// Next moves to the next block, and reports whether there is one.
+func (b *Blocks) Next() bool {
 	r := b.Rows
 	if b.to == b.in.Len {
 		// They may refer to the caller's memory.

@@ -1,5 +1,5 @@
-// Package state holds what metrics are computed from. A state takes checked
-// rows, merges with another of its kind, and offers a few primitives to formulas.
+// Package state says what every state does: it takes checked rows, merges with another of its kind, and is saved.
+//
 // States are not safe for concurrent use: each worker fills its own. Reading may
 // change a state's layout, so only one that was made for it by merging is read.
 package state

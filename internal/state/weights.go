@@ -8,6 +8,7 @@ import (
 	"github.com/assay-eval/assay/internal/wire"
 )
 
+// SaveSums writes compensated totals.
 func SaveSums(w *wire.Writer, sums ...kernel.Sum) {
 	for _, s := range sums {
 		hi, lo := s.Parts()
@@ -16,14 +17,17 @@ func SaveSums(w *wire.Writer, sums ...kernel.Sum) {
 	}
 }
 
+// LoadSum reads one that SaveSums wrote.
 func LoadSum(r *wire.Reader) kernel.Sum { return kernel.SumOf(r.Float(), r.Float()) }
 
+// LoadWeight reads a weight, and refuses one that no row may have.
 func LoadWeight(r *wire.Reader) float64 {
 	v := r.Float()
 	r.Require(v >= 0 && v <= math.MaxFloat64, "a weight is out of range")
 	return v
 }
 
+// WeightAt returns the weight of row i, which is 1 if there are no weights.
 func WeightAt(weight []float64, i int) float64 {
 	if len(weight) == 0 {
 		return 1
@@ -31,6 +35,7 @@ func WeightAt(weight []float64, i int) float64 {
 	return weight[i]
 }
 
+// TotalWeight returns that of some rows, which may have no weights.
 func TotalWeight(weight []float64, rows int) (sum kernel.Sum) {
 	if len(weight) > 0 {
 		return kernel.Total(weight, nil)

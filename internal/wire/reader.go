@@ -26,7 +26,8 @@ const cure = "; copy or save it again"
 func NewReader(r io.Reader, kind Kind) *Reader {
 	in := &Reader{r: r}
 	header := make([]byte, len(magic)+5)
-	if n, _ := io.ReadFull(r, header[:len(magic)]); string(header[:n]) != magic[:n] {
+	n, _ := io.ReadFull(r, header[:len(magic)])
+	if string(header[:n]) != magic[:n] {
 		in.err = errors.New("this is not a saved state, or its first bytes are damaged; name a file that --save wrote")
 		return in
 	}
@@ -99,8 +100,9 @@ func (r *Reader) Raw(b []byte) {
 }
 
 // Uint reads a varint.
-func (r *Reader) Uint() (v uint64) {
-	if v, n := binary.Uvarint(r.buf); n > 0 {
+func (r *Reader) Uint() uint64 {
+	v, n := binary.Uvarint(r.buf)
+	if n > 0 {
 		r.buf = r.buf[n:]
 		return v
 	}
