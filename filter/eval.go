@@ -22,7 +22,10 @@ type run struct {
 
 // Test implements plan.Filter.
 func (e *expression) Test(columns []column.Column, out []uint8, s *column.Scratch) *plan.Fault {
-	r := run{expression: e, data: columns, scratch: s}
+	r := run{expression: e, scratch: s}
+	for _, c := range columns {
+		r.data = append(r.data, s.Plain(c))
+	}
 	r.anyOf(e.root, out)
 	return r.fault
 }

@@ -209,7 +209,7 @@ func (p *printer) refuse(c column.Column, format string, args ...any) error {
 func (p *printer) number(c column.Column) (float64, error) {
 	var v float64
 	ok := true
-	if c.Kind == column.String {
+	if c.Kind.IsText() {
 		v, ok = number.Cell(c.Text(p.i))
 	} else {
 		v = c.Float(p.i)

@@ -181,10 +181,10 @@ func numberAt(c column.Column, i int) float64 {
 		return math.NaN()
 	case c.Kind == column.Int64:
 		return float64(column.As[int64](c)[i])
-	case c.Kind != column.String:
+	case !c.Kind.IsText():
 		return c.Float(i)
 	}
-	v, ok := number.Cell(column.As[string](c)[i])
+	v, ok := number.Cell(c.Text(i))
 	if !ok {
 		return math.NaN()
 	}
@@ -199,8 +199,8 @@ func integerAt(c column.Column, i int) (uint64, bool) {
 	if c.Kind == column.Int64 || c.Kind == column.Uint64 {
 		return column.As[uint64](c)[i], true
 	}
-	if c.Kind == column.String {
-		magnitude, negative, ok := number.Integer(column.As[string](c)[i])
+	if c.Kind.IsText() {
+		magnitude, negative, ok := number.Integer(c.Text(i))
 		if ok && negative {
 			return -magnitude, true
 		}

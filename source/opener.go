@@ -3,6 +3,7 @@ package source
 import (
 	"context"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
@@ -24,8 +25,12 @@ func (o opener) Expand(ctx context.Context, name string) ([]paths.File, error) {
 	return o.expand(ctx, []string{name})
 }
 
+// Scan gives no Coded, Time or Decimal columns, since a join copies rows between blocks.
 func (o opener) Scan(ctx context.Context, read join.Read, deliver func(order int, b *table.Block) error) error {
-	return scan.Blocks(ctx, read.Files, o.request(read), deliver)
+	return scan.Blocks(ctx, read.Files, o.request(read), func(order int, b *table.Block) error {
+		b.Plain(new(column.Scratch))
+		return deliver(order, b)
+	})
 }
 
 func (o opener) Probe(read join.Read) error { return scan.Probe(read.Files[0], o.request(read)) }

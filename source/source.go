@@ -116,13 +116,13 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 		sides := join.SideFiles{Preds: opt.PredFiles, Groups: opt.GroupFile, Weights: opt.WeightFile}
 		return join.ByPosition(ctx, data, sides)
 	}
-	return stream(ctx, data)
+	return opener{&opt}.stream(ctx, data)
 }
 
 // stream passes on each block as it is read, since nothing is joined to it.
-func stream(ctx context.Context, data *join.Data) error {
+func (o opener) stream(ctx context.Context, data *join.Data) error {
 	read := data.Read()
-	return data.Scan(ctx, read, func(order int, block *table.Block) error {
+	return scan.Blocks(ctx, read.Files, o.request(read), func(order int, block *table.Block) error {
 		b, shape, err := batch.FromBlock(read.Wants, block, data.Files[order].Name(), order)
 		if err != nil {
 			return err

@@ -114,28 +114,47 @@ func convertFixed(a arrow.Array, use table.Use) (c column.Column) {
 	if kind, ok := fixedKinds[a.DataType().ID()]; ok {
 		c = column.Over(kind, raw(a, kind.Width()))
 	}
+	s := new(column.Scratch)
 	switch t := a.DataType().(type) {
 	case *arrow.Float16Type:
-		c = table.Halves(column.As[uint16](c))
+		return table.Halves(column.As[uint16](c))
 	case *arrow.Date32Type:
-		c = table.Times(c, table.Day, use)
+		return table.Times(c, column.Day, use, s)
 	case *arrow.Date64Type:
-		millis := column.As[int64](c)
-		c = table.TimesOf(len(millis), true, use, func(i int) time.Time { return time.UnixMilli(millis[i]) })
+		return millisecondDates(c, use, s)
 	case *arrow.TimestampType:
-		c = table.Times(c, t.Unit.Multiplier(), use)
+		return table.Times(c, t.Unit.Multiplier(), use, s)
 	case arrow.DecimalType:
-		if c.Kind == column.None { // It is wider than 64 bits.
-			size := t.(arrow.FixedWidthDataType).Bytes()
-			c = each(a, func(i int) string {
-				value := slices.Clone(raw(a, size)[i*size:][:size])
-				slices.Reverse(value)
-				return string(value)
-			})
+		if c.Kind == column.None {
+			c = littleEndian(a, t.(arrow.FixedWidthDataType).Bytes())
 		}
-		c = table.Decimals(c, t.GetScale())
+		markNulls(&c, a)
+		return table.Decimals(c, t.GetScale(), s)
 	}
 	return c
+}
+
+func millisecondDates(c column.Column, use table.Use, s *column.Scratch) column.Column {
+	if use == table.Number {
+		return table.Times(c, time.Millisecond, use, s)
+	}
+	const perDay = int64(column.Day / time.Millisecond)
+	days := column.Take[int64](s, c.Len())
+	for i, millis := range column.As[int64](c) {
+		days[i] = millis / perDay
+		if millis%perDay < 0 {
+			days[i]--
+		}
+	}
+	return column.OfTimes(days, column.Day)
+}
+
+// littleEndian returns integers that are wider than 64 bits as the big-endian bytes that table.Decimals reads.
+func littleEndian(a arrow.Array, size int) column.Column {
+	reversed := slices.Clone(raw(a, size))
+	slices.Reverse(reversed)
+	all := string(reversed)
+	return each(a, func(i int) string { return all[len(all)-(i+1)*size:][:size] })
 }
 
 // convert returns an array that holds no lists as a column.

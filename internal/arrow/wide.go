@@ -39,7 +39,7 @@ func (w wideFields) disguise(found []wideField) {
 	}
 }
 
-// wideIntegers writes out such values as text, which keeps every digit.
+// wideIntegers reads such values as decimals, which keep every digit.
 func wideIntegers(c column.Column, signed bool) column.Column {
 	bigEndian := make([]string, c.Len())
 	for i, value := range column.As[string](c) {
@@ -50,9 +50,9 @@ func wideIntegers(c column.Column, signed bool) column.Column {
 		slices.Reverse(bytes)
 		bigEndian[i] = string(bytes)
 	}
-	out := table.Decimals(column.Of(bigEndian), 0)
+	out := column.Of(bigEndian)
 	out.Missing = c.Missing
-	return out
+	return table.Decimals(out, 0, new(column.Scratch))
 }
 
 // withFooter is a file whose footer has been changed.

@@ -23,6 +23,7 @@ func (ch *Checker) Recheck(c *Chunk, from, to int) (*Rows, Verdict) {
 
 func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 	ch.begin(c, from, to)
+	ch.untype()
 	if c.Keep != nil || ch.plan.Where != nil || ch.plan.IgnoreLabel != "" {
 		ch.filter(c, from, to)
 	}
@@ -76,7 +77,9 @@ func (ch *Checker) holdTo(rule plan.Rule, place int) {
 // findSlices numbers each row's slice under each slicing. The columns are then of no more use.
 func (ch *Checker) findSlices() {
 	columns := ch.rows.Columns[FirstBy:][:len(ch.plan.ByColumns)]
-	columnOf := func(name string) column.Column { return columns[slices.Index(ch.plan.ByColumns, name)] }
+	columnOf := func(name string) column.Column {
+		return ch.scratch.Plain(columns[slices.Index(ch.plan.ByColumns, name)])
+	}
 	for i := range ch.plan.By {
 		all, bad := ch.plan.By.Number(i, columnOf, &ch.scratch)
 		if bad != nil {

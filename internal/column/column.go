@@ -26,7 +26,10 @@ const (
 	Float32
 	Float64
 	String
-	Remote // see Array, whose elements alone may be of the kinds that follow
+	Coded   // text, as uint32 codes into a Dictionary
+	Time    // int64 ticks since 1970 in UTC; see OfTimes
+	Decimal // int64 digits; see OfDecimals
+	Remote  // see Array, whose elements alone may be of the kinds that follow
 	Float16
 	BFloat16
 )
@@ -36,11 +39,15 @@ var widths = [...]int{
 	Int8: 1, Int16: 2, Int32: 4, Int64: 8,
 	Uint8: 1, Uint16: 2, Uint32: 4, Uint64: 8,
 	Float16: 2, BFloat16: 2, Float32: 4, Float64: 8,
-	String: int(unsafe.Sizeof("")),
+	String: int(unsafe.Sizeof("")), Coded: 4, Time: 8, Decimal: 8,
 }
 
 // Width returns the size of one element in bytes.
 func (k Kind) Width() int { return widths[k] }
+
+// IsText reports whether a row means what its Text says, as a cell of a CSV file does. The kinds
+// besides String only hold that text in a form that is quicker to use, and Scratch.Plain writes it out.
+func (k Kind) IsText() bool { return k >= String && k <= Decimal }
 
 // Element lists the types that a column can hold.
 type Element interface {
@@ -55,6 +62,9 @@ type Column struct {
 
 	data unsafe.Pointer
 	n    int
+
+	dictionary *Dictionary // of Coded
+	scale      int64       // of Time, the nanoseconds in a tick; of Decimal, the digits after the point
 }
 
 // Of returns a view of values.

@@ -16,7 +16,7 @@ func (c Column) Float64s(buf []float64) []float64 {
 	return buf[:c.n]
 }
 
-// Widen copies a numeric column to the start of dst.
+// Widen copies a numeric or Decimal column to the start of dst, or a Time column as seconds since 1970.
 func (c Column) Widen(dst []float64) {
 	switch c.Kind {
 	case Float64:
@@ -25,6 +25,12 @@ func (c Column) Widen(dst []float64) {
 		kernel.Widen32(dst, As[float32](c))
 	case Bool, Uint8:
 		kernel.Widen8(dst, As[uint8](c))
+	case Decimal:
+		widenDecimals(dst, As[int64](c), c.Scale())
+	case Time:
+		for i := range c.n {
+			dst[i] = Seconds(c.Time(i))
+		}
 	default:
 		ConvertInts(dst, c)
 	}
@@ -107,6 +113,8 @@ func (c Column) Text(i int) string {
 	switch c.Kind {
 	case String:
 		return As[string](c)[i]
+	case Coded, Time, Decimal:
+		return c.spell(i)
 	case Bool:
 		return strconv.FormatBool(As[bool](c)[i])
 	case Int64:
@@ -117,6 +125,53 @@ func (c Column) Text(i int) string {
 		return formatFloat(c.Float(i), 32)
 	}
 	return formatFloat(c.Float(i), 64)
+}
+
+// spell writes out a row of text that is held in another form.
+func (c Column) spell(i int) string {
+	switch {
+	case c.IsMissing(i):
+		return ""
+	case c.Kind == Coded:
+		return c.dictionary.texts[As[uint32](c)[i]]
+	case c.Kind == Time:
+		return TimeText(c.Time(i), c.Unit())
+	}
+	return DecimalText(strconv.FormatInt(As[int64](c)[i], 10), c.Scale())
+}
+
+// Plain returns a Coded, Time or Decimal column as a String column in s, and any other as it is.
+func (s *Scratch) Plain(c Column) Column {
+	if !c.Kind.IsText() || c.Kind == String {
+		return c
+	}
+	texts := Take[string](s, c.n)
+	if c.Kind == Coded {
+		kernel.Pick(texts, c.dictionary.texts, As[uint32](c))
+	} else {
+		spellAll(texts, c)
+	}
+	for i, missing := range c.Missing {
+		if missing {
+			texts[i] = ""
+		}
+	}
+	out := c.With(Of(texts))
+	out.Missing = c.Missing
+	return out
+}
+
+// spellAll writes out a Time or Decimal column. Equal neighbours, as dates mostly are, share one text.
+func spellAll(texts []string, c Column) {
+	c.Missing = nil
+	values := As[int64](c)
+	for i, v := range values {
+		if i > 0 && v == values[i-1] {
+			texts[i] = texts[i-1]
+		} else {
+			texts[i] = c.spell(i)
+		}
+	}
 }
 
 func formatFloat(v float64, bits int) string {

@@ -2,7 +2,7 @@ package column
 
 import "github.com/assay-eval/assay/internal/kernel"
 
-// Gather sets row i of dst to row rows[i] of src, a column of the same kind.
+// Gather sets row i of dst to row rows[i] of src, a column of the same kind, such as Scratch.Like gives.
 func Gather(dst, src Column, rows []uint32) {
 	switch {
 	case src.Kind == String:

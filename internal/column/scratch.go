@@ -45,12 +45,20 @@ func (s *Scratch) Column(k Kind, n int) Column {
 	return Column{Kind: k, data: unsafe.Pointer(unsafe.SliceData(words)), n: n}
 }
 
+// Like is Column for rows of c's kind, with its name and any dictionary, unit or scale. None is missing.
+func (s *Scratch) Like(c Column, n int) Column {
+	c.data = s.Column(c.Kind, n).data
+	c.n = n
+	c.Missing = nil
+	return c
+}
+
 // Pick returns the given rows of c, in s. An absent column stays absent.
 func (s *Scratch) Pick(c Column, rows []uint32) Column {
 	if c.Kind == None {
 		return c
 	}
-	out := c.With(s.Column(c.Kind, len(rows)))
+	out := s.Like(c, len(rows))
 	Gather(out, c, rows)
 	if c.Missing != nil {
 		out.Missing = Take[bool](s, len(rows))

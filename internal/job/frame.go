@@ -146,8 +146,7 @@ func (f Field) as(use table.Use) []column.Column {
 	if f.Unit == 0 {
 		return f.Columns
 	}
-	times := table.Times(f.Columns[0], f.Unit, use)
-	times.Missing = f.Columns[0].Missing
+	times := table.Times(f.Columns[0], f.Unit, use, new(column.Scratch))
 	return append([]column.Column{times}, f.Columns[1:]...)
 }
 

@@ -81,7 +81,7 @@ func (e *keyError) Error() string { return e.problem }
 func keyAt(b *assay.Batch, name string, i int) (string, error) {
 	named, _ := b.Column(name) // It was asked for.
 	c := column.Unwrap(named)
-	if c.IsMissing(i) || c.Kind != column.String && math.IsNaN(c.Float(i)) {
+	if c.IsMissing(i) || !c.Kind.IsText() && math.IsNaN(c.Float(i)) {
 		return "", refusal(b, i, name, "the key is missing; fill it in")
 	}
 	return c.Text(i), nil

@@ -51,16 +51,15 @@ func (d *IDs) Sample(c column.Column) {
 		return
 	}
 	first := max(min(firstRows-d.rows, c.Len()), 0)
-	if c.Kind != column.String {
+	if !c.Kind.IsText() {
 		d.sampleIntegers(c, first)
 		return
 	}
 	d.rows += first
-	ids := column.As[string](c)
-	for i := 0; i < len(ids); i++ {
-		repeats := i > 0 && i < first && ids[i] == ids[i-1]
+	for i := 0; i < c.Len(); i++ {
+		repeats := i > 0 && i < first && c.Text(i) == c.Text(i-1)
 		if !c.IsMissing(i) && !repeats {
-			d.Note(ids[i])
+			d.Note(c.Text(i))
 		}
 		if i >= first {
 			i += stride - 1

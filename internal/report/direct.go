@@ -52,7 +52,7 @@ func isPlain(c *check.Chunk) bool {
 		kind := col.ElementKind()
 		unread := place < check.FirstBy && place != check.Group && place != check.Weight
 		floatIDs := place == check.Group && kind >= column.Float32
-		if col.Missing != nil || kind == column.String || floatIDs || unread && kind != column.None {
+		if col.Missing != nil || kind.IsText() || floatIDs || unread && kind != column.None {
 			return false
 		}
 	}

@@ -32,11 +32,12 @@ func TestFindBare(t *testing.T) {
 }
 
 func TestConversions(t *testing.T) {
+	s := new(column.Scratch)
 	b := &table.Block{Len: 2, Row: 1, Columns: []column.Column{
-		table.Decimals(column.Of([]int64{-5, 1234}), 2),
-		table.Decimals(column.Of([]string{"\xff", "\x01\x00"}), 0),
-		table.Times(column.Of([]int32{0, 31}), table.Day, table.Text),
-		table.Times(column.Of([]int64{1500, -500}), time.Millisecond, table.Number),
+		table.Decimals(column.Of([]int64{-5, 1234}), 2, s),
+		table.Decimals(column.Of([]string{"\xff", "\x01\x00"}), 0, s),
+		table.Times(column.Of([]int32{0, 31}), column.Day, table.Text, s),
+		table.Times(column.Of([]int64{1500, -500}), time.Millisecond, table.Number, s),
 	}}
 	tabletest.Check(t, strings.Join(tabletest.Rows(b), " | "), "1: -0.05 -1 1970-01-01 1.5 | 2: 12.34 256 1970-02-01 -0.5")
 	values, bad := table.Floats(column.Of([]string{"0.5", "", "x", "true"}))
@@ -53,4 +54,24 @@ func TestLists(t *testing.T) {
 	req := tabletest.Request()
 	err := req.CutAtUneven(b, lists, "p")
 	tabletest.Check(t, fmt.Sprint(tabletest.Rows(b), err), `[1: 1 2 2: 0 4] f:3: column "p": the list has 1 elements and the first has 2…`)
+}
+
+func TestWhatFitsNoTypedColumnComesAsText(t *testing.T) {
+	s := new(column.Scratch)
+	zeros := strings.Repeat("\x00", 7)
+	late := time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC)
+	for _, c := range []struct {
+		column.Column
+		kind column.Kind
+		text string
+	}{
+		{table.Decimals(column.Of([]string{"\xff\x80" + zeros}), 1, s), column.Decimal, "-922337203685477580.8"},
+		{table.Decimals(column.Of([]string{"\x00\x80" + zeros}), 1, s), column.String, "922337203685477580.8"},
+		{table.Decimals(column.Of([]int32{7}), -2, s), column.String, "7e2"},
+		{table.TimesOf([]time.Time{late}, table.ID, s), column.Time, "9999-12-31 00:00:00"},
+		{table.TimesOf([]time.Time{time.Unix(-1, 1)}, table.ID, s), column.Time, "1969-12-31 23:59:59.000000001"},
+		{table.TimesOf([]time.Time{late.Add(1)}, table.ID, s), column.String, "9999-12-31 00:00:00.000000001"},
+	} {
+		tabletest.Check(t, fmt.Sprint(c.Kind, " ", c.Text(0)), fmt.Sprint(c.kind, " ", c.text))
+	}
 }

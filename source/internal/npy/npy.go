@@ -243,7 +243,7 @@ var (
 		{'f', 2}: column.Uint16, {'f', 4}: column.Float32, {'f', 8}: column.Float64, {'M', 8}: column.Int64,
 	}
 	units = map[string]time.Duration{
-		"D": table.Day, "h": time.Hour, "m": time.Minute, "s": time.Second,
+		"D": column.Day, "h": time.Hour, "m": time.Minute, "s": time.Second,
 		"ms": time.Millisecond, "us": time.Microsecond, "ns": time.Nanosecond,
 	}
 )
@@ -271,7 +271,7 @@ func (f field) decode(data []byte, n int, use table.Use, s *column.Scratch) (col
 		}
 		return column.Of(flags), true
 	case f.kind == 'M':
-		times := table.Times(c, units[f.unit], use)
+		times := table.Times(c, units[f.unit], use, new(column.Scratch))
 		for _, count := range column.As[int64](c) {
 			times.Missing = append(times.Missing, count == -1<<63) // NaT
 		}

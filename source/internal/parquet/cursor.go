@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"math/bits"
+	"slices"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -21,6 +22,7 @@ type cursor struct {
 	unread     int64 // rows in the pages to come
 	dictionary column.Column
 	dictMemory []uint64
+	texts      *column.Dictionary // dictionary, if it is of strings
 
 	// The current page.
 	left            int // rows
@@ -59,6 +61,7 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 	c.end = start + m.TotalCompressedSize
 	c.unread = m.NumValues
 	c.dictionary = column.Column{}
+	c.texts = nil
 	c.left = 0
 	c.list = listState{}
 	return nil
@@ -75,7 +78,7 @@ func (c *cursor) skip(n int64, s *column.Scratch) error {
 	}
 	for ; inPage > 0; inPage -= table.BlockLen {
 		s.Reset()
-		if _, err := c.read(int(min(inPage, table.BlockLen)), s); err != nil {
+		if _, err := c.readStored(int(min(inPage, table.BlockLen)), s); err != nil {
 			return err
 		}
 	}
@@ -121,7 +124,9 @@ func (c *cursor) loadDictionary(count int) error {
 		return errShortRuns
 	}
 	c.dictionary = values.Slice(0, count)
-	if c.kind != column.String {
+	if c.stored == column.String {
+		c.texts = column.NewDictionary(column.As[string](c.dictionary))
+	} else {
 		c.dictionary = column.Append(&c.dictMemory, column.Column{}, c.dictionary)
 	}
 	return nil
@@ -145,7 +150,7 @@ func (c *cursor) loadPage(count int) error {
 		c.indexes = hybrid{data: p.values[1:], width: uint(p.values[0])}
 		return nil
 	}
-	if c.kind == column.Bool {
+	if c.stored == column.Bool {
 		count, err = c.present(count)
 		if err != nil {
 			return err
@@ -176,12 +181,33 @@ func (c *cursor) present(count int) (int, error) {
 
 // read returns the next n rows, in s.
 func (c *cursor) read(n int, s *column.Scratch) (column.Column, error) {
-	out := s.Column(c.kind, n)
+	stored, err := c.readStored(n, s)
+	if err != nil || c.convert == nil {
+		return stored, err
+	}
+	out := c.convert(stored, s)
+	out.Missing = stored.Missing
+	return out, nil
+}
+
+// readStored is read without the conversion. Strings stay Coded for as long as their pages index one dictionary.
+func (c *cursor) readStored(n int, s *column.Scratch) (column.Column, error) {
+	if err := c.ensurePage(); err != nil {
+		return column.Column{}, err
+	}
+	var out column.Column
+	if c.indexed && c.texts != nil {
+		out = column.OfCodes(column.Take[uint32](s, n), c.texts)
+	} else {
+		out = s.Column(c.stored, n)
+	}
 	for at := 0; at < n; {
-		if c.left == 0 {
-			if _, err := c.nextPage(0); err != nil {
-				return out, err
-			}
+		if err := c.ensurePage(); err != nil {
+			return out, err
+		}
+		if out.Kind == column.Coded && (!c.indexed || c.texts != out.Dictionary()) {
+			column.Clear(out.Slice(at, n))
+			out = s.Plain(out)
 		}
 		take := min(n-at, c.left)
 		nulls, err := c.readLevels(&out, at, take, s)
@@ -198,6 +224,27 @@ func (c *cursor) read(n int, s *column.Scratch) (column.Column, error) {
 		c.left -= take
 	}
 	return out, nil
+}
+
+// ensurePage loads the next page if the current one has no rows left.
+func (c *cursor) ensurePage() error {
+	if c.left > 0 {
+		return nil
+	}
+	_, err := c.nextPage(0)
+	return err
+}
+
+var errIndex = errors.New("an index is past the dictionary")
+
+func (c *cursor) readCodes(codes []uint32) error {
+	if err := c.indexes.read(codes); err != nil {
+		return err
+	}
+	if int64(slices.Max(codes)) >= int64(c.dictionary.Len()) {
+		return errIndex
+	}
+	return nil
 }
 
 // readLevels marks the nulls among n rows of out from at, and counts them.
@@ -242,6 +289,8 @@ func (c *cursor) readValues(dst column.Column) error {
 	switch {
 	case n == 0:
 		return nil
+	case dst.Kind == column.Coded:
+		return c.readCodes(column.As[uint32](dst))
 	case dst.Kind == column.String:
 		return lookUp[string](c, dst)
 	case dst.Kind.Width() == 1:
@@ -279,7 +328,7 @@ func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) er
 			if out.Kind.Width() != 4 || len(dictionary) > 8 {
 				kernel.Pick(dst, dictionary, c.stretch[:n])
 			} else if !kernel.PickFew(column.As[uint32](out)[out.Len()-len(dst):], column.As[uint32](c.dictionary), c.stretch[:n]) {
-				return errors.New("an index is past the dictionary")
+				return errIndex
 			}
 		case h.repeats > 0:
 			n = min(h.repeats, len(dst))

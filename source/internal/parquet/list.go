@@ -45,10 +45,8 @@ func (c *cursor) readLists(n int, s *column.Scratch, add func([]float64)) error 
 }
 
 func (c *cursor) readElements(s *column.Scratch) error {
-	if c.left == 0 {
-		if _, err := c.nextPage(0); err != nil {
-			return err
-		}
+	if err := c.ensurePage(); err != nil {
+		return err
 	}
 	defer s.Rewind(s.Used())
 	c.list.repeats = make([]uint32, min(c.left, 4*stretchLen))

@@ -1,11 +1,9 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/parquet-go/parquet-go/deprecated"
 	"github.com/parquet-go/parquet-go/format"
@@ -25,9 +23,9 @@ type leaf struct {
 	maxRep uint32 // how many lists it is in
 
 	stored  column.Kind
-	convert func(column.Column) column.Column // from stored to kind; nil if they are the same
-	kind    column.Kind
-	width   int // of its lists, or 1
+	convert converter   // nil if the values are what they stand for
+	kind    column.Kind // after convert, if numbers are wanted
+	width   int         // of its lists, or 1
 
 	vectorFields []leaf // the type, size and indices, if it is the values of a vector
 }
@@ -120,7 +118,8 @@ func (l *leaf) choose(use table.Use) error {
 	l.convert = l.converter(use)
 	if l.convert != nil {
 		return table.Contain(func() error {
-			l.kind = l.convert(new(column.Scratch).Column(l.stored, 0)).Kind
+			s := new(column.Scratch)
+			l.kind = l.convert(s.Column(l.stored, 0), s).Kind
 			return nil
 		})
 	}
@@ -135,70 +134,4 @@ func unsigned(kind column.Kind) column.Kind {
 		return column.Uint64
 	}
 	return kind
-}
-
-// converter returns how to turn stored values into what they stand for, or nil.
-func (l *leaf) converter(use table.Use) func(column.Column) column.Column {
-	times := func(unit time.Duration) func(column.Column) column.Column {
-		return func(c column.Column) column.Column { return table.Times(c, unit, use) }
-	}
-	decimals := func(scale int32) func(column.Column) column.Column {
-		return func(c column.Column) column.Column { return table.Decimals(c, scale) }
-	}
-	switch t := l.LogicalType.Value.(type) {
-	case *format.DecimalType:
-		return decimals(t.Scale)
-	case *format.Float16Type:
-		return halves
-	case *format.UUIDType:
-		return uuids
-	case *format.DateType:
-		return times(table.Day)
-	case *format.TimestampType:
-		if t.Unit.Value != nil {
-			return times(t.Unit.Value.Duration())
-		}
-	}
-	switch {
-	case l.converted(deprecated.Decimal):
-		return decimals(l.Scale.V)
-	case l.converted(deprecated.Date):
-		return times(table.Day)
-	case l.converted(deprecated.TimestampMillis):
-		return times(time.Millisecond)
-	case l.converted(deprecated.TimestampMicros):
-		return times(time.Microsecond)
-	case l.Type.V == format.Int96:
-		return func(c column.Column) column.Column { return julianTimes(c, use) }
-	}
-	return nil
-}
-
-func halves(c column.Column) column.Column {
-	bits := make([]uint16, c.Len())
-	for i, b := range column.As[string](c) {
-		bits[i] = uint16(b[0]) | uint16(b[1])<<8
-	}
-	return table.Halves(bits)
-}
-
-// uuids spells ids as text files do, so that they are the same groups.
-func uuids(c column.Column) column.Column {
-	texts := make([]string, c.Len())
-	for i, b := range column.As[string](c) {
-		texts[i] = fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
-	}
-	return column.Of(texts)
-}
-
-// julianTimes reads INT96: the nanoseconds of the day, then the Julian day.
-func julianTimes(c column.Column, use table.Use) column.Column {
-	const unixEpoch = 2440588
-	values := column.As[string](c)
-	return table.TimesOf(len(values), false, use, func(i int) time.Time {
-		b := []byte(values[i])
-		day := int64(int32(binary.LittleEndian.Uint32(b[8:])))
-		nanoseconds := int64(binary.LittleEndian.Uint64(b))
-		return time.Unix((day-unixEpoch)*86400, nanoseconds)
-	})
 }

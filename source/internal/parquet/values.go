@@ -29,14 +29,6 @@ var encodings = map[format.Encoding]encoding.Encoding{
 // decode returns the values in data, of which there are at most count. They may
 // lie in data, or in buf, which is reused from page to page.
 func (l *leaf) decode(enc format.Encoding, data []byte, count int, buf *[]uint64) (column.Column, error) {
-	values, err := l.decodeStored(enc, data, count, buf)
-	if err != nil || l.convert == nil {
-		return values, err
-	}
-	return l.convert(values), nil
-}
-
-func (l *leaf) decodeStored(enc format.Encoding, data []byte, count int, buf *[]uint64) (column.Column, error) {
 	if enc == format.Plain && l.stored != column.Bool && l.stored != column.String {
 		return column.Over(l.stored, data), nil
 	}

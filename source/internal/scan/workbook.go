@@ -81,7 +81,7 @@ func datesAsSeconds(c column.Column) column.Column {
 			return c
 		}
 	}
-	seconds := table.TimesOf(len(times), false, table.Number, func(i int) time.Time { return times[i] })
+	seconds := table.TimesOf(times, table.Number, new(column.Scratch))
 	seconds.Missing = c.Missing
 	return seconds
 }
