@@ -1,8 +1,6 @@
 package assay
 
 import (
-	"sync"
-
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -17,14 +15,14 @@ type Memory struct {
 	// TempDir is the folder for the files. The default is the system's.
 	TempDir string
 
-	once  sync.Once
-	state *spill.Store
+	sharedStore
 }
+
+type sharedStore = spill.Shared
 
 func (m *Memory) store() *spill.Store {
 	if m == nil {
 		return nil
 	}
-	m.once.Do(func() { m.state = spill.New(m.Bytes, m.TempDir) })
-	return m.state
+	return spill.Of(m, m.Bytes, m.TempDir)
 }

@@ -49,10 +49,17 @@ func (s *Store) Reserve(bytes int) bool {
 	return true
 }
 
+// Release gives reserved room back.
+func (s *Store) Release(bytes int) {
+	if s != nil {
+		s.used.Add(-int64(bytes))
+	}
+}
+
 // ReleaseWith gives reserved room back once owner has been collected.
 func ReleaseWith[T any](s *Store, owner *T, bytes int) {
 	if s != nil {
-		runtime.AddCleanup(owner, func(bytes int) { s.used.Add(-int64(bytes)) }, bytes)
+		runtime.AddCleanup(owner, s.Release, bytes)
 	}
 }
 

@@ -15,15 +15,20 @@ func Cure(typed string, choices []string) string {
 	return "choose from " + List(choices)
 }
 
+// MostListed is how many names a list shows.
+const MostListed = 12
+
 // List quotes the first few names.
-func List(names []string) string {
-	const most = 12
+func List(names []string) string { return ListOf(len(names), names) }
+
+// ListOf is List for a count of names, of which only the first MostListed need be given.
+func ListOf(count int, first []string) string {
 	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
+	for _, name := range first[:min(count, MostListed)] {
 		quoted = append(quoted, Quote(name))
 	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	if count > MostListed {
+		quoted = append(quoted, fmt.Sprintf("and %d more", count-MostListed))
 	}
 	return strings.Join(quoted, ", ")
 }
