@@ -14,7 +14,6 @@ import (
 
 // A run is one evaluation of an expression. Each test goes down a whole column.
 type run struct {
-	*expression
 	data    []column.Column
 	scratch *column.Scratch
 	fault   *plan.Fault
@@ -22,10 +21,7 @@ type run struct {
 
 // Test implements plan.Filter.
 func (e *expression) Test(columns []column.Column, out []uint8, s *column.Scratch) *plan.Fault {
-	r := run{expression: e, scratch: s}
-	for _, c := range columns {
-		r.data = append(r.data, s.Plain(c))
-	}
+	r := run{data: columns, scratch: s}
 	r.anyOf(e.root, out)
 	return r.fault
 }
@@ -56,23 +52,72 @@ func (r *run) combine(n int, out []uint8, greatest bool, answer func(i int, out 
 
 func (r *run) term(t *term, out []uint8) {
 	defer r.scratch.Rewind(r.scratch.Used())
-	negate := len(t.Nots)%2 == 1
-	test := t.Test
-	switch {
+	switch test := t.Test; {
 	case t.Inner != nil:
 		r.anyOf(t.Inner, out)
-	case test.Is:
-		r.isNull(r.data[test.Left.column], out)
-		negate = negate != test.NotNull
-	case test.List != nil:
-		r.in(r.data[test.Left.column], r.lists[test], out)
-		negate = negate != test.NotIn
+	case test.hasTwoColumns():
+		r.compareColumns(r.data[test.Left.column], r.data[test.Right.column], test.says, out)
 	default:
-		r.compare(test, out)
+		r.test(test, r.data[test.Left.column], out)
 	}
-	if negate {
+	if t.negated() {
 		for i, v := range out {
 			out[i] = plan.Yes - v
+		}
+	}
+}
+
+// negated reports whether the answer of the term's parentheses or test is to be turned round.
+func (t *term) negated() bool {
+	return (len(t.Nots)%2 == 1) != (t.Test != nil && t.Test.negated())
+}
+
+// test answers a test of one column, before any negation.
+func (r *run) test(t *test, c column.Column, out []uint8) {
+	switch {
+	case c.Kind == column.Coded:
+		r.testCoded(t, c, out)
+	case t.Is:
+		r.isNull(c, out)
+	case t.list != nil:
+		r.in(c, t.list, out)
+	default:
+		r.compare(c, t.Right.literal, t.says, out)
+	}
+}
+
+// testCoded tests each entry of the dictionary once. If one is at fault, only the rows can tell whether that matters.
+func (r *run) testCoded(t *test, c column.Column, out []uint8) {
+	entries := c.Dictionary()
+	answers := column.Derive(entries, t, func() []uint8 {
+		answers := make([]uint8, len(entries.Texts()))
+		own := run{scratch: r.scratch}
+		own.test(t, column.Of(entries.Texts()), answers)
+		if own.fault != nil {
+			return nil
+		}
+		return answers
+	})
+	if answers == nil {
+		r.test(t, r.scratch.Plain(c), out)
+		return
+	}
+	kernel.Pick(out, answers, column.As[uint32](c))
+	answerMissing(c, t.ofMissing(), out)
+}
+
+// ofMissing returns the answer for a row that has no value.
+func (t *test) ofMissing() uint8 {
+	if t.Is {
+		return plan.Yes
+	}
+	return plan.Unknown
+}
+
+func answerMissing(c column.Column, answer uint8, out []uint8) {
+	for i, missing := range c.Missing {
+		if missing {
+			out[i] = answer
 		}
 	}
 }
@@ -114,6 +159,10 @@ func (r *run) numbersOf(c column.Column, ordered bool) numbers {
 
 func (r *run) in(c column.Column, l *list, out []uint8) {
 	clear(out)
+	if c.Kind == column.Time && len(l.moments) > 0 { // No other literal can equal a time.
+		inTicks(c, l.moments, out)
+		return
+	}
 	if len(l.numbers) > 0 {
 		r.inNumbers(c, l, out)
 	}
@@ -176,35 +225,21 @@ func order(a, b float64) int {
 	return less*kernel.Bit(a < b) + equal*kernel.Bit(a == b) + greater*kernel.Bit(a > b)
 }
 
-func (r *run) compare(t *test, out []uint8) {
-	says := operators[t.Op]
-	left := t.Left
-	right := t.Right
-	if left.column < 0 {
-		left, right = right, left
-		says[less], says[greater] = says[greater], says[less]
-	}
-	c := r.data[left.column]
+func (r *run) compare(c column.Column, literal value, says [4]uint8, out []uint8) {
 	switch {
-	case right.column >= 0:
-		r.compareColumns(c, r.data[right.column], says, out)
-	case right.literal.isText:
-		r.compareText(c, right.literal.text, says, out)
+	case literal.isTime:
+		r.compareTime(c, literal.moment, says, out)
+	case literal.isText:
+		r.compareText(c, literal.text, says, out)
 	default:
-		n := narrowed(right.literal.number, c)
-		literal := numbers{near: []float64{n.near}, rest: []float64{n.rest}}
+		n := narrowed(literal.number, c)
+		each := numbers{near: []float64{n.near}, rest: []float64{n.rest}}
 		ordered := says[less] != says[greater]
-		compareNumbers(r.numbersOf(c, ordered), literal, says, out)
+		compareNumbers(r.numbersOf(c, ordered), each, says, out)
 	}
 }
 
 func (r *run) compareText(c column.Column, literal string, says [4]uint8, out []uint8) {
-	if at, ok := number.Time(literal); ok {
-		for i := range out {
-			out[i] = says[r.orderInTime(c, i, moment{at, literal})]
-		}
-		return
-	}
 	for i, text := range asTexts(c, r.scratch) {
 		out[i] = says[equal+strings.Compare(text, literal)]
 		if missing(c, i) {
@@ -226,6 +261,12 @@ func compareNumbers(a, b numbers, says [4]uint8, out []uint8) {
 
 // compareColumns compares two values as numbers if both are, and else as orderCells does.
 func (r *run) compareColumns(a, b column.Column, says [4]uint8, out []uint8) {
+	if a.Kind == column.Time && b.Kind == column.Time {
+		compareTimeColumns(a, b, says, out)
+		return
+	}
+	a = r.scratch.Plain(a)
+	b = r.scratch.Plain(b)
 	x, _ := asNumbers(a, r.scratch)
 	y, _ := asNumbers(b, r.scratch)
 	compareNumbers(x, y, says, out)

@@ -53,7 +53,14 @@ type test struct {
 	NotNull bool       `parser:"  @'not'? 'null'"`
 	NotIn   bool       `parser:"| @'not'? 'in'"`
 	List    []*operand `parser:"  ( '(' @@ (',' @@)* ')' | '[' @@ (',' @@)* ']' ) )"`
+
+	says [4]uint8 // the answer to each outcome of a comparison, whose column has been moved to the left
+	list *list
 }
+
+func (t *test) negated() bool { return t.NotNull || t.NotIn }
+
+func (t *test) hasTwoColumns() bool { return t.Right != nil && t.Right.column >= 0 }
 
 type operand struct {
 	Number string `parser:"  @(Number | 'true' | 'false')"`
@@ -85,7 +92,6 @@ type expression struct {
 	text    string
 	root    *anyOf
 	columns []string
-	lists   map[*test]*list
 }
 
 // Parse compiles an expression.
@@ -105,7 +111,7 @@ func compile(text string) (*expression, error) {
 	if err != nil {
 		return nil, explain(err, text)
 	}
-	e := &expression{text: text, root: root, lists: map[*test]*list{}}
+	e := &expression{text: text, root: root}
 	return e, e.bindAny(root)
 }
 
@@ -169,7 +175,7 @@ func (e *expression) bindAny(n *anyOf) (err error) {
 	return nil
 }
 
-func (e *expression) bindTest(t *test) error {
+func (e *expression) bindTest(t *test) (err error) {
 	for _, o := range append([]*operand{t.Left, t.Right}, t.List...) {
 		if err := e.bindOperand(o); err != nil {
 			return err
@@ -178,15 +184,15 @@ func (e *expression) bindTest(t *test) error {
 	if t.Left.column < 0 && (t.Right == nil || t.Right.column < 0) {
 		return fmt.Errorf("the test of %s names no column; if that is one, put `backticks` around it", t.Left.Number+t.Left.Quoted)
 	}
-	if t.List == nil {
-		return nil
+	t.says = operators[t.Op]
+	if t.Left.column < 0 {
+		t.Left, t.Right = t.Right, t.Left
+		t.says[less], t.says[greater] = t.says[greater], t.says[less]
 	}
-	l, err := newList(t.List)
-	if err != nil {
-		return err
+	if t.List != nil {
+		t.list, err = newList(t.List)
 	}
-	e.lists[t] = l
-	return nil
+	return err
 }
 
 func newList(operands []*operand) (*list, error) {
@@ -197,8 +203,8 @@ func newList(operands []*operand) (*list, error) {
 			return nil, fmt.Errorf("a list holds numbers and text; put quotes around %s", o.Name)
 		case o.literal.isText:
 			l.texts[o.literal.text] = true
-			if at, ok := number.Time(o.literal.text); ok {
-				l.moments = append(l.moments, moment{at, o.literal.text})
+			if o.literal.isTime {
+				l.moments = append(l.moments, o.literal.moment)
 			}
 		default:
 			l.numbers[o.literal.number] = true
@@ -215,7 +221,8 @@ func (e *expression) bindOperand(o *operand) error {
 	switch {
 	case o.Quoted != "":
 		o.column = -1
-		o.literal = value{isText: true, text: unquote(o.Quoted)}
+		o.literal = value{isText: true, moment: moment{text: unquote(o.Quoted)}}
+		o.literal.at, o.literal.isTime = number.Time(o.literal.text)
 	case o.Number != "":
 		n, ok := parseExact(o.Number)
 		if !ok {

@@ -25,6 +25,17 @@ var otherDate = regexp.MustCompile(`^\s*(\d{1,2}[-./ ]+\w+[-./ ]+\d|\d{4}[./]\d\
 // 20250302 and a spreadsheet's count of days are all smaller.
 const smallCount = 1e8
 
+func (r *run) compareTime(c column.Column, m moment, says [4]uint8, out []uint8) {
+	if times, ok := asTimes(c); ok {
+		compareTicks(times, m.at, says, out)
+		return
+	}
+	c = r.scratch.Plain(c)
+	for i := range out {
+		out[i] = says[r.orderInTime(c, i, m)]
+	}
+}
+
 // orderInTime compares a row with a time. A number counts from 1970, and text that is no date compares by bytes.
 func (r *run) orderInTime(c column.Column, i int, m moment) int {
 	if c.IsMissing(i) {
@@ -62,6 +73,7 @@ func (r *run) orderInTime(c column.Column, i int, m moment) int {
 
 // inTimes adds to out the rows that equal one of some times, which are in order.
 func (r *run) inTimes(c column.Column, moments []moment, out []uint8) {
+	c = r.scratch.Plain(c)
 	for i := range out {
 		if out[i] == plan.Yes {
 			continue

@@ -31,9 +31,9 @@ func parseExact(text string) (exact, bool) {
 
 // A value is a literal.
 type value struct {
-	isText bool
-	text   string
-	number exact
+	isText, isTime bool
+	moment         // its text, and the time if it spells one
+	number         exact
 }
 
 // A list is the literals after "in".
@@ -58,6 +58,11 @@ func (n *numbers) at(i int) exact {
 
 // asNumbers also returns the first row that holds some other text, or -1. Such rows are NaN.
 func asNumbers(c column.Column, s *column.Scratch) (n numbers, bad int) {
+	if c.Kind == column.Decimal && c.Scale() == 0 {
+		c.Kind = column.Int64
+	} else if c.Kind != column.Decimal {
+		c = s.Plain(c)
+	}
 	n = numbers{near: column.Take[float64](s, c.Len()), mask: -1}
 	bad = -1
 	if c.Kind == column.String {
@@ -119,8 +124,8 @@ func narrowed(n exact, c column.Column) exact {
 
 // asTexts returns a column as its values would be written.
 func asTexts(c column.Column, s *column.Scratch) []string {
-	if c.Kind == column.String {
-		return column.As[string](c)
+	if c.Kind.IsText() {
+		return column.As[string](s.Plain(c))
 	}
 	texts := column.Take[string](s, c.Len())
 	for i := range texts {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
@@ -37,6 +38,10 @@ type Options struct {
 	// Columns and Numbers go into Batch.Columns. In text files, the first are kept
 	// as they are written, and the second are read as numbers, which is quicker.
 	Columns, Numbers []string
+
+	// Where, if set, is a filter that add applies. Read may then pass over the row groups and partition
+	// folders whose statistics or names rule out every row. Its columns must be among Columns.
+	Where assay.Filter
 
 	// InputFormat is one of Formats. Without it, a file's name and first bytes decide.
 	InputFormat string
@@ -122,13 +127,37 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 // stream passes on each block as it is read, since nothing is joined to it.
 func (o opener) stream(ctx context.Context, data *join.Data) error {
 	read := data.Read()
-	return scan.Blocks(ctx, read.Files, o.request(read), func(order int, block *table.Block) error {
+	req := o.request(read)
+	req.RulesOut = rulesOut(o.Where, read.Wants)
+	return scan.Blocks(ctx, read.Files, req, func(order int, block *table.Block) error {
 		b, shape, err := batch.FromBlock(read.Wants, block, data.Files[order].Name(), order)
 		if err != nil {
 			return err
 		}
 		return data.Sink.Deliver(b, shape, block, nil)
 	})
+}
+
+// rulesOut returns table.Request.RulesOut for a filter, which may be nil.
+func rulesOut(where assay.Filter, wants []table.Want) func(func(int) column.Extent) bool {
+	if where == nil {
+		return nil
+	}
+	var places []int
+	for _, name := range where.Columns() {
+		place := slices.IndexFunc(wants, func(w table.Want) bool { return w.Flag == "" && w.Name == name })
+		if place < 0 {
+			return nil
+		}
+		places = append(places, place)
+	}
+	return func(extentOf func(int) column.Extent) bool {
+		extents := make([]column.Extent, len(places))
+		for i, place := range places {
+			extents[i] = extentOf(place)
+		}
+		return where.RulesOut(extents)
+	}
 }
 
 // names leaves out of Numbers the columns that are read as they are written.

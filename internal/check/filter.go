@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -31,14 +32,17 @@ func (ch *Checker) filter(c *Chunk, from, to int) {
 	if ch.plan.IgnoreLabel != "" {
 		ch.sayNoToIgnored(said)
 	}
-	rows := column.Take[uint32](s, len(said))
-	n := 0
-	for i, answer := range said {
-		rows[n] = uint32(i)
-		n += kernel.Bit(answer == plan.Yes)
-		ch.verdict.Undecided += kernel.Bit(answer == plan.Unknown)
+	ch.verdict.Undecided = bytes.Count(said, []byte{plan.Unknown})
+	kept := bytes.Count(said, []byte{plan.Yes})
+	if kept == len(said) {
+		return
 	}
-	ch.keep(rows[:n])
+	rows := column.Take[uint32](s, kept)
+	for i, n := 0, 0; n < kept; i++ { // with no branch, for speed
+		rows[n] = uint32(i)
+		n += kernel.Bit(said[i] == plan.Yes)
+	}
+	ch.keep(rows)
 }
 
 // ignored marks the rows whose label is Config.IgnoreLabel.

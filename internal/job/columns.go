@@ -34,6 +34,9 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Threads:        cfg.Threads,
 		InOrder:        r.StepRows != nil,
 	}
+	if r.Key == "" && r.StepRows == nil && r.Monitors == "" { // These look at rows before the filter does.
+		c.Where = cfg.Where
+	}
 	if c.Label == nil {
 		c.Label = []string{"label"}
 	}

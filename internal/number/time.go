@@ -95,6 +95,15 @@ func Epoch(count int64) (time.Time, bool) {
 	return time.Unix(count/units, count%units*(1e9/units)), true
 }
 
+// EpochUnit returns the unit that Epoch takes a count to have, or 0.
+func EpochUnit(count int64) time.Duration {
+	units := perSecond(float64(count))
+	if units == 0 {
+		return 0
+	}
+	return time.Second / time.Duration(units)
+}
+
 // FloatEpoch is Epoch for a count that may have a fraction.
 func FloatEpoch(count float64) (time.Time, bool) {
 	units := perSecond(count)

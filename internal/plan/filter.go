@@ -10,6 +10,8 @@ type Filter interface {
 	Columns() []string
 	// Test sets each row of out to No, Unknown or Yes.
 	Test(columns []column.Column, out []uint8, s *column.Scratch) *Fault
+	// RulesOut reports whether Test would say No to all rows within the extents of its columns, and find no fault.
+	RulesOut(extents []column.Extent) bool
 }
 
 // What a filter says of a row, ordered so that "and" is the least and "or" the greatest.
@@ -38,3 +40,5 @@ func (t textOnly) Columns() []string { return nil }
 func (t textOnly) Test([]column.Column, []uint8, *column.Scratch) *Fault {
 	return &Fault{Problem: "the state was saved with a filter; import package filter to add rows to it"}
 }
+
+func (t textOnly) RulesOut([]column.Extent) bool { return false }

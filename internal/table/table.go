@@ -80,6 +80,10 @@ type Request struct {
 	Follow bool
 	// Progress is told of each further stretch of the file's bytes that is done.
 	Progress func(bytes int64)
+	// RulesOut, if set, reports whether some rows need not be read, given the extent of each Want that it asks for.
+	RulesOut func(extentOf func(want int) column.Extent) bool
+	// First says that no rows come before the file's. Its first block is then never ruled out, since that shows the input's shape.
+	First bool
 }
 
 // BlockLen is the most rows in a Block.

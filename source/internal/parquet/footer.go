@@ -14,9 +14,15 @@ import (
 // skips the rest, so nothing there, such as a key with no value, can stop a file.
 
 type footer struct {
-	Schema    thrift.Slice[format.SchemaElement] `thrift:"2,required"`
-	NumRows   int64                              `thrift:"3,required"`
-	RowGroups thrift.Slice[rowGroup]             `thrift:"4,required"`
+	Schema       thrift.Slice[format.SchemaElement] `thrift:"2,required"`
+	NumRows      int64                              `thrift:"3,required"`
+	RowGroups    thrift.Slice[rowGroup]             `thrift:"4,required"`
+	ColumnOrders thrift.Slice[columnOrder]          `thrift:"7,optional"`
+}
+
+// A columnOrder is a union, whose first member says that statistics follow the order of the column's type.
+type columnOrder struct {
+	OfType *struct{} `thrift:"1,optional"`
 }
 
 type rowGroup struct {
@@ -37,6 +43,14 @@ type chunkInfo struct {
 	TotalCompressedSize  int64                   `thrift:"7,required"`
 	DataPageOffset       int64                   `thrift:"9,required"`
 	DictionaryPageOffset int64                   `thrift:"11,optional"`
+	Statistics           statistics              `thrift:"12,optional"`
+}
+
+// statistics leaves out the retired bounds, which some writers ordered wrongly.
+type statistics struct {
+	NullCount *int64 `thrift:"3,optional"`
+	Max       []byte `thrift:"5,optional"`
+	Min       []byte `thrift:"6,optional"`
 }
 
 func (r *Reader) readFooter() error {

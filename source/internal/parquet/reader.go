@@ -23,6 +23,8 @@ const (
 	maxFooter = 256 << 20
 	// minTaskRows is the fewest rows that repay decoding a dictionary once more.
 	minTaskRows = 1 << 18
+	// shapeRows start the input even if they are ruled out.
+	shapeRows = 1 << 12
 )
 
 // A Reader splits a Parquet file into tasks.
@@ -98,26 +100,43 @@ func explain(err error) error {
 
 // Next implements table.Reader.
 func (r *Reader) Next(m *table.Memory) (table.Task, error) {
-	groups := r.meta.RowGroups
-	for r.group < len(groups) && r.at == groups[r.group].NumRows {
-		r.group++
+	for ; r.group < len(r.meta.RowGroups); r.group++ {
+		group := &r.meta.RowGroups[r.group]
+		from := r.at
+		first := r.first
+		left := group.NumRows - from
+		rows := r.taskRows(group, left)
+		if rows > 0 {
+			r.at += rows
+			r.first += rows
+			return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
+		}
+		r.tellProgress(left)
+		r.first += left
 		r.at = 0
 	}
-	if r.group == len(groups) {
-		return nil, nil
+	return nil, nil
+}
+
+// taskRows returns how many of the rows that are left of a group the next task reads. It is 0 if they need no reading.
+func (r *Reader) taskRows(group *rowGroup, left int64) int64 {
+	switch {
+	case left == 0:
+		return 0
+	case slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }):
+		return left // A page of lists does not say how many rows it has, and an uneven list is refused even in rows that are ruled out.
+	case !r.rulesOut(group):
+		return evenPart(left, max(minTaskRows, r.meta.NumRows/int64(4*r.Threads)))
+	case r.First && r.first == 0:
+		return min(left, shapeRows)
 	}
-	group := &groups[r.group]
-	from := r.at
-	first := r.first
-	left := group.NumRows - from
-	most := max(minTaskRows, r.meta.NumRows/int64(4*r.Threads))
-	if slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }) {
-		most = left // A page of lists does not say how many rows it has.
+	return 0
+}
+
+func (r *Reader) tellProgress(rows int64) {
+	if rows > 0 {
+		r.Progress(int64(float64(r.size) * float64(rows) / float64(r.meta.NumRows)))
 	}
-	rows := evenPart(left, most)
-	r.at += rows
-	r.first += rows
-	return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
 }
 
 // evenPart returns the length of the first part when rows are cut into the fewest
@@ -173,7 +192,7 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 			return err
 		}
 		first += int64(b.Len)
-		r.Progress(int64(float64(r.size) * float64(b.Len) / float64(r.meta.NumRows)))
+		r.tellProgress(int64(b.Len))
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/assay-eval/assay/internal/arrow"
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table"
@@ -135,7 +136,18 @@ func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.R
 		progress.tell = req.Progress
 		req.Progress = func(int64) {}
 	}
-	return o.newReader(req, o.format(f, req))
+	format := o.format(f, req)
+	reader, err := o.newReader(req, format)
+	if err != nil || format == "parquet" || !req.rulesOutAll() { // Parquet judges each row group, with more to go by.
+		return reader, err
+	}
+	req.Progress(f.Size)
+	return noRows{}, nil
+}
+
+// rulesOutAll reports whether the names of the file's folders are enough to leave it unread.
+func (req *Request) rulesOutAll() bool {
+	return req.RulesOut != nil && !req.First && req.RulesOut(func(int) column.Extent { return column.Extent{} })
 }
 
 func (o *opened) atEnd() bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -24,19 +25,41 @@ func open(f paths.File, req Request) (*opened, error) {
 		return nil, err
 	}
 	req.Wants = slices.Delete(slices.Clone(req.Wants), at, at+1)
+	constant := table.Texts([]string{value, value}, new(column.Scratch))
+	req.RulesOut = withExtent(req.RulesOut, at, column.Extent{Ends: constant, Complete: true})
 	o, err = open(f, req)
 	if err != nil {
 		return nil, err
 	}
-	o.reader = withConstant{o.reader, at, value}
+	o.reader = withConstant{o.reader, at, column.NewDictionary([]string{value})}
 	return o, nil
+}
+
+type judge = func(extentOf func(want int) column.Extent) bool
+
+// withExtent returns a Request.RulesOut for the wants without one, whose extent is known.
+func withExtent(rulesOut judge, at int, known column.Extent) judge {
+	if rulesOut == nil {
+		return nil
+	}
+	return func(extentOf func(int) column.Extent) bool {
+		return rulesOut(func(want int) column.Extent {
+			switch {
+			case want == at:
+				return known
+			case want > at:
+				return extentOf(want - 1)
+			}
+			return extentOf(want)
+		})
+	}
 }
 
 // withConstant adds a column that has one value.
 type withConstant struct {
 	table.Reader
 	want  int
-	value string
+	value *column.Dictionary
 }
 
 func (w withConstant) Next(m *table.Memory) (table.Task, error) {
@@ -55,11 +78,19 @@ func (w withConstant) Next(m *table.Memory) (table.Task, error) {
 				}
 				b.Widths = slices.Insert(slices.Clone(b.Widths), w.want, 1)
 			}
-			constant := table.Texts(slices.Repeat([]string{w.value}, b.Len), &m.Scratch)
-			b.Columns = slices.Insert(slices.Clone(b.Columns), at, constant)
+			b.Columns = slices.Insert(slices.Clone(b.Columns), at, w.column(b.Len, &m.Scratch))
 			return emit(&b)
 		})
 	}, err
+}
+
+func (w withConstant) column(rows int, s *column.Scratch) column.Column {
+	c := column.OfCodes(column.Take[uint32](s, rows), w.value)
+	column.Clear(c)
+	if w.value.Texts()[0] == "" {
+		c.Missing = slices.Repeat([]bool{true}, rows)
+	}
+	return c
 }
 
 // partition returns the value that a folder such as day=2024-05-01 gives a column. It is "" if that is null.

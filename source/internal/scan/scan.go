@@ -157,6 +157,7 @@ func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 		}
 		return task, err
 	}
+	s.req.First = s.tasks == 1
 	o, err := open(s.files[s.order], s.req)
 	if err != nil {
 		return nil, err
