@@ -93,7 +93,8 @@ func (p *PredictedClasses) truncate(cells int) {
 // Mark implements Totals.
 func (p *PredictedClasses) Mark(_ state.State, j *Journal) {
 	j.sizes = append(j.sizes, len(p.cells))
-	j.sums = append(append(j.sums, p.weight), p.cells...)
+	j.push(p.weight)
+	j.push(p.cells...)
 }
 
 // Undo implements Totals.

@@ -1,3 +1,4 @@
+// Package totals holds the states whose size does not grow with the rows: sums, histograms and confusion counts.
 package totals
 
 import (
@@ -52,7 +53,7 @@ func (s *Sums) Merge(other state.State, _ int64, _ *state.Work) {
 // Reset implements State.
 func (s *Sums) Reset() {
 	clear(s.totals)
-	s.weight = (kernel.Sum{})
+	s.weight = kernel.Sum{}
 	if s.spread != nil {
 		*s.spread = spread{}
 	}

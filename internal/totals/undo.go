@@ -18,12 +18,13 @@ type Totals interface {
 // A Journal is stacks of what was overwritten. Their memory is reused.
 type Journal struct {
 	sizes   []int
+	shapes  []histogramShape
 	sums    []kernel.Sum
 	spreads []spread
 }
 
 // Reset empties the journal.
-func (j *Journal) Reset() { *j = Journal{j.sizes[:0], j.sums[:0], j.spreads[:0]} }
+func (j *Journal) Reset() { *j = Journal{j.sizes[:0], j.shapes[:0], j.sums[:0], j.spreads[:0]} }
 
 // Pop removes the top n elements of a stack, and returns them.
 func Pop[T any](stack *[]T, n int) []T {
@@ -32,11 +33,14 @@ func Pop[T any](stack *[]T, n int) []T {
 	return all[len(all)-n:]
 }
 
+func (j *Journal) push(sums ...kernel.Sum) { j.sums = append(j.sums, sums...) }
+
 func (j *Journal) restore(sums []kernel.Sum) { copy(sums, Pop(&j.sums, len(sums))) }
 
 // Mark implements Totals.
 func (s *Sums) Mark(_ state.State, j *Journal) {
-	j.sums = append(append(j.sums, s.weight), s.totals...)
+	j.push(s.weight)
+	j.push(s.totals...)
 	if s.spread != nil {
 		j.spreads = append(j.spreads, *s.spread)
 	}
@@ -53,7 +57,9 @@ func (s *Sums) Undo(_ state.State, j *Journal) {
 
 // Mark implements Totals.
 func (c *Confusion) Mark(_ state.State, j *Journal) {
-	j.sums = append(append(append(j.sums, c.weight), c.cells...), c.matrix...)
+	j.push(c.weight)
+	j.push(c.cells...)
+	j.push(c.matrix...)
 }
 
 // Undo implements Totals.
@@ -63,29 +69,57 @@ func (c *Confusion) Undo(_ state.State, j *Journal) {
 	c.weight = Pop(&j.sums, 1)[0]
 }
 
+// A histogramShape is the length of each of a histogram's lists and tables of sums.
+type histogramShape struct {
+	dense                              bool
+	listed, listedWeight, listedScores int
+	weights, scores                    int
+}
+
+// What to shift a cell by, to index a table of each kind.
+const (
+	byCell = 0
+	byBin  = 1
+)
+
 // Mark implements Totals. Of the tables, it saves only the sums that next will change.
 func (h *Histogram) Mark(next state.State, j *Journal) {
 	o := next.(*Histogram)
-	j.sizes = append(j.sizes, kernel.Bit(h.dense), len(h.list.cells), len(h.list.weight), len(h.list.score), len(h.weights), len(h.scores))
-	for shift, sums := range [][]kernel.Sum{h.weights, h.scores} {
-		if o.dense {
-			j.sums = append(j.sums, sums...)
-		}
-		for i := 0; i < len(o.list.cells) && len(sums) > 0; i++ {
-			j.sums = append(j.sums, sums[o.list.cells[i]>>shift])
-		}
+	j.shapes = append(j.shapes, histogramShape{h.dense, len(h.list.cells), len(h.list.weight), len(h.list.score), len(h.weights), len(h.scores)})
+	j.pushTouched(h.weights, o, byCell)
+	j.pushTouched(h.scores, o, byBin)
+}
+
+func (j *Journal) pushTouched(table []kernel.Sum, next *Histogram, shift uint) {
+	if next.dense || len(table) == 0 {
+		j.push(table...)
+		return
+	}
+	for _, cell := range next.list.cells {
+		j.push(table[cell>>shift])
+	}
+}
+
+func (j *Journal) restoreTouched(table []kernel.Sum, next *Histogram, shift uint) {
+	if next.dense || len(table) == 0 {
+		j.restore(table)
+		return
+	}
+	for i, old := range Pop(&j.sums, len(next.list.cells)) {
+		table[next.list.cells[i]>>shift] = old
 	}
 }
 
 // Undo implements Totals. A list that gave way to a table still lies in its memory.
 func (h *Histogram) Undo(next state.State, j *Journal) {
 	o := next.(*Histogram)
-	sizes := Pop(&j.sizes, 6)
-	h.list = binEntries{h.list.cells[:sizes[1]], h.list.weight[:sizes[2]], h.list.score[:sizes[3]]}
-	h.weights = h.weights[:sizes[4]]
-	h.scores = h.scores[:sizes[5]]
-	if sizes[0] == 0 {
-		h.dense, h.counts = false, h.counts[:0]
+	shape := Pop(&j.shapes, 1)[0]
+	h.list = binEntries{h.list.cells[:shape.listed], h.list.weight[:shape.listedWeight], h.list.score[:shape.listedScores]}
+	h.weights = h.weights[:shape.weights]
+	h.scores = h.scores[:shape.scores]
+	if !shape.dense {
+		h.dense = false
+		h.counts = h.counts[:0]
 		return
 	}
 	counts := h.counts
@@ -97,13 +131,6 @@ func (h *Histogram) Undo(next state.State, j *Journal) {
 			counts[cell]--
 		}
 	}
-	for shift := 1; shift >= 0; shift-- {
-		if sums := [][]kernel.Sum{h.weights, h.scores}[shift]; o.dense {
-			j.restore(sums)
-		} else if len(sums) > 0 {
-			for i, old := range Pop(&j.sums, len(o.list.cells)) {
-				sums[o.list.cells[i]>>shift] = old
-			}
-		}
-	}
+	j.restoreTouched(h.scores, o, byBin)
+	j.restoreTouched(h.weights, o, byCell)
 }
