@@ -36,6 +36,7 @@ func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	e.version = in.Version()
 	l.negative = negative
 	l.identity.loaded = !fromPeer
+	in.Threads = e.threads
 	e.loadSets(in)
 	if err := in.Close(); err != nil {
 		return nil, err

@@ -39,6 +39,7 @@ func (e *Evaluator) write(w io.Writer, sets []*fill.Set, l ledger) (int64, error
 		return 0, errKeptRows
 	}
 	out := wire.NewWriter(w, wire.Evaluator)
+	out.Threads = e.threads
 	out.JSON(e.describe(l))
 	out.Bytes([]byte(l.negative))
 	for _, set := range sets {

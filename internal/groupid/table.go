@@ -107,3 +107,6 @@ func (t *Table) Text(number int) string {
 	}
 	return idText(t.ids.Keys[number], nil)
 }
+
+// IDs returns the ids by their numbers, until the table next changes.
+func (t *Table) IDs() IDs { return t.ids.trimmed(len(t.ids.Tags)) }

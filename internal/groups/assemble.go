@@ -108,35 +108,38 @@ func (a *assembler) advance(record bool) {
 	}
 }
 
-// gather sets dst to one column with each group's rows adjacent. Values are moved
-// before they are widened, if every run has them in one kind.
+// gather sets dst to one column with each group's rows adjacent. Values are moved before they are widened.
 func (a *assembler) gather(index int, dst []float64) []float64 {
 	rows := int(a.ends[len(a.ends)-1])
-	kind := a.views[0].columns[index].Kind
-	if slices.ContainsFunc(a.views, func(v cellView) bool { return v.columns[index].Kind != kind }) {
-		kind = column.Float64
-	}
 	dst = column.Resize(dst, rows)
-	v := &a.views[0]
-	if len(a.views) == 1 && a.table.Len() == len(a.place) && !a.byClass { // They are in place already.
-		values := v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to))
-		values.Widen(dst)
-		if kind == column.Uint8 {
-			a.labels = column.Resize(a.labels, rows+32)
-			copy(a.labels, values.Bytes())
-		}
-		return dst
-	}
-	out := column.Of(dst)
-	switch kind {
+	switch a.kindOf(index) {
 	case column.Uint8:
 		a.labels = column.Resize(a.labels, rows+32) // for kernel.CountFew
-		out = column.Of(a.labels[:rows])
+		a.move(index, column.Of(a.labels[:rows]))
+		kernel.Widen8(dst, a.labels[:rows])
 	case column.Float32:
 		a.narrow = column.Resize(a.narrow, rows)
-		out = column.Of(a.narrow)
+		a.move(index, column.Of(a.narrow))
+		kernel.Widen32(dst, a.narrow)
+	default:
+		a.move(index, column.Of(dst))
 	}
-	width, next := kind.Width(), 0
+	return dst
+}
+
+// kindOf returns the kind that every run has one column in, or else Float64.
+func (a *assembler) kindOf(index int) column.Kind {
+	kind := a.views[0].columns[index].Kind
+	if slices.ContainsFunc(a.views, func(v cellView) bool { return v.columns[index].Kind != kind }) {
+		return column.Float64
+	}
+	return kind
+}
+
+// move fills out with one column, each group's rows adjacent.
+func (a *assembler) move(index int, out column.Column) {
+	inPlace := len(a.views) == 1 && a.table.Len() == len(a.place) && !a.byClass
+	width, next := out.Kind.Width(), 0
 	for v, places := range a.entries {
 		next++
 		if next+1 < len(a.views) {
@@ -145,24 +148,22 @@ func (a *assembler) gather(index int, dst []float64) []float64 {
 		first := v.firstRow(v.from)
 		end := v.firstRow(v.to)
 		values := v.columns[index].Slice(first, end)
-		if values.Kind != kind {
+		if values.Kind != out.Kind {
 			values = a.widen(values, end-first, index)
 		}
-		if v.ends == nil {
+		switch {
+		case inPlace:
+			column.Copy(out, values)
+		case v.ends == nil:
 			column.Scatter(out, values, places)
-			continue
-		}
-		to := out.Bytes()
-		from := values.Bytes()
-		for i, at := range places {
-			size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
-			from = from[copy(to[int(at)*width:], from[:size]):]
+		default:
+			to, from := out.Bytes(), values.Bytes()
+			for i, at := range places {
+				size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
+				from = from[copy(to[int(at)*width:], from[:size]):]
+			}
 		}
 	}
-	if kind != column.Float64 {
-		out.Widen(dst)
-	}
-	return dst
 }
 
 // widen also stands in for a column that a run lacks.

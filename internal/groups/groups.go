@@ -54,6 +54,8 @@ type placedRun struct {
 const (
 	// A run shorter than this has cells too short to read quickly.
 	groupRunLen = 1 << 15
+	// No run is longer than this, and so no saved block.
+	maxRunLen = 1 << 21
 	// Stretches this long, on average, are cheaper to copy whole than row by row.
 	stretchLen = 4
 )
@@ -118,7 +120,7 @@ func (g *Groups) continues(rows *groupRows, place state.Place) bool {
 			return false
 		}
 	}
-	return !g.ordered || place == g.next
+	return g.waiting.n+rows.n <= maxRunLen && (!g.ordered || place == g.next)
 }
 
 func (g *Groups) makeRun(w *state.Work) {

@@ -1,6 +1,8 @@
 package groups
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -12,6 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // A row is what a formula sees of one.
@@ -85,6 +88,24 @@ func TestEachGroupComesOnceWithItsRowsInOrder(t *testing.T) {
 			g := New(1, true, 0)
 			want := fill(g, rand.New(rand.NewPCG(trial, 0)), &state.Work{Store: resources.Store})
 			checkGroups(t, g, resources, want)
+			checkGroups(t, savedAndLoaded(t, g, resources), resources, want)
 		})
 	}
+}
+
+func savedAndLoaded(t *testing.T, g *Groups, resources state.Resources) *Groups {
+	t.Helper()
+	var file bytes.Buffer
+	w := wire.NewWriter(&file, wire.Piece)
+	w.Threads = resources.Threads
+	g.Save(w)
+	_, saveErr := w.Close()
+	r := wire.NewReader(&file, wire.Piece)
+	r.Threads = resources.Threads
+	loaded := New(1, true, 0)
+	loaded.Load(r, &state.Work{Store: resources.Store})
+	if err := errors.Join(saveErr, r.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return loaded
 }

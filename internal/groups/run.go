@@ -41,6 +41,18 @@ func (r *groupRun) size(i int) (rows, bytes int) {
 	return r.firstRow(to) - r.firstRow(from), 0
 }
 
+// textBytes returns the size of the tags of the i-th listed cell.
+func (r *groupRun) textBytes(i int) int {
+	if r.disk != nil {
+		return int(r.cells[i+1].tag - r.cells[i].tag)
+	}
+	if r.ids.Ends == nil {
+		return 0
+	}
+	from, to := r.dir.Bounds(i)
+	return int(r.ids.Ends[to-1]-r.ids.Ends[from]) + len(r.ids.Tag(from))
+}
+
 // spill moves a run that was made in a's temporary memory to disk, a cell at a
 // time, so that one read brings a cell back.
 func (r *groupRun) spill(a *runs.Arena, store *spill.Store) {
@@ -149,4 +161,26 @@ func (r *groupRun) rows() int {
 		return int(r.cells[len(r.dir)].row)
 	}
 	return r.firstRow(len(r.ids.Keys))
+}
+
+// A pieceLoader brings pieces of runs into memory, which it reuses.
+type pieceLoader struct {
+	loaded []groupRun
+	memory column.Scratch
+}
+
+// load appends a view of each piece. They last until the next call.
+func (l *pieceLoader) load(views []cellView, all []placedRun, pieces []runs.Piece) ([]cellView, error) {
+	l.memory.Reset()
+	if len(l.loaded) < len(pieces) {
+		l.loaded = make([]groupRun, len(pieces)+len(pieces)/8)
+	}
+	for i, p := range pieces {
+		view, err := all[p.Run].load(int(p.Index), &l.loaded[i], &l.memory)
+		if err != nil {
+			return views, err
+		}
+		views = append(views, view)
+	}
+	return views, nil
 }

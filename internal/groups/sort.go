@@ -1,8 +1,6 @@
 package groups
 
 import (
-	"cmp"
-
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -13,29 +11,45 @@ import (
 
 // store copies the rows into a run, in memory or on disk.
 func (r *groupRows) store(level uint64, w *state.Work) *groupRun {
-	ids := &r.ids
 	starts := r.ids.StretchesUpTo(r.n, r.n/stretchLen+1, &w.Scratch)
-	if len(ids.Keys) == 0 {
-		ids = &groupid.IDs{Keys: []uint64{0}}
+	if starts != nil {
+		stretches := r.stretches(starts, &w.Scratch)
+		return stretches.storeStretches(level, w)
 	}
-	entries := cmp.Or(len(starts), r.n)
-	size := 8*entries + 4*len(starts) + 8*min(entries, 1<<runs.GroupCellBits) + (4*len(ids.Ends)+len(ids.Tags))/r.n*entries
+	w.Arena.Begin(w.Store, (&groupRun{ids: r.ids, columns: r.columns}).bytes())
+	run := r.sortRows(level, w)
+	run.keep(w)
+	return run
+}
+
+// stretches returns the rows with an entry for each stretch, given where those start.
+func (r *groupRows) stretches(starts []uint32, s *column.Scratch) groupRun {
+	run := groupRun{ids: groupid.IDs{Keys: []uint64{0}}, ends: column.Take[uint32](s, len(starts)), columns: r.columns}
+	if len(r.ids.Keys) > 0 {
+		run.ids = r.ids.Pick(starts, s.Column)
+	}
+	last := copy(run.ends, starts[1:])
+	run.ends[last] = uint32(r.n)
+	return run
+}
+
+// bytes returns about what a run of the entries takes in memory.
+func (r *groupRun) bytes() int {
+	entries := len(r.ids.Keys)
+	size := 8*entries + 8*min(entries, 1<<runs.GroupCellBits) + 4*len(r.ends) + 4*len(r.ids.Ends) + len(r.ids.Tags)
 	for _, c := range r.columns {
 		size += len(c.Bytes())
 	}
-	w.Arena.Begin(w.Store, size)
-	var run *groupRun
-	if starts != nil {
-		run = r.sortStretches(ids, starts, level, w)
-	} else {
-		run = r.sortRows(level, w)
-	}
+	return size
+}
+
+// keep leaves a run that was just made in memory or on disk, as w's arena has decided.
+func (r *groupRun) keep(w *state.Work) {
 	if w.Arena.Spilling {
-		run.spill(&w.Arena, w.Store)
+		r.spill(&w.Arena, w.Store)
 	} else {
-		spill.ReleaseWith(w.Store, run, w.Arena.Reserved)
+		spill.ReleaseWith(w.Store, r, w.Arena.Reserved)
 	}
-	return run
 }
 
 func (r *groupRows) sortRows(level uint64, w *state.Work) *groupRun {
@@ -60,37 +74,46 @@ func (r *groupRows) sortRows(level uint64, w *state.Work) *groupRun {
 	return run
 }
 
-func (r *groupRows) sortStretches(ids *groupid.IDs, starts []uint32, level uint64, w *state.Work) *groupRun {
+// storeStretches copies stretches that are in no order into a run, in memory or on disk.
+func (r *groupRun) storeStretches(level uint64, w *state.Work) *groupRun {
 	s := &w.Scratch
-	run := &groupRun{columns: make([]column.Column, len(r.columns)), ends: column.As[uint32](w.Arena.Column(column.Uint32, len(starts)))}
-	dir, places := placeByCell(column.As[uint64](s.Pick(column.Of(ids.CellKeys(level, s)), starts)), level, s)
+	w.Arena.Begin(w.Store, r.bytes())
+	dir, places := placeByCell(r.ids.CellKeys(level, s), level, s)
 	order := column.Take[uint32](s, len(places))
 	for i, at := range places {
 		order[at] = uint32(i)
 	}
+	run := r.pickStretches(order, w.Arena.Column)
 	run.dir = dir
-	from := column.As[uint32](s.Pick(column.Of(starts), order))
-	run.ids = ids.Pick(from, w.Arena.Column)
-	starts = append(starts, uint32(r.n))
-	var end uint32
-	for i, stretch := range order {
-		end += starts[stretch+1] - starts[stretch]
-		run.ends[i] = end
+	run.keep(w)
+	return run
+}
+
+// pickStretches returns some of the entries, in memory from take.
+func (r *groupRun) pickStretches(entries []uint32, take func(column.Kind, int) column.Column) *groupRun {
+	picked := &groupRun{
+		ids:     r.ids.Pick(entries, take),
+		ends:    column.As[uint32](take(column.Uint32, len(entries))),
+		columns: make([]column.Column, len(r.columns)),
+	}
+	rows := 0
+	for i, entry := range entries {
+		rows += int(r.ends[entry]) - r.firstRow(int(entry))
+		picked.ends[i] = uint32(rows)
 	}
 	for i, c := range r.columns {
 		if c.Kind == column.None {
 			continue
 		}
-		run.columns[i] = w.Arena.Column(c.Kind, r.n)
-		dst := run.columns[i].Bytes()
-		src := c.Bytes()
+		picked.columns[i] = take(c.Kind, rows)
+		dst, src := picked.columns[i].Bytes(), c.Bytes()
 		width := c.Kind.Width()
 		at := 0
-		for j, end := range run.ends {
-			at += copy(dst[at:int(end)*width], src[int(from[j])*width:])
+		for j, end := range picked.ends {
+			at += copy(dst[at:int(end)*width], src[r.firstRow(int(entries[j]))*width:])
 		}
 	}
-	return run
+	return picked
 }
 
 // placeByCell returns where each key goes when they are stably sorted by cell, and their directory.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/state"
@@ -37,7 +36,7 @@ const (
 
 // Walk visits every group that is not sealed.
 func (g *Groups) Walk(ctx context.Context, resources state.Resources, v Visit) error {
-	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.Compare(b.place) })
+	g.sortRuns()
 	entries := 0
 	for _, run := range g.runs {
 		for i := 0; i < len(run.dir) && entries < resources.Threads*state.RowsPerThread; i++ {
@@ -46,7 +45,7 @@ func (g *Groups) Walk(ctx context.Context, resources state.Resources, v Visit) e
 		}
 	}
 	resources.Threads = min(resources.Threads, 1+entries/state.RowsPerThread)
-	parts, err := g.partitions(ctx, resources.Threads)
+	parts, err := partitions(ctx, resources.Threads, g.runs)
 	resources.Threads = min(resources.Threads, max(len(parts), 1))
 	if err != nil {
 		return err
@@ -62,9 +61,14 @@ func (g *Groups) Walk(ctx context.Context, resources state.Resources, v Visit) e
 	})
 }
 
-func (g *Groups) partitions(ctx context.Context, threads int) ([]runs.Partition, error) {
-	dirs := make([]runs.Directory, len(g.runs))
-	for i, run := range g.runs {
+// sortRuns puts the runs in input order.
+func (g *Groups) sortRuns() {
+	slices.SortStableFunc(g.runs, func(a, b placedRun) int { return a.place.Compare(b.place) })
+}
+
+func partitions(ctx context.Context, threads int, all []placedRun) ([]runs.Partition, error) {
+	dirs := make([]runs.Directory, len(all))
+	for i, run := range all {
 		dirs[i] = run.dir
 	}
 	return runs.Partitions(ctx, threads, dirs, 0)
@@ -76,26 +80,14 @@ type groupWalker struct {
 	assembler
 	id        int
 	resources state.Resources
-	loaded    []groupRun
-	memory    column.Scratch
+	loader    pieceLoader
 	work      state.Work
 }
 
 // load sets the assembler's views to some pieces.
-func (w *groupWalker) load(g *Groups, pieces []runs.Piece) error {
-	w.memory.Reset()
-	w.views = w.views[:0]
-	if len(w.loaded) < len(pieces) {
-		w.loaded = make([]groupRun, len(pieces)+len(pieces)/8)
-	}
-	for i, p := range pieces {
-		view, err := g.runs[p.Run].load(int(p.Index), &w.loaded[i], &w.memory)
-		if err != nil {
-			return err
-		}
-		w.views = append(w.views, view)
-	}
-	return nil
+func (w *groupWalker) load(g *Groups, pieces []runs.Piece) (err error) {
+	w.views, err = w.loader.load(w.views[:0], g.runs, pieces)
+	return err
 }
 
 func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) error {
@@ -104,11 +96,7 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) 
 		n, bytes := g.runs[p.Run].size(int(p.Index))
 		rows += int64(n)
 		loading += int64(bytes)
-		text += int64(bytes)
-		if g.runs[p.Run].ids.Ends != nil {
-			ends := g.runs[p.Run].ids.Ends
-			text += int64(ends[p.To-1]-ends[p.From]) + int64(len(g.runs[p.Run].ids.Tag(int(p.From))))
-		}
+		text += int64(g.runs[p.Run].textBytes(int(p.Index)))
 	}
 	room := w.resources.Room() - loading - rows*rowBytes
 	if room > 0 && rows <= maxAssembled && text <= maxAssembled {
@@ -182,7 +170,7 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []runs.Pi
 		parts.add(w.views[0].rows(&w.work.Scratch, nil), state.Place{}, 0, &w.work)
 	}
 	parts.Flush(&w.work)
-	all, err := parts.partitions(ctx, 1)
+	all, err := partitions(ctx, 1, parts.runs)
 	for i := 0; err == nil && i < len(all); i++ {
 		err = cmp.Or(ctx.Err(), w.walk(ctx, parts, all[i].Pieces))
 	}

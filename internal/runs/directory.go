@@ -25,6 +25,17 @@ func (d Directory) Bounds(i int) (from, to int) {
 	return from, int(d[i].end)
 }
 
+// NewDirectory returns that of some rising cells, with the entries of each.
+func NewDirectory(cells, sizes []uint32) Directory {
+	d := make(Directory, len(cells))
+	var end uint32
+	for i, cell := range cells {
+		end += sizes[i]
+		d[i] = cellEnd{cell, end}
+	}
+	return d
+}
+
 // ListCells returns the directory for counts of the cells from first up, and
 // replaces each count that is not 0 by its cell's first entry.
 func ListCells(counts []uint32, first uint32) Directory {
@@ -59,6 +70,9 @@ func Partitions(ctx context.Context, threads int, dirs []Directory, shift uint) 
 		return nil, nil
 	}
 	longest := slices.MaxFunc(dirs, func(a, b Directory) int { return len(a) - len(b) })
+	if len(longest) == 0 {
+		return nil, nil
+	}
 	spans := make([][]Partition, min(4*threads, 1+len(dirs)*len(longest)/4096))
 	start := func(span int) uint32 {
 		if span == len(spans) {

@@ -6,118 +6,144 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/radix"
+	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-// scoreBlockLen is the most entries in a saved block.
-const scoreBlockLen = 1 << 17
-
 // The flags of a block of scores.
 const (
-	flagPositive = 1 << iota
+	flagPositive = 1 << iota // only in format 1
 	flagWide
 	flagWeighted
 	allFlags = 1<<iota - 1
 )
 
-// A scoreBlock gathers scores of one class and shape, so that once sorted they differ little.
-type scoreBlock struct {
-	items  []radix.Item
-	weight []float64
+// bucketedCell is the length from which a cell of float32 scores is saved by
+// the first of its two bytes, so that a score takes only the second.
+const bucketedCell = 512
+
+// A savedBlock is some pieces of runs of one shape, by rising cell. It is loaded as one run.
+type savedBlock struct {
+	flags  int
+	pieces []runs.Piece
+	rows   int
 }
 
 // Save implements State.
 func (s *Scores) Save(w *wire.Writer) {
 	s.Flush(new(state.Work))
-	var blocks [allFlags + 1]scoreBlock
-	var reader loader
-	var order radix.Sorter
-	write := func(flags int) {
-		b := &blocks[flags]
-		if len(b.items) == 0 {
-			return
-		}
-		order.Sort(b.items)
-		w.Count(len(b.items))
-		w.Count(flags)
-		var last uint64
-		for _, it := range b.items {
-			w.Uint(it.Key - last)
-			if flags&flagWeighted != 0 {
-				w.Float(b.weight[it.Row])
-			}
-			last = it.Key
-		}
-		b.items, b.weight = b.items[:0], b.weight[:0]
-	}
-	c := Curve{runs: s.runs}
-	ranges, err := scoreRanges(context.Background(), 1, s.runs)
-	w.Fail(err)
-	for _, part := range ranges {
-		for _, p := range part.Pieces {
-			class, one := c.segment(p)
-			one = reader.load(one)
-			if w.Err() != nil {
-				return
-			}
-			flags := int(class)*flagPositive | kernel.Bit(one.isWide)*flagWide | kernel.Bit(one.weighted)*flagWeighted
-			for i, b := 0, &blocks[flags]; i < one.n; i++ {
-				if one.isWide {
-					b.items = append(b.items, radix.Item{Key: kernel.Key64(one.wide[i]), Row: len(b.items)})
-				} else {
-					b.items = append(b.items, radix.Item{Key: uint64(part.ID<<16 | uint32(one.low[i])), Row: len(b.items)})
-				}
-				if one.weighted {
-					b.weight = append(b.weight, one.weight[i])
-				}
-				if len(b.items) == scoreBlockLen {
-					write(flags)
-				}
+	var blocks []savedBlock
+	for flags := 0; flags <= allFlags; flags += flagWide {
+		dirs := make([]runs.Directory, len(s.runs))
+		for i, run := range s.runs {
+			if run.flags() == flags {
+				dirs[i] = run.dir
 			}
 		}
+		cells, err := runs.Partitions(context.Background(), w.Threads, dirs, 0)
+		w.Fail(err)
+		blocks = append(blocks, cutIntoBlocks(cells, flags)...)
 	}
-	for flags := range blocks {
-		write(flags)
-	}
-	w.Count(0)
-	w.Fail(reader.err)
+	savers := make([]saver, min(w.Threads, len(blocks)))
+	w.SaveBlocks(len(blocks), func(worker, i int, out *wire.Writer) { savers[worker].save(out, s.runs, blocks[i]) })
 }
 
-// Load implements State.
-func (s *Scores) Load(r *wire.Reader, w *state.Work) {
-	for n := r.Count(scoreBlockLen); n > 0; n = r.Count(scoreBlockLen) {
-		w.Scratch.Reset()
-		block := loadBlock(r, n, &w.Scratch)
-		if r.Err() != nil {
-			break
-		}
-		s.AddClassed(block, w)
-		r.Fail(w.Store.Err())
-	}
-	s.Flush(w)
+func (s *segment) flags() int {
+	return kernel.Bit(s.isWide)*flagWide | kernel.Bit(s.weighted)*flagWeighted
 }
 
-func loadBlock(r *wire.Reader, n int, s *column.Scratch) state.Classed {
-	flags := r.Count(allFlags)
-	wide, narrow := column.Take[float64](s, n), column.Take[float32](s, n)
-	block := state.OfClass(uint8(flags&flagPositive), column.Of(narrow), nil, s)
-	if flags&flagWide != 0 {
-		block.Score = column.Of(wide)
-	}
-	if flags&flagWeighted != 0 {
-		block.Weight = column.Take[float64](s, n)
-	}
-	var key uint64
-	for i := range n {
-		key += r.Uint()
-		wide[i] = kernel.FromKey64(key)
-		narrow[i] = kernel.FromKey(uint32(key))
-		if block.Weight != nil {
-			block.Weight[i] = state.LoadWeight(r)
+// cutIntoBlocks fills each block but the last with a run's length of entries.
+func cutIntoBlocks(cells []runs.Partition, flags int) (blocks []savedBlock) {
+	for _, cell := range cells {
+		for _, rest := range cell.Pieces {
+			for rest.From < rest.To {
+				if blocks == nil || blocks[len(blocks)-1].rows == scoreRunLen {
+					blocks = append(blocks, savedBlock{flags: flags})
+				}
+				b := &blocks[len(blocks)-1]
+				piece := rest
+				piece.To = min(rest.To, rest.From+uint32(scoreRunLen-b.rows))
+				b.pieces = append(b.pieces, piece)
+				b.rows += int(piece.To - piece.From)
+				rest.From = piece.To
+			}
 		}
 	}
-	_, _, nan := block.Score.Bounds()
-	r.Require(!nan, "a score is NaN")
-	return block
+	return blocks
+}
+
+// A saver writes blocks. Its memory is reused.
+type saver struct {
+	loader
+	all          segment // of the block
+	cells, sizes []uint32
+	scratch      column.Scratch
+}
+
+func (s *saver) save(w *wire.Writer, all []*scoreRun, b savedBlock) {
+	s.gather(all, b.pieces)
+	w.Fail(s.err)
+	w.Count(b.flags)
+	w.Count(len(s.cells))
+	wire.SaveList(w, s.cells)
+	wire.SaveList(w, s.sizes)
+	s.all.isWide, s.all.weighted = b.flags&flagWide != 0, b.flags&flagWeighted != 0
+	from := 0
+	for _, size := range s.sizes {
+		cell := s.all.slice(from, from+int(size))
+		from += cell.n
+		switch {
+		case cell.isWide:
+			state.SaveColumn(w, column.Of(cell.wide))
+		case cell.n < bucketedCell:
+			wire.SaveList(w, cell.low)
+		default:
+			s.saveBucketed(w, cell)
+		}
+	}
+	if s.all.weighted {
+		state.SaveColumn(w, column.Of(s.all.weight))
+	}
+}
+
+// gather joins the pieces, and lists their cells.
+func (s *saver) gather(all []*scoreRun, pieces []runs.Piece) {
+	s.all = segment{low: s.all.low[:0], wide: s.all.wide[:0], weight: s.all.weight[:0]}
+	s.cells, s.sizes = s.cells[:0], s.sizes[:0]
+	for i, p := range pieces {
+		if i == 0 || p.Cell != pieces[i-1].Cell {
+			s.cells = append(s.cells, p.Cell)
+			s.sizes = append(s.sizes, 0)
+		}
+		s.sizes[len(s.sizes)-1] += p.To - p.From
+		piece := s.load(all[p.Run].slice(int(p.From), int(p.To)))
+		s.all.low = append(s.all.low, piece.low...)
+		s.all.wide = append(s.all.wide, piece.wide...)
+		s.all.weight = append(s.all.weight, piece.weight...)
+	}
+}
+
+// saveBucketed also moves the cell's weights into the order that it writes.
+func (s *saver) saveBucketed(w *wire.Writer, cell segment) {
+	s.scratch.Reset()
+	places := column.Take[uint32](&s.scratch, cell.n)
+	second := column.Take[uint8](&s.scratch, cell.n)
+	for i, low := range cell.low {
+		places[i] = uint32(low >> 8)
+		second[i] = uint8(low)
+	}
+	var next [256]uint32
+	kernel.Count(next[:], places)
+	wire.SaveList(w, next[:])
+	radix.StartsFromCounts(next[:])
+	kernel.Claim(next[:], places)
+	placed := column.Take[uint8](&s.scratch, cell.n)
+	kernel.Put(placed, second, places)
+	wire.SaveList(w, placed)
+	if cell.weighted {
+		weight := column.Take[float64](&s.scratch, cell.n)
+		kernel.Put(weight, cell.weight, places)
+		copy(cell.weight, weight)
+	}
 }

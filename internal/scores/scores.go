@@ -34,6 +34,18 @@ type scoreRun struct {
 	dir     runs.Directory
 }
 
+// bytes returns what the run takes in memory.
+func (r *scoreRun) bytes() int { return r.n*(r.scoreSize()+8*kernel.Bit(r.weighted)) + 8*len(r.dir) }
+
+// keep leaves a run that was just made in memory or on disk, as w's arena has decided.
+func (r *scoreRun) keep(w *state.Work) {
+	if w.Arena.Spilling {
+		r.spill(&w.Arena, w.Store)
+	} else {
+		spill.ReleaseWith(w.Store, r, w.Arena.Reserved)
+	}
+}
+
 // scoreRunLen keeps a run in cache while it is sorted, yet its cells long.
 const scoreRunLen = 1 << 18
 
@@ -113,7 +125,7 @@ func (s *Scores) makeRun(w *state.Work) {
 	kernel.Count(next[:], s.cells)
 	run := &scoreRun{dir: runs.ListCells(next[s.lo:s.hi+1], s.lo)}
 	run.segment = segment{n: len(s.cells), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
-	w.Arena.Begin(w.Store, run.n*run.scoreSize()+8*len(s.weight)+8*len(run.dir))
+	w.Arena.Begin(w.Store, run.bytes())
 	kernel.Claim(next[:], s.cells)
 	if !run.isWide {
 		run.low = place(s.low, s.cells, w)
@@ -123,11 +135,7 @@ func (s *Scores) makeRun(w *state.Work) {
 		next[c.Cell] = 0
 	}
 	cellTables.Put(next)
-	if w.Arena.Spilling {
-		run.spill(&w.Arena, w.Store)
-	} else {
-		spill.ReleaseWith(w.Store, run, w.Arena.Reserved)
-	}
+	run.keep(w)
 	s.runs = append(s.runs, run)
 	s.emptyWaiting()
 }

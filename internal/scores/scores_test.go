@@ -1,6 +1,8 @@
 package scores
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -10,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/wire"
 )
 
 // A sample is rows with small whole weights, so that every total of them is exact.
@@ -22,7 +25,7 @@ type sample struct {
 func fill(s *Scores, rng *rand.Rand, w *state.Work) (all sample) {
 	distinct := 1 << rng.IntN(20)
 	for range 1 + rng.IntN(4) {
-		n := 1 + rng.IntN(1<<rng.IntN(16))
+		n := 1 + rng.IntN(1<<rng.IntN(19))
 		class, wide, narrow, weight := make([]uint8, n), make([]float64, n), make([]float32, n), make([]float64, n)
 		isWide, weighted := rng.IntN(3) == 0, rng.IntN(3) == 0
 		for i := range n {
@@ -96,6 +99,24 @@ func TestTheCurveIsThatOfAPlainSort(t *testing.T) {
 			s := New(0)
 			want := fill(s, rand.New(rand.NewPCG(trial, 0)), &state.Work{Store: resources.Store}).cuts()
 			checkCurve(t, s, resources, want)
+			checkCurve(t, savedAndLoaded(t, s, resources), resources, want)
 		})
 	}
+}
+
+func savedAndLoaded(t *testing.T, s *Scores, resources state.Resources) *Scores {
+	t.Helper()
+	var file bytes.Buffer
+	w := wire.NewWriter(&file, wire.Piece)
+	w.Threads = resources.Threads
+	s.Save(w)
+	_, saveErr := w.Close()
+	r := wire.NewReader(&file, wire.Piece)
+	r.Threads = resources.Threads
+	loaded := New(0)
+	loaded.Load(r, &state.Work{Store: resources.Store})
+	if err := errors.Join(saveErr, r.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return loaded
 }

@@ -75,6 +75,19 @@ type Work struct {
 
 	Arena runs.Arena
 	rows  Rows
+
+	team []*Work
+}
+
+// Team returns the memory of n workers, of whom w is the first.
+func (w *Work) Team(n int) []*Work {
+	if w.team == nil {
+		w.team = []*Work{w}
+	}
+	for len(w.team) < n {
+		w.team = append(w.team, &Work{Store: w.Store})
+	}
+	return w.team[:n]
 }
 
 // A Judgement says what is known of a row in a ranking.

@@ -8,23 +8,33 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
+	"slices"
+
+	"github.com/assay-eval/assay/internal/column"
 )
 
-// A Reader reads one stream, and not a byte past its end.
+// A Reader reads one stream, and not a byte past its end, or one block of it.
 type Reader struct {
+	// Threads is how many workers may load blocks. It starts as 1.
+	Threads int
+
 	r          io.Reader
 	frame, buf []byte // buf is the unread part of frame
 	sum        uint32
-	ended      bool
+	ended      bool // no frame follows
 	version    int
 	err        error
+
+	blocks []*Reader // by worker
+	joined []byte    // what Next took from several frames
+	codes  []uint16  // of LoadList
 }
 
 const cure = "; copy or save it again"
 
 // NewReader reads the header.
 func NewReader(r io.Reader, kind Kind) *Reader {
-	in := &Reader{r: r}
+	in := &Reader{Threads: 1, r: r}
 	header := make([]byte, len(magic)+5)
 	n, _ := io.ReadFull(r, header[:len(magic)])
 	if string(header[:n]) != magic[:n] {
@@ -78,7 +88,7 @@ func (r *Reader) nextFrame() {
 	if r.err != nil {
 		return
 	}
-	r.frame = append(r.frame[:0], make([]byte, n)...)
+	r.frame = column.Resize(r.frame, int(n))
 	r.read(r.frame)
 	r.verify()
 	if r.err == nil {
@@ -148,11 +158,26 @@ func (r *Reader) Float32() float32 {
 	return math.Float32frombits(binary.LittleEndian.Uint32(b[:]))
 }
 
+// Next returns n bytes, which last until the next call of any method.
+func (r *Reader) Next(n int) []byte {
+	if n > len(r.buf) {
+		r.joined = column.Resize(r.joined, n)
+		r.Raw(r.joined)
+		return r.joined
+	}
+	b := r.buf[:n]
+	r.buf = r.buf[n:]
+	return b
+}
+
 // Bytes reads up to most bytes. Memory is taken only as they arrive.
-func (r *Reader) Bytes(most int) (b []byte) {
+func (r *Reader) Bytes(most int) []byte { return r.appendBytes(nil, most) }
+
+func (r *Reader) appendBytes(b []byte, most int) []byte {
 	for left := r.Count(most); left > 0 && r.err == nil; left -= maxFrame {
-		b = append(b, make([]byte, min(left, maxFrame))...)
-		r.Raw(b[len(b)-min(left, maxFrame):])
+		n := min(left, maxFrame)
+		b = slices.Grow(b, n)[:len(b)+n]
+		r.Raw(b[len(b)-n:])
 	}
 	return b
 }

@@ -6,54 +6,76 @@ import (
 	"hash/crc32"
 	"io"
 	"math"
+	"slices"
 )
 
-// A Writer writes one stream.
+// A Writer writes one stream, or one block of it.
 type Writer struct {
-	w       io.Writer
-	buf     []byte // not yet in a frame
+	// Threads is how many workers may fill blocks. It starts as 1.
+	Threads int
+
+	w       io.Writer // nil for a block, which stays in buf
+	buf     []byte    // not yet in a frame
 	sum     uint32
 	written int64
 	err     error
+
+	blocks       []*Writer // by worker
+	slots, codes []uint16  // of dictionaryOf
 }
 
 // NewWriter writes the header.
 func NewWriter(w io.Writer, kind Kind) *Writer {
-	out := &Writer{w: w}
+	out := &Writer{Threads: 1, w: w}
 	out.checked(binary.LittleEndian.AppendUint32(append([]byte(magic), byte(kind)), Version))
 	return out
 }
 
-// checked writes b and then the checksum of all so far.
-func (w *Writer) checked(b []byte) {
-	w.sum = crc32.Update(w.sum, castagnoli, b)
-	for _, part := range [][]byte{b, binary.LittleEndian.AppendUint32(nil, w.sum)} {
-		if w.err == nil {
-			var n int
-			n, w.err = w.w.Write(part)
-			w.written += int64(n)
-		}
+// checked writes some parts and then the checksum of all so far.
+func (w *Writer) checked(parts ...[]byte) {
+	for _, part := range parts {
+		w.sum = crc32.Update(w.sum, castagnoli, part)
+		w.write(part)
 	}
+	w.write(binary.LittleEndian.AppendUint32(nil, w.sum))
+}
+
+func (w *Writer) write(b []byte) {
+	if w.err != nil || len(b) == 0 {
+		return
+	}
+	n, err := w.w.Write(b)
+	w.written += int64(n)
+	w.err = err
 }
 
 func (w *Writer) frame(payload []byte) {
-	w.checked(append(binary.LittleEndian.AppendUint32(make([]byte, 0, 4+len(payload)), uint32(len(payload))), payload...))
+	w.checked(binary.LittleEndian.AppendUint32(nil, uint32(len(payload))), payload)
 }
 
-func (w *Writer) drain() {
-	rest := w.buf
-	for ; len(rest) >= maxFrame; rest = rest[maxFrame:] {
-		w.frame(rest[:maxFrame])
+// frames writes b in as few as it takes.
+func (w *Writer) frames(b []byte) {
+	for payload := range slices.Chunk(b, maxFrame) {
+		w.frame(payload)
 	}
-	w.buf = w.buf[:copy(w.buf, rest)]
+}
+
+func (w *Writer) flush() {
+	w.frames(w.buf)
+	w.buf = w.buf[:0]
+}
+
+// drain writes out the bytes that wait, if they are many.
+func (w *Writer) drain() {
+	if len(w.buf) >= maxFrame && w.w != nil {
+		w.flush()
+	}
 }
 
 // Uint writes a varint.
 func (w *Writer) Uint(v uint64) {
 	w.buf = binary.AppendUvarint(w.buf, v)
-	if len(w.buf) >= maxFrame {
-		w.drain()
-	}
+	w.drain()
 }
 
 // Count writes a number that is not negative.
@@ -64,20 +86,20 @@ func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1) ^ uint64(v>>63)) }
 
 // Float writes eight bytes.
 func (w *Writer) Float(v float64) {
-	w.Raw(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), math.Float64bits(v)))
-}
-
-// Float32 writes four bytes.
-func (w *Writer) Float32(v float32) {
-	w.Raw(binary.LittleEndian.AppendUint32(make([]byte, 0, 4), math.Float32bits(v)))
+	w.buf = binary.LittleEndian.AppendUint64(w.buf, math.Float64bits(v))
+	w.drain()
 }
 
 // Raw writes b as it is.
 func (w *Writer) Raw(b []byte) {
-	w.buf = append(w.buf, b...)
-	if len(w.buf) >= maxFrame {
-		w.drain()
+	const notWorthCopying = 64 << 10
+	if len(b) >= notWorthCopying && w.w != nil {
+		w.flush()
+		w.frames(b)
+		return
 	}
+	w.buf = append(w.buf, b...)
+	w.drain()
 }
 
 // Bytes writes a length and then b.
@@ -105,9 +127,7 @@ func (w *Writer) Err() error { return w.err }
 
 // Close ends the stream, and returns the bytes written in all.
 func (w *Writer) Close() (int64, error) {
-	if len(w.buf) > 0 {
-		w.frame(w.buf)
-	}
+	w.flush()
 	w.frame(nil)
 	return w.written, w.err
 }
