@@ -41,6 +41,9 @@ enum {
   ASSAY_ARROW_STREAM = 15,
   ASSAY_FLOAT16 = 16, /* These two only with ASSAY_CUDA. */
   ASSAY_BFLOAT16 = 17,
+  /* Text as int32_t codes, which are rows of the next entry: an ASSAY_TEXT with no name
+   * and none missing. The code of a missing row must be in range too. */
+  ASSAY_CODES = 18,
   /* Added to a type of numbers: values is a CUDA device pointer, and missing is NULL. */
   ASSAY_CUDA = 256
 };

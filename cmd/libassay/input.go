@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"slices"
 	"time"
 	"unsafe"
 
@@ -46,13 +48,15 @@ var kinds = [...]column.Kind{
 	C.ASSAY_TIME:     column.Int64,
 	C.ASSAY_FLOAT16:  column.Float16,
 	C.ASSAY_BFLOAT16: column.BFloat16,
+	C.ASSAY_CODES:    column.Uint32,
 }
 
 // newInput returns one to release, even with an error.
 func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 	in = &input{frame: job.Frame{Fields: make([]job.Field, 0, count)}}
-	for i := range count {
-		c := &unsafe.Slice(first, count)[i]
+	entries := unsafe.Slice(first, count)
+	for i := 0; i < len(entries); i++ {
+		c := &entries[i]
 		isArrow := c._type == C.ASSAY_ARROW_TABLE || c._type == C.ASSAY_ARROW_STREAM && count == 1
 		if isArrow && c.values != nil {
 			if err := in.addArrow(c); err != nil {
@@ -62,11 +66,39 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 		}
 		hasField := c.name != nil || len(in.frame.Fields) > 0 // One without a name continues the list before it.
 		if !wellFormed(c) || !hasField {
-			return in, job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", i))
+			return in, malformed(i)
 		}
-		in.addColumn(c)
+		values := valuesOf(c)
+		if c._type == C.ASSAY_CODES {
+			values = withTexts(values, entries[i+1:])
+			if values.Kind == column.None {
+				return in, malformed(i)
+			}
+			i++
+		}
+		in.addColumn(c, values)
 	}
 	return in, nil
+}
+
+func malformed(entry int) error {
+	return job.Misused(fmt.Errorf("entry %d of the columns is not as assay.h describes; check its type, length and pointers", entry))
+}
+
+// withTexts returns codes as a Coded column, or no column unless the entry that follows has a text for each.
+func withTexts(given column.Column, following []C.assay_column) column.Column {
+	if len(following) == 0 {
+		return column.Column{}
+	}
+	texts := &following[0]
+	if texts._type != C.ASSAY_TEXT || texts.name != nil || texts.missing != nil || !wellFormed(texts) {
+		return column.Column{}
+	}
+	codes := column.As[uint32](given)
+	if len(codes) > 0 && int64(slices.Max(codes)) >= min(int64(texts.length), math.MaxInt32) {
+		return column.Column{}
+	}
+	return column.OfCodes(codes, column.NewDictionary(column.As[string](valuesOf(texts))))
 }
 
 func wellFormed(c *C.assay_column) bool {
@@ -79,14 +111,14 @@ func wellFormed(c *C.assay_column) bool {
 	}
 	switch {
 	case c._type&C.ASSAY_CUDA != 0:
-		isNumber := t >= C.ASSAY_BOOL && t <= C.ASSAY_FLOAT64 || t >= C.ASSAY_FLOAT16
+		isNumber := t >= C.ASSAY_BOOL && t <= C.ASSAY_FLOAT64 || t == C.ASSAY_FLOAT16 || t == C.ASSAY_BFLOAT16
 		return isNumber && c.length > 0 && c.missing == nil && aligned(c, kinds[t].Width())
 	case t == C.ASSAY_TEXT:
 		return c.length == 0 || c.starts != nil && c.ends != nil
 	case t == C.ASSAY_TIME:
 		return c.unit > 0
 	}
-	return t < C.ASSAY_TIME
+	return t < C.ASSAY_TIME || t == C.ASSAY_CODES
 }
 
 // aligned guards against a misaligned read on the GPU, which would end the context, also for the array's owner.
@@ -94,8 +126,7 @@ func aligned(c *C.assay_column, width int) bool {
 	return uintptr(c.values)%uintptr(width) == 0 && uintptr(c.stride)%uintptr(width) == 0
 }
 
-func (in *input) addColumn(c *C.assay_column) {
-	values := valuesOf(c)
+func (in *input) addColumn(c *C.assay_column, values column.Column) {
 	if c.missing != nil {
 		values.Missing = unsafe.Slice((*bool)(unsafe.Pointer(c.missing)), c.length)
 	}

@@ -51,12 +51,12 @@ type batches interface {
 type reader struct {
 	table.Request
 	batches
-	paths     [][]int // to each Want, through structs
-	names     []string
-	wide      wideFields
-	widths    []int // 0 until a list shows its length
-	batch     arrow.RecordBatch
-	at, first int64 // the next row, in the batch and in the file
+	fields       []field // one for each Want
+	names        []string
+	wide         wideFields
+	dictionaries Dictionaries
+	batch        arrow.RecordBatch
+	at, first    int64 // the next row, in the batch and in the file
 }
 
 // OpenFile reads the file format.
@@ -83,7 +83,7 @@ func damaged(err error) error {
 }
 
 func open(req table.Request, start func(wideFields) (batches, error)) (table.Reader, error) {
-	r := &reader{Request: req, widths: make([]int, len(req.Wants)), wide: wideFields{}}
+	r := &reader{Request: req, wide: wideFields{}}
 	err := table.Contain(func() (err error) {
 		r.batches, err = start(r.wide)
 		return err
@@ -96,9 +96,9 @@ func open(req table.Request, start func(wideFields) (batches, error)) (table.Rea
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", req.Path, err)
 	}
-	for _, i := range indexes {
+	for want, i := range indexes {
 		r.names = append(r.names, names[i])
-		r.paths = append(r.paths, paths[i])
+		r.fields = append(r.fields, field{path: paths[i], use: req.Wants[want].Use})
 	}
 	r.wide = maps.Clone(r.wide) // Tasks read it while a stream goes on.
 	return r, nil
@@ -138,10 +138,11 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 			return nil, r.Refuse(r.first+1, "", "from this row on, %v", damaged(err))
 		}
 	}
-	widths := make([]int, len(r.widths))
+	fields := slices.Clone(r.fields)
+	widths := make([]int, len(fields))
 	columns := 0
-	for i, width := range r.widths {
-		widths[i] = max(width, 1)
+	for i, f := range fields {
+		widths[i] = max(f.width, 1)
 		columns += widths[i]
 	}
 	n := min(r.batch.NumRows()-r.at, int64(table.BlockRows(columns)))
@@ -151,23 +152,23 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 	r.first += n
 	return func(emit func(*table.Block) error) error {
 		m.Scratch.Reset()
-		return r.emitBlock(b, rows, &m.Scratch, emit)
+		return r.emitBlock(b, rows, fields, &m.Scratch, emit)
 	}, nil
 }
 
 // emitBlock fills in the columns of b and emits it, or the rows before an uneven list.
-func (r *reader) emitBlock(b *table.Block, rows stretch, s *column.Scratch, emit func(*table.Block) error) error {
+func (r *reader) emitBlock(b *table.Block, rows stretch, fields []field, s *column.Scratch, emit func(*table.Block) error) error {
 	var uneven error
 	for i, name := range r.names {
 		var lists *table.Lists
 		err := table.Contain(func() (err error) {
-			lists, err = appendColumns(b, rows, r.paths[i], b.Widths[i], r.Wants[i].Use, s)
+			lists, err = appendColumns(b, rows, fields[i], s)
 			if err != nil {
 				return err
 			}
 			if signed, wide := r.wide[name]; wide {
 				last := &b.Columns[len(b.Columns)-1]
-				*last = wideIntegers(*last, signed)
+				*last = wideIntegers(s.Plain(*last), signed)
 			}
 			return nil
 		})
@@ -193,17 +194,19 @@ func (r *reader) advance() error {
 	batch.Retain() // Tasks still read it after the next Read. The collector frees it.
 	r.batch = batch
 	r.at = 0
-	for i, path := range r.paths {
-		if r.widths[i] == 0 {
-			r.widths[i] = listWidth(batch, path)
+	for i := range r.fields {
+		f := &r.fields[i]
+		if f.width == 0 {
+			f.width = listWidth(batch, f.path)
 		}
+		f.texts = r.dictionaries.texts(r.names[i], leafOf(batch, f.path))
 	}
 	return nil
 }
 
 // listWidth returns the length of a column's first list or vector that has one, or 0.
 func listWidth(batch arrow.RecordBatch, path []int) int {
-	own := follow(batch, path)[len(path)-1]
+	own := leafOf(batch, path)
 	if vectors, ok := own.(*array.Struct); ok {
 		return vectorWidth(vectors)
 	}
@@ -219,6 +222,8 @@ func listWidth(batch arrow.RecordBatch, path []int) int {
 	}
 	return 0
 }
+
+func leafOf(batch arrow.RecordBatch, path []int) arrow.Array { return follow(batch, path)[len(path)-1] }
 
 // follow returns the arrays on a path: any structs, and then the column.
 func follow(batch arrow.RecordBatch, path []int) []arrow.Array {

@@ -19,9 +19,17 @@ type stretch struct {
 	from, to int64
 }
 
+// A field says how to read one column of a batch.
+type field struct {
+	path  []int // through structs
+	use   table.Use
+	width int                       // of its lists; 0 until one shows its length
+	texts func() *column.Dictionary // nil unless it is read as Coded
+}
+
 // appendColumns adds the rows of one column to b. For a list, it returns what it made of them.
-func appendColumns(b *table.Block, rows stretch, path []int, width int, use table.Use, s *column.Scratch) (*table.Lists, error) {
-	arrays := follow(rows.batch, path)
+func appendColumns(b *table.Block, rows stretch, f field, s *column.Scratch) (*table.Lists, error) {
+	arrays := follow(rows.batch, f.path)
 	for i, a := range arrays {
 		arrays[i] = array.NewSlice(a, rows.from, rows.to)
 		defer arrays[i].Release() // Memory that came through the C interface is freed by its count.
@@ -33,14 +41,14 @@ func appendColumns(b *table.Block, rows stretch, path []int, width int, use tabl
 		return nil, err
 	}
 	if add == nil {
-		c, err := convert(own, use)
+		c, err := f.convert(own, s)
 		for _, parent := range arrays[:len(arrays)-1] {
 			markNulls(&c, parent)
 		}
 		b.Columns = append(b.Columns, c)
 		return nil, err
 	}
-	out := table.NewLists(width, n, s)
+	out := table.NewLists(max(f.width, 1), n, s)
 	for i := range n {
 		if slices.ContainsFunc(arrays, func(a arrow.Array) bool { return a.IsNull(i) }) {
 			out.Add(nil)
@@ -50,6 +58,13 @@ func appendColumns(b *table.Block, rows stretch, path []int, width int, use tabl
 	}
 	b.Columns = out.Append(b.Columns, kind, s)
 	return out, nil
+}
+
+func (f field) convert(a arrow.Array, s *column.Scratch) (column.Column, error) {
+	if f.texts == nil {
+		return convert(a, f.use)
+	}
+	return coded(a.(*array.Dictionary), f.texts(), s)
 }
 
 // listAdder returns how to add a row of lists or vectors, and the kind of their elements. For another column add is nil.
@@ -166,10 +181,8 @@ func convert(a arrow.Array, use table.Use) (c column.Column, err error) {
 		c.Missing = slices.Repeat([]bool{true}, a.Len())
 	case *array.Boolean:
 		c = each(a, typed.Value)
-	case interface{ Value(int) string }:
-		c = each(a, typed.Value)
-	case interface{ Value(int) []byte }:
-		c = each(a, func(i int) string { return string(typed.Value(i)) })
+	case interface{ Value(int) string }, interface{ Value(int) []byte }:
+		c = each(a, textAt(a))
 	case *array.Dictionary:
 		c, err = lookUp(typed, use)
 	case *array.RunEndEncoded:
@@ -202,27 +215,4 @@ func expandRuns(a *array.RunEndEncoded, use table.Use) (column.Column, error) {
 		rows[i] = uint32(run - first)
 	}
 	return new(column.Scratch).Pick(values, rows), nil
-}
-
-// lookUp converts only the stretch of the dictionary that these rows use.
-func lookUp(d *array.Dictionary, use table.Use) (column.Column, error) {
-	rows := make([]uint32, d.Len())
-	lo := d.Dictionary().Len()
-	hi := 0
-	for i := range rows {
-		if d.IsValid(i) {
-			lo = min(lo, d.GetValueIndex(i))
-			hi = max(hi, d.GetValueIndex(i)+1)
-		}
-	}
-	if lo >= hi {
-		return column.Of(make([]uint8, d.Len())), nil
-	}
-	values, err := convertSlice(d.Dictionary(), int64(lo), int64(hi), use)
-	for i := range rows {
-		if d.IsValid(i) {
-			rows[i] = uint32(d.GetValueIndex(i) - lo)
-		}
-	}
-	return new(column.Scratch).Pick(values, rows), err
 }

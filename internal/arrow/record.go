@@ -20,6 +20,8 @@ const maxGrowth = 64
 type Record struct {
 	Names []string
 	Len   int
+	// Dictionaries, if set, are those of the records before it in a stream.
+	Dictionaries *Dictionaries
 
 	batches []arrow.RecordBatch
 	paths   [][]int
@@ -48,10 +50,20 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 	if r.Len == 0 {
 		return []column.Column{column.Of([]uint8{})}, nil
 	}
+	dictionaries := r.Dictionaries
+	if dictionaries == nil {
+		dictionaries = new(Dictionaries)
+		defer dictionaries.Release()
+	}
 	var b table.Block
 	var lists *table.Lists
 	var tooLarge error
 	err = table.Contain(func() error {
+		joined, err := r.joinCoded(r.paths[i])
+		if joined.Kind != column.None || err != nil {
+			b.Columns = append(b.Columns, joined)
+			return err
+		}
 		batch, path, err := r.contiguous(r.paths[i])
 		if err != nil {
 			return err
@@ -64,7 +76,8 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 				r.Names[i], r.Len, width, bytes>>30)
 			return nil
 		}
-		lists, err = appendColumns(&b, stretch{batch, 0, int64(r.Len)}, path, width, use, new(column.Scratch))
+		f := field{path: path, use: use, width: width, texts: dictionaries.texts(r.Names[i], leafOf(batch, path))}
+		lists, err = appendColumns(&b, stretch{batch, 0, int64(r.Len)}, f, new(column.Scratch))
 		return err
 	})
 	switch {
@@ -78,16 +91,28 @@ func (r *Record) Columns(i int, use table.Use, first int64) (columns []column.Co
 	return b.Columns, nil
 }
 
+// joinCoded returns no column unless the record has chunks, and the column a dictionary of text.
+func (r *Record) joinCoded(path []int) (column.Column, error) {
+	if len(r.batches) == 1 || len(path) > 1 {
+		return column.Column{}, nil
+	}
+	return joinCoded(r.chunks(path[0]), r.Len)
+}
+
+func (r *Record) chunks(index int) []arrow.Array {
+	var chunks []arrow.Array
+	for _, b := range r.batches {
+		chunks = append(chunks, b.Column(index))
+	}
+	return chunks
+}
+
 // contiguous returns a batch that has all rows of one column, and the path to it there.
 func (r *Record) contiguous(path []int) (arrow.RecordBatch, []int, error) {
 	if len(r.batches) == 1 {
 		return r.batches[0], path, nil
 	}
-	var parts []arrow.Array
-	for _, b := range r.batches {
-		parts = append(parts, b.Column(path[0]))
-	}
-	all, err := array.Concatenate(parts, memory.DefaultAllocator)
+	all, err := array.Concatenate(r.chunks(path[0]), memory.DefaultAllocator)
 	if err != nil {
 		return nil, nil, errors.New("its chunks cannot be joined")
 	}

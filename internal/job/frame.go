@@ -80,6 +80,7 @@ func (f *Frame) fetch(ctx context.Context) (err error) {
 func StreamRows(next func() (*arrow.Record, error)) Rows {
 	read := func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
 		s := recordStream{columns: c, add: add, first: 1}
+		defer s.dictionaries.Release()
 		for ctx.Err() == nil {
 			record, err := next()
 			if record == nil {
@@ -102,9 +103,12 @@ type recordStream struct {
 	add     func(assay.Batch) error
 	first   int64 // the number of the next row
 	widths  []int // of the labels and scores so far
+
+	dictionaries arrow.Dictionaries
 }
 
 func (s *recordStream) pass(record *arrow.Record) error {
+	record.Dictionaries = &s.dictionaries
 	f := Frame{Records: []*arrow.Record{record}, First: s.first}
 	b, shape, err := f.batch(&s.columns)
 	if err != nil || record.Len == 0 {

@@ -18,6 +18,7 @@ TEXT = 12
 TIME = 13
 ARROW_TABLE = 14
 ARROW_STREAM = 15
+CODES = 18
 TYPES = {
     np.dtype(code): number for number, code in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"], 1)
 }
@@ -36,6 +37,7 @@ class Column:
     starts: Array | None = None
     ends: Array | None = None
     unit: int = 0
+    texts: "Column | None" = None  # what CODES stand for
 
     def take(self, rows: Array) -> "Column":
         def part(a: Array | None) -> Array | None:
@@ -67,12 +69,21 @@ def arrow_table(name: str, value: Any) -> Any:
     library = library_of(value)
     if library == "polars" and hasattr(value, "to_frame") and value.dtype != sys.modules["polars"].Object:
         return value.to_frame(name)
-    if library == "pandas" and getattr(getattr(value, "dtype", None), "storage", None) == "pyarrow":
+    if library == "pandas" and _has_arrow_memory(getattr(value, "dtype", None)):
         value = sys.modules["pyarrow"].array(value)
         library = "pyarrow"
     if library == "pyarrow" and hasattr(value, "type"):
         return sys.modules["pyarrow"].table({name: value})
     return None
+
+
+def _has_arrow_memory(dtype: Any) -> bool:
+    """Tell whether a pandas type keeps its values, or categories that are text, as Arrow does."""
+    if hasattr(dtype, "categories"):
+        dtype = dtype.categories.dtype
+        if dtype.type is not str:
+            return False
+    return getattr(dtype, "storage", None) == "pyarrow"
 
 
 def columns_of(name: str, value: Any) -> list[Column]:
@@ -173,7 +184,7 @@ def _from_pandas(name: str, value: Any) -> list[Column]:
     array = getattr(value, "array", value)
     if hasattr(dtype, "categories") and len(dtype.categories):
         codes = np.asarray(array.codes)
-        return [c.take(codes).without(codes < 0) for c in _from_pandas(name, dtype.categories)]
+        return [_from_codes(codes, c) for c in _from_pandas(name, dtype.categories)]
     if getattr(dtype, "tz", None) is not None:
         return [_from_times(array.tz_convert(None).to_numpy())]
     nullable = not isinstance(dtype, np.dtype) and hasattr(dtype, "numpy_dtype")
@@ -181,6 +192,16 @@ def _from_pandas(name: str, value: Any) -> list[Column]:
         column = _from_numbers(name, array.to_numpy(dtype.numpy_dtype, na_value=0))
         return [column.without(np.asarray(array.isna()))]
     return columns_of(name, np.asarray(value))
+
+
+def _from_codes(codes: Array, categories: Column) -> Column:
+    """Return a categorical's rows. Text stays as codes, unless the rows are too few to repay reading every category."""
+    missing = codes < 0
+    if categories.type != TEXT or categories.missing is not None or categories.length > 4 * len(codes):
+        return categories.take(codes).without(missing)
+    if missing.any():
+        codes = np.maximum(codes, 0)
+    return Column(CODES, len(codes), np.require(codes, np.int32, "CA"), texts=categories).without(missing)
 
 
 def _from_objects(name: str, items: list[Any]) -> list[Column]:

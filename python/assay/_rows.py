@@ -30,6 +30,11 @@ def _address(a: _arrays.Array | None) -> int:
     return 0 if a is None else a.ctypes.data
 
 
+def _entry(name: int, column: _arrays.Column) -> bytes:
+    pointers = _address(column.values), _address(column.missing), _address(column.starts), _address(column.ends)
+    return _pack(name, column.type, column.length, *pointers, column.unit, 0, 0)
+
+
 @lru_cache(256)
 def _c_text(text: str) -> tuple[object, int]:
     buffer = ctypes.create_string_buffer(text.encode())
@@ -252,8 +257,9 @@ class Rows:
         self._keep.append(columns)
         text = self._text(name)
         for column in columns:
-            pointers = _address(column.values), _address(column.missing), _address(column.starts), _address(column.ends)
-            self._entries.append(_pack(text, column.type, column.length, *pointers, column.unit, 0, 0))
+            self._entries.append(_entry(text, column))
+            if column.texts is not None:
+                self._entries.append(_entry(0, column.texts))
             self.length = max(self.length, column.length * len(columns))
             text = 0  # Only the first column of a matrix is named.
 
