@@ -123,6 +123,9 @@ func openFormat(f paths.File, req Request) (*opened, error) {
 }
 
 func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.Reader, error) {
+	if o.isParquetFile(req) {
+		return parquet.Open(req.Request, o.file, o.size)
+	}
 	progress := &counted{Reader: raw}
 	o.stream = bufio.NewReaderSize(progress, streamBuffer)
 	if err := o.decompress(); err != nil {
@@ -143,6 +146,16 @@ func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.R
 	}
 	req.Progress(f.Size)
 	return noRows{}, nil
+}
+
+// isParquetFile spares such a file the buffer of a stream, which would cost a small one as much as its rows.
+func (o *opened) isParquetFile(req Request) bool {
+	if o.file == nil || req.Format != "" && req.Format != "parquet" {
+		return false
+	}
+	start := make([]byte, 8)
+	n, _ := o.file.ReadAt(start, 0) // The next read meets any error again.
+	return parquet.Is(start[:n])
 }
 
 // rulesOutAll reports whether the names of the file's folders are enough to leave it unread.

@@ -12,8 +12,7 @@ import (
 
 // A scanner hands out the tasks of some files in input order.
 type scanner struct {
-	files []paths.File
-	req   Request
+	queue queue
 
 	input sync.Mutex // guards the fields down to the next gap; held while a stream is read
 	order int        // of the next file to open
@@ -40,7 +39,7 @@ type openFile struct {
 func Blocks(ctx context.Context, files []paths.File, req Request, deliver func(order int, b *table.Block) error) error {
 	req.Threads = parallel.Threads(req.Threads)
 	req.several = len(files) > 1
-	s := &scanner{files: files, req: req, finished: map[int]bool{}}
+	s := &scanner{queue: queue{files: files, req: req}, finished: map[int]bool{}}
 	s.changed.L = &s.mu
 	var wg sync.WaitGroup
 	for range req.Threads {
@@ -53,11 +52,13 @@ func Blocks(ctx context.Context, files []paths.File, req Request, deliver func(o
 	}
 	wg.Wait()
 	s.release(s.file) // still open if the last tasks failed
+	s.queue.close()
 	return s.err
 }
 
 // runNext reports whether there may be more to do.
 func (s *scanner) runNext(ctx context.Context, m *table.Memory, deliver func(int, *table.Block) error) bool {
+	s.queue.openAhead()
 	task, current, number, err := s.next(ctx, m)
 	if task != nil {
 		err = parallel.Guard(func() error {
@@ -124,11 +125,12 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, c
 		})
 	}
 	if task != nil {
+		s.queue.begin()
 		s.update(func() { s.file.users++ })
 	} else {
 		s.release(s.file)
 		s.file = nil
-		s.order = len(s.files)
+		s.order = len(s.queue.files)
 	}
 	return task, s.file, number, err
 }
@@ -138,7 +140,7 @@ func (s *scanner) findTask(ctx context.Context, m *table.Memory) (table.Task, er
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	for s.file != nil || s.order < len(s.files) {
+	for s.file != nil || s.order < len(s.queue.files) {
 		task, err := s.advance(m)
 		if task != nil || err != nil {
 			return task, err
@@ -157,8 +159,7 @@ func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 		}
 		return task, err
 	}
-	s.req.First = s.tasks == 1
-	o, err := open(s.files[s.order], s.req)
+	o, err := s.queue.take()
 	if err != nil {
 		return nil, err
 	}
@@ -171,10 +172,12 @@ func (s *scanner) release(f *openFile) {
 	if f == nil {
 		return
 	}
+	var last bool
 	s.update(func() {
 		f.users--
-		if f.users == 0 {
-			f.close()
-		}
+		last = f.users == 0
 	})
+	if last {
+		f.close()
+	}
 }

@@ -53,6 +53,24 @@ func TestEarliestErrorWins(t *testing.T) {
 	}
 }
 
+func TestFilesOpenedAheadKeepTheirTurn(t *testing.T) {
+	files := map[string]string{}
+	for i := range 40 {
+		files[fmt.Sprintf("%02d.csv", i)] = "y\n1\n"
+	}
+	writeFiles(t, files)
+	rows, err := read(t, 4, "y")
+	must(t, err)
+	tabletest.Check(t, fmt.Sprint(len(rows)), "40")
+	files["20.csv"] = "y\n1,2\n"
+	files["21.csv"] = "other\n1\n"
+	writeFiles(t, files)
+	for range 20 {
+		_, err := read(t, 4, "y")
+		tabletest.Check(t, fmt.Sprint(err), "20.csv:2: the row has 2 cells…")
+	}
+}
+
 // writeFiles makes the files in a new folder, and goes there.
 func writeFiles(t *testing.T, files map[string]string) {
 	t.Helper()
