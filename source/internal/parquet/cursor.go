@@ -1,7 +1,7 @@
 package parquet
 
 import (
-	"encoding/binary"
+	"bytes"
 	"errors"
 	"io"
 	"math/bits"
@@ -23,6 +23,7 @@ type cursor struct {
 	dictionary column.Column
 	dictMemory []uint64
 	texts      *column.Dictionary // dictionary, if it is of strings
+	small      []uint8            // dictionary, if it is of small labels
 
 	// The current page.
 	left            int // rows
@@ -32,9 +33,10 @@ type cursor struct {
 	values          column.Column // the rest of those present
 	memory          []uint64
 
-	stretch [stretchLen]uint32
-	list    listState
-	fields  []*cursor // of the leaf's vectorFields
+	labels, nulls byteTable
+	stretch       [stretchLen]uint32
+	list          listState
+	fields        []*cursor // of the leaf's vectorFields
 }
 
 // stretchLen levels or indexes are decoded at a time, to stay in the first-level cache.
@@ -62,8 +64,11 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 	c.unread = m.NumValues
 	c.dictionary = column.Column{}
 	c.texts = nil
+	c.small = nil
+	c.ready = nil
 	c.left = 0
 	c.list = listState{}
+	c.nulls.set(append(bytes.Repeat([]byte{1}, int(l.maxDef)), 0))
 	return nil
 }
 
@@ -112,6 +117,9 @@ func (c *cursor) nextPage(skip int64) (int64, error) {
 }
 
 func (c *cursor) loadDictionary(count int) error {
+	if c.dictionary.Kind != column.None {
+		return errors.New("the column has two dictionaries")
+	}
 	p, err := c.body(false, false)
 	if err != nil {
 		return err
@@ -126,8 +134,12 @@ func (c *cursor) loadDictionary(count int) error {
 	c.dictionary = values.Slice(0, count)
 	if c.stored == column.String {
 		c.texts = column.NewDictionary(column.As[string](c.dictionary))
-	} else {
-		c.dictionary = column.Append(&c.dictMemory, column.Column{}, c.dictionary)
+		return nil
+	}
+	c.dictionary = column.Append(&c.dictMemory, column.Column{}, c.dictionary)
+	if c.isLabel && c.convert == nil && c.stored != column.Bool {
+		c.small = smallEntries(c.dictionary)
+		c.labels.set(c.small)
 	}
 	return nil
 }
@@ -190,24 +202,27 @@ func (c *cursor) read(n int, s *column.Scratch) (column.Column, error) {
 	return out, nil
 }
 
-// readStored is read without the conversion. Strings stay Coded for as long as their pages index one dictionary.
+// readStored is read without the conversion. Strings stay Coded, and small labels Uint8, for as long as their pages index the dictionary.
 func (c *cursor) readStored(n int, s *column.Scratch) (column.Column, error) {
 	if err := c.ensurePage(); err != nil {
 		return column.Column{}, err
 	}
 	var out column.Column
-	if c.indexed && c.texts != nil {
+	switch {
+	case c.indexed && c.texts != nil:
 		out = column.OfCodes(column.Take[uint32](s, n), c.texts)
-	} else {
+	case c.indexed && c.small != nil:
+		out = s.Column(column.Uint8, n)
+	default:
 		out = s.Column(c.stored, n)
 	}
 	for at := 0; at < n; {
 		if err := c.ensurePage(); err != nil {
 			return out, err
 		}
-		if out.Kind == column.Coded && (!c.indexed || c.texts != out.Dictionary()) {
+		if out.Kind != c.stored && !c.indexed {
 			column.Clear(out.Slice(at, n))
-			out = s.Plain(out)
+			out = c.asStored(out, s)
 		}
 		take := min(n-at, c.left)
 		nulls, err := c.readLevels(&out, at, take, s)
@@ -247,6 +262,16 @@ func (c *cursor) readCodes(codes []uint32) error {
 	return nil
 }
 
+func (c *cursor) readSmall(labels []uint8) error {
+	if err := c.labels.read(&c.indexes, labels); err != nil {
+		return err
+	}
+	if kernel.MaxByte(labels) == noByte {
+		return errIndex
+	}
+	return nil
+}
+
 // readLevels marks the nulls among n rows of out from at, and counts them.
 func (c *cursor) readLevels(out *column.Column, at, n int, s *column.Scratch) (nulls int, err error) {
 	if c.maxDef == 0 {
@@ -262,17 +287,14 @@ func (c *cursor) readLevels(out *column.Column, at, n int, s *column.Scratch) (n
 		out.Missing = column.Take[bool](s, out.Len())
 		clear(out.Missing)
 	}
-	for end := at + n; at < end; at += stretchLen {
-		stretch := c.stretch[:min(end-at, stretchLen)]
-		if err := c.levels.read(stretch); err != nil {
-			return 0, err
-		}
-		for i, level := range stretch {
-			out.Missing[at+i] = level != c.maxDef
-			nulls += kernel.Bit(level != c.maxDef)
-		}
+	marks := column.Of(out.Missing[at : at+n]).Bytes()
+	if err := c.nulls.read(&c.levels, marks); err != nil {
+		return 0, err
 	}
-	return nulls, nil
+	if kernel.MaxByte(marks) == noByte {
+		return 0, errors.New("a row's level is deeper than its column")
+	}
+	return bytes.Count(marks, []byte{1}), nil
 }
 
 func (c *cursor) readValues(dst column.Column) error {
@@ -291,6 +313,8 @@ func (c *cursor) readValues(dst column.Column) error {
 		return nil
 	case dst.Kind == column.Coded:
 		return c.readCodes(column.As[uint32](dst))
+	case dst.Kind == column.Uint8:
+		return c.readSmall(dst.Bytes())
 	case dst.Kind == column.String:
 		return lookUp[string](c, dst)
 	case dst.Kind.Width() == 1:
@@ -302,7 +326,6 @@ func (c *cursor) readValues(dst column.Column) error {
 }
 
 // lookUp fills a repeated run with its value, and decodes indexes only where they are packed.
-// It is dense for speed: most labels are read here.
 func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) error {
 	h := &c.indexes
 	dst := column.As[T](out)
@@ -310,17 +333,6 @@ func lookUp[T uint8 | uint32 | uint64 | string](c *cursor, out column.Column) er
 	for len(dst) > 0 {
 		n := min(h.spares+8*min(h.groups, stretchLen), len(dst), stretchLen)
 		switch {
-		case h.width-1 < 8 && h.spares == 0 && h.groups > 0 && h.groups <= 4 && len(dst) >= 8 && len(h.data) >= 8:
-			// Rare labels alternate between runs and a group or two, too few to repay the general way.
-			word := binary.LittleEndian.Uint64(h.data)
-			width := h.width & 63
-			mask := uint64(1)<<h.width - 1
-			for i := range dst[:8] {
-				dst[i], word = dictionary[word&mask], word>>width
-			}
-			n = 8
-			h.groups--
-			h.data = h.data[width:]
 		case n > 0:
 			if err := h.read(c.stretch[:n]); err != nil {
 				return err

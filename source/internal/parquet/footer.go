@@ -54,14 +54,15 @@ type statistics struct {
 }
 
 func (r *Reader) readFooter() error {
-	var tail [8]byte
 	if r.size < 12 {
 		return errors.New("there is no Parquet footer")
 	}
-	if err := readAt(r.file, tail[:], r.size-8); err != nil {
+	end := make([]byte, min(r.size, smallFooter))
+	if err := readAt(r.file, end, r.size-int64(len(end))); err != nil {
 		return err
 	}
-	n := int64(binary.LittleEndian.Uint32(tail[:]))
+	footer, tail := end[:len(end)-8], end[len(end)-8:]
+	n := int64(binary.LittleEndian.Uint32(tail))
 	switch {
 	case string(tail[4:]) == "PARE":
 		return unsupported{errors.New("the file is encrypted; decrypt it first")}
@@ -70,11 +71,13 @@ func (r *Reader) readFooter() error {
 	case n > maxFooter:
 		return unsupported{fmt.Errorf("the footer is larger than the limit of %d MiB; write fewer row groups or columns to a file", maxFooter>>20)}
 	}
-	footer := make([]byte, n)
-	if err := readAt(r.file, footer, r.size-8-n); err != nil {
-		return err
+	if n > int64(len(footer)) {
+		footer = make([]byte, n)
+		if err := readAt(r.file, footer, r.size-8-n); err != nil {
+			return err
+		}
 	}
-	if _, err := unmarshal(footer, &r.meta); err != nil {
+	if _, err := unmarshal(footer[int64(len(footer))-n:], &r.meta); err != nil {
 		return errors.New("the Parquet footer does not decode")
 	}
 	return nil

@@ -15,6 +15,13 @@ import (
 // MaxPage is the largest page, in bytes, before or after decompression.
 const MaxPage = 512 << 20
 
+const (
+	// headerBytes are read past a page, since they mostly hold the next one's header.
+	headerBytes = 256
+	// smallChunk bytes are read at once, which is quicker than page by page.
+	smallChunk = 64 << 10
+)
+
 // pages walks the pages of one column chunk.
 type pages struct {
 	file     io.ReaderAt
@@ -22,6 +29,7 @@ type pages struct {
 	at, end  int64 // what is left of the chunk
 	header   format.PageHeader
 	raw, big []byte
+	ready    []byte // the part of raw that has been read from at on
 }
 
 // A page is the decompressed parts of a data page.
@@ -38,15 +46,14 @@ func (p *pages) next() error {
 		return errors.New("the column has fewer rows than its row group")
 	}
 	// Statistics can make a header of any length.
-	for size := int64(256); ; size *= 16 {
-		p.raw = column.Resize(p.raw, int(min(size, p.end-p.at)))
-		if err := readAt(p.file, p.raw, p.at); err != nil {
+	for size := int64(headerBytes); ; size *= 16 {
+		if err := p.fetch(size); err != nil {
 			return err
 		}
 		p.header = format.PageHeader{}
-		n, err := unmarshal(p.raw, &p.header)
+		n, err := unmarshal(p.ready, &p.header)
 		if err == nil {
-			p.at += int64(n)
+			p.advance(n)
 			break
 		}
 		if size >= min(p.end-p.at, 16<<20) {
@@ -77,7 +84,25 @@ func (p *pages) count() int {
 	return 0
 }
 
-func (p *pages) skipBody() { p.at += int64(p.header.CompressedPageSize) }
+// fetch makes n bytes ready, or all that are left.
+func (p *pages) fetch(n int64) error {
+	left := p.end - p.at
+	if int64(len(p.ready)) >= min(n, left) {
+		return nil
+	}
+	if n > left || left <= smallChunk {
+		n = left
+	}
+	p.ready = padded(&p.raw, int(n))
+	return readAt(p.file, p.ready, p.at)
+}
+
+func (p *pages) advance(n int) {
+	p.at += int64(n)
+	p.ready = p.ready[min(n, len(p.ready)):]
+}
+
+func (p *pages) skipBody() { p.advance(int(p.header.CompressedPageSize)) }
 
 // padded returns n bytes with room after them for bitpack.
 func padded(buf *[]byte, n int) []byte {
@@ -88,10 +113,10 @@ func padded(buf *[]byte, n int) []byte {
 // body reads the page. It is valid until the next header is read.
 func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	h := &p.header
-	data := padded(&p.raw, int(h.CompressedPageSize))
-	if err := readAt(p.file, data, p.at); err != nil {
+	if err := p.fetch(int64(h.CompressedPageSize) + headerBytes); err != nil {
 		return page{}, err
 	}
+	data := p.ready[:h.CompressedPageSize]
 	p.skipBody()
 	if h.CRC != 0 && uint32(h.CRC) != crc32.ChecksumIEEE(data) {
 		return page{}, errors.New("a page fails its checksum")

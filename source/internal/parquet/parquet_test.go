@@ -38,17 +38,21 @@ func read(file []byte, name string) (cells []string, err error) {
 		if b.Row != int64(len(cells)+1) || len(cells) > 1<<20 {
 			return errors.New("rows are misnumbered, or too many for a test")
 		}
-		for i := range b.Len {
-			c := b.Columns[0]
-			if c.Missing != nil && c.Missing[i] {
-				cells = append(cells, "null")
-			} else {
-				cells = append(cells, c.Text(i))
-			}
-		}
+		cells = appendCells(cells, b.Columns[0])
 		return nil
 	})
 	return cells, err
+}
+
+func appendCells(cells []string, c column.Column) []string {
+	for i := range c.Len() {
+		if c.IsMissing(i) {
+			cells = append(cells, "null")
+		} else {
+			cells = append(cells, c.Text(i))
+		}
+	}
+	return cells
 }
 
 // write has parquet-go write a column x of n values, of which about nulls in 100 are null.
@@ -273,7 +277,7 @@ func TestTheSearchForAHeaderIsBounded(t *testing.T) {
 	junk := bytes.Repeat([]byte{0xff}, 20<<20)
 	p := pages{file: bytes.NewReader(junk), end: int64(len(junk))}
 	err := p.next()
-	if err == nil || len(p.raw) > 16<<20 {
+	if err == nil || len(p.ready) > 16<<20 {
 		t.Errorf("read %d bytes, and got %v", len(p.raw), err)
 	}
 }

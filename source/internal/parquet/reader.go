@@ -21,6 +21,8 @@ const Magic = "PAR1"
 
 const (
 	maxFooter = 256 << 20
+	// smallFooter bytes are read from the end of a file before the size of its footer is known.
+	smallFooter = 4 << 10
 	// minTaskRows is the fewest rows that repay decoding a dictionary once more.
 	minTaskRows = 1 << 18
 	// shapeRows start the input even if they are ruled out.
@@ -36,6 +38,9 @@ type Reader struct {
 	leaves  []*leaf // one for each Want
 	widths  []int
 	columns int
+
+	ruledOut []bool // by row group
+	taskLen  int64  // the most rows of a task
 
 	group     int   // the row group of the next task
 	at, first int64 // its first row, in the group and in the file
@@ -69,11 +74,31 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 		if err := table.Contain(func() error { return r.findWidth(&l) }); err != nil {
 			return nil, fmt.Errorf("%s: column %q: %w", req.Path, l.name, explain(err))
 		}
+		l.isLabel = req.Wants[i].Flag == "--label" && req.Wants[i].Use == table.Number
 		r.leaves = append(r.leaves, &l)
 		r.widths = append(r.widths, l.width)
 		r.columns += l.width
 	}
+	r.planTasks()
 	return r, nil
+}
+
+// planTasks finds the row groups that need no reading, and shares out the rows of the others.
+func (r *Reader) planTasks() {
+	var rows int64
+	for i := range r.meta.RowGroups {
+		group := &r.meta.RowGroups[i]
+		// An uneven list is refused even in rows that the filter drops.
+		r.ruledOut = append(r.ruledOut, !r.hasLists() && r.rulesOut(group))
+		if !r.ruledOut[i] {
+			rows += group.NumRows
+		}
+	}
+	r.taskLen = max(minTaskRows, rows/int64(4*max(r.Threads, 1)))
+}
+
+func (r *Reader) hasLists() bool {
+	return slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 })
 }
 
 // readLeaves reads the footer, and returns the columns of its schema.
@@ -105,7 +130,7 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 		from := r.at
 		first := r.first
 		left := group.NumRows - from
-		rows := r.taskRows(group, left)
+		rows := r.taskRows(left)
 		if rows > 0 {
 			r.at += rows
 			r.first += rows
@@ -119,14 +144,14 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 }
 
 // taskRows returns how many of the rows that are left of a group the next task reads. It is 0 if they need no reading.
-func (r *Reader) taskRows(group *rowGroup, left int64) int64 {
+func (r *Reader) taskRows(left int64) int64 {
 	switch {
 	case left == 0:
 		return 0
-	case slices.ContainsFunc(r.leaves, func(l *leaf) bool { return l.maxRep > 0 }):
-		return left // A page of lists does not say how many rows it has, and an uneven list is refused even in rows that are ruled out.
-	case !r.rulesOut(group):
-		return evenPart(left, max(minTaskRows, r.meta.NumRows/int64(4*r.Threads)))
+	case r.hasLists():
+		return left // A page of lists does not say how many rows it has.
+	case !r.ruledOut[r.group]:
+		return evenPart(left, r.taskLen)
 	case r.First && r.first == 0:
 		return min(left, shapeRows)
 	}

@@ -26,6 +26,7 @@ type leaf struct {
 	convert converter   // nil if the values are what they stand for
 	kind    column.Kind // after convert, if numbers are wanted
 	width   int         // of its lists, or 1
+	isLabel bool        // so that small whole numbers may come as Uint8
 
 	vectorFields []leaf // the type, size and indices, if it is the values of a vector
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // maxPageValues bounds what a page expands to when its bytes do not.
@@ -94,15 +95,13 @@ func decodeBools(enc format.Encoding, data []byte, count int) (column.Column, er
 		return column.Column{}, fmt.Errorf("booleans are in encoding %v", enc)
 	}
 	values := make([]bool, count)
-	var bits [512]uint32
-	for from := 0; from < count; from += len(bits) {
-		part := bits[:min(len(bits), count-from)]
-		if err := runs.read(part); err != nil {
-			return column.Column{}, err
-		}
-		for i, bit := range part {
-			values[from+i] = bit != 0
-		}
+	var bits byteTable
+	bits.set([]uint8{0, 1})
+	if err := bits.read(&runs, column.Of(values).Bytes()); err != nil {
+		return column.Column{}, err
+	}
+	if kernel.MaxByte(column.Of(values).Bytes()) == noByte {
+		return column.Column{}, errors.New("a boolean is neither 0 nor 1")
 	}
 	return column.Of(values), nil
 }
