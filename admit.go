@@ -1,12 +1,9 @@
 package assay
 
 import (
-	"strings"
-
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -37,11 +34,10 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdic
 	return place, nil
 }
 
-// An admission is what a batch would change in a ledger. Its maps stay apart until all of the batch has passed.
+// An admission is what a batch would change in a ledger. Its classes stay apart until all of the batch has passed.
 type admission struct {
 	plan       *plan.Plan
 	after      ledger
-	newSlices  map[string]bool
 	newClasses classBook
 }
 
@@ -58,10 +54,6 @@ func (a *admission) take(b *Batch, v *check.Verdict) *plan.Fault {
 		if err := a.after.classes.note(&a.newClasses, seen.Class); err != nil {
 			return &plan.Fault{Row: seen.Row, Column: seen.Column, Problem: err.Error()}
 		}
-	}
-	fault = a.takeSlices(v)
-	if fault != nil {
-		return fault
 	}
 	if !a.after.classes.fits(a.newClasses) {
 		last := v.Classes[len(v.Classes)-1]
@@ -82,19 +74,6 @@ func (a *admission) takeNegatives(b *Batch, v *check.Verdict) *plan.Fault {
 		problem := a.after.noteNegative(a.plan, seen.Value, b.Position.File)
 		if problem != "" {
 			return &plan.Fault{Row: seen.Row, Column: b.labelName(), Problem: problem}
-		}
-	}
-	return nil
-}
-
-func (a *admission) takeSlices(v *check.Verdict) *plan.Fault {
-	for _, seen := range v.Slices {
-		if a.after.slices[seen.Value] {
-			continue
-		}
-		a.newSlices = withSlice(a.newSlices, seen.Value)
-		if len(a.after.slices)+len(a.newSlices) > slicing.MaxSlices {
-			return &plan.Fault{Row: seen.Row, Column: strings.Join(a.plan.ByColumns, ","), Problem: errManySlices.Error()}
 		}
 	}
 	return nil
@@ -123,9 +102,6 @@ func (l *ledger) record(a *admission, place state.Place, rows int) {
 	if place.File > l.next.File || place.File == l.next.File && end > l.next.Row {
 		l.next.File = place.File
 		l.next.Row = end
-	}
-	for value := range a.newSlices {
-		l.slices = withSlice(l.slices, value)
 	}
 	l.classes = l.classes.with(a.newClasses)
 	l.identity.nameless = l.identity.nameless || grew

@@ -66,7 +66,7 @@ func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) 
 		return nil, nil
 	}
 	l := ledger{sources: sourcesOf(b)}
-	return newReport(reporter, []report.Part{all.Part}, l, evidence), nil
+	return newReport(reporter, []report.Part{all.Part}, l, evidence, 1), nil
 }
 
 // fetched returns the batch in the host's memory.

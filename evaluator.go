@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
 )
@@ -29,6 +30,7 @@ type Evaluator struct {
 	config  Config
 	plan    *plan.Plan
 	guess   *adjacency.Guess // if not nil, the plan's AdjacentGroups is only that
+	index   *slicing.Index
 	threads int
 	version int // of the saved state that it was loaded from, or else the newest
 
@@ -57,7 +59,7 @@ func New(cfg Config) (*Evaluator, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{config: cfg.clone(), plan: p, version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
+	e := &Evaluator{config: cfg.clone(), plan: p, index: p.NewIndex(), version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
 	e.door = inner.To(insider{e})
 	if cfg.Window != nil {
 		e.window = fill.NewWindow(p, cfg.Window.Steps)
@@ -82,7 +84,11 @@ func (e *Evaluator) add(ctx context.Context, b *Batch) error {
 	}
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	if err := e.take(ctx, b, addRows); err != nil {
+	err := e.take(ctx, b, addRows, e.threads)
+	if err != nil && e.index.Overflowed() {
+		err = e.retake(ctx, b, addRows)
+	}
+	if err != nil {
 		return err
 	}
 	e.endStep()
@@ -104,9 +110,19 @@ func (e *Evaluator) Rows() int64 {
 }
 
 func (e *Evaluator) share(ctx context.Context, b *Batch, add bool) error {
+	err := e.takeShared(ctx, b, add)
+	if err == nil || !e.index.Overflowed() {
+		return err
+	}
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	return e.retake(ctx, b, add)
+}
+
+func (e *Evaluator) takeShared(ctx context.Context, b *Batch, add bool) error {
 	e.gate.RLock()
 	defer e.gate.RUnlock()
-	return e.take(ctx, b, add)
+	return e.take(ctx, b, add, e.threads)
 }
 
 // What take does with a batch that passes.
@@ -116,7 +132,7 @@ const (
 )
 
 // take checks a batch and, if add is set, adds it. The caller holds the gate.
-func (e *Evaluator) take(ctx context.Context, b *Batch, add bool) error {
+func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) error {
 	if !add && e.guess != nil {
 		return errGuessing
 	}
@@ -133,7 +149,7 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool) error {
 		return err
 	}
 	if s.chunk.Len > check.ChunkLen {
-		return e.takeLarge(ctx, *b, s, add)
+		return e.takeLarge(ctx, *b, s, add, threads)
 	}
 	rows, verdict := s.checker.Check(&s.chunk, 0, s.chunk.Len)
 	place, err := e.admit(b, s.chunk.Len, []check.Verdict{verdict}, add)
@@ -141,7 +157,7 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool) error {
 		return err
 	}
 	s.filler.Fill(s.set, rows, place)
-	s.filler.FlushIfFull(s.set, e.threads)
+	s.filler.Tidy(s.set, e.threads)
 	return nil
 }
 
@@ -177,6 +193,9 @@ func (e *Evaluator) endStep() {
 		s.set.Reset()
 	}
 	e.window.End()
+	if e.config.Window.Steps > 0 {
+		e.index.Trim()
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.ledger.endStep(e.config.Window.Steps)
@@ -187,7 +206,7 @@ func (e *Evaluator) acquire() *shard {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.idle) == 0 {
-		s := &shard{checker: check.New(e.plan, e.guess), filler: fill.New(e.plan), set: fill.NewSet(e.plan)}
+		s := &shard{checker: check.New(e.plan, e.index, e.guess), filler: fill.New(e.plan), set: fill.NewSet(e.plan)}
 		e.shards = append(e.shards, s)
 		return s
 	}

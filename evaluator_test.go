@@ -278,12 +278,12 @@ func TestClassNames(t *testing.T) {
 }
 
 func TestTooManySlicesAreRefused(t *testing.T) {
-	ids := make([]int, 100_001)
+	ids := make([]int, 1_000_001)
 	for i := range ids {
 		ids[i] = i
 	}
 	_, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{"count"}, By: []string{"id"}}, assay.Batch{Columns: []assay.Column{assay.Col(ids).Named("id")}})
-	wantError(t, err, `row 100001: column "id": slicing gives more than the limit`)
+	wantError(t, err, `row 1000001: column "id": slicing gives more than the limit`)
 }
 
 func TestLookalikeSlicesStayApartWithANotice(t *testing.T) {

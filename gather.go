@@ -117,10 +117,14 @@ func (g *Gathering) Summary(ctx context.Context) ([]byte, error) {
 	pieceHeader{g.config, g.parts, g.parts, g.pieces, g.sources}.save(w)
 	g.gatherer.SavePartials(w)
 	_, err := w.Close()
-	if err == nil && g.sources > 0 {
-		sets, l := g.unscattered.snapshot(true)
-		_, err = g.unscattered.write(&out, sets, l)
+	if err != nil || g.sources == 0 {
+		return out.Bytes(), err
 	}
+	sets, l, err := g.unscattered.export()
+	if err != nil {
+		return nil, err
+	}
+	_, err = g.unscattered.write(&out, sets, l)
 	return out.Bytes(), err
 }
 
@@ -133,8 +137,8 @@ func (g *Gathering) Report(ctx context.Context) (*Report, error) {
 	if some && g.pieces != g.sources*g.parts {
 		return nil, fmt.Errorf("%d pieces came, and %d workers with %d parts make %d; deliver each piece once", g.pieces, g.sources, g.parts, g.sources*g.parts)
 	}
-	sets, l := g.unscattered.snapshot(false)
+	set, l := g.unscattered.snapshot()
 	reporter := report.New(g.unscattered.plan, l.classes.list())
-	reporter.Partials = g.gatherer.Partials(sets[0])
-	return g.unscattered.report(ctx, reporter, sets[0], l)
+	reporter.Partials = g.gatherer.Partials(set)
+	return g.unscattered.report(ctx, reporter, set, l)
 }

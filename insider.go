@@ -43,6 +43,9 @@ func (e insider) CheckMerge(other *Evaluator) error {
 	if err := e.checkConfigs(other); err != nil {
 		return err
 	}
+	if err := e.checkSlices(other); err != nil {
+		return fmt.Errorf("cannot merge: %w", err)
+	}
 	ours := e.copyLedger(true)
 	if _, err := ours.merge(e.plan, other.copyLedger(true), e.window != nil); err != nil {
 		return fmt.Errorf("cannot merge: %w", err)
@@ -56,7 +59,7 @@ func (e insider) CheckMerge(other *Evaluator) error {
 func (e insider) GuessAdjacent() error {
 	cfg := e.plan.Config
 	onDevice := cfg.Device != nil && e.plan.ReadsGroups && cfg.Device.Ready() == nil
-	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || onDevice {
+	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || onDevice || len(cfg.By) > 0 {
 		return nil
 	}
 	cfg.AdjacentGroups = true

@@ -7,7 +7,6 @@ import (
 	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/parallel"
-	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -23,10 +22,10 @@ type largeBatch struct {
 // takeLarge is take for a large batch. No state may change until every chunk has
 // passed, so the rows are read twice. An evaluator's first batch, which is often
 // its only one, instead fills new states as it is checked.
-func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, add bool) error {
+func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, add bool, threads int) error {
 	chunks := (own.chunk.Len + check.ChunkLen - 1) / check.ChunkLen
 	l := largeBatch{Evaluator: e, rows: &own.chunk, workers: []*shard{own}, verdicts: make([]check.Verdict, chunks)}
-	for len(l.workers) < min(e.threads, chunks) {
+	for len(l.workers) < min(threads, chunks) {
 		s := e.acquire()
 		defer e.release(s)
 		l.workers = append(l.workers, s)
@@ -71,11 +70,11 @@ func (l *largeBatch) pass(ctx context.Context, sets []*fill.Set, first state.Pla
 		from := i * check.ChunkLen
 		rows, verdict := checkChunk(l.rows, from, min(from+check.ChunkLen, l.rows.Len))
 		l.verdicts[i] = verdict
-		if set != nil && verdict.Fault == nil && set.Slices() <= slicing.MaxSlices {
+		if set != nil && verdict.Fault == nil {
 			place := first
 			place.Row += int64(from)
 			s.filler.Fill(set, rows, place)
-			s.filler.FlushIfFull(set, l.threads)
+			s.filler.Tidy(set, l.threads)
 		}
 		if l.guess.Wrong() {
 			return adjacency.ErrNotAdjacent

@@ -4,13 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"strings"
 
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -23,7 +21,6 @@ type ledger struct {
 	ungrouped    bool              // some have none
 	noDocs       bool              // some have no DocOrder
 	recent       *adjacency.Recent // with Config.AdjacentGroups
-	slices       map[string]bool   // their keys
 	classes      classBook
 	clues        check.Clues
 	sources      sources
@@ -37,8 +34,6 @@ type ledger struct {
 	next                     state.Place // after all rows so far
 }
 
-var errManySlices = fmt.Errorf("slicing gives more than the limit of %d values; slice by a coarser column, or by buckets", slicing.MaxSlices)
-
 var errOpenStep = errors.New("a window is within a step; call EndStep first")
 
 var errMixedGroups = errors.New("some rows have group ids and others have none; give ids for all rows or for none")
@@ -46,13 +41,11 @@ var errMixedGroups = errors.New("some rows have group ids and others have none; 
 // copy returns a ledger that later rows leave alone. Only one made for saving can be saved or merged.
 func (l *ledger) copy(forSaving bool) ledger {
 	c := *l
-	c.slices = nil
 	c.identity.parts = nil
 	c.spellings = lookalike.IDs{}
 	c.classes = maps.Clone(l.classes)
 	c.lookalikeIDs = l.spellings.Pair()
 	if forSaving {
-		c.slices = maps.Clone(l.slices)
 		c.identity.parts = maps.Clone(l.identity.parts)
 		c.idExamples = l.spellings.Examples()
 	}
@@ -68,22 +61,10 @@ func (l *ledger) placeOf(b *Batch) state.Place {
 	return place
 }
 
-func withSlice(values map[string]bool, value string) map[string]bool {
-	if values == nil {
-		values = map[string]bool{}
-	}
-	values[strings.Clone(value)] = true
-	return values
-}
-
-// endStep forgets the slices if steps expire, since the limit is then on one step.
 func (l *ledger) endStep(window int) {
 	l.next.Step++
 	l.open = false
 	l.identity.endStep(window)
-	if window > 0 {
-		l.slices = nil
-	}
 }
 
 func (l *ledger) noteIDs(p *plan.Plan, grouped, ungrouped, noDocs bool) error {
@@ -134,18 +115,6 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 	}
 	if err := after.noteIDs(p, o.grouped, o.ungrouped, o.noDocs); err != nil {
 		return 0, err
-	}
-	slices := len(l.slices)
-	for value := range o.slices {
-		if !l.slices[value] {
-			slices++
-		}
-	}
-	if slices > slicing.MaxSlices {
-		return 0, errManySlices
-	}
-	for value := range o.slices {
-		after.slices = withSlice(after.slices, value)
 	}
 	after.rows = l.rows + o.rows
 	after.dropped = l.dropped + o.dropped

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
@@ -55,10 +56,8 @@ func (e *Evaluator) loadSets(in *wire.Reader) {
 	}
 	for i := int64(0); i < sets && in.Err() == nil; i++ {
 		set := s.filler.Load(in)
-		if !expires {
-			for _, key := range set.SliceKeys() {
-				e.ledger.slices = withSlice(e.ledger.slices, key)
-			}
+		if in.Err() == nil {
+			in.Fail(e.countSlices([]*fill.Set{set}))
 		}
 		if e.window == nil {
 			s.set = set

@@ -16,9 +16,15 @@ func (e *Evaluator) Merge(other *Evaluator) error {
 	if err := e.checkConfigs(other); err != nil {
 		return err
 	}
-	sets, theirs := other.snapshot(true)
+	sets, theirs, err := other.export()
+	if err != nil {
+		return err
+	}
 	e.gate.Lock()
 	defer e.gate.Unlock()
+	if err := e.countSlices(sets); err != nil {
+		return fmt.Errorf("cannot merge: %w", err)
+	}
 	s := e.acquire()
 	defer e.release(s)
 	e.mu.Lock()

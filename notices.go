@@ -2,10 +2,12 @@ package assay
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
@@ -46,22 +48,18 @@ func (l *ledger) leftOut() []string {
 }
 
 // sliceNotices points out values of a column that may not be the slices they seem. Only the user can tell.
-func sliceNotices(by string, slices []report.Part) (notices []string) {
-	seen, hasNA := map[string]string{}, false
-	for _, s := range slices {
-		value, ok := s.Slice[by]
-		if !ok {
-			continue
+func sliceNotices(by slicing.By, column string, parts []report.Part) (notices []string) {
+	values := make([]string, 0, len(parts))
+	for i := range parts {
+		if value, ok := by.Value(parts[i].Slice, column); ok {
+			values = append(values, value)
 		}
-		look := lookalike.Fold(value)
-		other, met := seen[look]
-		if met && other != value && notices == nil {
-			notices = append(notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", by, other, value))
-		}
-		seen[look], hasNA = value, hasNA || value == "NA"
 	}
-	if hasNA {
-		notices = append(notices, fmt.Sprintf(`NA is a slice of %s like any other value; if it means that the value is missing, leave those rows out with --where "COLUMN != 'NA'"`, suggest.Quote(by)))
+	if pair := lookalike.FirstPair(values); pair != nil {
+		notices = append(notices, fmt.Sprintf("%s has the values %+.60q and %+.60q, which look alike and are separate slices; to join them, spell them one way", column, pair[0], pair[1]))
+	}
+	if slices.Contains(values, "NA") {
+		notices = append(notices, fmt.Sprintf(`NA is a slice of %s like any other value; if it means that the value is missing, leave those rows out with --where "COLUMN != 'NA'"`, suggest.Quote(column)))
 	}
 	return notices
 }

@@ -24,7 +24,7 @@ type GroupValues struct {
 
 // PerGroup reports on each group of the rows so far, or of the window. It ignores slices.
 func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
-	sets, ledger := e.snapshot(false)
+	set, ledger := e.snapshot()
 	if !e.plan.ReadsGroups || ledger.ungrouped {
 		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
 	}
@@ -34,7 +34,7 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if e.plan.DeviceOnly {
 		return nil, errors.New("the GPU lacks values per group; use --device auto or cpu")
 	}
-	ids, values, err := report.New(e.plan, nil).PerGroup(ctx, sets[0], e.threads)
+	ids, values, err := report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
 	if err != nil {
 		return nil, err
 	}

@@ -17,33 +17,50 @@ func (e *Evaluator) gather() *fill.Set {
 	return set
 }
 
-// snapshot returns the rows so far: in one set, or with forSaving all that a save or a merge needs.
-func (e *Evaluator) snapshot(forSaving bool) ([]*fill.Set, ledger) {
+// snapshot returns the rows so far, or those of the window.
+func (e *Evaluator) snapshot() (*fill.Set, ledger) {
 	e.gate.Lock()
 	defer e.gate.Unlock()
-	l := e.copyLedger(forSaving)
-	switch {
-	case e.window == nil:
-		return []*fill.Set{e.gather()}, l
-	case forSaving:
-		return e.window.Steps(), l
+	if e.window == nil {
+		return e.gather(), e.copyLedger(false)
 	}
-	return []*fill.Set{e.window.Total()}, l
+	return e.window.Total(), e.copyLedger(false)
+}
+
+// export returns all that a save or a merge needs, in sets that owe nothing to this evaluator's codes.
+func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
+	sets, l := e.steps()
+	filler := fill.New(e.plan)
+	for _, set := range sets {
+		if err := filler.Settle(set); err != nil {
+			return nil, l, err
+		}
+	}
+	return sets, l, nil
+}
+
+func (e *Evaluator) steps() ([]*fill.Set, ledger) {
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	if e.window == nil {
+		return []*fill.Set{e.gather()}, e.copyLedger(true)
+	}
+	return e.window.Steps(), e.copyLedger(true)
 }
 
 // Report computes every metric over the rows so far, or over the window. It
 // consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
-	sets, l := e.snapshot(false)
-	return e.report(ctx, report.New(e.plan, l.classes.list()), sets[0], l)
+	set, l := e.snapshot()
+	return e.report(ctx, report.New(e.plan, l.classes.list()), set, l)
 }
 
 func (e *Evaluator) report(ctx context.Context, r *report.Reporter, set *fill.Set, l ledger) (*Report, error) {
-	parts, err := r.Report(ctx, set, e.threads)
+	parts, hidden, err := r.Report(ctx, set, e.threads)
 	if err != nil {
 		return nil, err
 	}
-	return reportOfSet(r, set, parts, l), nil
+	return reportOfSet(r, set, parts, hidden, l, e.threads), nil
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the
@@ -53,8 +70,8 @@ func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	sets, ledger := e.snapshot(false)
-	p, err := e.plan.Reuse(specs, sets[0].Ranges(), ledger.negative == "-1")
+	set, ledger := e.snapshot()
+	p, err := e.plan.Reuse(specs, set.Ranges(), ledger.negative == "-1")
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,5 +80,5 @@ func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, e
 	case p.DocUser != "" && ledger.noDocs:
 		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
 	}
-	return e.report(ctx, report.New(p, ledger.classes.list()), sets[0], ledger)
+	return e.report(ctx, report.New(p, ledger.classes.list()), set, ledger)
 }

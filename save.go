@@ -14,7 +14,10 @@ func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
 	if e.guess != nil {
 		return 0, errGuessing
 	}
-	sets, l := e.snapshot(true)
+	sets, l, err := e.export()
+	if err != nil {
+		return 0, err
+	}
 	l.identity = e.nameRows(l.identity)
 	if e.window != nil && l.open {
 		return 0, errOpenStep

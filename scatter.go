@@ -41,7 +41,10 @@ func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([]
 		parts[i] = wire.NewWriter(&buffers[i], wire.Piece)
 		header.save(parts[i])
 	}
-	sets, l := e.snapshot(true)
+	sets, l, err := e.export()
+	if err != nil {
+		return nil, err
+	}
 	l.identity = identity{} // Pieces are counted instead, and a summary must not grow with the workers.
 	if err := shuffle.Scatter(ctx, e.plan, sets[0], bounds, parts); err != nil {
 		return nil, err

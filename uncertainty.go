@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/resample"
 )
@@ -13,20 +14,23 @@ import (
 // Config.KeepRows. What a bootstrap draws depends only on the seed and on each
 // row's group id or, without groups, its place among the rows.
 func (e insider) ReportWithUncertainty(ctx context.Context, r resample.Resampling) (*Report, []resample.Uncertainty, error) {
-	sets, l := e.snapshot(false)
+	set, l := e.snapshot()
 	switch {
 	case !e.plan.KeepRows:
 		return nil, nil, errors.New("intervals need the rows; make the evaluator with Config.KeepRows")
 	case l.grouped && l.ungrouped:
 		return nil, nil, errMixedGroups
 	}
+	if err := fill.New(e.plan).Settle(set); err != nil {
+		return nil, nil, err
+	}
 	reporter := report.New(e.plan, l.classes.list())
-	parts, err := reporter.Report(ctx, sets[0], e.threads)
+	parts, hidden, err := reporter.Report(ctx, set, e.threads)
 	if err != nil {
 		return nil, nil, err
 	}
-	all, err := resample.Uncertainties(ctx, reporter, sets[0], parts, r, l.negative == "-1", e.threads)
-	return reportOfSet(reporter, sets[0], parts, l), all, err
+	all, err := resample.Uncertainties(ctx, reporter, set, parts, r, l.negative == "-1", e.threads)
+	return reportOfSet(reporter, set, parts, hidden, l, e.threads), all, err
 }
 
 var errKeptRows = errors.New("the rows that intervals keep cannot be saved or scattered; leave out --ci, or the saving")

@@ -3,6 +3,7 @@ package check
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/column"
@@ -55,7 +56,7 @@ func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 
 func (ch *Checker) begin(c *Chunk, from, to int) {
 	ch.scratch.Reset()
-	ch.rows = Rows{Table: ch.rows.Table, GivenLen: to - from, Bounds: ch.rows.Bounds[:0], Slices: ch.rows.Slices[:0]}
+	ch.rows = Rows{Table: ch.rows.Table, GivenLen: to - from, Bounds: ch.rows.Bounds[:0], Index: ch.index}
 	ch.rows.SetSlice(&c.Table, from, to)
 	ch.kept = nil
 	ch.missing = nil
@@ -74,24 +75,21 @@ func (ch *Checker) holdTo(rule plan.Rule, place int) {
 	ch.apply([]plan.Rule{rule}, ch.rows.Columns[place], false)
 }
 
-// findSlices numbers each row's slice under each slicing. The columns are then of no more use.
+// findSlices gives each row the code of its slice under each slicing. The columns are then of no more use.
 func (ch *Checker) findSlices() {
 	columns := ch.rows.Columns[FirstBy:][:len(ch.plan.ByColumns)]
-	columnOf := func(name string) column.Column {
-		return ch.scratch.Plain(columns[slices.Index(ch.plan.ByColumns, name)])
-	}
-	for i := range ch.plan.By {
-		all, bad := ch.plan.By.Number(i, columnOf, &ch.scratch)
-		if bad != nil {
-			ch.refuse(column.Column{Name: bad.Column}, bad.Row, "%s", bad.Problem)
+	columnOf := func(name string) column.Column { return columns[slices.Index(ch.plan.ByColumns, name)] }
+	for _, coder := range ch.coders {
+		codes, bad := coder.Codes(ch.rows.Len, columnOf, &ch.scratch)
+		ch.rows.Slices = append(ch.rows.Slices, codes)
+		if bad == nil {
+			continue
 		}
-		for row, seen := 0, 0; seen < len(all.Texts); row++ {
-			if int(all.Keys[row]) == seen {
-				ch.verdict.Slices = append(ch.verdict.Slices, Sighting{all.Texts[seen], ch.given(row)})
-				seen++
-			}
+		if bad.Problem == "" {
+			bad.Column = strings.Join(ch.plan.ByColumns, ",")
+			bad.Problem = ch.plan.TooManySlices().Error()
 		}
-		ch.rows.Slices = append(ch.rows.Slices, all)
+		ch.refuse(column.Column{Name: bad.Column}, bad.Row, "%s", bad.Problem)
 	}
 	clear(columns)
 }

@@ -20,7 +20,7 @@ func TestTheFirstFaultWinsWhateverItsColumn(t *testing.T) {
 		"1 weight -1 ":  {Label: e.Of(0., 1, 2), Score: e.Of(.1, .2, .3), Weight: e.Of(1., -1, 1)},
 		"2 the score i": {Label: e.Of(0., 1, 1), Score: e.Of(.1, .2, math.NaN())},
 	} {
-		_, verdict := check.New(p, nil).Check(rows.Chunk(), 0, 3)
+		_, verdict := check.New(p, p.NewIndex(), nil).Check(rows.Chunk(), 0, 3)
 		if got := fmt.Sprint(verdict.Fault.Row, " ", verdict.Fault.Problem); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -31,7 +31,7 @@ func TestDroppedRowsAreNotCheckedAndKeepTheirNumbers(t *testing.T) {
 	p := e.Plan(t, "auc", plan.Config{SkipMissing: true, IgnoreLabel: "-100"})
 	chunk := e.Rows{Label: e.Of("-100", "1", "9", "0", "1", "5"), Score: e.Of(.1, math.NaN(), .3, .4, .5, .6)}.Chunk()
 	chunk.Keep = []bool{true, true, false, true, true, true}
-	checker := check.New(p, nil)
+	checker := check.New(p, p.NewIndex(), nil)
 
 	rows, verdict := checker.Check(chunk, 0, 5)
 	e.Expect(t, verdict.Fault == nil, true)
@@ -46,7 +46,7 @@ func TestDroppedRowsAreNotCheckedAndKeepTheirNumbers(t *testing.T) {
 func TestTheNegativeClassIsNoted(t *testing.T) {
 	p := e.Plan(t, "auc", plan.Config{Positive: "cat"})
 	chunk := e.Rows{Label: e.Of("cat", "dog", "dog", "owl"), Score: e.Of(.1, .2, .3, .4)}.Chunk()
-	rows, verdict := check.New(p, nil).Check(chunk, 0, 4)
+	rows, verdict := check.New(p, p.NewIndex(), nil).Check(chunk, 0, 4)
 	e.Expect(t, rows.Labels(p)[0].Bytes(), []byte{1, 0, 0, 0})
 	e.Expect(t, verdict.Negatives, "[{dog 1} {owl 3}]")
 }

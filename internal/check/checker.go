@@ -8,12 +8,15 @@ import (
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 )
 
 // A Checker checks one chunk after another. Its memory is reused.
 type Checker struct {
 	plan    *plan.Plan
 	guess   *adjacency.Guess // if not nil, the plan's AdjacentGroups is only that
+	index   *slicing.Index
+	coders  []*slicing.Coder // by slicing
 	scratch column.Scratch
 
 	rows    Rows // as converted so far
@@ -23,8 +26,14 @@ type Checker struct {
 	verdict Verdict
 }
 
-// New returns a checker for p. guess may be nil.
-func New(p *plan.Plan, guess *adjacency.Guess) *Checker { return &Checker{plan: p, guess: guess} }
+// New returns a checker for p, which takes the codes of slices from an index. guess may be nil.
+func New(p *plan.Plan, index *slicing.Index, guess *adjacency.Guess) *Checker {
+	ch := &Checker{plan: p, index: index, guess: guess}
+	for i := range p.By {
+		ch.coders = append(ch.coders, p.By.NewCoder(i, index))
+	}
+	return ch
+}
 
 // Release drops the checker's references to the last chunk.
 func (ch *Checker) Release() {
@@ -44,7 +53,6 @@ type Verdict struct {
 	Negatives Negatives
 	Clues     Clues
 	Classes   []ClassSighting     // if the predictions are classes
-	Slices    []Sighting          // their keys, which may lie in the caller's memory
 	Stretches []adjacency.Stretch // of equal group ids, if they are claimed to be adjacent
 }
 

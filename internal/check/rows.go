@@ -2,9 +2,9 @@ package check
 
 import (
 	"github.com/assay-eval/assay/internal/column"
-	"github.com/assay-eval/assay/internal/distinct"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -26,6 +26,7 @@ const (
 type Table struct {
 	Len     int
 	Columns []column.Column
+	Slices  [][]uint32 // once checked, each row's code under each slicing
 }
 
 // Labels returns the columns of labels.
@@ -44,13 +45,15 @@ func (t *Table) Pick(from *Table, rows []uint32, s *column.Scratch) {
 	for _, c := range from.Columns {
 		columns = append(columns, s.Pick(c, rows))
 	}
-	t.Len, t.Columns = len(rows), columns
+	t.Len = len(rows)
+	t.Columns = columns
+	t.Slices = state.PickSlices(t.Slices[:0], from.Slices, rows, s)
 }
 
 // Clear empties t, and drops its references.
 func (t *Table) Clear() {
 	clear(t.Columns)
-	t.Len, t.Columns = 0, t.Columns[:0]
+	*t = Table{Columns: t.Columns[:0], Slices: t.Slices[:0]}
 }
 
 // A Chunk is rows as the caller has them.
@@ -60,9 +63,9 @@ type Chunk struct {
 	Where Table  // the filter's columns
 }
 
-// SetSlice sets t to rows [from, to) of another table.
+// SetSlice sets t to rows [from, to) of another table, which has no codes of slices.
 func (t *Table) SetSlice(of *Table, from, to int) {
-	t.Len, t.Columns = to-from, t.Columns[:0]
+	*t = Table{Len: to - from, Columns: t.Columns[:0], Slices: t.Slices[:0]}
 	for _, c := range of.Columns {
 		t.Columns = append(t.Columns, c.Slice(from, to))
 	}
@@ -78,12 +81,12 @@ func (c *Chunk) Clear() {
 // Rows is a chunk that has passed. Labels are Uint8 or Float64, and scores Float32 or Float64.
 type Rows struct {
 	Table
-	GivenLen int                  // before any row was dropped
-	Bounds   []plan.ValueRange    // of each score column
-	IDs      groupid.IDs          // of the groups, if they have been read
-	Slices   []distinct.Numbering // by slicing
-	Seals    bool                 // a group that lies within them is complete
-	MinusOne bool                 // the negative class is written as -1
+	GivenLen int               // before any row was dropped
+	Bounds   []plan.ValueRange // of each score column
+	IDs      groupid.IDs       // of the groups, if they have been read
+	Index    *slicing.Index    // that the codes of slices come from
+	Seals    bool              // a group that lies within them is complete
+	MinusOne bool              // the negative class is written as -1
 }
 
 // Retrieved returns the rows that have a score, given that the table has judgements.

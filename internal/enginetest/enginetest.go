@@ -3,7 +3,6 @@ package enginetest
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -62,10 +61,10 @@ func (r Rows) Chunk() *check.Chunk {
 	return &check.Chunk{Table: check.Table{Len: r.Label.Len(), Columns: columns}}
 }
 
-// Set returns the states of some rows, made by merging so that they can be read.
+// Set returns the states of some rows, merged and settled.
 func (r Rows) Set(t testing.TB, p *plan.Plan) *fill.Set {
 	t.Helper()
-	rows, verdict := check.New(p, nil).Check(r.Chunk(), 0, r.Label.Len())
+	rows, verdict := check.New(p, p.NewIndex(), nil).Check(r.Chunk(), 0, r.Label.Len())
 	if verdict.Fault != nil {
 		t.Fatal(verdict.Fault.Problem)
 	}
@@ -74,20 +73,18 @@ func (r Rows) Set(t testing.TB, p *plan.Plan) *fill.Set {
 	filler.Fill(filled, rows, state.Place{})
 	merged := fill.NewSet(p)
 	filler.Merge(merged, filled, 0)
+	Must(t, filler.Settle(merged))
 	return merged
 }
 
 // Report returns a line for all rows of a set and for each slice: its values, then its row count and numbers.
 func Report(t testing.TB, r *report.Reporter, s *fill.Set) string {
 	t.Helper()
-	parts, err := r.Report(t.Context(), s, 2)
+	parts, _, err := r.Report(t.Context(), s, 2)
 	Must(t, err)
 	var lines []string
 	for _, part := range parts {
-		var words []string
-		for _, name := range slices.Sorted(maps.Keys(part.Slice)) {
-			words = append(words, part.Slice[name])
-		}
+		words := slices.Clone(part.Slice.Values)
 		words = append(words, fmt.Sprint(part.Rows, " rows:"))
 		for _, v := range part.Values {
 			words = append(words, fmt.Sprintf("%.10g", report.NumberOf(v)))

@@ -9,7 +9,9 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/rowlog"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/internal/totals"
 )
 
 // A Filler adds rows to sets, and sets to each other. Its memory is reused.
@@ -17,9 +19,11 @@ type Filler struct {
 	plan   *plan.Plan
 	work   state.Work
 	sealer groups.Sealer
+	reader rowlog.Reader
 
 	sliced, signed, retrieved      check.Table
 	unsigned, scaled, targetScores []column.Column
+	targetSlices                   [][]uint32
 	input, targeted, grouped       state.Input
 }
 
@@ -43,17 +47,33 @@ type part struct {
 	place state.Place
 }
 
-// Fill adds rows to s. place is that of the first.
+// Fill adds rows to s. place is that of the first. All rows of a set have their codes from one index.
 func (f *Filler) Fill(s *Set, rows *check.Rows, place state.Place) {
-	scratch := &f.work.Scratch
-	scratch.Reset()
+	f.work.Scratch.Reset()
+	all := part{&rows.Table, rows, place}
 	f.noteRanges(s, rows)
-	f.fillSet(s, part{&rows.Table, rows, place})
-	for _, slices := range rows.Slices {
-		for key, picked := range scratch.RowsByKey(slices.Keys, len(slices.Texts)) {
+	if len(rows.Slices) > 0 {
+		s.takeCodes(f.plan, rows.Index)
+		s.count(&rows.Table)
+	}
+	s.Rows += int64(f.fillSet(s, all, func(*plan.Node) bool { return true }))
+	if len(rows.Slices) > 0 && (f.plan.KeepRows || slices.ContainsFunc(f.plan.Nodes, isSealed)) {
+		f.fillSettled(s, all)
+	}
+}
+
+func isSealed(n *plan.Node) bool { return n.Sealed }
+
+// fillSettled gives the slices' own sets what cannot wait in a log.
+func (f *Filler) fillSettled(s *Set, rows part) {
+	scratch := &f.work.Scratch
+	plain := check.Table{Len: rows.Len, Columns: rows.Columns}
+	for k, codes := range rows.Slices {
+		keys := s.index.Keys(k)
+		for code, picked := range scratch.RowsByKey(codes, len(keys)) {
 			used := scratch.Used()
-			f.sliced.Pick(&rows.Table, picked, scratch)
-			f.fillSet(s.ensureSlice(f.plan, slices.Texts[key]), part{&f.sliced, rows, place})
+			f.sliced.Pick(&plain, picked, scratch)
+			f.fillSet(s.ensureSlice(f.plan, keys[code]), part{&f.sliced, rows.of, rows.place}, isSealed)
 			scratch.Rewind(used)
 		}
 	}
@@ -76,21 +96,21 @@ func (f *Filler) noteRanges(s *Set, rows *check.Rows) {
 
 func hasFraction(y float64) bool { return y != math.Trunc(y) }
 
-// fillSet gives unretrieved rows only to the states of groups, which know what to do with them.
-func (f *Filler) fillSet(s *Set, rows part) {
+// fillSet fills some states, and returns how many of the rows count.
+// It gives unretrieved rows only to the states of groups, which know what to do with them.
+func (f *Filler) fillSet(s *Set, rows part, chosen func(*plan.Node) bool) int {
 	if f.plan.KeepRows {
 		f.keepRows(s, rows)
 	}
 	if !rows.Has(check.Judgements) {
-		s.Rows += int64(rows.Len)
-		f.fillStates(s, rows, func(*plan.Node) bool { return true })
-		return
+		f.fillStates(s, rows, chosen)
+		return rows.Len
 	}
 	f.retrieved.Pick(rows.Table, rows.Retrieved(&f.work.Scratch), &f.work.Scratch)
-	s.Rows += int64(f.retrieved.Len)
-	f.fillStates(s, rows, func(n *plan.Node) bool { return n.ByGroup })
+	f.fillStates(s, rows, func(n *plan.Node) bool { return chosen(n) && n.ByGroup })
 	rows.Table = &f.retrieved
-	f.fillStates(s, rows, func(n *plan.Node) bool { return !n.ByGroup })
+	f.fillStates(s, rows, func(n *plan.Node) bool { return chosen(n) && !n.ByGroup })
+	return rows.Len
 }
 
 // fillStates goes view by view, so that the labels are read once for each.
@@ -105,20 +125,43 @@ func (f *Filler) fillStates(s *Set, rows part, chosen func(*plan.Node) bool) {
 				seen = f.prepare(view, rows)
 			}
 			if seen.Len > 0 {
-				f.fillState(s.states[i], n, seen)
+				f.fillState(s, i, seen)
 			}
 		}
 	}
 }
 
-func (f *Filler) fillState(st state.State, n *plan.Node, rows part) {
+func (f *Filler) fillState(s *Set, node int, rows part) {
 	defer f.work.Scratch.Rewind(f.work.Scratch.Used())
+	n := f.plan.Nodes[node]
+	st := s.states[node]
 	in := f.inputOf(n, rows)
-	if n.Sealed && rows.of.Seals && in.IDs.Keys != nil {
+	switch {
+	case n.Sealed && rows.of.Seals && in.IDs.Keys != nil:
 		g := st.(*groups.Groups)
 		seal := func(score int, group *groups.Group) { n.Formulas.Fold(score, group, g.Sealed) }
 		g.AddAdjacent(in, &f.work, &f.sealer, n.Formulas.Depth, seal)
-	} else if in.Len > 0 {
+	case in.Len == 0:
+	case len(in.Slices) == 0 || n.Sealed:
 		st.Add(in, &f.work)
+	default:
+		f.fillSliced(s, node, in)
+	}
+}
+
+// fillSliced adds rows to a node's state of all rows, and to its piles.
+func (f *Filler) fillSliced(s *Set, node int, in *state.Input) {
+	if s.coded[0].piles[node].log != nil {
+		s.states[node].Add(in, &f.work)
+		for k, codes := range in.Slices {
+			s.coded[k].piles[node].log.Add(in, codes, &f.work)
+		}
+		return
+	}
+	all := s.states[node].(*totals.Sums)
+	for k, codes := range in.Slices {
+		c := &s.coded[k]
+		c.piles[node].sums.Add(in, codes, len(c.rows), all, &f.work)
+		all = nil
 	}
 }

@@ -40,6 +40,7 @@ func (f *Filler) prepare(view plan.View, rows part) part {
 		Label:    label,
 		Scores:   f.rescale(rows.Scores(f.plan)),
 		Weight:   f.work.Scratch.Widen(rows.Columns[check.Weight]),
+		Slices:   rows.Slices,
 		Place:    rows.place,
 		GivenLen: int64(rows.of.GivenLen),
 	}
@@ -166,6 +167,8 @@ func (f *Filler) targetInput(n *plan.Node, in *state.Input) *state.Input {
 	own.Label = s.Pick(own.Label, rows)
 	own.Scores = f.targetScores
 	own.Weight = state.PickWeights(in.Weight, rows, s)
+	f.targetSlices = state.PickSlices(f.targetSlices[:0], in.Slices, rows, s)
+	own.Slices = f.targetSlices
 	return own
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-// Save writes a set that was made by merging.
+// Save writes a set that was made by merging, and is settled.
 func (s *Set) Save(w *wire.Writer) {
 	w.Uint(uint64(s.Rows))
 	for _, e := range s.ranges {
@@ -21,10 +21,10 @@ func (s *Set) Save(w *wire.Writer) {
 	for _, st := range s.states {
 		st.Save(w)
 	}
-	w.Count(len(s.slices))
-	for _, value := range slices.Sorted(maps.Keys(s.slices)) {
+	w.Count(len(s.settled))
+	for _, value := range slices.Sorted(maps.Keys(s.settled)) {
 		w.Bytes([]byte(value))
-		s.slices[value].Save(w)
+		s.settled[value].Save(w)
 	}
 }
 
@@ -47,7 +47,7 @@ func (f *Filler) load(r *wire.Reader, sliced bool) *Set {
 	for n := r.Count(mostSlices); n > 0 && r.Err() == nil; n-- {
 		key := string(r.Bytes(1 << 30))
 		_, named := f.plan.By.ParseKey(key)
-		r.Require(named && s.slices[key] == nil, "a slice comes twice, or has no proper name")
+		r.Require(named && s.settled[key] == nil, "a slice comes twice, or has no proper name")
 		s.putSlice(key, f.load(r, false))
 	}
 	return s

@@ -1,22 +1,27 @@
 package fill
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/totals"
 )
 
-// A Set is one of each state that a plan needs, and such a set for each slice.
+// A Set is one of each state that a plan needs, and what stands for such a set for each slice.
 type Set struct {
 	Rows   int64
 	ranges []plan.ValueRange // of the labels, and then of each score column
 	states []state.State
-	slices map[string]*Set
 	kept   []Kept // with Config.KeepRows
+
+	index   *slicing.Index  // of the codes; nil if there are none
+	coded   []coded         // by slicing
+	settled map[string]*Set // by key
+	err     error           // why some rows were lost while they were settled
 
 	// What a window's merges overwrote.
 	marks     []int64 // Rows
@@ -36,7 +41,10 @@ func NewSet(p *plan.Plan) *Set {
 // Reset empties the set, and keeps its memory.
 func (s *Set) Reset() {
 	s.Rows = 0
-	s.slices = nil
+	s.index = nil
+	s.coded = nil
+	s.settled = nil
+	s.err = nil
 	s.kept = nil
 	s.marks = s.marks[:0]
 	s.oldRanges = s.oldRanges[:0]
@@ -70,7 +78,7 @@ func keepsRows(st state.State) bool {
 	return keeps
 }
 
-// Merge adds other's rows to s, as if they had come epochs merges later.
+// Merge adds other's rows to s, as if they had come epochs merges later. If both have codes, those are from one index.
 func (f *Filler) Merge(s, other *Set, epochs int64) { f.merge(s, other, epochs, everything) }
 
 func (f *Filler) merge(s, other *Set, epochs int64, which scope) {
@@ -90,7 +98,12 @@ func (f *Filler) merge(s, other *Set, epochs int64, which scope) {
 		k.place.Epoch += epochs
 		s.kept = append(s.kept, k)
 	}
-	for value, slice := range other.slices {
+	s.err = cmp.Or(s.err, other.err)
+	for k := range other.coded {
+		s.takeCodes(f.plan, other.index)
+		s.coded[k].merge(&other.coded[k], epochs, &f.work)
+	}
+	for value, slice := range other.settled {
 		f.merge(s.ensureSlice(f.plan, value), slice, epochs, which)
 	}
 }
@@ -104,14 +117,11 @@ func (s *Set) Drop(p *plan.Plan, node int) { s.states[node] = p.Nodes[node].NewS
 // Ranges returns that of the labels, and then of each score column.
 func (s *Set) Ranges() []plan.ValueRange { return s.ranges }
 
-// Slice returns the states of one slice.
-func (s *Set) Slice(key string) *Set { return s.slices[key] }
-
-// SliceKeys returns those of the slices that have rows.
-func (s *Set) SliceKeys() []string { return slices.Collect(maps.Keys(s.slices)) }
+// Settled returns the sets of the slices that have their own, by key. The caller must not change the map.
+func (s *Set) Settled() map[string]*Set { return s.settled }
 
 func (s *Set) ensureSlice(p *plan.Plan, key string) *Set {
-	if slice, ok := s.slices[key]; ok {
+	if slice, ok := s.settled[key]; ok {
 		return slice
 	}
 	slice := NewSet(p)
@@ -120,19 +130,25 @@ func (s *Set) ensureSlice(p *plan.Plan, key string) *Set {
 }
 
 func (s *Set) putSlice(key string, slice *Set) {
-	if s.slices == nil {
-		s.slices = map[string]*Set{}
+	if s.settled == nil {
+		s.settled = map[string]*Set{}
 	}
-	s.slices[key] = slice
+	s.settled[key] = slice
 }
 
-// Slices returns how many values of Config.By have rows.
-func (s *Set) Slices() int { return len(s.slices) }
+// Tidy keeps what s holds within the budget. It follows each Fill.
+func (f *Filler) Tidy(s *Set, threads int) {
+	f.compact(s, threads)
+	f.FlushIfFull(s, threads)
+}
+
+// leastWaiting bytes may wait under any cap.
+const leastWaiting = 16 << 20
 
 // FlushIfFull empties the buffers of s if too many rows wait in them. Many slices
 // would otherwise hold rows that the budget cannot see.
 func (f *Filler) FlushIfFull(s *Set, threads int) {
-	if f.work.Waiting > max(f.plan.Store.Work(threads)/2, 16<<20) {
+	if f.work.Waiting > max(f.plan.Store.Work(threads)/2, leastWaiting) {
 		f.Flush(s)
 		f.work.Waiting = 0
 	}
@@ -146,7 +162,14 @@ func (f *Filler) Flush(s *Set) {
 			rows.Flush(&f.work)
 		}
 	}
-	for _, slice := range s.slices {
+	for _, c := range s.coded {
+		for _, own := range c.piles {
+			if own.log != nil {
+				own.log.Flush(&f.work)
+			}
+		}
+	}
+	for _, slice := range s.settled {
 		f.Flush(slice)
 	}
 }
@@ -155,7 +178,7 @@ func (f *Filler) Flush(s *Set) {
 func (f *Filler) Adopt(s, other *Set) {
 	*s, *other = *other, *s // s is likely empty
 	f.Merge(s, other, 0)
-	if len(s.slices) < 256 { // More would be too short for runs.
+	if len(s.settled) < 256 { // More would be too short for runs.
 		f.Flush(s)
 	}
 }

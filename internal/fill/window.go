@@ -30,20 +30,25 @@ func NewWindow(p *plan.Plan, size int) *Window {
 
 // Extend adds rows to the step that End will end.
 func (w *Window) Extend(rows *Set) {
-	if w.size == 0 {
+	switch {
+	case w.size == 0 && rows.index == nil:
 		w.filler.Merge(w.back, rows, 0)
 		w.filler.FlushIfFull(w.back, 1)
-		return
-	}
-	if w.spare == nil {
+	case w.spare == nil:
 		w.spare = NewSet(w.filler.plan)
+		fallthrough
+	default:
+		w.filler.Merge(w.spare, rows, 0)
 	}
-	w.filler.Merge(w.spare, rows, 0)
 }
 
 // End adds the step, and expires the oldest if the window is full.
 func (w *Window) End() {
+	if w.spare != nil {
+		_ = w.filler.Settle(w.spare) // The step keeps the error, for whatever reads it.
+	}
 	if w.size == 0 {
+		w.absorbSpare()
 		return
 	}
 	step := w.spare
@@ -69,6 +74,16 @@ func (w *Window) End() {
 	old.Reset()
 	w.spare = old
 }
+
+func (w *Window) absorbSpare() {
+	if w.spare != nil {
+		w.Extend(w.spare)
+		w.spare.Reset()
+	}
+}
+
+// HasSlice reports whether a window that keeps all steps has rows of a slice. Other windows limit the slices of each step.
+func (w *Window) HasSlice(key string) bool { return w.size == 0 && w.back.settled[key] != nil }
 
 // bound moves a step's waiting rows into runs if a window of such steps would hold too many that the budget cannot see.
 func (w *Window) bound(step *Set) {
@@ -139,7 +154,7 @@ func (s *Set) mark(p *plan.Plan, next *Set) {
 			bounded.Mark(next.states[i], &s.journal)
 		}
 	}
-	for value, slice := range next.slices {
+	for value, slice := range next.settled {
 		s.ensureSlice(p, value).mark(p, slice)
 	}
 }
@@ -153,11 +168,11 @@ func (s *Set) undo(next *Set) {
 			bounded.Undo(next.states[i], &s.journal)
 		}
 	}
-	for value, slice := range next.slices {
-		own := s.slices[value]
+	for value, slice := range next.settled {
+		own := s.settled[value]
 		own.undo(slice)
 		if len(own.marks) == 0 {
-			delete(s.slices, value)
+			delete(s.settled, value)
 		}
 	}
 }

@@ -67,3 +67,18 @@ func Guard(do func() error) (err error) {
 	}()
 	return do()
 }
+
+// Spans calls do for each span of at most size in [0, n), on at most threads workers. It is for work that cannot fail.
+func Spans(threads, n, size int, do func(from, to int)) {
+	if n <= size {
+		do(0, n)
+		return
+	}
+	err := For(context.Background(), threads, (n+size-1)/size, func(_, span int) error {
+		do(span*size, min(span*size+size, n))
+		return nil
+	})
+	if err != nil {
+		panic(err) // It was one, and the caller's goroutine can recover from it.
+	}
+}

@@ -111,6 +111,9 @@ func picksCuts(out Output) bool {
 	return false
 }
 
+// InputOrder reports whether the state keeps each group's rows in input order.
+func (n *Node) InputOrder() bool { return n.inputOrder }
+
 // WithOutputs returns a node for the same state that has only some of the outputs.
 func (n *Node) WithOutputs(outputs []Output) *Node {
 	own := *n

@@ -23,7 +23,7 @@ const overflow = "a total is beyond the range of float64; scale the weights or v
 
 // A Part is the values of all rows or of one slice, by spec and then by model.
 type Part struct {
-	Slice  map[string]string // by column; nil for all rows
+	Slice  slicing.Name // zero for all rows
 	Rows   int64
 	Values []metric.Value
 
@@ -48,54 +48,58 @@ func New(p *plan.Plan, seen []plan.Class) *Reporter {
 	return r
 }
 
-// Report runs every formula over s, which was made by merging, and then over each of its slices.
-func (r *Reporter) Report(ctx context.Context, s *fill.Set, threads int) ([]Part, error) {
-	resources := r.Resources(threads)
-	all, err := r.ReportOne(ctx, s, resources)
-	if err != nil || s.Slices() == 0 {
-		return []Part{all}, err
+// Report runs every formula over s, which was made by merging, and then over each slice that has
+// at least MinRows, in the order of their names. It also returns how many slices have fewer.
+func (r *Reporter) Report(ctx context.Context, s *fill.Set, threads int) (parts []Part, hidden int, err error) {
+	all, err := r.ReportOne(ctx, s, r.Resources(threads))
+	if err != nil || len(r.By) == 0 {
+		return []Part{all}, 0, err
 	}
-	names := r.Shown(s)
-	parts := make([]Part, 1+len(names))
+	list := s.Slices()
+	hidden = len(list)
+	list = slices.DeleteFunc(list, func(slice fill.Slice) bool { return slice.Rows < r.MinRows })
+	hidden -= len(list)
+	names, ranks := r.By.Ranked(len(list), func(i int) string { return list[i].Key })
+	parts = make([]Part, 1+len(list))
 	parts[0] = all
-	across := 1
-	if len(names) >= 4*threads { // Many slices keep the threads busier than the work within each.
-		across = threads
-		resources = resources.OfOneWorker()
-	}
-	return parts, parallel.For(ctx, across, len(names), func(_, i int) error {
-		part, err := r.ReportOne(ctx, s.Slice(names[i].Key), resources)
-		part.Slice = map[string]string{}
-		for k, facet := range r.By[names[i].Slicing] {
-			part.Slice[facet.Column] = names[i].Values[k]
-		}
-		parts[1+i] = part
-		return err
+	values := make([]metric.Value, len(list)*r.Results)
+	err = fill.EachSlice(ctx, r.Plan, s, list, threads, func(i int, states *fill.Set, resources state.Resources) error {
+		part := &parts[1+ranks[i]]
+		part.Slice = names[i]
+		part.Values = values[ranks[i]*r.Results:][:r.Results:r.Results]
+		return r.read(ctx, states, resources, part)
 	})
-}
-
-// Shown returns the slices of s that have at least MinRows, in the order of a report.
-func (r *Reporter) Shown(s *fill.Set) (names []slicing.Name) {
-	for _, key := range s.SliceKeys() {
-		name, ok := r.By.ParseKey(key)
-		if ok && s.Slice(key).Rows >= r.MinRows {
-			names = append(names, name)
-		}
-	}
-	slices.SortFunc(names, slicing.Compare)
-	return names
+	return parts, hidden, err
 }
 
 // ReportOne is Report without the slices.
 func (r *Reporter) ReportOne(ctx context.Context, s *fill.Set, resources state.Resources) (Part, error) {
-	part := Part{Rows: s.Rows, Values: make([]metric.Value, r.Slots)}
-	// For also turns the panic of a custom formula into an error.
-	err := parallel.For(ctx, 1, len(r.Nodes), func(_, node int) error { return r.readNode(ctx, s, node, resources, &part) })
-	part.Values = r.combine(part.Values)
-	for i := range part.Values {
-		sanitize(&part.Values[i])
-	}
+	part := Part{Values: make([]metric.Value, r.Results)}
+	err := parallel.Guard(func() error { return r.read(ctx, s, resources, &part) }) // A custom formula may panic.
 	return part, err
+}
+
+// read fills in a part, which has room for the results.
+func (r *Reporter) read(ctx context.Context, s *fill.Set, resources state.Resources, part *Part) error {
+	part.Rows = s.Rows
+	results := part.Values
+	if r.Slots > r.Results {
+		part.Values = make([]metric.Value, r.Slots)
+	}
+	for node := range r.Nodes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.readNode(ctx, s, node, resources, part); err != nil {
+			return err
+		}
+	}
+	copy(results, r.combine(part.Values))
+	part.Values = results
+	for i := range results {
+		sanitize(&results[i])
+	}
+	return nil
 }
 
 func (r *Reporter) readNode(ctx context.Context, s *fill.Set, node int, resources state.Resources, part *Part) error {

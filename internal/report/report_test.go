@@ -29,7 +29,7 @@ func TestSlicesComeInOrderWithoutTheSmallOnes(t *testing.T) {
 func TestAnOverflowHasAReason(t *testing.T) {
 	p := e.Plan(t, "mse", plan.Config{})
 	set := e.Rows{Label: e.Of(1e200), Score: e.Of(-1e200)}.Set(t, p)
-	parts, err := report.New(p, nil).Report(t.Context(), set, 1)
+	parts, _, err := report.New(p, nil).Report(t.Context(), set, 1)
 	e.Must(t, err)
 	if reason := parts[0].Values[0].Reason; !strings.Contains(reason, "float64") {
 		t.Errorf("got the reason %q", reason)

@@ -16,7 +16,7 @@ func uncertaintyOf(t *testing.T, spec string, rows e.Rows) resample.Uncertainty 
 	p := e.Plan(t, spec, plan.Config{KeepRows: true})
 	set := rows.Set(t, p)
 	r := report.New(p, nil)
-	parts, err := r.Report(t.Context(), set, 1)
+	parts, _, err := r.Report(t.Context(), set, 1)
 	e.Must(t, err)
 	all, err := resample.Uncertainties(t.Context(), r, set, parts, resample.Resampling{Replicates: 2000}, false, 2)
 	e.Must(t, err)

@@ -36,11 +36,11 @@ type Resampling struct {
 	Replicates int
 }
 
-// Uncertainties returns one for each value of parts, which r reported of s. minusOne says that the negative class is written as -1.
+// Uncertainties returns one for each value of parts, which r reported of s, a settled set. minusOne says that the negative class is written as -1.
 func Uncertainties(ctx context.Context, r *report.Reporter, s *fill.Set, parts []report.Part, how Resampling, minusOne bool, threads int) ([]Uncertainty, error) {
 	sets := []*fill.Set{s}
-	for _, name := range r.Shown(s) {
-		sets = append(sets, s.Slice(name.Key))
+	for _, part := range parts[1:] {
+		sets = append(sets, s.Settled()[part.Slice.Key])
 	}
 	across := 1
 	if len(sets) >= 16*threads {

@@ -20,16 +20,16 @@ func Scatters(p *plan.Plan) (some, byScore bool) {
 	return some, byScore
 }
 
-// withSlices returns s and its slices, under names that tell them apart.
+// withSlices returns s, which is settled, and its slices, under names that tell them apart.
 func withSlices(s *fill.Set) map[string]*fill.Set {
 	all := map[string]*fill.Set{"": s}
-	for _, key := range s.SliceKeys() {
-		all["="+key] = s.Slice(key)
+	for key, slice := range s.Settled() {
+		all["="+key] = slice
 	}
 	return all
 }
 
-// Scatter moves the states that can be cut from s, which was made by merging, to some parts.
+// Scatter moves the states that can be cut from s, which was made by merging and is settled, to some parts.
 func Scatter(ctx context.Context, p *plan.Plan, s *fill.Set, bounds []float64, parts []*wire.Writer) error {
 	sets := withSlices(s)
 	for _, w := range parts {

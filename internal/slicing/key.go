@@ -24,8 +24,7 @@ func (by By) Key(slicing int, values []string) string {
 type Name struct {
 	Key     string
 	Slicing int
-	Values  []string  // of each facet
-	order   []float64 // of each value
+	Values  []string // of each facet
 }
 
 // ParseKey reports false for a key that Key cannot have made.
@@ -34,13 +33,17 @@ func (by By) ParseKey(key string) (name Name, ok bool) {
 	if !by.oneFacet() {
 		name.Slicing, name.Values = splitKey(key)
 	}
-	if name.Slicing < 0 || name.Slicing >= len(by) || len(name.Values) != len(by[name.Slicing]) {
-		return name, false
+	return name, name.Slicing >= 0 && name.Slicing < len(by) && len(name.Values) == len(by[name.Slicing])
+}
+
+// Value returns a slice's value in a column, and reports whether it has one.
+func (by By) Value(name Name, column string) (string, bool) {
+	for i, value := range name.Values {
+		if by[name.Slicing][i].Column == column {
+			return value, true
+		}
 	}
-	for i, f := range by[name.Slicing] {
-		name.order = append(name.order, f.orderOf(name.Values[i]))
-	}
-	return name, true
+	return "", false
 }
 
 // splitKey returns no values for a key that is not well formed.

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/radix"
 )
 
 // InOrder sorts values as people expect: numbers in order, then texts.
@@ -48,15 +50,56 @@ func (f Facet) orderOf(value string) float64 {
 	return orderOf(value)
 }
 
-// Compare puts slices in the order of a report.
-func Compare(a, b Name) int {
-	if a.Slicing != b.Slicing {
-		return cmp.Compare(a.Slicing, b.Slicing)
+// Ranked reads back n keys, and returns their names and the place of each in a report:
+// by slicing, and then facet by facet as InOrder would.
+func (by By) Ranked(n int, keyOf func(i int) string) (names []Name, ranks []int) {
+	r := ranker{by: by, names: make([]Name, n)}
+	items := make([]radix.Item, n)
+	for i := range items {
+		r.names[i], _ = by.ParseKey(keyOf(i)) // Loading has refused any other key.
+		items[i] = radix.Item{Key: uint64(r.names[i].Slicing), Row: i}
 	}
-	for i := range a.Values {
-		if c := cmp.Or(cmp.Compare(a.order[i], b.order[i]), strings.Compare(a.Values[i], b.Values[i])); c != 0 {
-			return c
+	r.sorter.Sort(items)
+	for tier := range radix.Tiers(items) {
+		r.sort(tier, 0)
+	}
+	ranks = make([]int, n)
+	for rank, it := range items {
+		ranks[it.Row] = rank
+	}
+	return r.names, ranks
+}
+
+type ranker struct {
+	by     By
+	names  []Name
+	sorter radix.Sorter
+}
+
+// sort orders slices of one slicing that agree on all facets before some one. It changes their keys.
+func (r *ranker) sort(items []radix.Item, facet int) {
+	facets := r.by[r.names[items[0].Row].Slicing]
+	if len(items) == 1 || facet == len(facets) {
+		return
+	}
+	value := func(it radix.Item) string { return r.names[it.Row].Values[facet] }
+	for i, it := range items {
+		order := facets[facet].orderOf(value(it))
+		items[i].Key = kernel.Key64(order)
+		if math.IsNaN(order) {
+			items[i].Key = 0
 		}
 	}
-	return 0
+	r.sorter.Sort(items)
+	for tier := range radix.Tiers(items) {
+		slices.SortFunc(tier, func(a, b radix.Item) int { return strings.Compare(value(a), value(b)) })
+		for len(tier) > 0 {
+			n := 1
+			for n < len(tier) && value(tier[n]) == value(tier[0]) {
+				n++
+			}
+			r.sort(tier[:n], facet+1)
+			tier = tier[n:]
+		}
+	}
 }

@@ -1,4 +1,4 @@
-// Package slicing names the slices that --by makes of the rows, and puts them in order.
+// Package slicing gives each row the code of its slice under --by, and names and orders the slices.
 package slicing
 
 import (
@@ -14,7 +14,7 @@ import (
 )
 
 // MaxSlices is the most slices that Config.By may make.
-const MaxSlices = 100_000
+const MaxSlices = 1_000_000
 
 // By is all the ways to slice.
 type By []Slicing

@@ -41,10 +41,11 @@ func TestRowsAreNamed(t *testing.T) {
 	} {
 		by, err := slicing.Parse([]string{c.by})
 		e.Must(t, err)
-		all, _ := by.Number(0, func(string) column.Column { return c.values }, new(column.Scratch))
+		index := slicing.NewIndex(by, 10)
+		codes, _ := by.NewCoder(0, index).Codes(c.values.Len(), func(string) column.Column { return c.values }, new(column.Scratch))
 		var names []string
-		for _, key := range all.Keys {
-			names = append(names, all.Texts[key])
+		for _, code := range codes {
+			names = append(names, index.Keys(0)[code])
 		}
 		e.Expect(t, strings.Join(names, "|"), c.want)
 	}

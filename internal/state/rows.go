@@ -115,3 +115,11 @@ func Derive(term Term, columns []int, in *Input, w *Work) column.Column {
 	}
 	return column.Of(values)
 }
+
+// PickSlices appends to dst the codes of some rows under each slicing.
+func PickSlices(dst, slices [][]uint32, rows []uint32, s *column.Scratch) [][]uint32 {
+	for _, codes := range slices {
+		dst = append(dst, column.As[uint32](s.Pick(column.Of(codes), rows)))
+	}
+	return dst
+}

@@ -49,8 +49,9 @@ type Input struct {
 	Scores   []column.Column // Float32 or Float64: every column of every model
 	Weight   []float64       // nil means 1
 	IDs      groupid.IDs
-	Place    Place // of the first row
-	GivenLen int64 // how many places the rows took before any were dropped
+	Slices   [][]uint32 // each row's code under each slicing
+	Place    Place      // of the first row
+	GivenLen int64      // how many places the rows took before any were dropped
 }
 
 // A Place orders rows as they were input, whichever worker took them.
