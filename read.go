@@ -24,7 +24,7 @@ func (e *Evaluator) snapshot() (*fill.Set, ledger) {
 	if e.window == nil {
 		return e.gather(), e.copyLedger(false)
 	}
-	return e.window.Total(), e.copyLedger(false)
+	return e.window.Read(e.threads), e.copyLedger(false)
 }
 
 // export returns all that a save or a merge needs, in sets that owe nothing to this evaluator's codes.

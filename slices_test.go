@@ -2,6 +2,7 @@ package assay_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/testrows"
+	"github.com/assay-eval/assay/metric"
 )
 
 // A row's slice is found by its code, so these have more slices than a run has cells.
@@ -99,5 +101,28 @@ func TestASlicedStreamOfBoundedStatesStaysBounded(t *testing.T) {
 	grown := heap(200) - before // Kept, the rows would take 90 MB.
 	if rows := must(ev.Report(t.Context())).Results[1].Rows; grown > 40<<20 || rows != 210*25_000 {
 		t.Errorf("grew by %d bytes, for %d rows", grown, rows)
+	}
+}
+
+// Such a window keeps its pair counts up to date, for each slice too, once it has been read often.
+func TestAGrowingWindowGivesWhatItsRowsGiveAtOnce(t *testing.T) {
+	const n, step = 30_000, 250
+	for seed := range uint64(6) {
+		rng := rand.New(rand.NewPCG(seed, 12))
+		rows := testrows.Awkward(rng, metric.Needs{Label: metric.Soft, Score: metric.Ordered}, n, 1)
+		for range n {
+			rows.Site = append(rows.Site, testrows.Pick(rng, "web", "app"))
+		}
+		cfg := rows.Config("auc")
+		cfg.Window = &assay.Window{}
+		ev := must(assay.New(cfg))
+		for to := step; to <= n; to += step {
+			must(0, ev.Add(rows.Batch(rng, to-step, to)))
+			got := must(ev.Report(t.Context()))
+			if to%10_000 == 0 {
+				want := must(assay.Evaluate(t.Context(), rows.Config("auc"), rows.Batch(nil, 0, to)))
+				testrows.CompareReports(t, fmt.Sprint("seed ", seed), got, want, rows)
+			}
+		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/running"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/totals"
@@ -22,6 +23,9 @@ type Set struct {
 	coded   []coded         // by slicing
 	settled map[string]*Set // by key
 	err     error           // why some rows were lost while they were settled
+
+	running map[int]*running.Pairs // by node, in a window that keeps every step
+	counts  []*running.Counts      // by node, in what such a window gives to be read
 
 	// What a window's merges overwrote.
 	marks     []int64 // Rows

@@ -32,8 +32,7 @@ func NewWindow(p *plan.Plan, size int) *Window {
 func (w *Window) Extend(rows *Set) {
 	switch {
 	case w.size == 0 && rows.index == nil:
-		w.filler.Merge(w.back, rows, 0)
-		w.filler.FlushIfFull(w.back, 1)
+		w.keep(rows, 0)
 	case w.spare == nil:
 		w.spare = NewSet(w.filler.plan)
 		fallthrough
@@ -73,6 +72,13 @@ func (w *Window) End() {
 	}
 	old.Reset()
 	w.spare = old
+}
+
+// keep adds settled rows to a window that keeps every step.
+func (w *Window) keep(rows *Set, epochs int64) {
+	w.filler.Merge(w.back, rows, epochs)
+	w.filler.noteScores(w.back, rows)
+	w.filler.FlushIfFull(w.back, 1)
 }
 
 func (w *Window) absorbSpare() {
@@ -120,6 +126,15 @@ func (w *Window) Total() *Set {
 	return total
 }
 
+// Read is Total for a report.
+func (w *Window) Read(threads int) *Set {
+	total := w.Total()
+	if w.size == 0 {
+		w.filler.countPairs(w.back, total, threads)
+	}
+	return total
+}
+
 // Steps returns what Merge takes, in new sets.
 func (w *Window) Steps() (steps []*Set) {
 	if w.size == 0 {
@@ -135,7 +150,7 @@ func (w *Window) Steps() (steps []*Set) {
 // Merge adds, step by step, the Steps of a window of the same size and age.
 func (w *Window) Merge(steps []*Set, epochs int64) {
 	if w.size == 0 {
-		w.filler.Merge(w.back, steps[0], epochs)
+		w.keep(steps[0], epochs)
 		return
 	}
 	for i, theirs := range steps {

@@ -111,6 +111,15 @@ func picksCuts(out Output) bool {
 	return false
 }
 
+// ReadsOnlyPairs reports whether the state is of scores, and its outputs need no more than their pair counts.
+func (n *Node) ReadsOnlyPairs() bool {
+	needsMore := func(out Output) bool {
+		_, pairs := out.Spec.Read.(metric.OverPairs)
+		return !pairs
+	}
+	return n.Kind == ScoresState && !slices.ContainsFunc(n.Outputs, needsMore)
+}
+
 // InputOrder reports whether the state keeps each group's rows in input order.
 func (n *Node) InputOrder() bool { return n.inputOrder }
 

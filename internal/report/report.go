@@ -114,6 +114,13 @@ func (r *Reporter) readNode(ctx context.Context, s *fill.Set, node int, resource
 		partials[node].read(n, part.Values)
 		return nil
 	}
+	if counts := s.Counts(node); counts != nil && n.ReadsOnlyPairs() {
+		for _, out := range n.Outputs {
+			c := cutOutput{Output: out}
+			part.Values[out.Slot] = c.finish(cutFold{}, counts.Mass, counts.Pairs)
+		}
+		return nil
+	}
 	if r.Device != nil {
 		done, err := r.tryDevice(ctx, n, s.State(node), resources, part)
 		if done || err != nil {
