@@ -14,7 +14,7 @@ func (t *table) Order(q device.Query) (*device.Ordered, error) {
 	return o, t.do(func() {
 		t.free(t.results...)
 		before := slices.Clone(t.owned)
-		o.Counted = t.columns[q.Weight].kind == int64(column.None) && t.survey(q.Label).seen&seenFraction == 0
+		o.Counted = t.columns[q.Weight].kind == kernelKinds[column.None] && t.survey(q.Label).seen&seenFraction == 0
 		var grades address
 		if q.Depth > 0 {
 			byLabel := q

@@ -40,9 +40,9 @@ func (Device) Open(ctx context.Context, n int, columns []column.Column) (device.
 	err = t.do(func() {
 		for i, c := range columns {
 			if a := c.Array(); a != nil {
-				t.columns[i] = deviceColumn{t.adopt(a), a.Stride, int64(a.Kind)}
+				t.columns[i] = deviceColumn{t.adopt(a), a.Stride, kernelKinds[a.Kind]}
 			} else if c.Kind != column.None {
-				t.columns[i] = deviceColumn{t.alloc(n * c.Kind.Width()), int64(c.Kind.Width()), int64(c.Kind)}
+				t.columns[i] = deviceColumn{t.alloc(n * c.Kind.Width()), int64(c.Kind.Width()), kernelKinds[c.Kind]}
 			}
 		}
 	})
@@ -139,7 +139,7 @@ func (s *session) fetch(out column.Column, a *column.Array) {
 	buffer := s.alloc(min(out.Len(), packRows) * width)
 	for row := 0; row < out.Len(); row += packRows {
 		n := min(packRows, out.Len()-row)
-		part := deviceColumn{from + address(int64(row)*a.Stride), a.Stride, int64(a.Kind)}
+		part := deviceColumn{from + address(int64(row)*a.Stride), a.Stride, kernelKinds[a.Kind]}
 		s.launch("pack", tiles(n), unsafe.Pointer(&packArgs{part, buffer, uint64(n), uint64(width)}))
 		get(s, out.Slice(row, row+n).Bytes(), buffer)
 	}

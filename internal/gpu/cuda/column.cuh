@@ -6,7 +6,7 @@ typedef unsigned int u32;
 typedef unsigned long long u64;
 typedef long long i64;
 
-// The numbers of column.Kind.
+// The numbers in kinds.go.
 enum { NONE, BOOL, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64, FLOAT32, FLOAT64, FLOAT16 = 14, BFLOAT16 };
 
 struct Column {
