@@ -1,31 +1,42 @@
 package running
 
 import (
-	"sync"
+	"math"
+	"unsafe"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/radix"
+	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
 )
 
+// A key orders scores. Narrow ones are quicker, and do while every score is a float32.
+type key interface{ uint32 | uint64 }
+
+func isNarrow[K key]() bool { return uint64(^K(0)) == math.MaxUint32 }
+
+const fenceLen = 32
+
 // A level is some scores of one class, as rising keys. It never changes.
-type level struct {
-	keys    []uint64
+type level[K key] struct {
+	keys    []K
+	fences  []K       // the last key of each whole stretch of fenceLen, so that a search touches few pages
 	weights []float64 // nil means 1
 	totals  []float64 // of the weights below each key, and then of all
 }
 
 // newLevel returns nil if the cap has no room.
-func newLevel(n int, weighted bool, store *spill.Store) *level {
-	bytes := 8 * n
+func newLevel[K key](n int, weighted bool, store *spill.Store) *level[K] {
+	width := int(unsafe.Sizeof(K(0)))
+	bytes := width * (n + n/fenceLen)
 	if weighted {
-		bytes *= 3
+		bytes += 16 * n
 	}
 	if !store.Reserve(bytes) {
 		return nil
 	}
-	l := &level{keys: make([]uint64, n)}
+	l := &level[K]{keys: column.As[K](runs.Lone(column.Of([]K(nil)).Kind, n))}
 	if weighted {
 		l.weights = make([]float64, n)
 	}
@@ -34,77 +45,43 @@ func newLevel(n int, weighted bool, store *spill.Store) *level {
 }
 
 // below returns the weight of the first n scores.
-func (l *level) below(n int) float64 {
+func (l *level[K]) below(n int) float64 {
 	if l.weights == nil {
 		return float64(n)
 	}
 	return l.totals[n]
 }
 
-func (l *level) addUpWeights() {
+// finish follows the filling of keys and weights, and returns l.
+func (l *level[K]) finish() *level[K] {
+	l.fences = make([]K, len(l.keys)/fenceLen)
+	for i := range l.fences {
+		l.fences[i] = l.keys[i*fenceLen+fenceLen-1]
+	}
+	if l.weights == nil {
+		return l
+	}
 	l.totals = make([]float64, len(l.weights)+1)
 	var sum kernel.Sum
 	for i, weight := range l.weights {
 		sum.Add(weight)
 		l.totals[i+1] = sum.Value()
 	}
-}
-
-// A sorter makes a level of scores that come in any order.
-type sorter struct {
-	items    []radix.Item
-	weights  []float64
-	weighted bool
-	radix    radix.Sorter
-}
-
-var unsorted = sync.Pool{New: func() any { return new([2]sorter) }}
-
-func (s *sorter) reset() {
-	s.items = s.items[:0]
-	s.weights = s.weights[:0]
-	s.weighted = false
-}
-
-func (s *sorter) add(scores, weights []float64) {
-	s.weighted = s.weighted || weights != nil
-	for i, score := range scores {
-		s.items = append(s.items, radix.Item{Key: kernel.Key64(score), Row: len(s.items)})
-		s.weights = append(s.weights, state.WeightAt(weights, i))
-	}
-}
-
-// sorted returns nil if the cap has no room.
-func (s *sorter) sorted(store *spill.Store) *level {
-	l := newLevel(len(s.items), s.weighted, store)
-	if l == nil {
-		return nil
-	}
-	s.radix.Sort(s.items)
-	for i, it := range s.items {
-		l.keys[i] = it.Key
-	}
-	if s.weighted {
-		for i, it := range s.items {
-			l.weights[i] = s.weights[it.Row]
-		}
-		l.addUpWeights()
-	}
 	return l
 }
 
 // merged returns nil if the cap has no room.
-func merged(a, b *level, store *spill.Store) *level {
-	l := newLevel(len(a.keys)+len(b.keys), a.weights != nil || b.weights != nil, store)
+func merged[K key](a, b *level[K], store *spill.Store) *level[K] {
+	l := newLevel[K](len(a.keys)+len(b.keys), a.weights != nil || b.weights != nil, store)
 	if l == nil {
 		return nil
 	}
 	if l.weights == nil {
 		mergeKeys(l.keys, a.keys, b.keys)
-		return l
+		return l.finish()
 	}
 	var next [2]int
-	both := [2]*level{a, b}
+	both := [2]*level[K]{a, b}
 	for i := range l.keys {
 		side := kernel.Bit(next[0] == len(a.keys))
 		if next[0] < len(a.keys) && next[1] < len(b.keys) {
@@ -114,12 +91,11 @@ func merged(a, b *level, store *spill.Store) *level {
 		l.weights[i] = state.WeightAt(both[side].weights, next[side])
 		next[side]++
 	}
-	l.addUpWeights()
-	return l
+	return l.finish()
 }
 
 // mergeKeys works from both ends at once, and without branches, since each step must wait for the one before.
-func mergeKeys(dst, a, b []uint64) {
+func mergeKeys[K key](dst, a, b []K) {
 	i, j := 0, 0
 	lastA, lastB := len(a)-1, len(b)-1
 	for i < lastA && j < lastB {

@@ -2,6 +2,8 @@
 package running
 
 import (
+	"errors"
+
 	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -11,8 +13,13 @@ import (
 type Pairs struct {
 	spent  int // the scores that were read in full since the tally was last brought up to date
 	unread *scores.Scores
-	tally  *tally
+	tally  anyTally
 	gaveUp bool
+}
+
+type anyTally interface {
+	add(more *scores.Scores, resources state.Resources) error
+	counts() *Counts
 }
 
 // costOfSorting is about how many scores a full reading takes in the time that the tally takes one.
@@ -49,12 +56,16 @@ func (p *Pairs) Read(all *scores.Scores, resources state.Resources) *Counts {
 	}
 	p.spent = 0
 	if p.tally == nil {
-		p.tally = &tally{store: resources.Store}
+		p.tally = &tally[uint32]{store: resources.Store}
 		p.unread = scores.New(0)
 	}
-	ok := p.tally.add(behind, resources)
+	err := p.tally.add(behind, resources)
 	p.unread.Reset()
-	if !ok {
+	if errors.Is(err, errWide) {
+		p.tally = &tally[uint64]{store: resources.Store}
+		err = p.tally.add(all, resources)
+	}
+	if err != nil { // If the disk is at fault, the full reading will say so.
 		*p = Pairs{gaveUp: true}
 		return nil
 	}

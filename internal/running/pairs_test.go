@@ -21,6 +21,9 @@ func randomStep(rng *rand.Rand, values int, weighted bool) *scores.Scores {
 	for i := range n {
 		e.Class[i] = uint8(kernel.Bit(rng.Float64() < rate-0.1))
 		given[i] = float64(rng.IntN(values)-values/2+int(e.Class[i])) / 3
+		if values == 3000 || values == 7 && !weighted {
+			given[i] = float64(float32(given[i]))
+		}
 		if weighted {
 			e.Weight = append(e.Weight, float64(rng.IntN(3))*math.Exp(20*rng.Float64()))
 		}

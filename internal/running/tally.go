@@ -1,6 +1,7 @@
 package running
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/kernel"
@@ -12,10 +13,12 @@ import (
 
 // A tally holds each class as a few sorted levels, each at least twice as long as the next. New scores are sorted,
 // counted against the levels of the other class, and made a level. So a score is merged about log(steps) times.
-type tally struct {
-	store  *spill.Store
-	levels [2][]*level // by class
-	mass   [2]kernel.Sum
+type tally[K key] struct {
+	store   *spill.Store
+	levels  [2][]*level[K] // by class
+	rows    [2]int
+	mass    [2]kernel.Sum
+	sorters [2]sorter[K]
 
 	// The pairs whose negative scores higher, and those that tie: exactly while no score has a weight, and as floats.
 	exact       state.PairCounter
@@ -26,37 +29,58 @@ type tally struct {
 // sortingBytes is the most memory that a score takes while it is sorted.
 const sortingBytes = 64
 
-// add reports false, and is then of no use, if the scores cannot be read or do not fit.
-func (t *tally) add(more *scores.Scores, resources state.Resources) bool {
+// keptSorterLen bounds the memory that stays between steps.
+const keptSorterLen = 1 << 18
+
+var (
+	errNoRoom = errors.New("the cap has no room")
+	errWide   = errors.New("a score is no float32")
+)
+
+// add leaves the tally of no use if it fails.
+func (t *tally[K]) add(more *scores.Scores, resources state.Resources) error {
 	if int64(more.Len()) > resources.Store.Work(1)/sortingBytes {
-		return false
+		return errNoRoom
 	}
-	given := unsorted.Get().(*[2]sorter)
-	defer unsorted.Put(given)
-	given[0].reset()
-	given[1].reset()
+	given := &t.sorters
+	given[0].reset(more.Len())
+	given[1].reset(more.Len())
 	err := more.Each(func(class int, scores, weights []float64) { given[class].add(scores, weights) })
 	if err != nil {
-		return false
+		return err
 	}
-	var fresh [2]*level
+	if given[0].rounded || given[1].rounded {
+		return errWide
+	}
+	var fresh [2]*level[K]
 	for class := range fresh {
 		fresh[class] = given[class].sorted(t.store)
 		if fresh[class] == nil {
-			return false
+			return errNoRoom
 		}
+		t.rows[class] += len(fresh[class].keys)
 		t.mass[class].Add(fresh[class].below(len(fresh[class].keys)))
 		t.weighted = t.weighted || fresh[class].weights != nil
+	}
+	if more.Len() > keptSorterLen {
+		t.sorters = [2]sorter[K]{}
 	}
 	return t.enter(fresh, min(resources.Threads, 1+more.Len()/state.RowsPerThread))
 }
 
 // enter counts the pairs that new levels make and, at the same time, merges them with the old.
-func (t *tally) enter(fresh [2]*level, threads int) bool {
+func (t *tally[K]) enter(fresh [2]*level[K], threads int) error {
 	old := t.levels
+	rare := kernel.Bit(t.rows[1] < t.rows[0])
+	ratios := [2]int{2, 2}
+	if 4*t.rows[rare] < t.rows[1-rare] { // Its levels are cheap to merge, and each is searched for all scores of the other class.
+		ratios[rare] = 8
+	}
 	parallel.Spans(threads, 2, 1, func(task, _ int) {
 		if task == 0 {
-			t.levels = [2][]*level{withLevel(old[0], fresh[0], t.store), withLevel(old[1], fresh[1], t.store)}
+			for class := range old {
+				t.levels[class] = withLevel(old[class], fresh[class], ratios[class], t.store)
+			}
 			return
 		}
 		t.count(fresh[1], fresh[0])
@@ -67,12 +91,15 @@ func (t *tally) enter(fresh [2]*level, threads int) bool {
 			t.count(positives, fresh[0])
 		}
 	})
-	return t.levels[0] != nil && t.levels[1] != nil
+	if t.levels[0] == nil || t.levels[1] == nil {
+		return errNoRoom
+	}
+	return nil
 }
 
-// withLevel leaves the given list as it is. It returns nil if there is no room.
-func withLevel(levels []*level, last *level, store *spill.Store) []*level {
-	for len(levels) > 0 && len(levels[len(levels)-1].keys) <= 2*len(last.keys) {
+// withLevel adds a level, and merges until each is more than ratio times the next. It leaves the given list as it is, and returns nil if there is no room.
+func withLevel[K key](levels []*level[K], last *level[K], ratio int, store *spill.Store) []*level[K] {
+	for len(levels) > 0 && len(levels[len(levels)-1].keys) <= ratio*len(last.keys) {
 		last = merged(levels[len(levels)-1], last, store)
 		if last == nil {
 			return nil
@@ -83,14 +110,14 @@ func withLevel(levels []*level, last *level, store *spill.Store) []*level {
 }
 
 // count adds the pairs of two levels. It looks up the shorter in the longer.
-func (t *tally) count(positives, negatives *level) {
+func (t *tally[K]) count(positives, negatives *level[K]) {
 	few, many := positives, negatives
 	if len(few.keys) > len(many.keys) {
 		few, many = many, few
 	}
 	all := many.below(len(many.keys))
 	plain := few.weights == nil && many.weights == nil
-	lookUp(few.keys, many.keys, func(first int, from, to []int) {
+	many.lookUp(few.keys, func(first int, from, to []int) {
 		if plain {
 			t.countPlain(from, to, len(many.keys), few == positives)
 			return
@@ -108,7 +135,7 @@ func (t *tally) count(positives, negatives *level) {
 }
 
 // countPlain takes the bounds of the ties of some scores, which are positives or else negatives, among many of the other class.
-func (t *tally) countPlain(from, to []int, many int, positives bool) {
+func (t *tally[K]) countPlain(from, to []int, many int, positives bool) {
 	var below, upTo int
 	for i := range from {
 		below += from[i]
@@ -124,7 +151,7 @@ func (t *tally) countPlain(from, to []int, many int, positives bool) {
 }
 
 // counts returns nil if the weights are so large or small that their products need scaling.
-func (t *tally) counts() *Counts {
+func (t *tally[K]) counts() *Counts {
 	mass := state.Mass{Pos: t.mass[1].Value(), Neg: t.mass[0].Value()}
 	if !t.weighted {
 		counter := state.NewPairCounter(mass, true)
