@@ -4,58 +4,105 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
+	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/report"
+	"github.com/assay-eval/assay/metric"
 )
 
-// A chart is an evaluator of curves that is fed beside the real one. It is apart so
-// that rows which suit the metrics but not a curve cost that curve, and not the run.
-type chart struct {
+// pageCharts returns those of an HTML report.
+func pageCharts() []report.Chart {
+	defs := curve.Defs()
+	return []report.Chart{
+		{Specs: "roc:error=0.004,pr:error=0.004", Defs: defs, Coarseness: withinError(0.004)},
+		{Specs: "calibration:bins=20", Defs: defs, Coarseness: withinQuantile(20)},
+		{Specs: "distribution:bins=100", Defs: defs, Coarseness: withinQuantile(100)},
+	}
+}
+
+// withinError joins scores that move no rate, nor the precision, by more than the half of a curve's error that its first pass may use.
+func withinError(allowed float64) report.Coarseness {
+	step := allowed / 2
+	return report.Coarseness{Whole: func(c *metric.Cut, total metric.Mass) bool {
+		return c.At.Pos <= step*total.Pos && c.At.Neg <= step*total.Neg && c.At.Total() <= step*c.Above.Total()
+	}}
+}
+
+// withinQuantile joins scores that lie well inside one of some bins of equal weight, so the bins stay exact.
+func withinQuantile(bins float64) report.Coarseness {
+	const margin = 1e-9 // of a bin, against rounding
+	return report.Coarseness{AtMean: true, Whole: func(c *metric.Cut, total metric.Mass) bool {
+		from := c.Above.Total() / total.Total() * bins
+		to := from + c.At.Total()/total.Total()*bins
+		return math.Floor(from-margin) == math.Floor(to+margin)
+	}}
+}
+
+// A chartHost is an evaluator whose scores some charts are drawn from: the job's own if it keeps them anyway,
+// and else one that is fed beside it. That one is apart so that rows which suit the metrics but not a curve
+// cost that curve, and not the run.
+type chartHost struct {
 	ev      *assay.Evaluator
+	charts  []report.Chart
+	apart   bool
 	refused atomic.Bool
 }
 
-func newCharts(cfg assay.Config) (charts []*chart) {
+func newChartHosts(own *assay.Evaluator) []*chartHost {
+	cfg := own.Config()
 	cfg.By = nil
 	cfg.Window = nil
 	cfg.KeepRows = false
 	cfg.AdjacentGroups = false
 	cfg.Like = ""
-	cfg.Custom = curve.Defs()
 	cfg.Device = assay.CPU
-	for _, specs := range []string{"roc:error=0.004,pr:error=0.004", "calibration:bins=20", "distribution:bins=100"} {
-		cfg.Metrics = []string{specs}
-		ev, err := assay.New(cfg)
+	hosts := []*chartHost{{ev: own}}
+	for _, c := range pageCharts() {
+		cfg.Metrics = []string{c.Specs}
+		cfg.Custom = c.Defs
+		apart, err := assay.New(cfg)
 		if err != nil { // The curve does not suit this shape of rows.
 			continue
 		}
-		charts = append(charts, &chart{ev: ev})
+		hosts = append(hosts, &chartHost{ev: apart, apart: true})
+		first := slices.IndexFunc(hosts, func(h *chartHost) bool { return h.serves(c) || h.ev == apart })
+		hosts[first].charts = append(hosts[first].charts, c)
+		hosts = slices.DeleteFunc(hosts, func(h *chartHost) bool { return h.apart && h.charts == nil })
 	}
-	return charts
+	return hosts
 }
 
-func (c *chart) extend(b assay.Batch) {
-	if c.refused.Load() {
+// serves reports whether a chart can be drawn from the host. One that is apart may refuse rows, so only
+// that of the first chart, which asks the least of them, serves others.
+func (h *chartHost) serves(c report.Chart) bool {
+	asksLeast := !h.apart || len(h.charts) > 0 && !h.charts[0].AtMean
+	return asksLeast && inner.Of(h.ev).Holds(c)
+}
+
+func (h *chartHost) extend(b assay.Batch) {
+	if !h.apart || h.refused.Load() {
 		return
 	}
-	if err := c.ev.Extend(b); err != nil {
-		c.refused.Store(true)
+	if err := h.ev.Extend(b); err != nil {
+		h.refused.Store(true)
 	}
 }
 
-func addCharts(ctx context.Context, r *assay.Report, charts []*chart) error {
-	for _, c := range charts {
-		if c.refused.Load() {
+func addCharts(ctx context.Context, r *assay.Report, hosts []*chartHost) error {
+	for _, h := range hosts {
+		if h.refused.Load() || h.charts == nil {
 			continue
 		}
-		curves, err := c.ev.Report(ctx)
+		curves, err := inner.Of(h.ev).Draw(ctx, h.charts)
 		if err != nil {
 			return err
 		}
-		r.Curves = append(r.Curves, curves.Results...)
+		r.Curves = append(r.Curves, curves...)
 	}
 	return nil
 }

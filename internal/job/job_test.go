@@ -2,6 +2,8 @@ package job
 
 import (
 	"errors"
+	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/curve"
 )
 
 // Three of the four pairs are in order, and the absolute errors are 1/4, 1/2, 3/4 and 0.
@@ -91,5 +94,74 @@ func TestNewRefusesMisuse(t *testing.T) {
 		if !errors.As(err, &Misuse{}) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a misuse with %q", err, want)
 		}
+	}
+}
+
+// The page's curves come from a coarse walk, and from whichever evaluator has the scores.
+func TestChartsAreTheExactCurves(t *testing.T) {
+	const n = 150_000
+	for seed, metrics := range []string{"auc", "logloss", "ks"} {
+		rng := rand.New(rand.NewPCG(uint64(seed), 2))
+		labels := make([]float64, n)
+		narrow := make([]float32, n)
+		wide := make([]float64, n)
+		for i := range n {
+			wide[i] = 0.5 + rng.Float64()/2
+			narrow[i] = float32(wide[i])
+			labels[i] = math.Floor(rng.Float64() + wide[i]/2)
+		}
+		b := assay.Batch{Label: assay.Col(labels), Pred: []assay.Column{assay.Col(narrow)}}
+		if seed > 0 {
+			b.Pred[0] = assay.Col(wide)
+		}
+		if seed > 1 {
+			b.Weight = assay.Col(narrow)
+		}
+		drawn := chartsOf(t, metrics, b)
+		exact, err := assay.Evaluate(t.Context(), assay.Config{Custom: curve.Defs(), Metrics: []string{"roc:error=0,pr:error=0,calibration:bins=20,distribution:bins=100"}}, b)
+		if err != nil || len(drawn) != 4 {
+			t.Fatal(err, len(drawn))
+		}
+		for i, res := range exact.Results {
+			got, _ := curve.Of(drawn[i].Details)
+			want, _ := curve.Of(res.Details)
+			if i < 2 {
+				checkTrace(t, got.Rows, want.Rows)
+			} else if !slices.EqualFunc(got.Rows, want.Rows, samePoint) {
+				t.Errorf("%s: got %v, want %v", res.Metric, got, want)
+			}
+		}
+	}
+}
+
+func chartsOf(t *testing.T, metrics string, b assay.Batch) []assay.Result {
+	p := pending{config: assay.Config{Metrics: []string{metrics}}, request: &Request{Charts: true}}
+	var r assay.Report
+	if err := p.Extend(b); err != nil {
+		t.Fatal(err)
+	}
+	if err := addCharts(t.Context(), &r, p.charts); err != nil {
+		t.Fatal(err)
+	}
+	return r.Curves
+}
+
+func samePoint(a, b []curve.Float) bool {
+	return slices.EqualFunc(a, b, func(x, y curve.Float) bool { return x == y || math.Abs(float64(x-y)) <= 1e-12*max(1, float64(y)) })
+}
+
+// checkTrace holds each drawn point to being an exact one, and each exact one to being near the drawn one before or after it.
+func checkTrace(t *testing.T, drawn, exact [][]curve.Float) {
+	near := func(a, b []curve.Float) bool { return max(a[1]-b[1], b[1]-a[1], a[2]-b[2], b[2]-a[2]) <= 0.004 }
+	next := 0
+	for _, point := range exact {
+		if samePoint(drawn[next], point) {
+			next++
+		} else if !near(point, drawn[next]) && (next == 0 || !near(point, drawn[next-1])) {
+			t.Fatalf("%v is far from %v", point, drawn[next])
+		}
+	}
+	if next != len(drawn) {
+		t.Errorf("%v is not on the curve", drawn[next])
 	}
 }

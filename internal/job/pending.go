@@ -23,7 +23,7 @@ type pending struct {
 	guess   bool // that groups are adjacent
 
 	ev     *assay.Evaluator
-	charts []*chart
+	charts []*chartHost
 	survey survey.Survey
 	labels string // what the survey took them to be
 }
@@ -49,7 +49,7 @@ func (p *pending) start(first *assay.Batch) (err error) {
 		return Misused(err)
 	}
 	if p.request.Charts {
-		p.charts = newCharts(p.config)
+		p.charts = newChartHosts(p.ev)
 	}
 	if p.guess {
 		return Misused(inner.Of(p.ev).GuessAdjacent())

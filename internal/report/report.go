@@ -36,6 +36,8 @@ type Reporter struct {
 	// Partials holds, by node, what stands for the states that were scattered from a set.
 	Partials map[*fill.Set][]*Partial
 
+	// Coarse, if not nil, has every spec.
+	Coarse  map[*metric.Spec]Coarseness
 	classes classOrder
 }
 
@@ -148,6 +150,9 @@ func (r *Reporter) readState(ctx context.Context, n *plan.Node, st state.State, 
 		curve, err := st.Read(ctx, resources)
 		if err != nil {
 			return err
+		}
+		if r.Coarse != nil {
+			return r.readCoarse(ctx, n, curve, values)
 		}
 		return readCurve(ctx, n, curve, values)
 	case *scores.ClassScores:
