@@ -1,6 +1,10 @@
 package metric
 
-import "math"
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/groups"
+)
 
 func init() {
 	registerRanking(Def{
@@ -20,6 +24,34 @@ func init() {
 }
 
 func ndcg(l list, linear bool) float64 {
+	top, ideal := groups.Grades(l.Group, l.ties)
+	if top == nil {
+		return ndcgOfAnyLabels(l, linear)
+	}
+	gain := &powersOf2Less1
+	if linear {
+		gain = &sharesOf[int(ideal[0])]
+	}
+	var sum, idealSum float64
+	for i, discount := range discounts[:min(len(top), l.k)] {
+		sum += float64(gain[int(top[i])] * discount)
+		idealSum += float64(gain[int(ideal[i])] * discount)
+	}
+	return sum / idealSum
+}
+
+// The gains of the usual labels: exponential, and linear by the best label.
+var powersOf2Less1, sharesOf = func() (powers [groups.FewGrades + 1]float64, shares [groups.FewGrades + 1][groups.FewGrades + 1]float64) {
+	for y := range powers {
+		powers[y] = float64(int(1)<<y - 1)
+		for best := range shares {
+			shares[best][y] = float64(y) / float64(best)
+		}
+	}
+	return powers, shares
+}()
+
+func ndcgOfAnyLabels(l list, linear bool) float64 {
 	ideal := l.Ideal()
 	labels, _, _ := ideal.Next()
 	if len(labels) == 0 {
@@ -32,14 +64,15 @@ func ndcg(l list, linear bool) float64 {
 		at += len(labels)
 		labels, _, _ = ideal.Next()
 	}
-	return dcg(&l, &g) / idealDCG
+	return dcg(l, &g) / idealDCG
 }
 
 // dcg returns the discounted gain of the top k, in the list's own order.
-func dcg(l *list, g *gains) float64 {
+func dcg(l list, g *gains) float64 {
+	top := l.Top(l.ties)
 	sum := 0.0
 	for at := 0; at < l.k; {
-		labels, tied, ends := l.top.Next()
+		labels, tied, ends := top.Next()
 		if len(labels) == 0 {
 			break
 		}
@@ -49,7 +82,7 @@ func dcg(l *list, g *gains) float64 {
 			continue
 		}
 		// Each of the tier's positions has its mean gain.
-		t := l.readTier(labels, ends, g.of)
+		t := l.readTier(&top, labels, ends, g.of)
 		tierDiscount := 0.0
 		for i := range min(t.size, l.k-at) {
 			tierDiscount += discount(at + i)
@@ -85,13 +118,11 @@ type gains struct {
 	usual  []float64 // of the whole labels from 0
 }
 
-var powersOf2Less1 = []float64{0, 1, 3, 7, 15, 31, 63, 127}
-
 func newGains(linear bool, best float64) gains {
 	if linear || best > 62 {
 		return gains{linear: linear, best: best}
 	}
-	return gains{best: best, usual: powersOf2Less1}
+	return gains{best: best, usual: powersOf2Less1[:]}
 }
 
 func (g *gains) of(y float64) float64 {

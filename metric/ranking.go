@@ -13,12 +13,12 @@ import (
 type ranked func(l list) float64
 
 // A list is a group in one order of its ties.
+// It has only four fields, so that it stays in registers.
 type list struct {
 	*Group
-	top      Ranking
-	k        int     // allRanks for the whole list
-	least    float64 // the least label that is relevant
-	relevant int     // rows, retrieved or not
+	*ranking
+	ties     Ties
+	relevant int // rows, retrieved or not
 }
 
 const (
@@ -89,14 +89,14 @@ func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 // A ranking is a ranked formula with the options of one spec.
 type ranking struct {
 	score ranked
-	k     int
+	k     int // allRanks for the whole list
 	ties  Ties
 	empty string
 	least float64 // the least label that is relevant
 }
 
-func newRanking(s *Spec, score ranked) ranking {
-	r := ranking{
+func newRanking(s *Spec, score ranked) *ranking {
+	r := &ranking{
 		score: score,
 		k:     allRanks,
 		ties:  Ties(slices.Index(tieRules, s.Option("ties"))),
@@ -120,10 +120,10 @@ const (
 	rankingTotals
 )
 
-func (r ranking) fold(g *Group, t []Total) {
+func (r *ranking) fold(g *Group, t []Total) {
 	w := g.MeanWeight()
-	l := list{Group: g, k: r.k, least: r.least, relevant: g.Relevant(r.least)}
-	if l.relevant == 0 && g.Len() > 0 {
+	relevant := g.Relevant(r.least)
+	if relevant == 0 && g.Len() > 0 {
 		t[emptyWeight].Add(w)
 		t[emptyGroups].Add(1)
 		return
@@ -134,8 +134,7 @@ func (r ranking) fold(g *Group, t []Total) {
 		return
 	}
 	score := func(ties Ties) float64 {
-		l.top = g.Top(ties)
-		return r.score(l)
+		return r.score(list{Group: g, ranking: r, ties: ties, relevant: relevant})
 	}
 	t[scoreSum].Add(w * score(r.ties))
 	if g.TiesMatter(r.k) {
@@ -143,7 +142,7 @@ func (r ranking) fold(g *Group, t []Total) {
 	}
 }
 
-func (r ranking) mean(t []float64) (sum, weight float64) {
+func (r *ranking) mean(t []float64) (sum, weight float64) {
 	switch r.empty {
 	case "skip":
 		return t[scoreSum], t[scoredWeight]
@@ -153,7 +152,7 @@ func (r ranking) mean(t []float64) (sum, weight float64) {
 	return t[scoreSum], t[scoredWeight] + t[emptyWeight]
 }
 
-func (r ranking) value(t []float64) Value {
+func (r *ranking) value(t []float64) Value {
 	sum, weight := r.mean(t)
 	groups, reason := t[scoredGroups], noWeight
 	if r.empty != "skip" {
@@ -168,7 +167,7 @@ func (r ranking) value(t []float64) Value {
 }
 
 // notices tells of each convention that could move the mean, whose weight is given.
-func (r ranking) notices(t []float64, weight float64) []string {
+func (r *ranking) notices(t []float64, weight float64) []string {
 	var notices []string
 	if gap := t[emptyWeight] / (t[scoredWeight] + t[emptyWeight]); gap > noticeGap {
 		notices = append(notices, fmt.Sprintf(
@@ -194,13 +193,14 @@ type tier struct {
 }
 
 // tiers yields those that start in the top k.
-func (l *list) tiers() iter.Seq[tier] {
+func (l list) tiers() iter.Seq[tier] {
 	return func(yield func(tier) bool) {
+		top := l.Top(l.ties)
 		var labels []float64
 		var tied, ends bool
 		for start := 0; start < l.k; {
 			if len(labels) == 0 {
-				labels, tied, ends = l.top.Next()
+				labels, tied, ends = top.Next()
 				if len(labels) == 0 {
 					return
 				}
@@ -210,7 +210,7 @@ func (l *list) tiers() iter.Seq[tier] {
 			relevant := kernel.Bit(labels[0] >= l.least)
 			judged := kernel.Bit(labels[0] >= 0)
 			if tied {
-				t := l.readTier(labels, ends, nil)
+				t := l.readTier(&top, labels, ends, nil)
 				labels = labels[:1]
 				size = t.size
 				relevant = t.relevant
@@ -226,11 +226,11 @@ func (l *list) tiers() iter.Seq[tier] {
 }
 
 // readTier counts the tier that starts with some labels. gain may be nil.
-func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64) (t tier) {
+func (r *ranking) readTier(top *Ranking, labels []float64, ends bool, gain func(float64) float64) (t tier) {
 	for len(labels) > 0 {
 		for _, y := range labels {
 			t.size++
-			t.relevant += kernel.Bit(y >= l.least)
+			t.relevant += kernel.Bit(y >= r.least)
 			t.judged += kernel.Bit(y >= 0)
 			if gain != nil {
 				t.gain += gain(y)
@@ -239,7 +239,7 @@ func (l *list) readTier(labels []float64, ends bool, gain func(float64) float64)
 		if ends {
 			break
 		}
-		labels, _, ends = l.top.Next()
+		labels, _, ends = top.Next()
 	}
 	return t
 }

@@ -1,6 +1,7 @@
 package adjacency_test
 
 import (
+	"math/rand/v2"
 	"testing"
 
 	"github.com/assay-eval/assay/internal/adjacency"
@@ -46,4 +47,32 @@ func stretches(ids ...int64) [][]adjacency.Stretch {
 		all = append(all, adjacency.Stretch{ID: uint64(id), Row: row})
 	}
 	return [][]adjacency.Stretch{all}
+}
+
+func TestAGuessIsWrongJustWhenASealedGroupComesAgain(t *testing.T) {
+	for trial := range uint64(3000) {
+		rng := rand.New(rand.NewPCG(trial, 0))
+		var s column.Scratch
+		guess := adjacency.NewGuess(1 << 20)
+		stretchesOf, sealed := map[int64]int{}, map[int64]bool{}
+		for range 1 + rng.IntN(5) {
+			chunk := []int64{rng.Int64N(30) - 3}
+			for range rng.IntN(5) {
+				chunk = append(chunk, chunk[len(chunk)-1]+[]int64{1, 1, 1, 1, 1, 2, 3, -2}[rng.IntN(8)])
+			}
+			ids := groupid.New(column.Of(chunk), &s)
+			guess.Note(&ids, ids.Stretches(len(chunk), &s), &s)
+			want := false
+			for i, id := range chunk {
+				stretchesOf[id]++
+				sealed[id] = sealed[id] || i > 0 && i < len(chunk)-1
+			}
+			for id, n := range stretchesOf {
+				want = want || n > 1 && sealed[id]
+			}
+			if guess.Wrong() != want {
+				t.Fatalf("trial %d: after %v the guess is wrong: %v", trial, chunk, guess.Wrong())
+			}
+		}
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // A Guess is that each group's rows are adjacent, so that groups can be sealed as
@@ -19,6 +20,7 @@ type Guess struct {
 	room  atomic.Int64 // for ids; once it is spent, no more groups are sealed
 	gate  sync.RWMutex // shared while ids are put in
 
+	rising rising
 	shards [16]struct { // so that workers seldom wait
 		sync.Mutex
 		markTable
@@ -41,9 +43,14 @@ func (g *Guess) Wrong() bool { return g != nil && g.wrong.Load() }
 
 // Made reports whether groups are sealed, and decides that at the first chunk.
 func (g *Guess) Made(ids *groupid.IDs, rows int, s *column.Scratch) bool {
-	const leastRows, leastLength = 4096, 8 // Less would not repay the check.
+	// Less would not repay the check, which costs little if the ids rise.
+	const leastRows, leastLength, leastRisingLength = 4096, 8, 2
 	g.once.Do(func() {
-		g.made = rows >= leastRows && len(ids.Stretches(leastRows, s)) <= leastRows/leastLength
+		if rows < leastRows {
+			return
+		}
+		prints := fingerprints(ids, ids.Stretches(leastRows, s), s)
+		g.made = len(prints) <= leastRows/leastLength || len(prints) <= leastRows/leastRisingLength && rises(prints)
 	})
 	return g.made
 }
@@ -62,11 +69,43 @@ func (g *Guess) Note(ids *groupid.IDs, starts []uint32, s *column.Scratch) (seal
 		g.gate.RLock()
 	}
 	defer g.gate.RUnlock()
+	prints := fingerprints(ids, starts, s)
+	if !g.noteRising(prints, seals, s) {
+		g.noteInTables(prints, seals, s)
+	}
+	return seals
+}
+
+func fingerprints(ids *groupid.IDs, starts []uint32, s *column.Scratch) []uint64 {
 	prints := column.Take[uint64](s, len(starts))
-	shards := column.Take[uint32](s, len(starts))
+	if ids.Ends == nil {
+		kernel.Pick(prints, ids.Keys, starts)
+		return prints
+	}
 	for i, row := range starts {
 		prints[i] = ids.Fingerprint(int(row))
-		shards[i] = uint32(groupid.Mix(prints[i])>>32) % uint32(len(g.shards))
+	}
+	return prints
+}
+
+// noteRising reports whether a chunk needs no tables. If it does, all earlier ones are put in them first.
+func (g *Guess) noteRising(prints []uint64, seals bool, s *column.Scratch) bool {
+	g.rising.Lock()
+	defer g.rising.Unlock()
+	if seals && g.rising.add(prints) {
+		return true
+	}
+	g.rising.end(func(earlier []uint64) {
+		defer s.Rewind(s.Used())
+		g.noteInTables(earlier, true, s)
+	})
+	return false
+}
+
+func (g *Guess) noteInTables(prints []uint64, seals bool, s *column.Scratch) {
+	shards := column.Take[uint32](s, len(prints))
+	for i, id := range prints {
+		shards[i] = uint32(groupid.Mix(id)>>32) % uint32(len(g.shards))
 	}
 	for shard, stretches := range s.RowsByKey(shards, len(g.shards)) {
 		t := &g.shards[shard]
@@ -76,7 +115,6 @@ func (g *Guess) Note(ids *groupid.IDs, starts []uint32, s *column.Scratch) (seal
 		}
 		t.Unlock()
 	}
-	return seals
 }
 
 // note looks up some of a chunk's stretches, and records them if they are to be sealed. It reports whether any reopens a group.

@@ -13,15 +13,14 @@ import (
 type Sum struct {
 	limbs    [66]int64 // limb i counts units of 2^(32i-1074)
 	integers int64     // small integers, which most terms are, wait here for the next carry
-	pending  int       // additions since the carries were last moved up
-	terms    int       // up to 2; with fewer, the sum is last
+	terms    int64     // with fewer than 2, the sum is last
 	last     float64
 	special  float64 // the sum of infinities and NaN
 }
 
 // Add adds x.
 func (e *Sum) Add(x float64) {
-	e.terms = min(e.terms+1, 2)
+	e.terms++
 	e.last = x
 	n := int32(x)
 	if float64(n) == x {
@@ -29,8 +28,7 @@ func (e *Sum) Add(x float64) {
 	} else {
 		e.addBits(x)
 	}
-	e.pending++
-	if e.pending == 1<<20 {
+	if e.terms&(1<<20-1) == 0 {
 		e.carry()
 	}
 }
@@ -64,7 +62,6 @@ func (e *Sum) carry() {
 		e.limbs[i+1] += e.limbs[i] >> 32
 		e.limbs[i] &= 1<<32 - 1
 	}
-	e.pending = 0
 }
 
 // Merge adds another sum.

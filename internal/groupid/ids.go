@@ -116,14 +116,16 @@ func (d *IDs) Tag(i int) []byte {
 	return d.Tags[d.Ends[i-1]:d.Ends[i]]
 }
 
-func idText(key uint64, tag []byte) string {
+// AppendText appends id i as a user would write it.
+func (d *IDs) AppendText(dst []byte, i int) []byte {
+	tag := d.Tag(i)
 	switch {
 	case len(tag) == 0:
-		return strconv.FormatInt(int64(key), 10)
+		return strconv.AppendInt(dst, int64(d.Keys[i]), 10)
 	case tag[0] == tagLarge:
-		return strconv.FormatUint(key, 10)
+		return strconv.AppendUint(dst, d.Keys[i], 10)
 	}
-	return string(tag[1:])
+	return append(dst, tag[1:]...)
 }
 
 // Reset empties the list, and keeps its memory.

@@ -14,7 +14,8 @@ func TestTextIDsWithOneHashStayApart(t *testing.T) {
 	table.Reset(0)
 	got := make([]uint32, 4)
 	table.Find(got, &ids, 0)
-	if !slices.Equal(got, []uint32{0, 1, 2, 1}) || table.Text(0) != "7" || table.Text(2) != "b" {
+	found := table.IDs()
+	if !slices.Equal(got, []uint32{0, 1, 2, 1}) || string(found.AppendText(found.AppendText(nil, 0), 2)) != "7b" {
 		t.Errorf("ids are numbered %v", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // Stretches returns the first row of each stretch of equal ids among n rows.
@@ -17,32 +18,33 @@ func (d *IDs) Stretches(n int, s *column.Scratch) []uint32 {
 
 // StretchesUpTo returns the first row of each stretch of equal ids among some rows, or nil if there are more than most.
 func (d *IDs) StretchesUpTo(rows, most int, s *column.Scratch) []uint32 {
+	const block = 1024
 	keys := d.Keys[:min(rows, len(d.Keys))]
-	starts := column.Take[uint32](s, most+1)[:1]
+	starts := column.Take[uint32](s, min(most+block, rows)+1)
 	starts[0] = 0
-	for i := 1; i < len(keys); i++ {
-		// Long stretches are passed eight keys at a time, for speed.
-		for last := keys[i-1]; d.Ends == nil && i+8 < len(keys); i += 8 {
-			k := keys[i : i+8]
-			if (k[0]^last)|(k[1]^last)|(k[2]^last)|(k[3]^last)|(k[4]^last)|(k[5]^last)|(k[6]^last)|(k[7]^last) != 0 {
-				for keys[i] == last {
-					i++
-				}
-				break
-			}
+	found := 1
+	for from := 0; from+1 < len(keys); from += block {
+		to := min(from+block+1, len(keys))
+		if d.Ends == nil {
+			found += kernel.Changes(starts[found:], keys[from:to], uint32(from))
+		} else {
+			found += d.taggedChanges(starts[found:], from, to)
 		}
-		if keys[i] == keys[i-1] && (d.Ends == nil || d.same(i, i-1)) {
-			continue
-		}
-		starts = append(starts, uint32(i))
-		startsScattered := most < rows && len(starts) == 1024 && i < 1280 // Such rows are not looked at further.
-		if len(starts) > most || startsScattered {
+		startsScattered := most < rows && to == block+1 && found > block/5*4 // Such rows are not looked at further.
+		if found > most || startsScattered {
 			return nil
 		}
 	}
-	return starts
+	return starts[:found]
 }
 
-func (d *IDs) same(i, j int) bool {
-	return d.Keys[i] == d.Keys[j] && (d.Ends == nil || bytes.Equal(d.Tag(i), d.Tag(j)))
+// taggedChanges is kernel.Changes for ids that have tags.
+func (d *IDs) taggedChanges(dst []uint32, from, to int) (found int) {
+	for i := from + 1; i < to; i++ {
+		if d.Keys[i] != d.Keys[i-1] || !bytes.Equal(d.Tag(i), d.Tag(i-1)) {
+			dst[found] = uint32(i)
+			found++
+		}
+	}
+	return found
 }

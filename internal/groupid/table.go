@@ -100,13 +100,5 @@ func (t *Table) grow() {
 	}
 }
 
-// Text returns the id that has a number, as a user would write it.
-func (t *Table) Text(number int) string {
-	if t.tagged {
-		return idText(t.ids.Keys[number], t.ids.Tag(number))
-	}
-	return idText(t.ids.Keys[number], nil)
-}
-
 // IDs returns the ids by their numbers, until the table next changes.
 func (t *Table) IDs() IDs { return t.ids.trimmed(len(t.ids.Tags)) }

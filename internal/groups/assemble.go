@@ -17,6 +17,9 @@ type assembler struct {
 	views []cellView
 
 	table       groupid.Table
+	ids         groupid.IDs            // of the groups
+	firstID     int                    // the place in ids of the first group
+	inPlace     bool                   // there is one view, whose rows are grouped already
 	place       []uint32               // for each entry, its group and then its first row in the columns below
 	ends        []uint32               // of each group's rows; by class, of its negatives and then its positives
 	largest     int                    // group
@@ -24,30 +27,21 @@ type assembler struct {
 	smallLabels bool
 	byClass     bool // no label is gathered, and each group's rows are parted by class
 
-	columns [firstScoreColumn][]float64
-	labels  []uint8 // if they are small
-	score   []float64
-	narrow  []float32
-	wide    []float64
-	group   Group
+	columns [firstScoreColumn][]float64 // gathered, or nil if absent
+	grades  []uint8                     // the gathered labels, if they are small
+
+	// Memory for what is gathered.
+	floats [firstScoreColumn + 1][]float64
+	bytes  []uint8
+	narrow []float32
+	wide   []float64
+	group  Group
 }
 
 // identify numbers the groups and finds each entry's place. It gives up once there are more than most.
 // classesOnly says that formulas read no more of a group than the scores of each class.
 func (a *assembler) identify(most int64, classesOnly bool) bool {
-	entries := 0
-	a.present = [firstScoreColumn]bool{}
-	a.smallLabels = true
-	a.byClass = classesOnly
-	for _, v := range a.views {
-		entries += v.to - v.from
-		for i := range a.present {
-			a.present[i] = a.present[i] || v.columns[i].Kind != column.None
-		}
-		a.smallLabels = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8
-		a.byClass = a.byClass && v.ends == nil
-	}
-	a.byClass = a.byClass && a.smallLabels && a.present == [firstScoreColumn]bool{labelColumn: true}
+	entries := a.survey(classesOnly)
 	a.table.Reset(entries)
 	a.place = column.Resize(a.place, entries)
 	next := 0
@@ -73,7 +67,40 @@ func (a *assembler) identify(most int64, classesOnly bool) bool {
 	a.largest = int(slices.Max(a.ends)) << kernel.Bit(a.byClass)
 	radix.StartsFromCounts(a.ends)
 	a.advance(true)
+	a.ids = a.table.IDs()
+	a.firstID = 0
+	a.inPlace = len(a.views) == 1 && a.table.Len() == entries && !a.byClass
 	return true
+}
+
+// takeEntries is identify for one view in which each entry is a stretch, and a group of its own.
+func (a *assembler) takeEntries(v cellView) {
+	a.views = append(a.views[:0], v)
+	a.ends = column.Resize(a.ends, a.survey(false))
+	first := uint32(v.firstRow(v.from))
+	for i, end := range v.ends[v.from:v.to] {
+		a.ends[i] = end - first
+	}
+	a.ids = v.ids
+	a.firstID = v.from
+	a.inPlace = true
+}
+
+// survey notes which columns the views have, and returns their entries.
+func (a *assembler) survey(classesOnly bool) (entries int) {
+	a.present = [firstScoreColumn]bool{}
+	a.smallLabels = true
+	a.byClass = classesOnly
+	for _, v := range a.views {
+		entries += v.to - v.from
+		for i := range a.present {
+			a.present[i] = a.present[i] || v.columns[i].Kind != column.None
+		}
+		a.smallLabels = a.smallLabels && v.columns[labelColumn].Kind == column.Uint8
+		a.byClass = a.byClass && v.ends == nil
+	}
+	a.byClass = a.byClass && a.smallLabels && !a.present[showsColumn] && !a.present[marksColumn]
+	return entries
 }
 
 // entries yields each view with its part of a.place.
@@ -108,23 +135,32 @@ func (a *assembler) advance(record bool) {
 	}
 }
 
-// gather sets dst to one column with each group's rows adjacent. Values are moved before they are widened.
-func (a *assembler) gather(index int, dst []float64) []float64 {
+// gather returns one column with each group's rows adjacent. Values are moved before they are widened.
+// A column of scores lasts until the next.
+func (a *assembler) gather(index int) []float64 {
 	rows := int(a.ends[len(a.ends)-1])
-	dst = column.Resize(dst, rows)
+	memory := &a.floats[min(index, firstScoreColumn)]
+	*memory = column.Resize(*memory, rows)
+	values := column.Of(*memory)
 	switch a.kindOf(index) {
 	case column.Uint8:
-		a.labels = column.Resize(a.labels, rows+32) // for kernel.CountFew
-		a.move(index, column.Of(a.labels[:rows]))
-		kernel.Widen8(dst, a.labels[:rows])
+		a.bytes = column.Resize(a.bytes, rows+32) // for kernel.Highest
+		values = column.Of(a.bytes[:rows])
 	case column.Float32:
 		a.narrow = column.Resize(a.narrow, rows)
-		a.move(index, column.Of(a.narrow))
-		kernel.Widen32(dst, a.narrow)
-	default:
-		a.move(index, column.Of(dst))
+		values = column.Of(a.narrow)
 	}
-	return dst
+	if a.inPlace && values.Kind != column.Uint8 {
+		v := &a.views[0]
+		values = v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to))
+	} else {
+		a.move(index, values)
+	}
+	if index == labelColumn && a.smallLabels {
+		a.grades = a.bytes[:rows]
+		a.group.topGrade = kernel.MaxByte(a.grades)
+	}
+	return values.Float64s(*memory)
 }
 
 // kindOf returns the kind that every run has one column in, or else Float64.
@@ -138,7 +174,11 @@ func (a *assembler) kindOf(index int) column.Kind {
 
 // move fills out with one column, each group's rows adjacent.
 func (a *assembler) move(index int, out column.Column) {
-	inPlace := len(a.views) == 1 && a.table.Len() == len(a.place) && !a.byClass
+	if a.inPlace {
+		v := &a.views[0]
+		column.Copy(out, v.columns[index].Slice(v.firstRow(v.from), v.firstRow(v.to)))
+		return
+	}
 	width, next := out.Kind.Width(), 0
 	for v, places := range a.entries {
 		next++
@@ -151,17 +191,14 @@ func (a *assembler) move(index int, out column.Column) {
 		if values.Kind != out.Kind {
 			values = a.widen(values, end-first, index)
 		}
-		switch {
-		case inPlace:
-			column.Copy(out, values)
-		case v.ends == nil:
+		if v.ends == nil {
 			column.Scatter(out, values, places)
-		default:
-			to, from := out.Bytes(), values.Bytes()
-			for i, at := range places {
-				size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
-				from = from[copy(to[int(at)*width:], from[:size]):]
-			}
+			continue
+		}
+		to, from := out.Bytes(), values.Bytes()
+		for i, at := range places {
+			size := (v.firstRow(v.from+i+1) - v.firstRow(v.from+i)) * width
+			from = from[copy(to[int(at)*width:], from[:size]):]
 		}
 	}
 }
@@ -181,45 +218,85 @@ func (a *assembler) widen(c column.Column, rows, index int) column.Column {
 
 // each gives visit every group, for each score column from first on that has a depth.
 func (a *assembler) each(first int, depth []int, visit func(score int, group *Group)) {
-	for i := firstScoreColumn - 1; i >= 0; i-- { // Labels come last, so that a.labels is theirs.
-		if a.present[i] && !a.byClass {
-			a.columns[i] = a.gather(i, a.columns[i])
+	a.grades = nil
+	for i := firstScoreColumn - 1; i >= 0; i-- { // Labels come last, so that a.bytes is theirs.
+		a.columns[i] = nil
+		if a.present[i] && (!a.byClass || i == weightColumn) {
+			a.columns[i] = a.gather(i)
 		}
 	}
-	group := &a.group
-	group.smallLabels = a.smallLabels
-	group.table = &a.table
+	g := &a.group
+	g.Label, g.Weight, g.Shows = nil, nil, nil
+	g.graded, g.ranked, g.docs, g.marks, g.grades = nil, nil, nil, nil, nil
+	g.smallLabels = a.smallLabels
+	g.ids = &a.ids
 	for score := first; score < len(depth); score++ {
-		a.score = a.gather(firstScoreColumn+score, a.score)
-		var from uint32
-		for id := range a.table.Len() {
-			group.id = id
-			if a.byClass {
-				middle, to := a.ends[2*id], a.ends[2*id+1]
-				group.resetByClass(a.score[from:to], int(middle-from))
-				from = to
-			} else {
-				a.setGroup(from, a.ends[id], depth[score])
-				from = a.ends[id]
-			}
-			visit(score, group)
+		g.depth = max(depth[score], 1)
+		if a.byClass {
+			a.eachByClass(score, visit)
+		} else {
+			a.eachLabelled(score, visit)
 		}
 	}
 }
 
-func (a *assembler) setGroup(from, to uint32, depth int) {
-	part := func(i int) []float64 {
-		if !a.present[i] {
-			return nil
+func (a *assembler) eachByClass(score int, visit func(score int, group *Group)) {
+	g := &a.group
+	scores := a.gather(firstScoreColumn + score)
+	var from uint32
+	for id := range len(a.ends) / 2 {
+		middle, to := a.ends[2*id], a.ends[2*id+1]
+		g.id = id
+		g.resetByClass(scores[from:to], partOf(a.columns[weightColumn], from, to), int(middle-from))
+		visit(score, g)
+		from = to
+	}
+}
+
+func (a *assembler) eachLabelled(score int, visit func(score int, group *Group)) {
+	g := &a.group
+	scores := a.gather(firstScoreColumn + score)
+	plain := a.present == [firstScoreColumn]bool{labelColumn: true}
+	var from uint32
+	for i, to := range a.ends {
+		label := partOf(a.columns[labelColumn], from, to)
+		g.id = a.firstID + i
+		g.known = 0
+		g.Label, g.graded, g.ranked = label, label, label
+		g.Score = scores[from:to]
+		g.grades = partOf(a.grades, from, to)
+		if !plain {
+			a.setOptional(from, to)
 		}
-		return a.columns[i][from:to]
+		visit(score, g)
+		from = to
 	}
-	group := &a.group
-	group.reset(part(labelColumn), a.score[from:to], depth)
-	group.Weight, group.Shows = part(weightColumn), part(showsColumn)
+}
+
+func (a *assembler) setOptional(from, to uint32) {
+	g := &a.group
+	g.Weight = partOf(a.columns[weightColumn], from, to)
+	g.Shows = partOf(a.columns[showsColumn], from, to)
 	if a.present[marksColumn] {
-		group.applyMarks(part(marksColumn))
-	} else if a.smallLabels {
-		group.grades = a.labels[from:to]
+		g.grades = nil
+		g.applyMarks(a.columns[marksColumn][from:to])
 	}
+}
+
+// partOf returns some rows of a column. One that is absent stays so.
+func partOf[T any](values []T, from, to uint32) []T {
+	if values == nil {
+		return nil
+	}
+	return values[from:to]
+}
+
+// release drops all references to the rows.
+func (a *assembler) release() {
+	clear(a.views)
+	a.ids = groupid.IDs{}
+	a.columns = [firstScoreColumn][]float64{}
+	g := &a.group
+	g.Label, g.Score, g.Weight, g.Shows = nil, nil, nil, nil
+	g.graded, g.ranked, g.marks, g.markedWeights = nil, nil, nil, nil
 }

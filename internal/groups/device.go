@@ -148,7 +148,7 @@ func (d *deviceGroup) rankedHead() *Group {
 		}
 		g.top[i], g.tierEnds[i] = rows[i].Label, end
 	}
-	g.findTies(true)
+	g.findTies()
 	return g
 }
 

@@ -21,18 +21,20 @@ type Group struct {
 	Shows  []float64 // nil means 1
 
 	external    *outline // if there are no slices
-	table       *groupid.Table
-	id          int
+	ids         *groupid.IDs
+	id          int     // its place in ids
 	smallLabels bool    // all are whole and below 256
 	grades      []uint8 // graded, if they are and there are no marks
+	topGrade    uint8   // none of grades is higher
 	depth       int
 	known       primitive
 
-	mass   state.Mass
-	pairs  state.Pairs
-	split  [2]scores.Class
-	buffer [4][]float64 // scores, then weights, of each class
-	cutter scores.Cutter
+	mass      state.Mass
+	pairs     state.Pairs
+	split     [2]scores.Class
+	negatives int          // the rows that come first, if there is no Label
+	buffer    [4][]float64 // scores, then weights, of each class
+	cutter    scores.Cutter
 	judged
 	ranker
 	comparer
@@ -67,24 +69,17 @@ const (
 	knownIdeal
 )
 
-func (g *Group) reset(label, score []float64, depth int) {
-	g.Label = label
+// resetByClass makes a group with no labels, of rows whose first are the negatives. weight may be nil.
+func (g *Group) resetByClass(score, weight []float64, negatives int) {
 	g.Score = score
-	g.Weight = nil
-	g.Shows = nil
-	g.depth = depth
-	g.known = 0
-	g.graded, g.ranked, g.docs, g.marks, g.grades = label, label, nil, nil, nil
-}
-
-// resetByClass makes a group with no labels, of scores whose first are the negatives.
-func (g *Group) resetByClass(score []float64, negatives int) {
-	if g.Label != nil {
-		g.reset(nil, nil, 0)
-	}
-	g.Score = score
+	g.Weight = weight
 	g.known = knownMass
-	g.mass = state.Mass{Pos: float64(len(score) - negatives), Neg: float64(negatives)}
+	if weight == nil {
+		g.mass = state.Mass{Pos: float64(len(score) - negatives), Neg: float64(negatives)}
+	} else {
+		g.mass = state.Mass{Pos: kernel.Total(weight[negatives:], nil).Value(), Neg: kernel.Total(weight[:negatives], nil).Value()}
+	}
+	g.negatives = negatives
 }
 
 // needs reports whether p has yet to be worked out, and marks it as known.
@@ -99,7 +94,16 @@ func (g *Group) ID() string {
 	if g.external != nil {
 		return g.external.id
 	}
-	return g.table.Text(g.id)
+	var room [32]byte
+	return string(g.ids.AppendText(room[:0], g.id))
+}
+
+// AppendID appends a group's id as text. It is no method, since those of a Group are public.
+func AppendID(dst []byte, g *Group) []byte {
+	if g.external != nil {
+		return append(dst, g.external.id...)
+	}
+	return g.ids.AppendText(dst, g.id)
 }
 
 // Len returns the number of rows that have a score.
@@ -124,14 +128,18 @@ func (g *Group) Weighted() bool { return g.Weight != nil || g.external != nil &&
 
 // MeanWeight returns the mean of the rows' weights, unretrieved rows included.
 func (g *Group) MeanWeight() float64 {
-	weights := g.allWeights()
-	switch {
-	case g.external != nil:
-		return g.external.meanWeight
-	case weights != nil:
-		return kernel.Total(weights, nil).Value() / float64(len(weights))
+	if g.Weight == nil && g.external == nil {
+		return 1
 	}
-	return 1
+	return g.meanWeight()
+}
+
+func (g *Group) meanWeight() float64 {
+	if g.external != nil {
+		return g.external.meanWeight
+	}
+	weights := g.allWeights()
+	return kernel.Total(weights, nil).Value() / float64(len(weights))
 }
 
 // counted reports whether each row is just one positive or one negative.
@@ -167,9 +175,13 @@ func (g *Group) splitByClass() {
 	if !g.needs(knownSplit) {
 		return
 	}
-	if g.Label == nil { // The negatives come first.
-		negatives := int(g.mass.Neg)
-		g.split = [2]scores.Class{{Score: g.Score[:negatives]}, {Score: g.Score[negatives:]}}
+	if g.Label == nil {
+		neg, pos := &g.split[0], &g.split[1]
+		neg.Score, pos.Score = g.Score[:g.negatives], g.Score[g.negatives:]
+		neg.Weight, pos.Weight = nil, nil
+		if g.Weight != nil {
+			neg.Weight, pos.Weight = g.Weight[:g.negatives], g.Weight[g.negatives:]
+		}
 		return
 	}
 	for i := range g.buffer {
@@ -207,32 +219,6 @@ func (g *Group) splitWeighted() {
 		positives += kernel.Bit(clicks > 0)
 	}
 	g.split = [2]scores.Class{{Score: neg[:negatives], Weight: negWeight[:negatives]}, {Score: pos[:positives], Weight: posWeight[:positives]}}
-}
-
-// directPairsLimit is the size of the smaller class up to which comparing all pairs beats ordering it.
-const directPairsLimit = 48
-
-// Pairs counts the pairs of a positive and a negative.
-func (g *Group) Pairs() state.Pairs {
-	if g.needs(knownPairs) {
-		g.pairs = g.countPairs()
-	}
-	return g.pairs
-}
-
-func (g *Group) countPairs() state.Pairs {
-	if g.external != nil {
-		return g.external.pairs()
-	}
-	g.splitByClass()
-	neg, pos := g.split[0].Score, g.split[1].Score
-	if g.counted() && min(len(pos), len(neg)) <= directPairsLimit {
-		right, tied := kernel.Pairs(pos, neg)
-		return state.Pairs{Right: float64(right), Tied: float64(tied), All: float64(len(neg) * len(pos))}
-	}
-	counter := state.NewPairCounter(g.Mass(), g.counted())
-	g.Cuts(counter.Add)
-	return counter.Pairs()
 }
 
 // Cuts gives visit the group's cuts, in blocks from the highest score down.

@@ -5,6 +5,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/groupid"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -21,6 +22,7 @@ type Groups struct {
 	scores  int
 	level   uint64 // how often the rows have been partitioned before
 	ordered bool
+	wide    [firstScoreColumn - weightColumn]bool // for each optional column, whether it has needed float64
 	runs    []placedRun
 	columns []column.Column // of the input that is being added
 
@@ -80,6 +82,7 @@ func (g *Groups) rowsOf(in *state.Input) groupRows {
 }
 
 func (g *Groups) add(rows groupRows, place state.Place, givenLen int64, w *state.Work) {
+	g.narrow(rows.columns[weightColumn:firstScoreColumn], &w.Scratch)
 	if !g.continues(&rows, place) {
 		g.makeRun(w)
 	}
@@ -103,6 +106,21 @@ func (g *Groups) add(rows groupRows, place state.Place, givenLen int64, w *state
 	}
 	if g.waiting.n >= 2*groupRunLen || len(g.waiting.ids.Tags) > 1<<24 {
 		g.makeRun(w)
+	}
+}
+
+// narrow makes float32 of the optional columns that lose nothing by it. After one that would, it
+// no longer tries, since rows of different kinds cannot share a run.
+func (g *Groups) narrow(columns []column.Column, s *column.Scratch) {
+	for i, c := range columns {
+		if c.Kind != column.Float64 || g.wide[i] {
+			continue
+		}
+		narrow := column.Take[float32](s, c.Len())
+		g.wide[i] = !kernel.NarrowExactly(narrow, column.As[float64](c))
+		if !g.wide[i] {
+			columns[i] = column.Of(narrow)
+		}
 	}
 }
 

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -52,16 +51,19 @@ type ranker struct {
 	top        []float64 // labels in input order of ties, through the tie that holds the last rank asked for
 	topRows    []uint32  // of top
 	byDocument []float64
-	tierEnds   []int        // for each of top
+	tierEnds   []int // for each of top, if any rows tie
+	tied       bool
 	tiedFrom   int          // the first position where tied rows differ in label
 	sorted     [2][]float64 // top with ties worst first and best first, once asked for
 	ideal      []float64
 	relevant   int
-	tally      [256]int // all 0 between uses
+	highest    [kernel.HighestLen]float64 // memory for ideal
+	longIdeal  []float64                  // and more
+	tally      [256]int                   // all 0 between uses
 
 	lanes, picked []float64
 	rows          []uint32
-	above         []int64
+	above         [directRankLimit]int64
 	items         []radix.Item
 	sorter        radix.Sorter
 }
@@ -77,6 +79,17 @@ func (g *Group) Top(ties Ties) Ranking {
 	g.rank()
 	if ties == InputOrder || g.tiedFrom == len(g.top) && ties != EveryOrder {
 		return Ranking{labels: g.top}
+	}
+	return g.orderTies(ties)
+}
+
+func (g *Group) orderTies(ties Ties) Ranking {
+	if !g.tied {
+		g.tierEnds = column.Resize(g.tierEnds, len(g.top))
+		for i := range g.tierEnds {
+			g.tierEnds[i] = i + 1
+		}
+		return Ranking{labels: g.top, ends: g.tierEnds}
 	}
 	if ties == DocumentOrder {
 		return Ranking{labels: g.orderByDocument()}
@@ -109,31 +122,48 @@ func (g *Group) TiesMatter(k int) bool {
 }
 
 func (g *Group) rank() {
-	if !g.needs(knownTop) {
-		return
+	if g.needs(knownTop) {
+		g.findTop()
 	}
-	if len(g.Score) == 0 {
-		g.top, g.tiedFrom = g.top[:0], 0
-		return
-	}
-	rows := g.contenders()
-	g.topRows = column.Resize(g.topRows, len(rows))
-	g.top, g.tierEnds = column.Resize(g.top, len(rows)), column.Resize(g.tierEnds, len(rows))
-	tied := true
-	if len(rows) <= directRankLimit {
-		tied = g.rankByCounting(rows)
-	} else {
-		g.rankBySorting(rows)
-	}
-	g.top = g.top[:g.tierEnds[min(max(g.depth, 1), len(rows))-1]]
-	g.findTies(tied)
 }
 
-// findTies follows the setting of top and tierEnds. It need not look unless some rows are tied.
-func (g *Group) findTies(tied bool) {
+func (g *Group) findTop() {
+	n := len(g.Score)
+	depth := min(g.depth, n)
+	lanes := (depth + depth/2 + 3) &^ 3
+	score, label := g.Score, g.ranked
+	var rows []uint32 // of those, unless they are all
+	if n > 0 && 2*lanes <= n {
+		g.rows = column.Resize(g.rows, n)
+		rows = kernel.AtLeast(g.rows, score, g.floor(lanes, depth))
+		score, label = g.pick(rows)
+	}
+	g.top = column.Resize(g.top, len(score))
+	if len(score) <= directRankLimit && g.rankDistinct(score, label) {
+		g.top = g.top[:depth]
+		g.tied = false
+		g.tiedFrom = depth
+		return
+	}
+	g.topRows, g.tierEnds = column.Resize(g.topRows, len(score)), column.Resize(g.tierEnds, len(score))
+	if len(score) <= directRankLimit {
+		g.rankTied(label)
+	} else {
+		g.rankBySorting(score, label)
+	}
+	g.top = g.top[:g.tierEnds[depth-1]]
+	for i := 0; rows != nil && i < len(g.top); i++ {
+		g.topRows[i] = rows[g.topRows[i]]
+	}
+	g.findTies()
+}
+
+// findTies follows the setting of top and tierEnds.
+func (g *Group) findTies() {
+	g.tied = true
 	g.sorted = [2][]float64{g.sorted[0][:0], g.sorted[1][:0]}
 	g.tiedFrom = len(g.top)
-	for from := 0; tied && from < len(g.top); from = g.tierEnds[from] {
+	for from := 0; from < len(g.top); from = g.tierEnds[from] {
 		for _, y := range g.top[from+1 : g.tierEnds[from]] {
 			if y != g.top[from] {
 				g.tiedFrom = from
@@ -143,63 +173,47 @@ func (g *Group) findTies(tied bool) {
 	}
 }
 
-// contenders returns, in input order, rows that include the top g.depth and all
-// that tie with them. Among the greatest scores of somewhat more than depth
-// disjoint lanes, the depth-th is a floor that few other rows reach.
-func (g *Group) contenders() []uint32 {
-	n := len(g.Score)
-	depth := min(max(g.depth, 1), len(g.Score))
-	floor := math.Inf(-1)
-	lanes := (depth + depth/2 + 3) &^ 3
-	if 2*lanes <= n {
-		g.lanes = column.Resize(g.lanes, lanes)
-		kernel.LaneMax(g.lanes, g.Score)
-		if lanes <= directRankLimit {
-			g.above = column.Resize(g.above, lanes)
-			kernel.Above(g.above, g.lanes)
-			key := uint64(math.MaxUint64)
-			for i, above := range g.above {
-				key = min(key, kernel.Key64(g.lanes[i])|-uint64(kernel.Bit(above >= int64(depth))))
-			}
-			floor = kernel.FromKey64(key)
-		} else {
-			slices.Sort(g.lanes)
-			floor = g.lanes[lanes-depth]
-		}
+// floor returns a score that the top rows reach, and few others: among the greatest
+// scores of somewhat more than depth disjoint lanes, it is the depth-th.
+func (g *Group) floor(lanes, depth int) float64 {
+	g.lanes = column.Resize(g.lanes, lanes)
+	kernel.LaneMax(g.lanes, g.Score)
+	if lanes > directRankLimit {
+		slices.Sort(g.lanes)
+		return g.lanes[lanes-depth]
 	}
-	g.rows = column.Resize(g.rows, n)
-	return kernel.AtLeast(g.rows, g.Score, floor)
+	return kernel.Nth(g.lanes, depth)
 }
 
-// rankByCounting reports whether any rows tie.
-func (g *Group) rankByCounting(rows []uint32) bool {
-	g.picked, g.above = column.Resize(g.picked, len(rows)), column.Resize(g.above, len(rows))
-	picked := g.picked[:len(rows)]
-	above := g.above[:len(rows)]
-	top := g.top[:len(rows)]
-	ends := g.tierEnds[:len(rows)]
+// pick returns the scores and labels of some rows.
+func (g *Group) pick(rows []uint32) (score, label []float64) {
+	g.picked = column.Resize(g.picked, 2*len(rows))
+	score, label = g.picked[:len(rows)], g.picked[len(rows):][:len(rows)]
+	scores, labels := g.Score, g.ranked[:len(g.Score)]
 	for i, row := range rows {
-		picked[i] = g.Score[row]
+		score[i], label[i] = scores[row], labels[row]
 	}
-	kernel.Above(above, picked)
+	return score, label
+}
+
+// rankDistinct counts the rows above each. It reports whether none tie, and has then set top.
+func (g *Group) rankDistinct(score, label []float64) bool {
+	above, top := g.above[:len(label)], g.top
+	kernel.Above(above, score)
 	var pairs int64
-	for i, row := range rows {
-		picked[i] = g.ranked[row]
-		ends[i] = i + 1
-		pairs += above[i]
+	for i, at := range above {
+		top[at] = label[i]
+		pairs += at
 	}
-	if pairs == int64(len(rows)*(len(rows)-1)/2) {
-		for i, at := range above {
-			top[at] = picked[i]
-		}
-		return false
-	}
-	// Tied rows have the same count above them, and take the next places in turn.
+	return pairs == int64(len(above)*(len(above)-1)/2)
+}
+
+// rankTied follows rankDistinct. Tied rows have the same count above them, and take the next places in turn.
+func (g *Group) rankTied(label []float64) {
 	var taken [directRankLimit]uint8
-	for i, row := range rows {
-		tier := g.above[i]
+	for i, tier := range g.above[:len(label)] {
 		at := tier + int64(taken[tier])
-		g.top[at], g.topRows[at] = g.ranked[row], row
+		g.top[at], g.topRows[at] = label[i], uint32(i)
 		taken[tier]++
 	}
 	end := 0
@@ -207,20 +221,19 @@ func (g *Group) rankByCounting(rows []uint32) bool {
 		end += int(taken[i])
 		g.tierEnds[i] = end
 	}
-	return true
 }
 
-func (g *Group) rankBySorting(rows []uint32) {
-	g.items = column.Resize(g.items, len(rows))
-	for i, row := range rows {
-		g.items[i] = radix.Item{Key: ^kernel.Key64(g.Score[row]), Row: int(row)}
+func (g *Group) rankBySorting(score, label []float64) {
+	g.items = column.Resize(g.items, len(score))
+	for i, s := range score {
+		g.items[i] = radix.Item{Key: ^kernel.Key64(s), Row: i}
 	}
 	g.sorter.Sort(g.items)
-	end := len(rows)
+	end := len(score)
 	for i := end - 1; i >= 0; i-- {
 		if g.items[i].Key != g.items[end-1].Key {
 			end = i + 1
 		}
-		g.top[i], g.topRows[i], g.tierEnds[i] = g.ranked[g.items[i].Row], uint32(g.items[i].Row), end
+		g.top[i], g.topRows[i], g.tierEnds[i] = label[g.items[i].Row], uint32(g.items[i].Row), end
 	}
 }

@@ -97,7 +97,7 @@ func (s *saver) assemble(b savedBlock) (placedRun, error) {
 		return placedRun{}, err
 	}
 	s.identify(math.MaxInt64, false)
-	block := &groupRun{ids: s.table.IDs(), ends: s.ends, columns: make([]column.Column, len(b.runs[0].columns))}
+	block := &groupRun{ids: s.ids, ends: s.ends, columns: make([]column.Column, len(b.runs[0].columns))}
 	for i := range block.columns {
 		if i >= firstScoreColumn || s.present[i] {
 			block.columns[i] = s.memory.Column(s.kindOf(i), block.rows())

@@ -1,7 +1,6 @@
 package groups
 
 import (
-	"math"
 	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
@@ -34,12 +33,11 @@ func (s *Sealer) visitInner(rows groupRows, starts []uint32, scratch *column.Scr
 	a, last := &s.assembler, len(starts)-1
 	for from := 1; from < last; {
 		more, _ := slices.BinarySearch(starts[from:last], starts[from]+sealedRows)
-		a.views = append(a.views[:0], cellView{&run, from, from + more})
-		a.identify(math.MaxInt64, false)
+		a.takeEntries(cellView{&run, from, from + more})
 		a.each(0, depth, visit)
 		from += more
 	}
-	clear(a.views)
+	a.release()
 }
 
 // outerStretches returns the rows of the first stretch and the last, in place of the columns of rows.

@@ -74,4 +74,13 @@ func lowBytesAVX2(dst []uint8, x unsafe.Pointer, width int) bool
 func pickFewAVX2(dst []uint32, table *[8]uint32, places []uint32) (highest uint32)
 
 //go:noescape
-func countFewAVX2(counts *[8]int, x []uint8)
+func highestAVX2(dst []float64, x []uint8, most int) (positive int)
+
+//go:noescape
+func weightAboveAVX2(dst, t *[4]float64, x, w []float64) (tied bool)
+
+//go:noescape
+func nthAVX2(x []float64, n int) float64
+
+//go:noescape
+func changesAVX2(dst []uint32, keys []uint64, base uint32) int

@@ -27,6 +27,9 @@ func pairsAVX2([]float64, []float64) (greater, equal int)        { return }
 func laneMaxAVX2([]float64, []float64)                           {}
 func atLeastAVX2([]uint32, []float64, float64) int               { return 0 }
 func pickFewAVX2([]uint32, *[8]uint32, []uint32) uint32          { return 0 }
-func countFewAVX2(*[8]int, []uint8)                              {}
+func highestAVX2([]float64, []uint8, int) int                    { return 0 }
+func weightAboveAVX2(_, _ *[4]float64, _, _ []float64) bool      { return false }
 func indexAVX2([]uint32, []byte, byte, byte, byte) int           { return 0 }
 func decimalsAVX2([]float64, []byte, []uint32, int) int          { return 0 }
+func nthAVX2([]float64, int) float64                             { return 0 }
+func changesAVX2([]uint32, []uint64, uint32) int                 { return 0 }

@@ -19,7 +19,7 @@ func BenchmarkKernels(b *testing.B) {
 	bounds := Index(make([]uint32, n), text, ',', '\n', '"')[4:]
 	low := make([]uint8, n)
 	var table [8]uint32
-	var counts [8]int
+	var four [4]float64
 	cold := bytes.Repeat([]byte{1}, 256<<20)
 	readStrips := func(prefetch bool) { // short ones, far apart
 		var strips [32][]byte
@@ -48,7 +48,8 @@ func BenchmarkKernels(b *testing.B) {
 		{"Narrow", func() { Narrow(y, x) }, func() { convertGo(y, x) }},
 		{"LowBytes", func() { LowBytes(low, u32) }, func() { lowBytesGo(low, u32) }},
 		{"PickFew", func() { PickFew(u32, table[:], u32) }, func() { pickFewGo(u32, &table, u32) }},
-		{"CountFew", func() { CountFew(&counts, class[:100]) }, func() { countFewGo(&counts, class[:100]) }},
+		{"Highest", func() { Highest(out[:12], class[:100], 4) }, func() { highestGo(out[:12], class[:100], 4) }},
+		{"WeightAbove", func() { WeightAbove(&four, &four, x[:20], x) }, func() { weightAboveGo(&four, &four, x[:20], x) }},
 		{"Total", func() { Total(x, x) }, func() { sumGo(new(lanes), x, x) }},
 		{"Log", func() { copy(out, x); NegativeLog(out) }, func() { copy(out, x); logGo(out) }},
 		{"Split", func() { Split(u32, u16, y, class) }, func() { splitGo(u32, u16, y, class) }},

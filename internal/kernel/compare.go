@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Above sets dst[i] to the number of x greater than x[i]. It takes quadratic
 // time and no branches, which beats sorting on short lists.
 func Above(dst []int64, x []float64) {
@@ -18,6 +20,27 @@ func aboveGo(dst []int64, x []float64) {
 		}
 		dst[i] = int64(n)
 	}
+}
+
+// Nth returns the n-th greatest of x, from 1, in quadratic time and with no branches.
+// len(x) is a multiple of 4 and at least n, and no x is NaN. A zero comes without its sign.
+func Nth(x []float64, n int) float64 {
+	if !useAVX2 {
+		return nthGo(x, n)
+	}
+	return FromKey64(Key64(nthAVX2(x, n)))
+}
+
+func nthGo(x []float64, n int) float64 {
+	key := uint64(math.MaxUint64)
+	for _, t := range x {
+		above := 0
+		for _, v := range x {
+			above += Bit(v > t)
+		}
+		key = min(key, Key64(t)|-uint64(Bit(above >= n)))
+	}
+	return FromKey64(key)
 }
 
 // Pairs counts the pairs with a[i] > b[j] and those with a[i] == b[j]. It is quickest if a is the shorter.
@@ -41,6 +64,28 @@ func pairsGo(a, b []float64) (greater, equal int) {
 		}
 	}
 	return greater, equal
+}
+
+// WeightAbove sets dst[i] to the compensated total of each w[j] whose x[j] is above t[i], and reports whether any x equals any t.
+func WeightAbove(dst, t *[4]float64, x, w []float64) (tied bool) {
+	if !useAVX2 || len(x) == 0 {
+		return weightAboveGo(dst, t, x, w)
+	}
+	return weightAboveAVX2(dst, t, x, w[:len(x)])
+}
+
+func weightAboveGo(dst, t *[4]float64, x, w []float64) (tied bool) {
+	w = w[:len(x)]
+	ties := 0
+	for i, floor := range t {
+		var above Sum
+		for j := 0; j < len(x) && !math.IsNaN(floor); j++ {
+			above = above.plus(math.Float64frombits(math.Float64bits(w[j]) & -uint64(Bit(x[j] > floor))))
+			ties |= Bit(x[j] == floor)
+		}
+		dst[i] = above.Value()
+	}
+	return ties != 0
 }
 
 // LaneMax lays x out in rows of len(dst), drops a short last row, and sets dst

@@ -43,6 +43,61 @@ each:
 	VZEROUPPER
 	RET
 
+// func nthAVX2(x []float64, n int) float64
+// len(x) is a positive multiple of 4.
+TEXT ·nthAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), SI
+	MOVQ         x_len+8(FP), CX
+	VPBROADCASTQ n+24(FP), Y7
+	MOVQ         $0x7ff0000000000000, AX
+	VMOVQ        AX, X8
+	VPBROADCASTQ X8, Y8
+	VMOVAPD      Y8, Y9                  // the least x with fewer than n above it
+	LEAQ         -4(CX), R8
+	XORQ         AX, AX
+
+eight:
+	LEAQ    4(AX), DX
+	CMPQ    DX, R8
+	CMOVQGT R8, DX
+	VMOVUPD (SI)(AX*8), Y0
+	VMOVUPD (SI)(DX*8), Y1
+	VPXOR   Y2, Y2, Y2
+	VPXOR   Y3, Y3, Y3
+	MOVQ    CX, BX
+
+each:
+	VBROADCASTSD -8(SI)(BX*8), Y4
+	VBROADCASTSD -16(SI)(BX*8), Y10
+	VCMPPD       $0x11, Y4, Y0, Y5
+	VCMPPD       $0x11, Y4, Y1, Y6
+	VCMPPD       $0x11, Y10, Y0, Y11
+	VCMPPD       $0x11, Y10, Y1, Y12
+	VPSUBQ       Y5, Y2, Y2
+	VPSUBQ       Y6, Y3, Y3
+	VPSUBQ       Y11, Y2, Y2
+	VPSUBQ       Y12, Y3, Y3
+	SUBQ         $2, BX
+	JNZ          each
+
+	VPCMPGTQ  Y2, Y7, Y2
+	VPCMPGTQ  Y3, Y7, Y3
+	VBLENDVPD Y2, Y0, Y8, Y0
+	VBLENDVPD Y3, Y1, Y8, Y1
+	VMINPD    Y0, Y1, Y0
+	VMINPD    Y0, Y9, Y9
+	ADDQ      $8, AX
+	CMPQ      AX, CX
+	JB        eight
+
+	VEXTRACTF128 $1, Y9, X0
+	VMINPD       X0, X9, X0
+	VPERMILPD    $1, X0, X1
+	VMINSD       X0, X1, X0
+	VMOVSD       X0, ret+32(FP)
+	VZEROUPPER
+	RET
+
 // func pairsAVX2(a, b []float64) (greater, equal int)
 // Neither is empty.
 TEXT ·pairsAVX2(SB), NOSPLIT, $0-64
@@ -90,6 +145,53 @@ compare:
 	VPADDQ       X3, X2, X2
 	VMOVQ        X2, greater+48(FP)
 	VPEXTRQ      $1, X2, equal+56(FP)
+	VZEROUPPER
+	RET
+
+// func weightAboveAVX2(dst, t *[4]float64, x, w []float64) (tied bool)
+// x is not empty, and w is as long.
+TEXT ·weightAboveAVX2(SB), NOSPLIT, $0-65
+	MOVQ t+8(FP), AX
+	MOVQ x_base+16(FP), SI
+	MOVQ x_len+24(FP), CX
+	MOVQ w_base+40(FP), DI
+
+	// One wide load would wait for the caller's narrow stores.
+	VMOVSD      (AX), X0
+	VMOVHPD     8(AX), X0, X0
+	VMOVSD      16(AX), X1
+	VMOVHPD     24(AX), X1, X1
+	VINSERTF128 $1, X1, Y0, Y0
+
+	VPXOR Y1, Y1, Y1 // the totals
+	VPXOR Y2, Y2, Y2 // their rounding errors
+	VPXOR Y3, Y3, Y3 // ties
+	XORQ  BX, BX
+
+weigh:
+	VBROADCASTSD (SI)(BX*8), Y4
+	VBROADCASTSD (DI)(BX*8), Y5
+	VCMPPD       $0, Y4, Y0, Y6    // t == x
+	VCMPPD       $0x11, Y4, Y0, Y4 // t < x
+	VORPD        Y6, Y3, Y3
+	VANDPD       Y4, Y5, Y5
+	VADDPD       Y5, Y1, Y6        // as in Sum.Add
+	VSUBPD       Y1, Y6, Y7
+	VSUBPD       Y7, Y6, Y8
+	VSUBPD       Y8, Y1, Y8
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y5, Y8, Y8
+	VADDPD       Y8, Y2, Y2
+	VMOVAPD      Y6, Y1
+	INCQ         BX
+	CMPQ         BX, CX
+	JB           weigh
+
+	MOVQ    dst+0(FP), AX
+	VADDPD  Y2, Y1, Y1
+	VMOVUPD Y1, (AX)
+	VPTEST  Y3, Y3
+	SETNE   tied+64(FP)
 	VZEROUPPER
 	RET
 

@@ -1,6 +1,10 @@
 package kernel
 
-import "unsafe"
+import (
+	"bytes"
+	"slices"
+	"unsafe"
+)
 
 // Widen32 sets dst[i] to x[i].
 func Widen32(dst []float64, x []float32) {
@@ -27,6 +31,24 @@ func Narrow(dst []float32, x []float64) {
 		narrowAVX2(dst[:n], x[:n])
 	}
 	convertGo(dst[n:], x[n:])
+}
+
+// NarrowExactly is Narrow that gives up, and reports false, unless every x[i] is a float32.
+func NarrowExactly(dst []float32, x []float64) bool {
+	var back [128]float64
+	for part := range slices.Chunk(x, len(back)) {
+		Narrow(dst, part)
+		Widen32(back[:], dst[:len(part)])
+		if !bytes.Equal(bytesOf(back[:len(part)]), bytesOf(part)) {
+			return false
+		}
+		dst = dst[len(part):]
+	}
+	return true
+}
+
+func bytesOf(x []float64) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), 8*len(x))
 }
 
 func convertGo[To, From uint8 | float32 | float64](dst []To, x []From) {

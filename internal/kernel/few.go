@@ -1,5 +1,7 @@
 package kernel
 
+import "encoding/binary"
+
 // PickFew is Pick for at most 8 values, as the dictionary of a column of labels has.
 // It reports false, and dst is then of no use, if a place is not among them.
 func PickFew(dst, values, places []uint32) bool {
@@ -23,20 +25,43 @@ func pickFewGo(dst []uint32, table *[8]uint32, places []uint32) (highest uint32)
 	return highest
 }
 
-// CountFew sets counts[v] to how many of x are v, for each v below 8.
-// It is quickest with 32 bytes of capacity past the end of x.
-func CountFew(counts *[8]int, x []uint8) {
-	if !useAVX2 || len(x) == 0 || cap(x)-len(x) < 32 {
-		countFewGo(counts, x)
-		return
+// HighestLen is how many values Highest gives at most.
+const HighestLen = 32
+
+// Highest sets dst to the greatest of x, from the highest down and then zeros, and returns how many of x are above 0.
+// len(dst) is a positive multiple of 4, at most HighestLen. No x is above most, which is below 128 and
+// decides the time taken. It is quickest with 32 bytes of capacity past the end of x.
+func Highest(dst []float64, x []uint8, most uint8) (positive int) {
+	if !useAVX2 || len(x) == 0 || most == 0 || cap(x)-len(x) < 32 {
+		return highestGo(dst, x, most)
 	}
-	countFewAVX2(counts, x)
+	return highestAVX2(dst, x, int(most))
 }
 
-func countFewGo(counts *[8]int, x []uint8) {
-	var all [9]int
-	for _, v := range x {
-		all[min(v, 8)]++
+func highestGo(dst []float64, x []uint8, most uint8) (positive int) {
+	const ones = 0x0101010101010101
+	var sorted [HighestLen / 8]uint64 // A byte counts the values v for which its place is among those of x >= v.
+	for v := most; v > 0; v-- {
+		positive = countAtLeast(x, v)
+		for i := range (len(dst) + 7) / 8 {
+			sorted[i&3] += ones >> uint(64-8*min(max(positive-8*i, 0), 8))
+		}
 	}
-	*counts = [8]int(all[:])
+	for i := range dst {
+		dst[i] = float64(uint8(sorted[i>>3&3] >> (i & 7 * 8)))
+	}
+	return positive
+}
+
+// countAtLeast takes eight bytes at a time. All are below 128, and v is above 0.
+func countAtLeast(x []uint8, v uint8) (n int) {
+	const ones = 0x0101010101010101
+	lift := uint64(128-v) * ones
+	for ; len(x) >= 8; x = x[8:] {
+		n += int((binary.LittleEndian.Uint64(x) + lift) >> 7 & ones * ones >> 56)
+	}
+	for _, b := range x {
+		n += Bit(b >= v)
+	}
+	return n
 }

@@ -31,51 +31,76 @@ loop:
 	VZEROUPPER
 	RET
 
-// TALLY adds to R the bytes of Y0 that are 0 and within the mask DX, and takes 1 from every byte.
-#define TALLY(R) \
-	VPCMPEQB  Y0, Y2, Y1; \
-	VPADDB    Y3, Y0, Y0; \
-	VPMOVMSKB Y1, AX;     \
-	ANDL      DX, AX;     \
-	POPCNTL   AX, AX;     \
-	ADDQ      AX, R
+DATA places<>+0(SB)/8, $0x0706050403020100
+DATA places<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA places<>+16(SB)/8, $0x1716151413121110
+DATA places<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL places<>(SB), RODATA|NOPTR, $32
 
-// func countFewAVX2(counts *[8]int, x []uint8)
-// x is not empty, and 31 bytes past its end may be read.
-TEXT ·countFewAVX2(SB), NOSPLIT, $0-32
-	MOVQ     x_base+8(FP), SI
-	MOVQ     x_len+16(FP), CX
-	VPXOR    Y2, Y2, Y2
+// func highestAVX2(dst []float64, x []uint8, most int) (positive int)
+// x is not empty, 32 bytes past its end may be read, and most is from 1 to 127.
+TEXT ·highestAVX2(SB), NOSPLIT, $32-64
+	MOVQ     x_base+24(FP), SI
+	MOVQ     x_len+32(FP), CX
+	MOVQ     most+48(FP), R8
 	VPCMPEQB Y3, Y3, Y3
-	XORQ     BX, BX
-	XORQ     DI, DI
-	XORQ     R8, R8
-	XORQ     R9, R9
-	XORQ     R10, R10
-	XORQ     R11, R11
-	XORQ     R12, R12
-	XORQ     R13, R13
+	VPXOR    Y4, Y4, Y4 // the result, as bytes
 
-loop:
-	MOVQ    $32, AX
-	CMPQ    CX, AX
-	CMOVQLT CX, AX
-	MOVL    $-1, DX
-	BZHIL   AX, DX, DX
-	VMOVDQU (SI), Y0
-	TALLY(BX); TALLY(DI); TALLY(R8); TALLY(R9); TALLY(R10); TALLY(R11); TALLY(R12); TALLY(R13)
-	ADDQ    $32, SI
-	SUBQ    $32, CX
-	JGT     loop
+	// Y5 is the last len(x)%32 of x, and R9 its mask.
+	MOVQ    CX, AX
+	ANDQ    $31, AX
+	ANDQ    $-32, CX
+	MOVL    $-1, R9
+	BZHIL   AX, R9, R9
+	VMOVDQU (SI)(CX*1), Y5
 
-	MOVQ counts+0(FP), AX
-	MOVQ BX, (AX)
-	MOVQ DI, 8(AX)
-	MOVQ R8, 16(AX)
-	MOVQ R9, 24(AX)
-	MOVQ R10, 32(AX)
-	MOVQ R11, 40(AX)
-	MOVQ R12, 48(AX)
-	MOVQ R13, 56(AX)
+	VMOVD        R8, X2
+	VPBROADCASTB X2, Y2
+	MOVQ         $32, R10
+
+value:
+	// DX counts the x that reach the value, which Y2 then is 1 below.
+	VPADDB    Y3, Y2, Y2
+	VPCMPGTB  Y2, Y5, Y0
+	VPMOVMSKB Y0, DX
+	ANDL      R9, DX
+	POPCNTL   DX, DX
+	MOVQ      CX, BX
+	TESTQ     BX, BX
+	JZ        counted
+
+count:
+	VMOVDQU   -32(SI)(BX*1), Y0
+	VPCMPGTB  Y2, Y0, Y0
+	VPMOVMSKB Y0, AX
+	POPCNTL   AX, AX
+	ADDQ      AX, DX
+	SUBQ      $32, BX
+	JNZ       count
+
+counted:
+	// So many places gain 1.
+	MOVQ         DX, AX
+	CMPQ         AX, R10
+	CMOVQGT      R10, AX
+	VMOVD        AX, X0
+	VPBROADCASTB X0, Y0
+	VPCMPGTB     places<>(SB), Y0, Y0
+	VPSUBB       Y0, Y4, Y4
+	DECQ         R8
+	JNZ          value
+
+	MOVQ    DX, positive+56(FP)
+	LEAQ    bytes-32(SP), SI
+	VMOVDQU Y4, (SI)
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    dst_len+8(FP), CX
+
+widen:
+	VPMOVZXBD -4(SI)(CX*1), X0
+	VCVTDQ2PD X0, Y0
+	VMOVUPD   Y0, -32(DI)(CX*8)
+	SUBQ      $4, CX
+	JNZ       widen
 	VZEROUPPER
 	RET

@@ -121,6 +121,12 @@ func TestTotal(t *testing.T) {
 			for i := range l.hi {
 				want.Merge(Sum{l.hi[i], l.lo[i]})
 			}
+			if w == nil && n <= shortSum {
+				want = Sum{}
+				for _, v := range x {
+					want.Add(v)
+				}
+			}
 			got := Total(x, w)
 			if !sameBits(got.hi, want.hi) || !sameBits(got.lo, want.lo) {
 				return false
@@ -336,10 +342,73 @@ func TestFew(t *testing.T) {
 			places[rng.IntN(n)] = uint32(len(values)) << rng.IntN(28)
 			ok = ok && !PickFew(got, values, places)
 		}
-		x := fill(n+offset+32, func() uint8 { return uint8(rng.IntN(4 << offset)) })[offset:][:n]
-		var counts, twin [8]int
-		CountFew(&counts, x)
-		countFewGo(&twin, x)
-		return ok && intact() && counts == twin && twin[3] == bytes.Count(x, []byte{3})
+		return ok && intact()
+	})
+}
+
+func TestHighest(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		most := 1<<offset - 1
+		x := fill(n+offset+32, func() uint8 { return uint8(rng.IntN(most + 1)) })[offset:][:n]
+		got, intact := guarded[float64](4+4*rng.IntN(8), offset)
+		twin := make([]float64, len(got))
+		positive, twinPositive := Highest(got, x, uint8(most)), highestGo(twin, x, uint8(most))
+		want := make([]float64, n+HighestLen)
+		convertGo(want, x)
+		slices.Sort(want)
+		slices.Reverse(want)
+		counted := positive == twinPositive && positive == n-bytes.Count(x, []byte{0})
+		return counted && intact() && slices.Equal(got, twin) && slices.Equal(got, want[:len(got)])
+	})
+}
+
+func TestWeightAbove(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n+offset, awkward(rng, false))[offset:]
+		w := fill(n, rng.ExpFloat64)
+		floors := [4]float64(fill(4, awkward(rng, true)))
+		var got, twin [4]float64
+		tied, twinTied := WeightAbove(&got, &floors, x, w), weightAboveGo(&twin, &floors, x, w)
+		return tied == twinTied && tied == slices.ContainsFunc(x, func(v float64) bool { return slices.Contains(floors[:], v) }) && got == twin
+	})
+}
+
+func TestNth(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n/4*4+4+offset, awkward(rng, false))[offset:]
+		nth := 1 + rng.IntN(len(x))
+		got := Nth(x, nth)
+		return sameBits(got, nthGo(x, nth)) && got == slices.Sorted(slices.Values(x))[len(x)-nth]
+	})
+}
+
+func TestChanges(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		var key uint64
+		keys := fill(n+offset+1, func() uint64 {
+			key ^= uint64(Bit(rng.IntN(1<<offset) == 0)) << rng.IntN(64)
+			return key
+		})[offset:]
+		dst, intact := guarded[uint32](n, offset)
+		var want []uint32
+		for i := 1; i < len(keys); i++ {
+			if keys[i] != keys[i-1] {
+				want = append(want, uint32(1000+i))
+			}
+		}
+		twin := make([]uint32, n)
+		return slices.Equal(dst[:Changes(dst, keys, 1000)], want) && intact() && slices.Equal(twin[:changesGo(twin, keys, 1000)], want)
+	})
+}
+
+func TestNarrowExactly(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		x := fill(n, func() float64 { return float64(rng.Float32()) })
+		got, intact := guarded[float32](n, offset)
+		exact := NarrowExactly(got, x) && slices.Equal(got, narrowed(x))
+		if n > 0 {
+			x[rng.IntN(n)] = []float64{0.1, 1e300, 1e-300, 1<<24 + 1}[offset%4]
+		}
+		return exact && NarrowExactly(got, x) == (n == 0) && intact()
 	})
 }

@@ -5,11 +5,13 @@ package kernel
 type Sum struct{ hi, lo float64 }
 
 // Add adds x.
-func (s *Sum) Add(x float64) {
+func (s *Sum) Add(x float64) { *s = s.plus(x) }
+
+// plus takes no pointer, so that a loop can keep the total in registers.
+func (s Sum) plus(x float64) Sum {
 	hi := s.hi + x
 	seen := hi - s.hi
-	s.lo += (s.hi - (hi - seen)) + (x - seen)
-	s.hi = hi
+	return Sum{hi, s.lo + ((s.hi - (hi - seen)) + (x - seen))}
 }
 
 // Merge adds another total.
@@ -33,8 +35,18 @@ func (s Sum) Value() float64 { return s.hi + s.lo }
 // lanes are eight independent totals; element i goes to lane i mod 8.
 type lanes struct{ hi, lo [8]float64 }
 
+// shortSum is the length up to which lanes cost more to join than they save.
+const shortSum = 48
+
 // Total returns the sum of x[i]·w[i]. A nil w means weights of 1.
 func Total(x, w []float64) Sum {
+	if w == nil && len(x) <= shortSum {
+		var s Sum
+		for _, v := range x {
+			s = s.plus(v)
+		}
+		return s
+	}
 	var l lanes
 	if w != nil {
 		w = w[:len(x)]
@@ -49,7 +61,8 @@ func Total(x, w []float64) Sum {
 	sumGo(&l, x[n:], w)
 	var s Sum
 	for i := range min(len(x), 8) {
-		s.Merge(Sum{l.hi[i], l.lo[i]})
+		s = s.plus(l.hi[i])
+		s.lo += l.lo[i]
 	}
 	return s
 }
@@ -59,8 +72,7 @@ func sumGo(l *lanes, x, w []float64) {
 		if w != nil {
 			v = float64(v * w[i])
 		}
-		s := Sum{l.hi[i&7], l.lo[i&7]}
-		s.Add(v)
+		s := Sum{l.hi[i&7], l.lo[i&7]}.plus(v)
 		l.hi[i&7], l.lo[i&7] = s.hi, s.lo
 	}
 }

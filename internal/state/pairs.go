@@ -53,10 +53,15 @@ func (c *PairCounter) Add(cuts []Cut) {
 		return
 	}
 	for i := range cuts {
-		pos := cuts[i].At.Pos * c.scale.Pos
-		c.wrong.Add(float64(pos * (cuts[i].Above.Neg * c.scale.Neg)))
-		c.tied.Add(float64(pos * (cuts[i].At.Neg * c.scale.Neg)))
+		c.AddWeighed(cuts[i].At.Pos, cuts[i].Above.Neg, cuts[i].At.Neg)
 	}
+}
+
+// AddWeighed counts the pairs of some positive weight, given the negative weight above it and tied with it.
+func (c *PairCounter) AddWeighed(pos, above, tied float64) {
+	pos *= c.scale.Pos
+	c.wrong.Add(float64(pos * (above * c.scale.Neg)))
+	c.tied.Add(float64(pos * (tied * c.scale.Neg)))
 }
 
 // AddCounts takes the negatives and then the positives at each of some rising scores, which are all there are.

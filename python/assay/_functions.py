@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ._arrays import columns_of
+from ._arrays import columns_of, library_of, to_numpy
 from ._errors import Error, InputError, warn
 from ._evaluate import evaluate
 from ._options import Options
@@ -114,13 +114,19 @@ def _ranking(name: str, label: Any, pred: Any, group: Any, k: int | None, weight
         queries, items = shape
         label = _flat("label", label)
         pred = _flat("pred", pred)
-        group = np.arange(queries).repeat(items)
+        group = np.arange(queries, dtype=np.min_scalar_type(queries)).repeat(items)
         if weight is not None:
             weight = _flat("weight", weight).repeat(items)
     return _value(name if k is None else f"{name}@{k}", label, pred, group, weight, options)
 
 
 def _flat(name: str, matrix: Any) -> Any:
+    """Return the values row after row, in place if they lie so."""
+    library = library_of(matrix)
+    if library in ("torch", "paddle", "jaxlib"):
+        matrix = to_numpy(matrix, library)
+    if type(matrix) is np.ndarray and matrix.dtype.kind in "biuf" and matrix.ndim <= 2:
+        return matrix.ravel()
     columns = columns_of(name, matrix)
     if any(c.starts is not None for c in columns):
         raise Error(f"{name} holds text; give numbers")
