@@ -3,9 +3,8 @@ package assay
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 
+	"github.com/assay-eval/assay/internal/pergroup"
 	"github.com/assay-eval/assay/internal/report"
 )
 
@@ -23,7 +22,31 @@ type GroupValues struct {
 }
 
 // PerGroup reports on each group of the rows so far, or of the window. It ignores slices.
+// The table that it returns is outside the memory cap.
 func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
+	table, err := insider{e}.GroupTable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := &PerGroup{IDs: []string{}}
+	for _, c := range table.Columns {
+		all.Columns = append(all.Columns, GroupValues{c.Metric, c.Model, []float64{}})
+	}
+	err = table.Read(ctx, func(b pergroup.Block) error {
+		all.IDs = append(all.IDs, b.IDs...)
+		for i, values := range b.Values {
+			all.Columns[i].Values = append(all.Columns[i].Values, values...)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// GroupTable is PerGroup within the memory cap.
+func (e insider) GroupTable(ctx context.Context) (*pergroup.Table, error) {
 	set, ledger := e.snapshot()
 	if !e.plan.ReadsGroups || ledger.ungrouped {
 		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
@@ -34,14 +57,5 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	if e.plan.DeviceOnly {
 		return nil, errors.New("the GPU lacks values per group; use --device auto or cpu")
 	}
-	ids, values, err := report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
-	if err != nil {
-		return nil, err
-	}
-	table := &PerGroup{IDs: ids}
-	models := e.plan.Models
-	for _, i := range slices.Sorted(maps.Keys(values)) {
-		table.Columns = append(table.Columns, GroupValues{e.plan.Specs[i/len(models)].Text, models[i%len(models)].Name, values[i]})
-	}
-	return table, nil
+	return report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
 }

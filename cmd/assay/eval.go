@@ -210,11 +210,12 @@ func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) (*assay.Report, err
 	}
 	j.Notices = repeatedFlags(cmd)
 	j.KeepsState = f.save != "" || f.perGroup != ""
-	report, err := j.Run(cmd.Context(), f.FileRows())
-	if err != nil {
-		return nil, err
+	files := sideFiles{outputFlags: &f.outputFlags, idTitle: f.idTitle()}
+	if j.KeepsState {
+		j.Filled = files.start
 	}
-	return report, f.writeFiles(cmd.Context(), j.State(), f.idTitle())
+	report, err := j.Run(cmd.Context(), f.FileRows())
+	return report, files.finish(err)
 }
 
 // idTitle returns the name of the column of ids in the file of --per-group.

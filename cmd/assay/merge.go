@@ -120,11 +120,12 @@ func (f *mergeFlags) merge(ctx context.Context, paths []string, local assay.Conf
 	if err != nil {
 		return nil, err
 	}
-	report, err := f.report(ctx, all)
-	if err != nil {
+	files := sideFiles{outputFlags: &f.outputFlags, idTitle: "group"}
+	if err := files.start(ctx, all); err != nil {
 		return nil, err
 	}
-	return report, f.writeFiles(ctx, all, "group")
+	report, err := f.report(ctx, all)
+	return report, files.finish(err)
 }
 
 func (f *mergeFlags) loadAll(ctx context.Context, paths []string, local assay.Config, progress func(int64)) (saved.State, error) {

@@ -2,16 +2,13 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -21,8 +18,6 @@ import (
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/replace"
-	"github.com/assay-eval/assay/internal/saved"
-	"github.com/assay-eval/assay/render"
 )
 
 var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html"}
@@ -45,29 +40,6 @@ func (f *outputFlags) addSaveFlag(cmd *cobra.Command) {
 
 func (f *outputFlags) formatName() string {
 	return cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
-}
-
-// pendingSave is the state that the command is saving, so that a failure can say how far it got.
-var pendingSave atomic.Pointer[replace.Pending]
-
-// writeFiles only prepares the state. It may replace one that a second try would
-// need, so write puts it in place once nothing else can fail.
-func (f *outputFlags) writeFiles(ctx context.Context, state saved.State, id string) error {
-	if f.perGroup != "" {
-		if err := writePerGroup(ctx, state.Evaluator, f.perGroup, id); err != nil {
-			return err
-		}
-	}
-	if f.save == "" {
-		return nil
-	}
-	signal.Ignore(syscall.SIGPIPE) // It would end the command without a word.
-	pending, err := replace.Prepare(f.save, func(w io.Writer) error {
-		_, err := state.WriteTo(w)
-		return err
-	})
-	pendingSave.Store(pending)
-	return err
 }
 
 // isStdout reports whether writing to a path writes to standard output.
@@ -179,18 +151,4 @@ func isInput(path string, inputs []string) bool {
 		return false
 	}
 	return slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
-}
-
-func writePerGroup(ctx context.Context, ev *assay.Evaluator, path, id string) error {
-	groups, err := ev.PerGroup(ctx)
-	if err != nil {
-		return err
-	}
-	return replace.File(path, func(w io.Writer) error {
-		ext := strings.ToLower(filepath.Ext(path))
-		if ext == ".parquet" || ext == ".pq" {
-			return render.PerGroupParquet(w, id, groups)
-		}
-		return render.PerGroupCSV(w, id, groups)
-	})
 }

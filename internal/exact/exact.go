@@ -14,6 +14,7 @@ type Sum struct {
 	limbs    [66]int64 // limb i counts units of 2^(32i-1074)
 	integers int64     // small integers, which most terms are, wait here for the next carry
 	terms    int64     // with fewer than 2, the sum is last
+	merged   bool      // A carry may have reached any limb.
 	last     float64
 	special  float64 // the sum of infinities and NaN
 }
@@ -73,6 +74,7 @@ func (e *Sum) Merge(o *Sum) {
 	e.special += o.special
 	e.terms = min(e.terms+o.terms, 2)
 	e.last += o.last
+	e.merged = true
 	e.carry()
 }
 
@@ -95,6 +97,26 @@ func (e *Sum) Value() float64 {
 	}
 	f := new(big.Float).SetInt(&n)
 	v, _ := f.SetMantExp(f, 32*low-1074).Float64()
+	return v
+}
+
+// Move adds a sum to another, empties it, and returns the value that it had. It is quickest with one
+// term or none. It is no method, since those of a Sum are public.
+func Move(to, from *Sum) float64 {
+	v := from.last
+	switch {
+	case from.terms == 0:
+		return 0
+	case from.terms == 1 && !from.merged:
+		to.Add(v)
+		first := max(int(math.Float64bits(v)>>52&0x7ff)-1, 0) / 32 // of the limbs that addBits changed
+		*(*[3]int64)(from.limbs[first:]) = [3]int64{}
+		from.integers, from.terms, from.last, from.special = 0, 0, 0, 0
+		return v
+	}
+	to.Merge(from)
+	v = from.Value()
+	*from = Sum{}
 	return v
 }
 

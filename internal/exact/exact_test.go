@@ -44,3 +44,17 @@ func TestExactCarriesOn(t *testing.T) {
 		t.Errorf("got %v, want %v", got, -n*0x1p-53)
 	}
 }
+
+func TestMoveLeavesNothingBehind(t *testing.T) {
+	var sum Sum
+	for _, terms := range [][]float64{{}, {3}, {-0.1}, {5e-324}, {math.MaxFloat64}, {math.Inf(1)}, {1e17, 1, -1e17}} {
+		for _, v := range terms {
+			sum.Add(v)
+		}
+		var to Sum
+		got := Move(&to, &sum)
+		if got != Total(terms) || got != to.Value() || sum != (Sum{}) {
+			t.Errorf("%v: got %v, or something is left", terms, got)
+		}
+	}
+}

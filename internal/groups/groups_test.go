@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
@@ -108,4 +109,23 @@ func savedAndLoaded(t *testing.T, g *Groups, resources state.Resources) *Groups 
 		t.Fatal(err)
 	}
 	return loaded
+}
+
+func TestTotalsAreRecalledOnlyForTheSameRowsAndFormulas(t *testing.T) {
+	var w state.Work
+	g, formulas := New(1, true, 0), new(int)
+	merged := func() *Groups {
+		all := New(1, true, 0)
+		all.Merge(g, 0, &w)
+		return all
+	}
+	fill(g, rand.New(rand.NewPCG(1, 0)), &w)
+	merged().Remember(formulas, make([]exact.Sum, 3))
+	if len(merged().Recall(formulas)) != 3 || merged().Recall(new(int)) != nil {
+		t.Error("the totals are lost, or given for other formulas")
+	}
+	fill(g, rand.New(rand.NewPCG(2, 0)), &w)
+	if merged().Recall(formulas) != nil {
+		t.Error("the totals are given for more rows")
+	}
 }

@@ -1,6 +1,8 @@
 package groups
 
 import (
+	"sync/atomic"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -19,6 +21,8 @@ type groupRun struct {
 	disk              *spill.Block
 	cells             []diskCell // one more than dir has
 	stretched, tagged bool
+
+	memo *atomic.Pointer[memo] // of a run that is kept
 }
 
 // A diskCell is where a cell starts: in the block, in rows and in tag bytes.

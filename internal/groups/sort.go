@@ -1,6 +1,8 @@
 package groups
 
 import (
+	"sync/atomic"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -45,6 +47,7 @@ func (r *groupRun) bytes() int {
 
 // keep leaves a run that was just made in memory or on disk, as w's arena has decided.
 func (r *groupRun) keep(w *state.Work) {
+	r.memo = new(atomic.Pointer[memo])
 	if w.Arena.Spilling {
 		r.spill(&w.Arena, w.Store)
 	} else {

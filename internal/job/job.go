@@ -20,6 +20,8 @@ type Job struct {
 	KeepsState bool
 	// EachStep, if set, gets each step's report, which Run then does not keep.
 	EachStep func(*assay.Report) error
+	// Filled, if set, gets the state once all rows are in, and before they are reported on if that is a step of its own.
+	Filled func(context.Context, saved.State) error
 	// Notices come first in the report.
 	Notices []string
 
@@ -118,16 +120,30 @@ func (j *Job) Run(ctx context.Context, rows Rows) (*assay.Report, error) {
 
 func (j *Job) evaluate(ctx context.Context, rows Rows) (*assay.Report, error) {
 	if j.stepRows != nil {
-		return j.readSteps(ctx, rows)
+		report, err := j.readSteps(ctx, rows)
+		if err != nil {
+			return nil, err
+		}
+		return report, j.tellFilled(ctx)
 	}
 	p, ok := j.target.(*pending)
-	if ok && rows.AsGiven != nil && p.suitsDevice() {
+	if ok && rows.AsGiven != nil && j.Filled == nil && p.suitsDevice() {
 		return p.evaluate(ctx, rows, j.Columns)
 	}
 	if err := j.read(ctx, rows); err != nil {
 		return nil, err
 	}
+	if err := j.tellFilled(ctx); err != nil {
+		return nil, err
+	}
 	return j.target.Report(ctx)
+}
+
+func (j *Job) tellFilled(ctx context.Context) error {
+	if j.Filled == nil {
+		return nil
+	}
+	return j.Filled(ctx, j.State())
 }
 
 func (j *Job) read(ctx context.Context, rows Rows) error {

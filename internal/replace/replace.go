@@ -75,7 +75,7 @@ func (p *Pending) writeTemp() error {
 	if old, err := os.Stat(p.target); err == nil {
 		modeErr = file.Chmod(old.Mode().Perm())
 	}
-	writeErr := fill(file, p.write)
+	writeErr := fill(&eagerFile{file: file}, p.write)
 	syncErr := file.Sync()
 	closeErr := file.Close()
 	return cmp.Or(modeErr, writeErr, syncErr, closeErr)
@@ -139,7 +139,7 @@ func (p *Pending) explain(err error) error {
 	return fmt.Errorf("%s: %w; check that its folder exists, may be written and has room", p.Path, err)
 }
 
-func fill(file *os.File, write func(io.Writer) error) error {
+func fill(file io.Writer, write func(io.Writer) error) error {
 	buffered := bufio.NewWriterSize(file, 1<<16)
 	writeErr := write(buffered)
 	flushErr := buffered.Flush()

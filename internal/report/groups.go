@@ -61,6 +61,10 @@ func groupValue(formula metric.OverGroups, totals []exact.Sum) metric.Value {
 }
 
 func foldGroups(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) ([]exact.Sum, error) {
+	known := g.Recall(n.Formulas)
+	if known != nil {
+		return mergeTotals(n.Formulas, [][]exact.Sum{known, g.Sealed}), nil
+	}
 	byWorker, err := WalkGroups(ctx, n, g, resources, nil)
 	return mergeTotals(n.Formulas, append(byWorker, g.Sealed)), err
 }
