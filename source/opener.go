@@ -3,7 +3,6 @@ package source
 import (
 	"context"
 
-	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
@@ -25,19 +24,15 @@ func (o opener) Expand(ctx context.Context, name string) ([]paths.File, error) {
 	return o.expand(ctx, []string{name})
 }
 
-// Scan gives no Coded, Time or Decimal columns, since a join copies rows between blocks.
 func (o opener) Scan(ctx context.Context, read join.Read, deliver func(order int, b *table.Block) error) error {
-	return scan.Blocks(ctx, read.Files, o.request(read), func(order int, b *table.Block) error {
-		b.Plain(new(column.Scratch))
-		return deliver(order, b)
-	})
+	return scan.Blocks(ctx, read.Files, o.request(read), deliver)
 }
 
 func (o opener) Probe(read join.Read) error { return scan.Probe(read.Files[0], o.request(read)) }
 
 func (o opener) request(read join.Read) scan.Request {
 	req := scan.Request{
-		Request:  table.Request{Wants: read.Wants, Header: read.Header, Threads: o.Threads, Progress: o.Progress, Follow: o.InOrder},
+		Request:  table.Request{Wants: read.Wants, Header: read.Header, Threads: o.Threads, Progress: o.Progress, RulesOut: read.RulesOut},
 		Format:   read.Format,
 		Fallback: read.Fallback,
 		TempDir:  o.TempDir,
@@ -48,6 +43,7 @@ func (o opener) request(read join.Read) scan.Request {
 	}
 	if o.InOrder {
 		req.Threads = 1
+		req.Follow = !o.joins()
 	}
 	return req
 }

@@ -9,12 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/join"
+	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/scan"
 )
@@ -67,6 +71,13 @@ type Options struct {
 	// and leaves the judgements as they are. It needs Qrels, or Group and Doc.
 	DropSelf bool
 
+	// Key is the column on which the scores of KeyFiles are joined to the rows, after those of Pred.
+	// Every file must have each key once, and one that has the labels must have the same.
+	Key      string
+	KeyFiles []KeyFile
+
+	// Memory, if set, caps the rows that are held to be joined by Key, Qrels or Doc. It may be an evaluator's.
+	Memory *assay.Memory
 	// TempDir is the folder for the copy of a pipe that must be read out of order. The default is the system's.
 	TempDir string
 	// Threads is how many goroutines read; 0 means one for each core.
@@ -85,10 +96,18 @@ type Options struct {
 	Progress func(bytes int64)
 }
 
+// A KeyFile holds one model's scores, in any order. Its Path may be a folder or a glob pattern, and may be read twice.
+type KeyFile struct {
+	Path string
+	Pred []string
+	// Classes says that the model gives classes, and not scores.
+	Classes bool
+}
+
 // Read gives the rows of the files to add, such as an Evaluator's Add. The first
 // batch goes alone; after it, add is called from many goroutines, in no set order,
 // unless InOrder is set. A batch is valid until add returns. A path may also be a
-// folder, a glob pattern or Stdin. Files that are joined to others are held in memory.
+// folder, a glob pattern or Stdin. Files that are joined by position are held in memory.
 // A file that comes twice is refused, as is the folder of an Iceberg or Hudi table,
 // or of a Delta table that has had more than appends.
 //
@@ -102,40 +121,65 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if err != nil {
 		return err
 	}
-	data := &join.Data{
-		Opener: opener{&opt},
-		Files:  files,
-		Format: opt.InputFormat,
-		Names:  opt.names(),
-		Notice: opt.notice,
-		Sink:   &batch.Sink{Add: add, Shape: opt.Shape},
+	if opt.Key != "" {
+		opt.Columns = append(slices.Clip(opt.Columns), opt.Key)
 	}
-	if opt.NoHeader {
-		data.Header = table.NoHeader
+	data := opt.data(files, add)
+	defer data.Pool.Close()
+	if opt.Key != "" {
+		return join.ByKey(ctx, data, strings.Join(names, ", "), opt.keyedFiles(), opt.readData)
 	}
-	switch {
-	case opt.byDocument():
-		run := join.Run{Qrels: opt.Qrels, Doc: opt.Doc, MissingQueries: opt.MissingQueries, DropSelf: opt.DropSelf}
-		return join.ByDocument(ctx, data, run)
-	case opt.byPosition():
-		sides := join.SideFiles{Preds: opt.PredFiles, Groups: opt.GroupFile, Weights: opt.WeightFile}
-		return join.ByPosition(ctx, data, sides)
-	}
-	return opener{&opt}.stream(ctx, data)
+	return opt.readData(ctx, data)
 }
 
-// stream passes on each block as it is read, since nothing is joined to it.
-func (o opener) stream(ctx context.Context, data *join.Data) error {
-	read := data.Read()
-	req := o.request(read)
-	req.RulesOut = rulesOut(o.Where, read.Wants)
-	return scan.Blocks(ctx, read.Files, req, func(order int, block *table.Block) error {
-		b, shape, err := batch.FromBlock(read.Wants, block, data.Files[order].Name(), order)
-		if err != nil {
-			return err
-		}
-		return data.Sink.Deliver(b, shape, block, nil)
-	})
+func (o *Options) data(files []paths.File, add func(assay.Batch) error) *join.Data {
+	var store *spill.Store
+	if o.Memory != nil {
+		store = spill.Of(o.Memory, o.Memory.Bytes, o.Memory.TempDir)
+	}
+	data := &join.Data{
+		Opener:  opener{o},
+		Files:   files,
+		Format:  o.InputFormat,
+		Names:   o.names(),
+		Notice:  o.notice,
+		Sink:    &batch.Sink{Add: add, Shape: o.Shape},
+		Pool:    exchange.NewPool(store),
+		Threads: store.Threads(parallel.Threads(o.Threads)),
+	}
+	if o.InOrder {
+		data.Threads = 1
+	}
+	if o.NoHeader {
+		data.Header = table.NoHeader
+	}
+	if !o.joins() {
+		data.RulesOut = rulesOut(o.Where, data.Names.Wants())
+	}
+	return data
+}
+
+// readData passes on the data's rows with all that is joined to them, but for the scores of KeyFiles.
+func (o *Options) readData(ctx context.Context, data *join.Data) error {
+	switch {
+	case o.byDocument():
+		run := join.Run{Qrels: o.Qrels, Doc: o.Doc, MissingQueries: o.MissingQueries, DropSelf: o.DropSelf}
+		return join.ByDocument(ctx, data, run)
+	case o.byPosition():
+		sides := join.SideFiles{Preds: o.PredFiles, Groups: o.GroupFile, Weights: o.WeightFile}
+		return join.ByPosition(ctx, data, sides)
+	}
+	return join.Stream(ctx, data)
+}
+
+func (o *Options) keyedFiles() []join.KeyedFile {
+	silent := *o
+	silent.Notice = nil
+	var files []join.KeyedFile
+	for _, f := range o.KeyFiles {
+		files = append(files, join.KeyedFile{Opener: opener{&silent}, Path: f.Path, Pred: f.Pred, Classes: f.Classes})
+	}
+	return files
 }
 
 // rulesOut returns table.Request.RulesOut for a filter, which may be nil.
@@ -175,6 +219,8 @@ func (o *Options) names() batch.Names {
 	}
 }
 
+func (o *Options) joins() bool { return o.Key != "" || o.byDocument() || o.byPosition() }
+
 func (o *Options) byDocument() bool { return o.Qrels != "" || o.Doc != "" }
 
 func (o *Options) notice(text string) {
@@ -197,6 +243,10 @@ func (o *Options) check(names []string) error {
 		return fmt.Errorf("there is no format %q; choose from %q", o.InputFormat, Formats())
 	case o.byPosition() && o.byDocument():
 		return errors.New("rows are joined either by position or by query and document; leave out the files of one kind")
+	case (o.Key == "") != (len(o.KeyFiles) == 0):
+		return errors.New("a join by key needs the column and the files; set both Options.Key and Options.KeyFiles")
+	case slices.ContainsFunc(o.KeyFiles, func(f KeyFile) bool { return len(f.Pred) == 0 || f.Path == Stdin }):
+		return errors.New("a file that is joined by key gives scores and may be read twice; name its columns, and a path that is not standard input")
 	case o.DropSelf && o.Qrels == "" && (o.Doc == "" || o.Group == ""):
 		return errors.New("--drop-self compares the ids of queries and documents; give --qrels, or name their columns with --group and --doc")
 	}

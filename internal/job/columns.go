@@ -30,6 +30,7 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Doc:            r.Doc,
 		MissingQueries: r.MissingQueries,
 		DropSelf:       r.DropSelf,
+		Memory:         cfg.Memory,
 		TempDir:        r.TempDir,
 		Threads:        cfg.Threads,
 		InOrder:        r.StepRows != nil,

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
-	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/source"
 )
@@ -70,46 +69,13 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	files, models := r.keyedModels()
 	c.Pred = nil
 	c.PredFiles = nil
-	c.InOrder = true
+	c.Key = r.Key
 	if !r.firstHasNoModel() {
 		c.Pred = models[0].Columns
 		models = models[1:]
 	}
-	var sides []join.KeyedFile
 	for i, m := range models {
-		sides = append(sides, r.keyedFile(files[1+i], m, c))
+		c.KeyFiles = append(c.KeyFiles, source.KeyFile{Path: files[1+i], Pred: m.Columns, Classes: r.PredIs == string(assay.Class)})
 	}
-	c.Columns = append(slices.Clip(c.Columns), r.Key)
-	first := join.KeyedFile{Path: files[0], Read: readerOf(files[0], c)}
-	return join.ByKey(ctx, r.Key, first, sides, c.Shape, add)
-}
-
-// keyedFile says how to read one model's file. first is the options of the file that it is joined to.
-func (r *Request) keyedFile(path string, m Model, first source.Options) join.KeyedFile {
-	c := source.Options{
-		Pred:        m.Columns,
-		Columns:     []string{r.Key},
-		TextLabels:  first.TextLabels,
-		InputFormat: first.InputFormat,
-		NoHeader:    first.NoHeader,
-		TempDir:     first.TempDir,
-		Progress:    first.Progress,
-		InOrder:     true,
-	}
-	isLabel := func(name string) bool { return lookalike.SameName(name, first.Label[0]) }
-	if len(first.Label) == 1 && !slices.ContainsFunc(m.Columns, isLabel) {
-		c.Label = first.Label
-	}
-	return join.KeyedFile{Path: path, Read: readerOf(path, c), Preds: len(m.Columns), Classes: r.PredIs == string(assay.Class)}
-}
-
-func readerOf(path string, c source.Options) join.Reader {
-	return func(ctx context.Context, withLabels bool, shape func(labels, preds []int), add func(assay.Batch) error) error {
-		own := c
-		own.Shape = shape
-		if !withLabels {
-			own.Label = nil
-		}
-		return source.Read(ctx, []string{path}, own, add)
-	}
+	return source.Read(ctx, files[:1], c, add)
 }

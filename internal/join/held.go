@@ -14,7 +14,7 @@ import (
 	"github.com/assay-eval/assay/internal/table"
 )
 
-// A held is a block in memory of its own, which a join needs.
+// A held is a block in memory of its own, which the join by position needs.
 type held struct {
 	table.Block
 	order int
@@ -26,6 +26,7 @@ type held struct {
 func hold(ctx context.Context, o Opener, read Read) (blocks []*held, rows int, err error) {
 	var mu sync.Mutex
 	err = o.Scan(ctx, read, func(order int, b *table.Block) error {
+		b.Plain(new(column.Scratch)) // Only those kinds are cloned.
 		h := &held{Block: *b, order: order, file: read.Files[order].Name()}
 		h.Weight = clone(b.Weight)
 		h.Group = clone(b.Group)
@@ -76,9 +77,9 @@ func Texts(ctx context.Context, o Opener, read Read, name string) (texts []strin
 	return texts, missing, nil
 }
 
-// textAt returns "" for a missing value.
+// textAt returns "" for a missing value, and for an absent column.
 func textAt(c column.Column, i int) string {
-	if c.IsMissing(i) {
+	if c.Kind == column.None || c.IsMissing(i) {
 		return ""
 	}
 	return c.Text(i)
@@ -115,9 +116,13 @@ func (h *held) refuse(i int, name, problem string) *assay.InputError {
 func (h *held) floats(k int, name string) ([]float64, error) {
 	values, bad := table.Floats(h.Columns[k])
 	if bad >= 0 {
-		return nil, h.refuse(bad, name, suggest.Quote(h.Columns[k].Text(bad))+" is not a number that a float64 holds; correct it")
+		return nil, h.refuse(bad, name, notANumber(h.Columns[k].Text(bad)))
 	}
 	return values, nil
+}
+
+func notANumber(text string) string {
+	return suggest.Quote(text) + " is not a number that a float64 holds; correct it"
 }
 
 // locate returns the block that holds a row, counted over all, and the row's index in it.

@@ -1,13 +1,17 @@
 // Package join gives rows their columns from other files: by position, by query and document, or by key.
 //
-// It opens no file itself. Each join holds rows in memory, matches them, passes on
-// batches, and turns the refusal of a joined value into one about the file that it came from.
+// It opens no file itself. Each join holds rows, matches them, passes on batches, and turns the refusal of
+// a joined value into one about the file that it came from. The joins by key and by document park their
+// batches under the memory cap, and match them in cells by a hash, on all threads.
 package join
 
 import (
 	"context"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -19,6 +23,8 @@ type Read struct {
 	Header   table.Header
 	Format   string // "" to go by each file
 	Fallback string // the format of text whose name does not tell
+	// RulesOut is that of table.Request.
+	RulesOut func(extentOf func(want int) column.Extent) bool
 }
 
 // An Opener finds and reads files.
@@ -40,13 +46,41 @@ type Data struct {
 	Format string
 	Header table.Header
 	Names  batch.Names
-	Notice func(text string)
-	Sink   *batch.Sink
+	// RulesOut is that of table.Request. It must be nil if anything is joined.
+	RulesOut func(extentOf func(want int) column.Extent) bool
+	Notice   func(text string)
+	Sink     Sink
+
+	Pool    *exchange.Pool
+	Threads int // that match rows and pass them on; at least 1
+}
+
+// A Sink takes batches as batch.Sink does.
+type Sink interface {
+	Deliver(b assay.Batch, shape batch.Shape, block *table.Block, blame batch.Blame) error
+}
+
+type sinkFunc func(b assay.Batch, shape batch.Shape, block *table.Block, blame batch.Blame) error
+
+func (f sinkFunc) Deliver(b assay.Batch, shape batch.Shape, block *table.Block, blame batch.Blame) error {
+	return f(b, shape, block, blame)
+}
+
+// Stream passes on each block of the data as it is read, with nothing joined to it.
+func Stream(ctx context.Context, data *Data) error {
+	read := data.Read()
+	return data.Scan(ctx, read, func(order int, block *table.Block) error {
+		b, shape, err := batch.FromBlock(read.Wants, block, data.Files[order].Name(), order)
+		if err != nil {
+			return err
+		}
+		return data.Sink.Deliver(b, shape, block, nil)
+	})
 }
 
 // Read asks the data for its named columns.
 func (d *Data) Read() Read {
-	return Read{Files: d.Files, Wants: d.Names.Wants(), Header: d.Header, Format: d.Format}
+	return Read{Files: d.Files, Wants: d.Names.Wants(), Header: d.Header, Format: d.Format, RulesOut: d.RulesOut}
 }
 
 // name is what messages call the data.

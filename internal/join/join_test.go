@@ -1,6 +1,7 @@
 package join
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/internal/table/tabletest"
@@ -24,36 +26,44 @@ func (f fakeFiles) Expand(_ context.Context, name string) ([]paths.File, error) 
 	return []paths.File{{Path: name}}, nil
 }
 
+// Scan cuts a file into blocks of a few rows, and gives all but the first in no order.
 func (f fakeFiles) Scan(_ context.Context, read Read, deliver func(int, *table.Block) error) error {
-	b := &table.Block{Row: 1}
+	var columns []column.Column
 	for _, want := range read.Wants {
 		values, ok := f[read.Files[0].Path][want.Name]
 		if !ok {
 			return &table.Absent{Want: want}
 		}
-		c := column.Of(strings.Fields(values))
-		b.Columns = append(b.Columns, c)
-		b.Len = c.Len()
+		columns = append(columns, column.Of(strings.Fields(values)))
 	}
-	return deliver(0, b)
+	rows := columns[0].Len()
+	size := max(rows/7, 3)
+	blocks := (rows + size - 1) / size
+	var first error
+	for i := range blocks {
+		from := (blocks - i) % blocks * size
+		b := &table.Block{Row: int64(from) + 1, Len: min(size, rows-from)}
+		for _, c := range columns {
+			b.Columns = append(b.Columns, c.Slice(from, from+b.Len))
+		}
+		err := deliver(0, b)
+		if i == 0 && err != nil {
+			return err
+		}
+		first = cmp.Or(err, first)
+	}
+	return first
 }
 
 func (f fakeFiles) data(names batch.Names, add func(assay.Batch) error) *Data {
-	return &Data{Opener: f, Files: []paths.File{{Path: "data"}}, Names: names, Notice: func(string) {}, Sink: &batch.Sink{Add: add}}
+	return &Data{Opener: f, Files: []paths.File{{Path: "data"}}, Names: names, Notice: func(string) {},
+		Sink: &batch.Sink{Add: add}, Pool: exchange.NewPool(nil), Threads: 3}
 }
 
-func (f fakeFiles) keyed(path string, preds ...string) KeyedFile {
-	read := func(ctx context.Context, _ bool, _ func(_, _ []int), add func(assay.Batch) error) error {
-		wants := batch.Names{Pred: preds, Columns: []string{"id"}}.Wants()
-		return f.Scan(ctx, Read{Files: []paths.File{{Path: path}}, Wants: wants}, func(_ int, block *table.Block) error {
-			b, _, err := batch.FromBlock(wants, block, path, 0)
-			if err != nil {
-				return err
-			}
-			return add(b)
-		})
-	}
-	return KeyedFile{Path: path, Read: read, Preds: len(preds)}
+// byKey joins the column p of the file side on the column id.
+func (f fakeFiles) byKey(ctx context.Context, data *Data) error {
+	data.Names.Columns = []string{"id"}
+	return ByKey(ctx, data, "data", []KeyedFile{{Opener: f, Path: "side", Pred: []string{"p"}}}, Stream)
 }
 
 func show(columns ...assay.Column) string {
@@ -95,26 +105,34 @@ func TestByDocument(t *testing.T) {
 	err := ByDocument(t.Context(), data, Run{Qrels: "qrels"})
 	tabletest.Check(t, fmt.Sprint(got, err), "[[[2 0]][1 0] [[3]][0]] <nil>")
 
-	data.Sink.Add = func(b assay.Batch) error { return refuse(b.Label, 1) }
+	data.Sink = &batch.Sink{Add: func(b assay.Batch) error { return refuse(b.Label, 1) }}
 	err = ByDocument(t.Context(), data, Run{Qrels: "qrels"})
 	tabletest.Check(t, fmt.Sprint(err), `qrels:2: column "label": bad`)
 }
 
 func TestByKey(t *testing.T) {
-	for ids, want := range map[string]string{
-		"a b c": `side:2: column "p": bad`,
-		"a b":   `side:1: column "id": key "c" is not in data…`,
-		"a x":   `data:2: column "id": key "x" is not in side…`,
-		"a a":   `data:2: column "id": key "a" comes twice…`,
+	for _, tc := range []struct{ ids, sideIDs, scores, labels, want string }{
+		{"a b c", "c a b", "7 8 9", "0 1 1.0", `side:2: column "p": bad`},
+		{"a b c", "a b c", "8 9 7", "1 1 0", `side:1: column "p": bad`},
+		{"a b", "c a b", "7 8 9", "0 1 1", `side:1: column "id": key "c" is not in data…`},
+		{"a x", "c a b", "7 8 9", "0 1 1", `data:2: column "id": key "x" is not in side…`},
+		{"a a", "c a b", "7 8 9", "0 1 1", `data:2: column "id": key "a" comes twice…`},
+		{"7 -1", "07 -1", "8 9", "1 1", `data:1: column "id": key "7" is not in side…`},
+		{"a b a", "a b a", "7 8 9", "1 1 0", `side:3: column "id": key "a" comes twice…`},
+		{"1 2 3 3", "1 2 3 3", "7 8 9 9", "1 1 0 0", `side:4: column "id": key "3" comes twice…`},
+		{"a b c", "a a b", "7 x 9", "1 1 0", `side:2: column "id": key "a" comes twice…`},
+		{"a b c", "a b a", "7 x 9", "1 1 0", `side:2: column "p": score "x" is not a number…`},
+		{"a b c", "c a b", "7 8 9", "0 1 yes", `data:2: column "y": key "b" has the label 1 here and yes in side…`},
 	} {
-		files := fakeFiles{"data": {"id": ids}, "side": {"id": "c a b", "p": "7 8 9"}}
-		err := ByKey(t.Context(), "id", files.keyed("data"), []KeyedFile{files.keyed("side", "p")}, nil, func(b assay.Batch) error {
+		labels := strings.Fields("1 1 0 0")[:len(strings.Fields(tc.ids))]
+		files := fakeFiles{"data": {"id": tc.ids, "y": strings.Join(labels, " ")}, "side": {"id": tc.sideIDs, "p": tc.scores, "y": tc.labels}}
+		data := files.data(batch.Names{Label: []string{"y"}}, func(b assay.Batch) error {
 			if b.Len() < 3 {
 				return nil
 			}
 			tabletest.Check(t, show(b.Pred...), "[[8 9 7]]")
 			return refuse(b.Pred[0], 1)
 		})
-		tabletest.Check(t, fmt.Sprint(err), want)
+		tabletest.Check(t, fmt.Sprint(files.byKey(t.Context(), data)), tc.want)
 	}
 }

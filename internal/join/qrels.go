@@ -6,26 +6,14 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/paths"
-	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 )
-
-// A query is the documents that a run retrieved for it, and those that were judged.
-type query struct {
-	id                string
-	retrieved, judged []document
-}
-
-type document struct {
-	id  string
-	row int // over all blocks of the run, or of the judgements
-}
 
 // A Run says how to read rows that are retrieved documents. Its fields are those of source.Options.
 type Run struct {
@@ -38,25 +26,40 @@ type Run struct {
 type runJoin struct {
 	Data
 	Run
-	run, qrels []*held
-	batches    []assay.Batch // of run
-	shapes     []batch.Shape
-	queries    map[string]*query
-	inOrder    []*query
-	label      string    // the column of qrels that holds the grades
-	grades     []float64 // by row of qrels
+	label      string // the column of qrels that holds the grades
+	run, qrels *listed
+	spans      *spans
 
-	// By row of the run.
-	labels     []float64
-	qrelsRow   []int
-	judgements []assay.Judgement
-	docOrder   []uint32
-	keep       []bool
+	answers, unretrieved *exchange.Exchange
+
+	// What the queries showed, each in the order that they first appear.
+	fault, varying    earliest[error]
+	unjudged, missing roster
+	selfHits          selfHits
+
+	tooLarge earliest[error] // the largest first
+}
+
+// listed is a file whose documents are in cells by their queries.
+type listed struct {
+	lot
+	stretches *exchange.Exchange
+	moved     []int // the index of each batch, by that in the stretches' refs
+}
+
+func (j *runJoin) newListed() *listed {
+	return &listed{lot: lot{pool: j.Pool}, stretches: j.Pool.New()}
+}
+
+// close ends a reading that returned err.
+func (l *listed) close(err error) error {
+	l.moved = l.arrange()
+	return cmp.Or(err, l.stretches.Close())
 }
 
 // ByDocument reads rows that have document ids, and joins any judgements to them.
 func ByDocument(ctx context.Context, data *Data, run Run) error {
-	j := &runJoin{Data: *data, Run: run, queries: map[string]*query{}, label: "label"}
+	j := &runJoin{Data: *data, Run: run, label: "label"}
 	j.Doc = cmp.Or(j.Doc, "doc")
 	if j.Qrels != "" {
 		j.Names.Group = cmp.Or(j.Names.Group, "query")
@@ -65,14 +68,9 @@ func ByDocument(ctx context.Context, data *Data, run Run) error {
 		}
 		j.Names.Label = nil
 	}
-	if err := j.holdRun(ctx); err != nil {
-		return err
-	}
-	steps := []func(context.Context) error{j.listRun, j.listQrels, j.match, j.noticeSelfHits, j.deliverRun, j.deliverUnretrieved}
-	for _, step := range steps {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
+	j.run = j.newListed()
+	j.qrels = j.newListed()
+	for _, step := range []func(context.Context) error{j.listRun, j.listQrels, j.match, j.report, j.deliverRun, j.deliverUnretrieved} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -80,262 +78,159 @@ func ByDocument(ctx context.Context, data *Data, run Run) error {
 	return nil
 }
 
-// holdRun reads the document ids as the last column.
-func (j *runJoin) holdRun(ctx context.Context) error {
+// listRun reads the document ids as the last column.
+func (j *runJoin) listRun(ctx context.Context) error {
 	read := j.Read()
-	read.Wants = append(read.Wants, table.Wants(table.Text, "--doc", j.Doc)...)
+	wants := read.Wants
+	read.Wants = slices.Concat(wants, table.Wants(table.Text, "--doc", j.Doc))
 	if j.Qrels != "" {
 		read.Fallback = "trec"
 	}
-	blocks, rows, err := hold(ctx, j, read)
-	if err != nil {
-		return err
-	}
-	j.run = blocks
-	j.labels = make([]float64, rows)
-	j.qrelsRow = make([]int, rows)
-	j.judgements = make([]assay.Judgement, rows)
-	j.docOrder = make([]uint32, rows)
-	j.keep = make([]bool, rows)
-	return nil
-}
-
-// list adds each row's document to its query.
-func (j *runJoin) list(h *held, ids, docs column.Column, to func(*query) *[]document) error {
-	var q *query
-	for i := range h.Len {
-		if docs.IsMissing(i) {
-			return h.refuse(i, j.Doc, "the document id is missing; fill it in")
-		}
-		if ids.IsMissing(i) {
-			return h.refuse(i, j.Names.Group, "the query id is missing; fill it in")
-		}
-		id := ""
-		if ids.Kind != column.None {
-			id = ids.Text(i)
-		}
-		if q == nil || q.id != id {
-			q = j.query(id)
-		}
-		*to(q) = append(*to(q), document{docs.Text(i), h.first + i})
-	}
-	return nil
-}
-
-// query returns the query of an id, which may be a new one.
-func (j *runJoin) query(id string) *query {
-	q := j.queries[id]
-	if q == nil {
-		q = &query{id: id}
-		j.queries[id] = q
-		j.inOrder = append(j.inOrder, q)
-	}
-	return q
-}
-
-func retrievedOf(q *query) *[]document { return &q.retrieved }
-func judgedOf(q *query) *[]document    { return &q.judged }
-
-func (j *runJoin) listRun(context.Context) error {
-	wants := j.Names.Wants()
-	for _, h := range j.run {
-		b, shape, err := h.batch(wants)
+	return j.run.close(j.Scan(ctx, read, func(order int, block *table.Block) error {
+		b, shape, err := batch.FromBlock(wants, block, j.Files[order].Name(), order)
 		if err != nil {
 			return err
 		}
-		j.batches = append(j.batches, b)
-		j.shapes = append(j.shapes, shape)
-		docs := h.Columns[len(h.Columns)-1]
-		if err := j.list(h, column.Unwrap(b.Group), docs, retrievedOf); err != nil {
-			return err
-		}
+		return withScratch(func(s *column.Scratch) error { return j.listRetrieved(b, shape, block, s) })
+	}))
+}
+
+func refuseRow(file string, block *table.Block, i int, name, problem string) error {
+	return &assay.InputError{File: file, Row: block.RowNumber(i), Column: name, Problem: problem}
+}
+
+// checkIDs refuses the first row that lacks one.
+func (j *runJoin) checkIDs(file string, block *table.Block, queries, docs column.Column) error {
+	noDoc := firstMissing(docs, block.Len)
+	if i := firstMissing(queries, block.Len); i < noDoc {
+		return refuseRow(file, block, i, j.Names.Group, "the query id is missing; fill it in")
+	}
+	if noDoc < block.Len {
+		return refuseRow(file, block, noDoc, j.Doc, "the document id is missing; fill it in")
 	}
 	return nil
 }
 
-// holdQrels reads the judgements by the columns that were named, or else by BEIR's.
-func (j *runJoin) holdQrels(ctx context.Context) ([]*held, error) {
-	read := func(group, doc, grade string) ([]*held, error) {
-		wants := slices.Concat(
-			table.Wants(table.ID, "--group", group),
-			table.Wants(table.Text, "--doc", doc),
-			table.Wants(table.Number, "--label", grade),
-		)
-		return holdPath(ctx, j, j.Qrels, Read{Wants: wants, Fallback: "trec"})
+func (j *runJoin) listRetrieved(b assay.Batch, shape batch.Shape, block *table.Block, s *column.Scratch) error {
+	queries := column.Unwrap(b.Group)
+	docColumn := block.Columns[len(block.Columns)-1]
+	if err := j.checkIDs(b.Position.File, block, queries, docColumn); err != nil {
+		return err
 	}
-	blocks, err := read(j.Names.Group, j.Doc, j.label)
+	at, err := j.run.park(b, block.Len, shape, block, nil, s)
+	if err != nil {
+		return err
+	}
+	docs := textsOf(docColumn, s)
+	scores := firstScores(&b, block.Len, s)
+	constant := slices.Concat([]column.Column{queries}, j.queryColumns(&b))
+	out := j.run.stretches.Writer()
+	defer out.Done()
+	body := column.Take[byte](s, 2*stretchBytes)
+	for from, to := 0, 0; from < block.Len; from = to {
+		to = stretchEnd(docs, from, constant)
+		query := textAt(queries, from)
+		own, others := bestScores(query, docs[from:to], scores[from:to])
+		body = appendText(body[:0], query)
+		body = appendFloat(appendFloat(body, own), others)
+		for _, c := range constant[1:] {
+			body = appendText(body, textAt(c, from))
+		}
+		for _, doc := range docs[from:to] {
+			body = appendText(body, doc)
+		}
+		putStretch(out, query, refOf(at, from), body)
+	}
+	return nil
+}
+
+// listQrels reads the judgements by the columns that were named, or else by BEIR's.
+func (j *runJoin) listQrels(ctx context.Context) error {
+	if j.Qrels == "" {
+		return nil
+	}
+	err := j.readQrels(ctx, j.Names.Group, j.Doc, j.label)
 	if !table.IsAbsent(err) || paths.Size([]string{j.Qrels}) < 0 { // A pipe cannot be read again.
-		return blocks, err
+		return err
 	}
 	grades := []string{j.label}
 	if j.label == "label" {
 		grades = append(grades, table.BEIRHeader[2])
 	}
 	for _, grade := range grades {
-		blocks, beirErr := read(table.BEIRHeader[0], table.BEIRHeader[1], grade)
+		beirErr := j.readQrels(ctx, table.BEIRHeader[0], table.BEIRHeader[1], grade)
 		if !table.IsAbsent(beirErr) {
-			j.label = grade
-			return blocks, beirErr
+			return beirErr
 		}
 	}
-	return nil, err
+	return err
 }
 
-func (j *runJoin) listQrels(ctx context.Context) (err error) {
-	if j.Qrels == "" {
-		return nil
-	}
-	j.qrels, err = j.holdQrels(ctx)
+func (j *runJoin) readQrels(ctx context.Context, group, doc, grade string) error {
+	files, err := j.Expand(ctx, j.Qrels)
 	if err != nil {
 		return err
 	}
-	for _, h := range j.qrels {
-		if len(h.Columns) != 3 {
-			return h.refuse(0, "", "a column holds lists; give one query, document and grade in each row")
+	wants := slices.Concat(
+		table.Wants(table.ID, "--group", group),
+		table.Wants(table.Text, "--doc", doc),
+		table.Wants(table.Number, "--label", grade),
+	)
+	j.label = grade
+	j.qrels = j.newListed()
+	return j.qrels.close(j.Scan(ctx, Read{Files: files, Wants: wants, Fallback: "trec"}, func(order int, block *table.Block) error {
+		at := assay.Position{File: files[order].Name(), Order: order, Row: block.Row}
+		return withScratch(func(s *column.Scratch) error { return j.listJudged(at, block, s) })
+	}))
+}
+
+func (j *runJoin) listJudged(place assay.Position, block *table.Block, s *column.Scratch) error {
+	if len(block.Columns) != 3 {
+		return refuseRow(place.File, block, 0, "", "a column holds lists; give one query, document and grade in each row")
+	}
+	grades, bad := table.Floats(block.Columns[2])
+	if bad >= 0 {
+		return refuseRow(place.File, block, bad, j.label, notANumber(block.Columns[2].Text(bad)))
+	}
+	if i := slices.IndexFunc(grades, math.IsNaN); i >= 0 {
+		return refuseRow(place.File, block, i, j.label, "the grade is missing; fill it in, or write -1 for a document that is not judged")
+	}
+	if err := j.checkIDs(place.File, block, block.Columns[0], block.Columns[1]); err != nil {
+		return err
+	}
+	at, err := j.qrels.park(assay.Batch{Position: place}, block.Len, batch.Shape{}, block, nil, s) // for the rows' numbers
+	if err != nil {
+		return err
+	}
+	docs := textsOf(block.Columns[1], s)
+	out := j.qrels.stretches.Writer()
+	defer out.Done()
+	body := column.Take[byte](s, 3*stretchBytes)
+	for from, to := 0, 0; from < block.Len; from = to {
+		to = stretchEnd(docs, from, block.Columns[:1])
+		query := block.Columns[0].Text(from)
+		body = appendText(body[:0], query)
+		for i := from; i < to; i++ {
+			body = appendText(appendFloat(body, grades[i]), docs[i])
 		}
-		grades, err := h.floats(2, j.label)
-		if err != nil {
-			return err
-		}
-		if i := slices.IndexFunc(grades, math.IsNaN); i >= 0 {
-			return h.refuse(i, j.label, "the grade is missing; fill it in, or write -1 for a document that is not judged")
-		}
-		j.grades = append(j.grades, grades...)
-		if err := j.list(h, h.Columns[0], h.Columns[1], judgedOf); err != nil {
-			return err
-		}
+		putStretch(out, query, refOf(at, from), body)
 	}
 	return nil
 }
 
-// sortDocuments returns the earliest row that repeats a document and differs from its first, or -1.
-func sortDocuments(docs []document, differ func(a, b int) bool) (repeat int) {
-	slices.SortFunc(docs, func(a, b document) int { return cmp.Or(strings.Compare(a.id, b.id), a.row-b.row) })
-	repeat = -1
-	for i := 1; i < len(docs); i++ {
-		conflicts := docs[i].id == docs[i-1].id && differ(docs[i-1].row, docs[i].row)
-		if conflicts && (repeat < 0 || docs[i].row < repeat) {
-			repeat = docs[i].row
-		}
-	}
-	return repeat
-}
-
-// match labels the run's rows, and leaves in each query only the judged documents that were not retrieved.
-func (j *runJoin) match(context.Context) error {
-	var unjudged, missing []string
-	for _, q := range j.inOrder {
-		if err := j.sortQuery(q); err != nil {
-			return err
-		}
-		switch {
-		case len(q.judged) == 0 && j.Qrels != "":
-			unjudged = append(unjudged, q.id)
-		case len(q.retrieved) == 0:
-			missing = append(missing, q.id)
-			if j.MissingQueries == "skip" {
-				q.judged = nil
-			}
-		}
-		if j.Qrels == "" {
-			j.orderQuery(q)
-		} else {
-			j.matchQuery(q)
-		}
-	}
-	return j.reportUnmatched(unjudged, missing)
-}
-
-// sortQuery puts a query's documents in the order of their ids, and refuses one that comes twice.
-func (j *runJoin) sortQuery(q *query) error {
-	if row := sortDocuments(q.retrieved, func(_, _ int) bool { return true }); row >= 0 {
-		h, i := locate(j.run, row)
-		return h.refuse(i, j.Doc, "query "+suggest.Quote(q.id)+" has this document twice; remove one")
-	}
-	if row := sortDocuments(q.judged, func(a, b int) bool { return j.grades[a] != j.grades[b] }); row >= 0 {
-		h, i := locate(j.qrels, row)
-		return h.refuse(i, j.Doc, "query "+suggest.Quote(q.id)+" has another grade for this document; remove one")
-	}
-	return nil
-}
-
-// reportUnmatched tells of the queries that only the run has, and tells of or refuses those that it lacks.
-func (j *runJoin) reportUnmatched(unjudged, missing []string) error {
-	if len(missing) > 0 && j.MissingQueries != "zero" && j.MissingQueries != "skip" {
+// report tells of the queries that only the run has, tells of or refuses those that it lacks, and tells of self hits.
+func (j *runJoin) report(context.Context) error {
+	if j.missing.count > 0 && j.MissingQueries != "zero" && j.MissingQueries != "skip" {
 		return fmt.Errorf("%s lacks %d of the queries that %s judges: %s; score them 0 with --missing-queries zero, or leave them out with --missing-queries skip",
-			j.name(), len(missing), j.Qrels, suggest.List(missing))
+			j.name(), j.missing.count, j.Qrels, j.missing.list())
 	}
-	if len(unjudged) > 0 {
-		j.Notice(fmt.Sprintf("left out %d queries that have no judgements: %s", len(unjudged), suggest.List(unjudged)))
+	if j.unjudged.count > 0 {
+		j.Notice(fmt.Sprintf("left out %d queries that have no judgements: %s", j.unjudged.count, j.unjudged.list()))
 	}
-	if len(missing) > 0 {
+	if j.missing.count > 0 {
 		j.Notice(fmt.Sprintf("%d judged queries are not in the run, and --missing-queries is %s: %s",
-			len(missing), j.MissingQueries, suggest.List(missing)))
+			j.missing.count, j.MissingQueries, j.missing.list()))
 	}
-	return nil
-}
-
-// orderQuery is matchQuery for rows that hold their own labels. A hit that is
-// dropped leaves its label, as a judgement of a document that was not retrieved.
-func (j *runJoin) orderQuery(q *query) {
-	for order, d := range q.retrieved {
-		j.docOrder[d.row] = uint32(order)
-		j.judgements[d.row] = assay.Judged
-		if j.drops(q, d) {
-			j.judgements[d.row] = assay.Unretrieved
-		}
-	}
-}
-
-func (j *runJoin) matchQuery(q *query) {
-	judged := slices.CompactFunc(q.judged, func(a, b document) bool { return a.id == b.id })
-	keep := len(judged) > 0
-	unretrieved := judged[:0]
-	for order, d := range q.retrieved {
-		if j.drops(q, d) {
-			continue
-		}
-		for len(judged) > 0 && judged[0].id < d.id {
-			unretrieved = append(unretrieved, judged[0])
-			judged = judged[1:]
-		}
-		j.docOrder[d.row] = uint32(order)
-		j.keep[d.row] = keep
-		j.judgements[d.row] = assay.Unjudged
-		if len(judged) == 0 || judged[0].id != d.id {
-			continue
-		}
-		if row := judged[0].row; j.grades[row] >= 0 {
-			j.labels[d.row] = j.grades[row]
-			j.qrelsRow[d.row] = row
-			j.judgements[d.row] = assay.Judged
-		}
-		judged = judged[1:]
-	}
-	q.judged = slices.Concat(unretrieved, judged)
-}
-
-func (j *runJoin) deliverRun(ctx context.Context) error {
-	sides := sideColumns{{name: j.label, values: j.labels, blocks: j.qrels, from: j.qrelsRow}}
-	for n, h := range j.run {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		b := j.batches[n]
-		from := h.first
-		to := h.first + h.Len
-		b.DocOrder = j.docOrder[from:to]
-		if j.Qrels != "" || j.DropSelf {
-			b.Judgements = j.judgements[from:to]
-		}
-		if j.Qrels != "" {
-			b.Label = sides.cut(0, h)
-			b.Keep = j.keep[from:to]
-			j.shapes[n].Labels = []int{1}
-		}
-		if err := j.Sink.Deliver(b, j.shapes[n], &h.Block, sides.blame(h)); err != nil {
-			return err
-		}
-	}
+	j.selfHits.tell(j.Notice)
 	return nil
 }
