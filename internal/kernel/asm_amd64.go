@@ -47,6 +47,15 @@ func cells32AVX2(dst []uint32, p []float32, class []uint8, scale, last float32)
 func prefetchAVX2(b []byte)
 
 //go:noescape
+func blanksAVX2(dst []uint32, text []byte) int
+
+//go:noescape
+func numeralsAVX2(dst []float64, text []byte, bounds []uint32, stride int) int
+
+//go:noescape
+func naturalsAVX2(dst []int64, text []byte, bounds []uint32, stride int) int
+
+//go:noescape
 func decimalsAVX2(dst []float64, text []byte, bounds []uint32, stride int) int
 
 //go:noescape

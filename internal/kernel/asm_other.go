@@ -33,3 +33,7 @@ func indexAVX2([]uint32, []byte, byte, byte, byte) int           { return 0 }
 func decimalsAVX2([]float64, []byte, []uint32, int) int          { return 0 }
 func nthAVX2([]float64, int) float64                             { return 0 }
 func changesAVX2([]uint32, []uint64, uint32) int                 { return 0 }
+
+func blanksAVX2([]uint32, []byte) int                   { return 0 }
+func numeralsAVX2([]float64, []byte, []uint32, int) int { return 0 }
+func naturalsAVX2([]int64, []byte, []uint32, int) int   { return 0 }

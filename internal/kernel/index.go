@@ -25,3 +25,24 @@ func indexGo(dst []uint32, text []byte, a, b, c byte, from int) int {
 	}
 	return n
 }
+
+// Blanks is Index for spaces and control characters.
+func Blanks(dst []uint32, text []byte) []uint32 {
+	dst = dst[:len(text)]
+	n := bulk(len(text), 64)
+	found := 0
+	if n > 0 {
+		found = blanksAVX2(dst, text[:n])
+	}
+	found += blanksGo(dst[found:], text, n)
+	return dst[:found]
+}
+
+func blanksGo(dst []uint32, text []byte, from int) int {
+	n := 0
+	for i := from; i < len(text); i++ {
+		dst[n] = uint32(i)
+		n += Bit(text[i] <= ' ')
+	}
+	return n
+}

@@ -63,8 +63,8 @@ func (l *layout) findDecimalStyle(text []byte) decimalStyle {
 // withPoints turns decimal commas into points, in place. It stops at the first
 // number that is unclear and returns its row, or else -1.
 func (c *cells) withPoints(style decimalStyle) int {
-	for i := range c.n {
-		cell := c.at(i)
+	for i := range c.Len {
+		cell := c.At(i)
 		at := strings.IndexAny(cell, ".,")
 		if at < 0 {
 			continue

@@ -9,20 +9,21 @@ import (
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
+	"github.com/assay-eval/assay/source/internal/text"
 )
 
-// parse emits the rows of text, which is whole records on the given number of lines.
-func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit func(*table.Block) error) error {
+// parse emits the rows of some whole records on the given number of lines.
+func (r *reader) parse(m *table.Memory, records []byte, line int64, lines int, emit func(*table.Block) error) error {
 	mem := table.Own[memory](m)
-	mem.index = column.Resize(mem.index, 1+len(text))
+	mem.index = column.Resize(mem.index, 1+len(records))
 	mem.index[0] = math.MaxUint32 // as if a line ended just before the text
-	index := mem.index[:1+len(kernel.Index(mem.index[1:], text, r.sep, r.eol, '"'))]
+	index := mem.index[:1+len(kernel.Index(mem.index[1:], records, r.sep, r.eol, '"'))]
 
 	var splitErr error // The rows before it go first.
 	rows := lines
-	plain := bytes.IndexByte(text, '"') < 0 && r.isGrid(text, index, lines)
+	plain := bytes.IndexByte(records, '"') < 0 && r.isGrid(records, index, lines)
 	if !plain {
-		splitErr = r.split(mem, text, index[1:], line)
+		splitErr = r.split(mem, records, index[1:], line)
 		rows = len(mem.lines)
 	}
 	for from := 0; from < rows; from += table.BlockLen {
@@ -35,9 +36,9 @@ func (r *reader) parse(m *table.Memory, text []byte, line int64, lines int, emit
 		}
 		cellsOf := func(i int) cells {
 			if plain {
-				return cells{text: text, bounds: index[from*len(r.names)+r.columns[i]:], stride: len(r.names), n: b.Len, padded: true}
+				return paddedCells(records, index[from*len(r.names)+r.columns[i]:], len(r.names), b.Len)
 			}
-			return cells{text: text, bounds: mem.bounds[2*(from*len(r.columns)+i):], stride: 2 * len(r.columns), n: b.Len}
+			return splitCells(records, mem.bounds[2*(from*len(r.columns)+i):], 2*len(r.columns), b.Len)
 		}
 		doubt := r.decodeColumns(b, cellsOf, &m.Scratch)
 		if b.Len > 0 {
@@ -65,7 +66,7 @@ func (r *reader) decodeColumns(b *table.Block, cellsOf func(i int) cells, s *col
 		b.Columns = append(b.Columns, col)
 		if unclear >= 0 {
 			doubt = r.Refuse(b.RowNumber(unclear), r.names[field],
-				"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.at(unclear))
+				"%q could have a decimal mark or a thousands separator; write numbers with a decimal point and no separators", c.At(unclear))
 			b.Truncate(unclear)
 		}
 	}
@@ -74,18 +75,18 @@ func (r *reader) decodeColumns(b *table.Block, cellsOf func(i int) cells, s *col
 
 // isGrid reports whether every line has the header's width and none is blank, so
 // that the index alone locates each cell.
-func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
+func (l *layout) isGrid(records []byte, index []uint32, lines int) bool {
 	width := len(l.names)
 	if len(index) != 1+lines*width {
 		return false
 	}
 	for at := 0; ; at += width {
-		at = skipPlainRows(text, index, at, width, l.sep, l.eol)
+		at = skipPlainRows(records, index, at, width, l.sep, l.eol)
 		if at+width >= len(index) {
 			return true
 		}
 		start, end := index[at]+1, index[at+width]
-		if text[end] != l.eol || l.isBlank(text[start:end]) {
+		if records[end] != l.eol || l.isBlank(records[start:end]) {
 			return false
 		}
 	}
@@ -95,10 +96,10 @@ func (l *layout) isGrid(text []byte, index []uint32, lines int) bool {
 // With no call in it, its loop stays in registers.
 //
 //go:noinline
-func skipPlainRows(text []byte, index []uint32, at, width int, sep, eol byte) int {
+func skipPlainRows(records []byte, index []uint32, at, width int, sep, eol byte) int {
 	for ; at+width < len(index); at += width {
-		first := text[index[at]+1]
-		if text[index[at+width]] != eol || first <= ' ' || first == sep {
+		first := records[index[at]+1]
+		if records[index[at+width]] != eol || first <= ' ' || first == sep {
 			break
 		}
 	}
@@ -106,47 +107,47 @@ func skipPlainRows(text []byte, index []uint32, at, width int, sep, eol byte) in
 }
 
 func (l *layout) isBlank(row []byte) bool {
-	return !slices.ContainsFunc(row, func(b byte) bool { return b != l.sep && !isPadding(b) })
+	return !slices.ContainsFunc(row, func(b byte) bool { return b != l.sep && !text.IsPadding(b) })
 }
 
 // split handles quotes, blank rows and ragged rows. For each good row before the
 // first bad one, it records the line and the bounds of the wanted cells.
-func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) error {
+func (r *reader) split(mem *memory, records []byte, index []uint32, line int64) error {
 	mem.lines = mem.lines[:0]
 	mem.bounds = mem.bounds[:0]
 	var fields [][2]int
-	for start, i := 0, 0; start < len(text); {
+	for start, i := 0, 0; start < len(records); {
 		rowLine := line
 		quoted := false
 		fields = fields[:0]
 		for endsRow := false; !endsRow; i++ {
 			from := start
 			var to int
-			if text[start] == '"' {
+			if records[start] == '"' {
 				var breaks int
 				from = start + 1
 				quoted = true
-				to, i, breaks = r.unquote(text, index, i)
+				to, i, breaks = r.unquote(records, index, i)
 				line += int64(breaks)
-				if len(bytes.TrimSpace(text[index[i-1]+1:index[i]])) > 0 || text[index[i]] == '"' {
+				if len(bytes.TrimSpace(records[index[i-1]+1:index[i]])) > 0 || records[index[i]] == '"' {
 					return r.Refuse(line, r.name(len(fields)), `text follows a closing quote; inside a quoted cell, write a quote as ""`)
 				}
 			} else {
-				for text[index[i]] == '"' {
+				for records[index[i]] == '"' {
 					i++
 				}
-				from, to = trim(text, from, int(index[i]))
+				from, to = text.Trim(records, from, int(index[i]))
 			}
 			fields = append(fields, [2]int{from, to})
 			start = int(index[i]) + 1
-			endsRow = text[index[i]] == r.eol
+			endsRow = records[index[i]] == r.eol
 		}
 		line++
 		if !quoted && !slices.ContainsFunc(fields, func(f [2]int) bool { return f[1] > f[0] }) {
 			continue
 		}
 		if len(fields) != len(r.names) {
-			return r.ragged(rowLine, len(fields), string(text[fields[0][0]:fields[0][1]]))
+			return r.ragged(rowLine, len(fields), string(records[fields[0][0]:fields[0][1]]))
 		}
 		mem.lines = append(mem.lines, rowLine)
 		for _, field := range r.columns {
@@ -159,22 +160,22 @@ func (r *reader) split(mem *memory, text []byte, index []uint32, line int64) err
 // unquote undoes, in place, the doubled quotes of the cell that opens at index[i].
 // It returns where the content now ends, the index entry after the closing
 // quote, and the line breaks inside.
-func (l *layout) unquote(text []byte, index []uint32, i int) (end, next, breaks int) {
+func (l *layout) unquote(records []byte, index []uint32, i int) (end, next, breaks int) {
 	from := int(index[i]) + 1
 	end = from
 	for i++; ; i++ {
 		at := int(index[i])
-		if text[at] == l.eol {
+		if records[at] == l.eol {
 			breaks++
 		}
-		if text[at] != '"' {
+		if records[at] != '"' {
 			continue
 		}
 		if end != from {
-			copy(text[end:], text[from:at])
+			copy(records[end:], records[from:at])
 		}
 		end += at - from
-		if text[at+1] != '"' {
+		if records[at+1] != '"' {
 			return end, i + 1, breaks
 		}
 		from = at + 1 // The second quote of the pair stays.

@@ -124,6 +124,7 @@ func (l *layout) find(wants []table.Want) ([]int, error) {
 type reader struct {
 	text.Splitter
 	*layout
+	byLine  text.ParseFunc
 	indexes []int // the field of each Want
 }
 
@@ -133,7 +134,8 @@ func Open(req table.Request, in text.Input) (table.Reader, error) {
 	if hasFlag(req.Wants, "--label") && hasFlag(req.Wants, "--pred") {
 		return nil, fmt.Errorf("%s: a TREC run has no labels; name the file of judgements with --qrels", req.Path)
 	}
-	r.Parse = r.ByLine(len(req.Wants), r.row, nil)
+	r.byLine = r.ByLine(len(req.Wants), r.row, nil)
+	r.Parse = r.parse
 	return r, r.Start(r.chooseLayout)
 }
 

@@ -1,6 +1,7 @@
 package trec
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -29,5 +30,25 @@ func TestJudgements(t *testing.T) {
 		"query-id\tcorpus-id\tscore\nq1\td9\t2\n": "2: d9 2",
 	} {
 		tabletest.Check(t, tabletest.Read(Open(req, text.Input{Stream: strings.NewReader(lines)})), want)
+	}
+}
+
+// A comment keeps the lines from being read as a grid.
+func TestAGridIsReadAsItsLinesAre(t *testing.T) {
+	req := tabletest.Request(table.Wants(table.ID, "--group", "q"), table.Wants(table.Text, "--doc", "d"), table.Wants(table.Number, "--pred", "p"))
+	read := func(lines string) string {
+		return tabletest.Read(Open(req, text.Input{Stream: strings.NewReader(lines)}))
+	}
+	rng := rand.New(rand.NewPCG(1, 0))
+	for range 2000 {
+		line := []string{"12 Q0 34 5 67 t\n", "12\tQ0\t34\t5\t67\r\n", "12 34 56\n", "12 34 56\r\n"}[rng.IntN(4)]
+		lines := []byte(strings.Repeat(line, 4))
+		const typos = " \t\r\n#x\x01"
+		for range rng.IntN(3) {
+			lines[len(line)+rng.IntN(3*len(line)-1)] = typos[rng.IntN(len(typos))]
+		}
+		if got, want := read(string(lines)), read(string(lines)+"#\n"); got != want {
+			t.Fatalf("%q is read as %s, and line by line as %s", lines, got, want)
+		}
 	}
 }
