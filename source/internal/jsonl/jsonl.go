@@ -146,7 +146,16 @@ func walk(object gjson.Result, prefix string, depth int, enter func(key string) 
 	})
 }
 
-func (r *reader) row(line string, number int64, cells []text.Cell) (_ bool, err error) {
+func (r *reader) row(line string, number int64, cells []text.Cell) (bool, error) {
+	if r.scan(line, cells) {
+		return true, nil
+	}
+	clear(cells)
+	return r.anyRow(line, number, cells)
+}
+
+// anyRow is row for a line of any kind.
+func (r *reader) anyRow(line string, number int64, cells []text.Cell) (_ bool, err error) {
 	object, err := parse(line)
 	if err != nil {
 		return false, r.Refuse(number, "", "%v", err)
