@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/slicing"
@@ -47,6 +48,9 @@ func (c Config) plan() (*plan.Plan, error) {
 		TrainNegativeRate: c.TrainNegativeRate,
 		FormatOne:         c.formatOne,
 		SharedTerms:       c.sharedTerms,
+	}
+	if c.Window == nil { // A window must forget the ids of old steps.
+		pc.Names = groupid.NewNames(pc.Store)
 	}
 	if err := c.Device.apply(&pc); err != nil {
 		return nil, err

@@ -14,11 +14,12 @@ import (
 // A Guess is that each group's rows are adjacent, so that groups can be sealed as
 // they pass. It is made if the first chunk looks so, and checked on every id.
 type Guess struct {
-	once  sync.Once
-	made  bool
-	wrong atomic.Bool
-	room  atomic.Int64 // for ids; once it is spent, no more groups are sealed
-	gate  sync.RWMutex // shared while ids are put in
+	once     sync.Once
+	made     bool
+	declined atomic.Bool
+	wrong    atomic.Bool
+	room     atomic.Int64 // for ids; once it is spent, no more groups are sealed
+	gate     sync.RWMutex // shared while ids are put in
 
 	rising rising
 	shards [16]struct { // so that workers seldom wait
@@ -52,8 +53,14 @@ func (g *Guess) Made(ids *groupid.IDs, rows int, s *column.Scratch) bool {
 		prints := fingerprints(ids, ids.Stretches(leastRows, s), s)
 		g.made = len(prints) <= leastRows/leastLength || len(prints) <= leastRows/leastRisingLength && rises(prints)
 	})
+	if !g.made {
+		g.declined.Store(true)
+	}
 	return g.made
 }
+
+// Declined reports whether Made has said no.
+func (g *Guess) Declined() bool { return g.declined.Load() }
 
 // HasRoom reports whether all stretches so far could be sealed.
 func (g *Guess) HasRoom() bool { return g.room.Load() >= 0 }

@@ -111,8 +111,12 @@ func (ch *Checker) checkScores() {
 // findStretches keeps them with the ids, where sealing will look.
 func (ch *Checker) findStretches(again bool) {
 	ids, s := &ch.rows.IDs, &ch.scratch
+	if ch.guess != nil && ch.guess.Declined() {
+		return
+	}
 	*ids = groupid.New(ch.rows.Columns[Group], s)
 	if ch.guess != nil && !ch.guess.Made(ids, ch.rows.Len, s) {
+		*ids = groupid.IDs{} // Rows that are kept have a better form.
 		return
 	}
 	starts := ids.Stretches(ch.rows.Len, s)
@@ -152,6 +156,11 @@ func (ch *Checker) checkIDs() {
 	switch c.Kind {
 	case column.String:
 		ch.checkTextIDs(c)
+		return
+	case column.Coded:
+		if hasOddIDs(c.Dictionary()) {
+			ch.checkTextIDs(ch.scratch.Plain(c))
+		}
 		return
 	case column.Float32:
 		limit = 1 << 24

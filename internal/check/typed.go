@@ -1,14 +1,19 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/plan"
 )
 
-// untype leaves Coded, Time and Decimal columns only where they are read as such: in those to slice by.
+// untype leaves Coded, Time and Decimal columns only where they are read as such: in those to slice by, and Coded group ids.
 func (ch *Checker) untype() {
 	p := ch.plan
-	ch.untypeAll(ch.rows.Columns[Group:Group+1], false)
+	if ch.rows.Columns[Group].Kind != column.Coded {
+		ch.untypeAll(ch.rows.Columns[Group:Group+1], false)
+	}
 	ch.untypeAll(ch.rows.Columns[Weight:FirstBy], true)
 	ch.untypeAll(ch.rows.Labels(p), p.NeedsLabel && p.LabelsAs == plan.AsNumbers && p.IgnoreLabel == "")
 	ch.untypeAll(ch.rows.Scores(p), p.LabelsAs != plan.AsCodes)
@@ -25,4 +30,13 @@ func (ch *Checker) untypeAll(columns []column.Column, areNumbers bool) {
 			columns[i] = ch.scratch.Plain(c)
 		}
 	}
+}
+
+// oddIDs is the key of whether a dictionary has a text that checkTextIDs must find the rows of.
+type oddIDs struct{}
+
+func hasOddIDs(d *column.Dictionary) bool {
+	return column.Derive(d, oddIDs{}, func() bool {
+		return slices.ContainsFunc(d.Texts(), func(id string) bool { return len(id) > groupid.MaxBytes || id == "NA" })
+	})
 }

@@ -113,17 +113,17 @@ func (f *Filler) groupInput(n *plan.Node, in *state.Input, rows part) *state.Inp
 		f.grouped.Shows = s.Widen(rows.Columns[check.Shows])
 	}
 	if n.ByGroup {
-		f.grouped.IDs = rows.ids(s)
+		f.grouped.IDs = rows.ids(f.plan.Names, s)
 		f.grouped.Marks = rows.marks(s)
 	}
 	return &f.grouped
 }
 
-func (p part) ids(s *column.Scratch) groupid.IDs {
+func (p part) ids(names *groupid.Names, s *column.Scratch) groupid.IDs {
 	if p.Table == &p.of.Table && p.of.IDs.Keys != nil {
 		return p.of.IDs
 	}
-	return groupid.New(p.Columns[check.Group], s)
+	return names.IDs(p.Columns[check.Group], s)
 }
 
 // marks returns what Input.Marks holds.

@@ -32,7 +32,7 @@ func (s Salted) Mix(key uint64) uint64 { return mix(key ^ uint64(s)) }
 
 // Fingerprint returns a number that stands for id i. Two integers below 2^63 never share one, and other ids hardly ever.
 func (d *IDs) Fingerprint(i int) uint64 {
-	if len(d.Tag(i)) == 0 {
+	if d.Ends == nil || len(d.Tag(i)) != 1 || d.Tag(i)[0] != tagLarge { // The key of a text is a hash already.
 		return d.Keys[i]
 	}
 	return Mix(d.Keys[i])

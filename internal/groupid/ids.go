@@ -16,6 +16,8 @@ type IDs struct {
 
 	Ends []uint32 // of each tag in Tags; nil if all are empty
 	Tags []byte
+	// Names, if set, has the tag of each key, and Ends is nil. Whoever keeps the keys must keep it with them.
+	Names *Names
 
 	starts []uint32 // what Stretches last gave
 	rows   int      // that it was asked about
@@ -30,7 +32,7 @@ const (
 	tagText  = 's'
 )
 
-// New reads a column of integers or strings. Text that spells an integer in
+// New reads a column of integers or text. Text that spells an integer in
 // the plain way is that integer.
 func New(c column.Column, s *column.Scratch) IDs {
 	switch c.Kind {
@@ -38,8 +40,8 @@ func New(c column.Column, s *column.Scratch) IDs {
 		return IDs{}
 	case column.Int64:
 		return IDs{Keys: column.As[uint64](c)}
-	case column.String:
-		return textIDs(column.As[string](c), s)
+	case column.String, column.Coded:
+		return textIDs(column.As[string](s.Plain(c)), s)
 	case column.Uint64:
 		return unsignedIDs(column.As[uint64](c), s)
 	}
@@ -83,23 +85,31 @@ func (d *IDs) push(key uint64, large bool) {
 	d.Ends = append(d.Ends, uint32(len(d.Tags)))
 }
 
-func (d *IDs) pushText(text string) {
+// keyOf returns the key of a text, and the first byte of its tag, or 0 if it has none.
+func keyOf(text string) (key uint64, kind byte) {
 	key, negative, ok := number.Integer(text)
 	switch {
 	case !ok:
-		d.Tags = append(d.Tags, tagText)
-		d.Tags = append(d.Tags, text...)
-		d.push(maphash.String(textSeed, text), false)
+		return maphash.String(textSeed, text), tagText
 	case negative:
-		d.push(-key, false)
-	default:
-		d.push(key, key >= 1<<63)
+		return -key, 0
+	case key >= 1<<63:
+		return key, tagLarge
 	}
+	return key, 0
+}
+
+func (d *IDs) pushText(text string) {
+	key, kind := keyOf(text)
+	if kind == tagText {
+		d.Tags = append(append(d.Tags, tagText), text...)
+	}
+	d.push(key, kind == tagLarge)
 }
 
 func (d IDs) trimmed(tagBytes int) IDs {
 	if tagBytes == 0 {
-		return IDs{Keys: d.Keys}
+		return IDs{Keys: d.Keys, Names: d.Names}
 	}
 	d.Tags = d.Tags[:tagBytes]
 	return d
@@ -108,6 +118,8 @@ func (d IDs) trimmed(tagBytes int) IDs {
 // Tag returns what tells id i from others with its key. It is empty for an int64.
 func (d *IDs) Tag(i int) []byte {
 	switch {
+	case d.Names != nil:
+		return d.Names.tag(d.Keys[i])
 	case d.Ends == nil:
 		return nil
 	case i == 0:

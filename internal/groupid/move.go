@@ -6,9 +6,15 @@ import (
 	"github.com/assay-eval/assay/internal/radix"
 )
 
-// Append adds n ids.
+// Append adds n ids. If their Names differ from those so far, all tags are written out.
 func (d *IDs) Append(more IDs, n int) {
-	if more.Ends != nil || d.Ends != nil {
+	if len(d.Keys) == 0 && d.Ends == nil {
+		d.Names = more.Names
+	}
+	if d.Names != more.Names && d.Names != nil {
+		d.writeTags()
+	}
+	if more.Ends != nil || d.Ends != nil || d.Names != more.Names {
 		d.Ends = append(d.Ends, make([]uint32, len(d.Keys)-len(d.Ends))...)
 		for i := range n {
 			d.Tags = append(d.Tags, more.Tag(i)...)
@@ -18,11 +24,24 @@ func (d *IDs) Append(more IDs, n int) {
 	d.Keys = append(d.Keys, more.Keys...)
 }
 
+// writeTags gives ids that have no Ends tags of their own.
+func (d *IDs) writeTags() {
+	d.Ends = d.Ends[:0]
+	d.Tags = d.Tags[:0]
+	for _, key := range d.Keys {
+		if d.Names != nil {
+			d.Tags = append(d.Tags, d.Names.tag(key)...)
+		}
+		d.Ends = append(d.Ends, uint32(len(d.Tags)))
+	}
+	d.Names = nil
+}
+
 // Pick returns the given ids, in memory from take.
 func (d *IDs) Pick(rows []uint32, take func(column.Kind, int) column.Column) IDs {
 	keys := take(column.Uint64, len(rows))
 	column.Gather(keys, column.Of(d.Keys), rows)
-	out := IDs{Keys: column.As[uint64](keys)}
+	out := IDs{Keys: column.As[uint64](keys), Names: d.Names}
 	if d.Ends == nil {
 		return out
 	}

@@ -13,8 +13,10 @@ type Table struct {
 	slots []uint32
 	shift uint
 	ids   IDs
-	// tagged says that ids has a tag for each key.
+	// tagged says that ids has a tag for each key. Until then, all are integers, or all have the same Names.
 	tagged bool
+	// checked has, by number, Names that are known to have that id under its key. It may be shorter than ids.
+	checked []*Names
 }
 
 // Reset readies the table for some lookups. Partitions are alike, so the last one's
@@ -23,6 +25,8 @@ func (t *Table) Reset(lookups int) {
 	t.resize(1 << bits.Len(uint(max(8*t.Len(), min(lookups/2, 1<<14))+15)))
 	t.ids = IDs{Keys: t.ids.Keys[:0], Ends: t.ids.Ends[:0], Tags: t.ids.Tags[:0]}
 	t.tagged = false
+	clear(t.checked)
+	t.checked = t.checked[:0]
 }
 
 func (t *Table) resize(slots int) {
@@ -38,19 +42,42 @@ func slotOf(key uint64, shift uint) uint64 { return Mix(key) << runs.GroupCellBi
 
 // Find sets dst[i] to the number of the id at from+i.
 func (t *Table) Find(dst []uint32, ids *IDs, from int) {
-	if ids.Ends != nil && !t.tagged {
+	if t.Len() == 0 && !t.tagged {
+		t.ids.Names = ids.Names
+	}
+	if !t.tagged && (ids.Ends != nil || ids.Names != t.ids.Names) {
 		t.tagged = true
-		t.ids.Ends = column.Zeroed(t.ids.Ends, t.Len())
+		t.ids.writeTags()
 	}
 	keys := ids.Keys[from:][:len(dst)]
-	for i := 0; i < len(dst); i++ {
-		if !t.tagged {
+	switch {
+	case !t.tagged:
+		for i := findKnown(dst, keys, t.slots, t.ids.Keys, t.shift); i < len(dst); {
+			dst[i] = t.probe(keys[i], nil)
+			i++
 			i += findKnown(dst[i:], keys[i:], t.slots, t.ids.Keys, t.shift)
 		}
-		if i < len(dst) {
-			dst[i] = t.probe(keys[i], ids.Tag(from+i))
+	case ids.Names != nil:
+		for i, key := range keys {
+			dst[i] = t.findNamed(key, ids.Names)
+		}
+	default:
+		for i, key := range keys {
+			dst[i] = t.probe(key, ids.Tag(from+i))
 		}
 	}
+}
+
+// findNamed looks up the tag of an id only the first time.
+func (t *Table) findNamed(key uint64, names *Names) uint32 {
+	number := t.slots[slotOf(key, t.shift)] - 1
+	if int64(number) < int64(len(t.checked)) && t.checked[number] == names && t.ids.Keys[number] == key {
+		return number
+	}
+	number = t.probe(key, names.tag(key))
+	t.checked = append(t.checked, make([]*Names, t.Len()-len(t.checked))...)
+	t.checked[number] = names
+	return number
 }
 
 // findKnown is Find for as long as each key is in its first slot, and returns how long that is.

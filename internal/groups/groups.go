@@ -138,6 +138,9 @@ func (g *Groups) continues(rows *groupRows, place state.Place) bool {
 			return false
 		}
 	}
+	if rows.ids.Names != g.waiting.ids.Names {
+		return false
+	}
 	return g.waiting.n+rows.n <= maxRunLen && (!g.ordered || place == g.next)
 }
 

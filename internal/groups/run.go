@@ -47,13 +47,16 @@ func (r *groupRun) size(i int) (rows, bytes int) {
 
 // textBytes returns the size of the tags of the i-th listed cell.
 func (r *groupRun) textBytes(i int) int {
+	from, to := r.dir.Bounds(i)
+	if r.ids.Names != nil {
+		return r.ids.Names.TagBytes(to - from)
+	}
 	if r.disk != nil {
 		return int(r.cells[i+1].tag - r.cells[i].tag)
 	}
 	if r.ids.Ends == nil {
 		return 0
 	}
-	from, to := r.dir.Bounds(i)
 	return int(r.ids.Ends[to-1]-r.ids.Ends[from]) + len(r.ids.Tag(from))
 }
 
@@ -87,7 +90,7 @@ func (r *groupRun) spill(a *runs.Arena, store *spill.Store) {
 	r.cells = cells
 	r.stretched = r.ends != nil
 	r.tagged = r.ids.Ends != nil
-	r.ids = groupid.IDs{}
+	r.ids = groupid.IDs{Names: r.ids.Names}
 	r.ends = nil
 	for i, c := range r.columns {
 		r.columns[i] = column.Column{Kind: c.Kind}
@@ -130,6 +133,7 @@ func (r *groupRun) load(i int, into *groupRun, s *column.Scratch) (cellView, err
 		return ends
 	}
 	*into = groupRun{ids: groupid.IDs{Keys: column.As[uint64](next(column.Uint64, to-from))}, columns: into.columns[:0]}
+	into.ids.Names = r.ids.Names
 	if r.stretched {
 		into.ends = rebased(start.row)
 	}

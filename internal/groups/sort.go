@@ -66,6 +66,7 @@ func (r *groupRows) sortRows(level uint64, w *state.Work) *groupRun {
 		return out
 	}
 	run.ids.Keys = column.As[uint64](put(column.Of(r.ids.Keys)))
+	run.ids.Names = r.ids.Names
 	if r.ids.Ends != nil {
 		r.ids.PutTags(&run.ids, places, w.Arena.Column, &w.Scratch)
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay/internal/device"
+	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/spill"
@@ -55,8 +56,9 @@ type Config struct {
 	SharedTerms               []string // custom specs whose terms keep their names, as some do in such states
 	KeepOrder, AdjacentGroups bool
 	Store                     *spill.Store
-	Device                    device.Device // nil for the CPU
-	DeviceOnly                bool          // the CPU may not take its place
+	Names                     *groupid.Names // nil if text ids are not to be kept apart from their rows
+	Device                    device.Device  // nil for the CPU
+	DeviceOnly                bool           // the CPU may not take its place
 }
 
 // A Plan is the states that a Config needs and what reads each. It does not

@@ -26,6 +26,7 @@ type rows struct {
 	n       int
 	columns []column.Column
 	tags    []byte
+	names   *groupid.Names
 }
 
 // maxTagBytes keeps the tags of rows that are gathered addressable in 32 bits, and their buffer small.
@@ -55,7 +56,7 @@ func rowsOf(in *state.Input, scores []int, columns []column.Column, s *column.Sc
 	for _, c := range in.Labels {
 		columns = append(columns, c, optional(c.Missing))
 	}
-	return rows{in.Len, columns, in.IDs.Tags}
+	return rows{in.Len, columns, in.IDs.Tags, in.IDs.Names}
 }
 
 func sizesOf(ends []uint32, s *column.Scratch) []uint32 {
@@ -73,7 +74,7 @@ func sizesOf(ends []uint32, s *column.Scratch) []uint32 {
 
 // ids returns the group ids, with their ends in s.
 func (r rows) ids(s *column.Scratch) groupid.IDs {
-	ids := groupid.IDs{Keys: valuesOf[uint64](r.columns[keyColumn])}
+	ids := groupid.IDs{Keys: valuesOf[uint64](r.columns[keyColumn]), Names: r.names}
 	sizes := valuesOf[uint32](r.columns[tagSizeColumn])
 	if sizes == nil {
 		return ids
@@ -122,16 +123,19 @@ type buffer struct {
 	kinds  []column.Kind
 	memory [][]uint64 // by column
 	tags   []byte
+	names  *groupid.Names
 	view   []column.Column
 }
 
 func (b *buffer) suits(more rows) bool {
-	return b.n == 0 || slices.EqualFunc(b.kinds, more.columns, func(k column.Kind, c column.Column) bool { return k == c.Kind })
+	sameKind := func(k column.Kind, c column.Column) bool { return k == c.Kind }
+	return b.n == 0 || b.names == more.names && slices.EqualFunc(b.kinds, more.columns, sameKind)
 }
 
 // extend makes room for n more rows like some others.
 func (b *buffer) extend(like rows, n int) {
 	if b.n == 0 {
+		b.names = like.names
 		b.kinds = b.kinds[:0]
 		for _, c := range like.columns {
 			b.kinds = append(b.kinds, c.Kind)
@@ -170,7 +174,7 @@ func (b *buffer) rows() rows {
 			b.view[i] = column.Over(k, b.last(i, b.n))
 		}
 	}
-	return rows{b.n, b.view, b.tags}
+	return rows{b.n, b.view, b.tags, b.names}
 }
 
 func (b *buffer) empty() {

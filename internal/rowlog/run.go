@@ -24,7 +24,7 @@ type run struct {
 func newRun(given rows, codes []uint32, w *state.Work) *run {
 	s := &w.Scratch
 	defer s.Rewind(s.Used())
-	r := &run{rows: rows{n: given.n, columns: make([]column.Column, len(given.columns))}}
+	r := &run{rows: rows{n: given.n, columns: make([]column.Column, len(given.columns)), names: given.names}}
 	places, upper := r.sort(codes, s)
 	r.width = optional(upper).Kind.Width()
 	for _, c := range given.columns {
