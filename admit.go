@@ -20,7 +20,7 @@ func (l *ledger) admit(p *plan.Plan, b *Batch, rows int, verdicts []check.Verdic
 	for i := range verdicts {
 		fault := a.take(b, &verdicts[i])
 		if fault != nil {
-			return state.Place{}, b.refusal(i*check.ChunkLen+fault.Row, fault.Column, fault.Problem)
+			return state.Place{}, b.refusal(verdicts[i].From+fault.Row, fault.Column, fault.Problem)
 		}
 	}
 	if err := l.checkAdjacent(b, verdicts, record); err != nil {
@@ -91,7 +91,7 @@ func (l *ledger) checkAdjacent(b *Batch, verdicts []check.Verdict, record bool) 
 	if !found {
 		return nil
 	}
-	return b.refusal(chunk*check.ChunkLen+row, b.Group.raw("group").Name,
+	return b.refusal(verdicts[chunk].From+row, b.Group.raw("group").Name,
 		"this group also has rows elsewhere, so groups are not adjacent; sort the rows by group, or leave out --adjacent-groups")
 }
 

@@ -148,8 +148,8 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) e
 	if err := e.plan.Store.Err(); err != nil {
 		return err
 	}
-	if s.chunk.Len > check.ChunkLen {
-		return e.takeLarge(ctx, *b, s, add, threads)
+	if step := s.chunk.Step(); s.chunk.Len > step {
+		return e.takeLarge(ctx, *b, s, add, step, threads)
 	}
 	rows, verdict := s.checker.Check(&s.chunk, 0, s.chunk.Len)
 	place, err := e.admit(b, s.chunk.Len, []check.Verdict{verdict}, add)

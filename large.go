@@ -14,6 +14,7 @@ import (
 type largeBatch struct {
 	*Evaluator
 	rows     *check.Chunk
+	step     int // the rows of a chunk
 	workers  []*shard
 	verdicts []check.Verdict // by chunk
 	checked  bool            // every chunk has passed
@@ -22,9 +23,9 @@ type largeBatch struct {
 // takeLarge is take for a large batch. No state may change until every chunk has
 // passed, so the rows are read twice. An evaluator's first batch, which is often
 // its only one, instead fills new states as it is checked.
-func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, add bool, threads int) error {
-	chunks := (own.chunk.Len + check.ChunkLen - 1) / check.ChunkLen
-	l := largeBatch{Evaluator: e, rows: &own.chunk, workers: []*shard{own}, verdicts: make([]check.Verdict, chunks)}
+func (e *Evaluator) takeLarge(ctx context.Context, b Batch, own *shard, add bool, step, threads int) error {
+	chunks := (own.chunk.Len + step - 1) / step
+	l := largeBatch{Evaluator: e, rows: &own.chunk, step: step, workers: []*shard{own}, verdicts: make([]check.Verdict, chunks)}
 	for len(l.workers) < min(threads, chunks) {
 		s := e.acquire()
 		defer e.release(s)
@@ -67,8 +68,8 @@ func (l *largeBatch) pass(ctx context.Context, sets []*fill.Set, first state.Pla
 		if l.checked {
 			checkChunk = s.checker.Recheck
 		}
-		from := i * check.ChunkLen
-		rows, verdict := checkChunk(l.rows, from, min(from+check.ChunkLen, l.rows.Len))
+		from := i * l.step
+		rows, verdict := checkChunk(l.rows, from, min(from+l.step, l.rows.Len))
 		l.verdicts[i] = verdict
 		if set != nil && verdict.Fault == nil {
 			place := first

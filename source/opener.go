@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay/internal/join"
+	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/scan"
@@ -44,6 +45,9 @@ func (o opener) request(read join.Read) scan.Request {
 	if o.InOrder {
 		req.Threads = 1
 		req.Follow = !o.joins()
+	}
+	if o.Memory != nil {
+		req.Allowance = table.NewAllowance(o.Memory.Bytes, parallel.Threads(req.Threads))
 	}
 	return req
 }

@@ -76,7 +76,8 @@ type Options struct {
 	Key      string
 	KeyFiles []KeyFile
 
-	// Memory, if set, caps the rows that are held to be joined by Key, Qrels or Doc. It may be an evaluator's.
+	// Memory, if set, caps the pages and batches that are held at once, and the rows that are held
+	// to be joined by Key, Qrels or Doc. It may be an evaluator's.
 	Memory *assay.Memory
 	// TempDir is the folder for the copy of a pipe that must be read out of order. The default is the system's.
 	TempDir string

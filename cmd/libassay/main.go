@@ -37,7 +37,7 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		}
 		release := holdCap(j.Config.Memory)
 		defer release()
-		report, err := j.Run(ctx, in.rows(r))
+		report, err := j.Run(ctx, in.rows(r).InPieces())
 		if err == nil && report.Rows >= 1<<20 {
 			go runtime.GC() // Nothing else would start one, and the next call can then reuse these pages.
 		}

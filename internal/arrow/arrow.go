@@ -48,6 +48,25 @@ type batches interface {
 	Read() (arrow.RecordBatch, error)
 }
 
+// fileBatches reads those of a file in turn, each once there is room for it.
+type fileBatches struct {
+	*ipc.FileReader
+	budget *budget
+	bytes  []int64
+	next   int
+}
+
+func (f *fileBatches) Read() (arrow.RecordBatch, error) {
+	if f.next == len(f.bytes) {
+		return nil, io.EOF
+	}
+	if err := f.budget.take(f.bytes[f.next]); err != nil {
+		return nil, err
+	}
+	f.next++
+	return f.RecordBatchAt(f.next - 1)
+}
+
 type reader struct {
 	table.Request
 	batches
@@ -55,41 +74,51 @@ type reader struct {
 	names        []string
 	wide         wideFields
 	dictionaries Dictionaries
-	batch        arrow.RecordBatch
-	at, first    int64 // the next row, in the batch and in the file
+	budget       budget // with the current batch
+	rows         int64  // of that batch
+	at, first    int64  // the next row, in the batch and in the file
 }
 
 // OpenFile reads the file format.
 func OpenFile(req table.Request, file io.ReaderAt, size int64) (table.Reader, error) {
-	return open(req, func(wide wideFields) (batches, error) {
-		verified, err := verifyFile(file, size, wide)
+	return open(req, func(wide wideFields, b *budget) (batches, error) {
+		verified, sizes, err := verifyFile(file, size, wide, b)
 		if err != nil {
 			return nil, err
 		}
-		return ipc.NewFileReader(io.NewSectionReader(verified, 0, size), options...)
+		if err := b.check(slices.Max(append(sizes, 0))); err != nil {
+			return nil, err
+		}
+		r, err := ipc.NewFileReader(io.NewSectionReader(verified, 0, size), options...)
+		return &fileBatches{FileReader: r, budget: b, bytes: sizes}, err
 	})
 }
 
 // OpenStream reads the stream format.
 func OpenStream(req table.Request, stream io.Reader) (table.Reader, error) {
-	return open(req, func(wide wideFields) (batches, error) {
-		return ipc.NewReader(&verifiedStream{stream, io.MultiReader(), wide}, options...)
+	return open(req, func(wide wideFields, b *budget) (batches, error) {
+		return ipc.NewReader(&verifiedStream{stream: stream, message: io.MultiReader(), wide: wide, budget: b}, options...)
 	})
 }
 
-func damaged(err error) error {
+// explain words a failure to read.
+func (r *reader) explain(err error) error {
+	if r.budget.refusal != nil {
+		return r.budget.refusal
+	}
 	return fmt.Errorf("the Arrow data cannot be read (%.200s): a record batch is over the limit of %d GiB, or %s",
 		err.Error(), maxBatch>>30, table.DamagedCure)
 }
 
-func open(req table.Request, start func(wideFields) (batches, error)) (table.Reader, error) {
+func open(req table.Request, start func(wideFields, *budget) (batches, error)) (table.Reader, error) {
 	r := &reader{Request: req, wide: wideFields{}}
+	r.budget = budget{allowance: req.Allowance, dictionaries: map[int64]int64{}}
 	err := table.Contain(func() (err error) {
-		r.batches, err = start(r.wide)
+		r.batches, err = start(r.wide, &r.budget)
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", req.Path, damaged(err))
+		return nil, fmt.Errorf("%s: %w", req.Path, r.explain(err))
 	}
 	names, paths := flatten(r.Schema().Fields(), "", nil)
 	indexes, err := table.FindAll(names, req.Wants)
@@ -129,13 +158,13 @@ func flatten(fields []arrow.Field, prefix string, path []int) (names []string, p
 
 // Next implements table.Reader.
 func (r *reader) Next(m *table.Memory) (table.Task, error) {
-	for r.batch == nil || r.at >= r.batch.NumRows() {
+	for r.at >= r.rows {
 		err := table.Contain(r.advance)
 		if errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, nil
 		}
 		if err != nil {
-			return nil, r.Refuse(r.first+1, "", "from this row on, %v", damaged(err))
+			return nil, r.Refuse(r.first+1, "", "from this row on, %v", r.explain(err))
 		}
 	}
 	fields := slices.Clone(r.fields)
@@ -145,14 +174,18 @@ func (r *reader) Next(m *table.Memory) (table.Task, error) {
 		widths[i] = max(f.width, 1)
 		columns += widths[i]
 	}
-	n := min(r.batch.NumRows()-r.at, int64(table.BlockRows(columns)))
-	rows := stretch{r.batch, r.at, r.at + n}
+	n := min(r.rows-r.at, int64(table.BlockRows(columns)))
+	held := r.budget.lease.join()
+	from := r.at
 	b := &table.Block{Len: int(n), Row: r.first + 1, Widths: widths}
 	r.at += n
 	r.first += n
 	return func(emit func(*table.Block) error) error {
+		defer held.leave()
 		m.Scratch.Reset()
-		return r.emitBlock(b, rows, fields, &m.Scratch, emit)
+		err := r.emitBlock(b, stretch{held.batch, from, from + n}, fields, &m.Scratch, emit)
+		b.Columns = nil // They refer to the batch.
+		return err
 	}, nil
 }
 
@@ -187,12 +220,14 @@ func (r *reader) emitBlock(b *table.Block, rows stretch, fields []field, s *colu
 }
 
 func (r *reader) advance() error {
+	r.budget.drop()
 	batch, err := r.Read()
 	if err != nil {
 		return err
 	}
 	batch.Retain() // Tasks still read it after the next Read. The collector frees it.
-	r.batch = batch
+	r.budget.lease.batch = batch
+	r.rows = batch.NumRows()
 	r.at = 0
 	for i := range r.fields {
 		f := &r.fields[i]

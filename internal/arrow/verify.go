@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 )
@@ -81,32 +82,53 @@ func (v *verifier) fields(t flatbuffers.Table, field int, prefix string, depth i
 	}
 }
 
-// verifyMessage returns the length of the body that follows the metadata.
-func verifyMessage(metadata []byte, wide wideFields) int64 {
-	const schema, dictionaryBatch = 1, 2
+// The members of Message.fbs's union MessageHeader.
+const (
+	schemaMessage     = 1
+	dictionaryMessage = 2
+	batchMessage      = 3
+)
+
+func verifyMessage(metadata []byte, wide wideFields) message {
 	v := verifier{left: len(metadata)}
-	message := root(metadata)
-	v.vector(message, 4, 4)
-	header, ok := child(message, 2)
-	kind := message.GetByteSlot(slot(1), 0)
-	if ok && kind == dictionaryBatch {
+	t := root(metadata)
+	v.vector(t, 4, 4)
+	m := message{kind: t.GetByteSlot(slot(1), 0), body: t.GetInt64Slot(slot(3), 0)}
+	header, ok := child(t, 2)
+	if ok && m.kind == dictionaryMessage {
+		m.dictionary = header.GetInt64Slot(slot(0), 0)
+		m.isDelta = header.GetBoolSlot(slot(2), false)
 		header, ok = child(header, 1)
 	}
-	if ok && kind == schema {
+	switch {
+	case ok && m.kind == schemaMessage:
 		v.fields(header, 1, "", 0)
 		wide.disguise(v.wide)
-	} else if ok {
-		for _, at := range v.vector(header, 4, 8) { // the counts of a view's buffers
-			if header.GetUint64(at) > uint64(len(metadata)) {
-				panic(errCounts)
-			}
-		}
+	case ok:
+		v.batch(header, &m)
 	}
-	return message.GetInt64Slot(slot(3), 0)
+	return m
 }
 
-// verifyFile returns the file as arrow-go is to read it.
-func verifyFile(file io.ReaderAt, size int64, wide wideFields) (io.ReaderAt, error) {
+func (v *verifier) batch(t flatbuffers.Table, m *message) {
+	for _, at := range v.vector(t, 4, 8) { // the counts of a view's buffers
+		if t.GetUint64(at) > uint64(len(t.Bytes)) {
+			panic(errCounts)
+		}
+	}
+	m.rows = t.GetInt64Slot(slot(0), 0)
+	if _, compressed := child(t, 3); !compressed {
+		return
+	}
+	for _, at := range v.vector(t, 2, 16) {
+		if t.GetInt64(at+8) > 0 {
+			m.compressed = append(m.compressed, t.GetInt64(at))
+		}
+	}
+}
+
+// verifyFile returns the file as arrow-go is to read it, and the bytes of each batch. It tells b of the dictionaries.
+func verifyFile(file io.ReaderAt, size int64, wide wideFields, b *budget) (verified io.ReaderAt, batches []int64, err error) {
 	read := func(offset, n int64) []byte {
 		if offset < 0 || n < 0 || n > min(maxMetadata, size-offset) {
 			panic(errCounts)
@@ -126,16 +148,24 @@ func verifyFile(file io.ReaderAt, size int64, wide wideFields) (io.ReaderAt, err
 		wide.disguise(v.wide)
 	}
 	v.vector(footer, 4, 4)
-	for _, at := range append(v.vector(footer, 2, 24), v.vector(footer, 3, 24)...) {
+	dictionaries := v.vector(footer, 2, 24)
+	for i, at := range slices.Concat(dictionaries, v.vector(footer, 3, 24)) {
 		offset := footer.GetInt64(at)
 		length := int64(footer.GetInt32(at + 8))
 		body := footer.GetInt64(at + 16)
-		verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:], wide)
+		m := verifyMessage(bytes.TrimPrefix(read(offset, length), []byte(StreamMagic))[4:], wide)
 		if body > size {
-			return nil, errCounts
+			return nil, nil, errCounts
+		}
+		m.body = body
+		held := m.bytes(io.NewSectionReader(file, offset+length, body))
+		if i < len(dictionaries) {
+			b.addDictionary(m, held)
+		} else {
+			batches = append(batches, held)
 		}
 	}
-	return withFooter{file, end - n, footer.Bytes}, nil
+	return withFooter{file, end - n, footer.Bytes}, batches, nil
 }
 
 // A verifiedStream passes on each message once its metadata is checked.
@@ -143,6 +173,8 @@ type verifiedStream struct {
 	stream  io.Reader
 	message io.Reader // what is left of the current one
 	wide    wideFields
+	budget  *budget
+	last    int64 // the bytes of the message before, which arrow-go holds until it has read the next
 }
 
 func (s *verifiedStream) Read(p []byte) (int, error) {
@@ -179,12 +211,42 @@ func (s *verifiedStream) nextMessage() error {
 	if err != nil || n > maxMetadata {
 		return errCounts
 	}
-	var body int64
+	var m message
 	if n > 0 {
-		body = verifyMessage(head.Bytes()[start:], s.wide)
+		m = verifyMessage(head.Bytes()[start:], s.wide)
 	}
-	s.message = io.MultiReader(&head, &exactly{s.stream, body})
-	return nil
+	body, err := s.admit(m)
+	s.message = io.MultiReader(&head, body)
+	return err
+}
+
+// admit returns a message's body, once there is room for it.
+func (s *verifiedStream) admit(m message) (io.Reader, error) {
+	var body io.Reader = &exactly{s.stream, m.body}
+	var sizes io.ReaderAt = &skimmer{stream: body} // If it reads any, the message is refused.
+	if len(m.compressed) > 0 && s.budget.allowance.Holds(2*inRange(m.body)) {
+		var copied bytes.Buffer // Only the body says how large it becomes.
+		copied.Grow(int(min(inRange(m.body), maxMetadata)) + bytes.MinRead)
+		if _, err := copied.ReadFrom(io.LimitReader(body, inRange(m.body))); err != nil {
+			return body, err
+		}
+		body = &copied
+		sizes = bytes.NewReader(copied.Bytes())
+	}
+	held := m.bytes(sizes)
+	needed := held + s.last
+	if len(m.compressed) > 0 {
+		needed += inRange(m.body)
+	}
+	s.last = inRange(m.body)
+	switch m.kind {
+	case batchMessage:
+		return body, s.budget.take(needed)
+	case dictionaryMessage:
+		s.budget.addDictionary(m, held)
+		return body, s.budget.check(needed - held)
+	}
+	return body, nil
 }
 
 func ignoreEOF(err error) error {

@@ -83,6 +83,9 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 	}
 	var shape assay.Config
 	rows := rowsOf(r.request)
+	if pieces := rows.InPieces(); rows.Whole && !pieces.Whole && e.takesPieces() {
+		rows = pieces
+	}
 	columns := r.columns
 	columns.Shape = func(labels, preds []int) {
 		shape = assay.Config{Classes: e.classes}
@@ -108,6 +111,12 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 		return nil
 	}
 	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(part.current()) })
+}
+
+// takesPieces reports whether rows mean the same if they come in several batches.
+func (e *evaluator) takesPieces() bool {
+	cfg := e.Local()
+	return cfg.Window == nil && !cfg.AdjacentGroups
 }
 
 // newPart returns an empty evaluator that can be merged into e.

@@ -60,7 +60,7 @@ func (ch *Checker) begin(c *Chunk, from, to int) {
 	ch.rows.SetSlice(&c.Table, from, to)
 	ch.kept = nil
 	ch.missing = nil
-	ch.verdict = Verdict{}
+	ch.verdict = Verdict{From: from}
 }
 
 func (ch *Checker) checkWeights() {

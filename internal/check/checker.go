@@ -46,6 +46,7 @@ func (ch *Checker) Release() {
 
 // A Verdict is what checking a chunk found.
 type Verdict struct {
+	From      int         // the first row that was checked, which the others count from
 	Fault     *plan.Fault // the first
 	Rows      int         // that are evaluated
 	Dropped   int         // rows with a missing value

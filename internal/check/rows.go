@@ -63,6 +63,15 @@ type Chunk struct {
 	Where Table  // the filter's columns
 }
 
+// Step returns how many of the chunk's rows to check and fill at once. Long group ids make it fewer, since each row gets a copy.
+func (c *Chunk) Step() int {
+	const idBytes = 8 << 20
+	if c.Len <= idBytes/groupid.MaxBytes {
+		return ChunkLen
+	}
+	return min(idBytes/min(max(c.Columns[Group].Longest(), 1), groupid.MaxBytes), ChunkLen)
+}
+
 // SetSlice sets t to rows [from, to) of another table, which has no codes of slices.
 func (t *Table) SetSlice(of *Table, from, to int) {
 	*t = Table{Len: to - from, Columns: t.Columns[:0], Slices: t.Slices[:0]}

@@ -49,3 +49,21 @@ func OfCodes(codes []uint32, d *Dictionary) Column {
 
 // Dictionary returns that of a Coded column, whose codes As[uint32] gives, and nil for any other.
 func (c Column) Dictionary() *Dictionary { return c.dictionary }
+
+// longestText is the key of a dictionary's Longest.
+type longestText struct{}
+
+// Longest returns the most bytes that a row of a String or Coded column may have, and 0 for any other.
+func (c Column) Longest() int {
+	switch c.Kind {
+	case Coded:
+		return Derive(c.dictionary, longestText{}, Of(c.dictionary.texts).Longest)
+	case String:
+		longest := 0
+		for _, text := range As[string](c) {
+			longest = max(longest, len(text))
+		}
+		return longest
+	}
+	return 0
+}

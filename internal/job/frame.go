@@ -44,6 +44,7 @@ func (f *Frame) Rows() Rows {
 	}
 	return Rows{
 		Whole:   true,
+		frame:   f,
 		Again:   func() bool { return true },
 		AsGiven: asGiven,
 		Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
@@ -74,57 +75,6 @@ func (f *Frame) fetch(ctx context.Context) (err error) {
 		}
 	}
 	return nil
-}
-
-// StreamRows returns the rows of some records. next gives nil after the last.
-func StreamRows(next func() (*arrow.Record, error)) Rows {
-	read := func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
-		s := recordStream{columns: c, add: add, first: 1}
-		defer s.dictionaries.Release()
-		for ctx.Err() == nil {
-			record, err := next()
-			if record == nil {
-				return err
-			}
-			err = s.pass(record)
-			record.Release()
-			if err != nil {
-				return err
-			}
-		}
-		return ctx.Err()
-	}
-	return Rows{Again: func() bool { return false }, Read: read}
-}
-
-// A recordStream passes on records as batches.
-type recordStream struct {
-	columns source.Options
-	add     func(assay.Batch) error
-	first   int64 // the number of the next row
-	widths  []int // of the labels and scores so far
-
-	dictionaries arrow.Dictionaries
-}
-
-func (s *recordStream) pass(record *arrow.Record) error {
-	record.Dictionaries = &s.dictionaries
-	f := Frame{Records: []*arrow.Record{record}, First: s.first}
-	b, shape, err := f.batch(&s.columns)
-	if err != nil || record.Len == 0 {
-		return err
-	}
-	widths := slices.Concat(shape.Labels, shape.Preds)
-	if s.first > 1 && !slices.Equal(s.widths, widths) {
-		const problem = "the lists have another length from this row on; give each row one element for every class"
-		return &assay.InputError{Row: s.first, Problem: problem}
-	}
-	if s.first == 1 && s.columns.Shape != nil {
-		s.columns.Shape(shape.Labels, shape.Preds)
-	}
-	s.widths = widths
-	s.first += int64(record.Len)
-	return s.add(b)
 }
 
 // find returns a wanted column, or its elements.

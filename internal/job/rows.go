@@ -19,6 +19,8 @@ type Rows struct {
 	Whole bool
 	// AsGiven, if set, is a Read of one batch that leaves columns on the GPU where they are.
 	AsGiven func(columns source.Options) (assay.Batch, error)
+
+	frame *Frame // that they come from whole, if any
 }
 
 // FileRows returns the rows of the request's files.
@@ -38,6 +40,7 @@ func (r *Request) FileRows() Rows {
 func (r *Request) InMemory(rows Rows) Rows {
 	if len(r.Inputs()) > 0 || r.Doc != "" {
 		rows.AsGiven = nil
+		rows.frame = nil
 		rows.Read = func(context.Context, source.Options, func(assay.Batch) error) error {
 			return Misused(errors.New("--qrels, --doc and files of scores, groups or weights go only with rows from files; give a path, or join them first"))
 		}

@@ -76,6 +76,8 @@ type Request struct {
 	Wants   []Want
 	Header  Header
 	Threads int
+	// Allowance bounds the pages and batches that are held at once.
+	Allowance *Allowance
 	// Follow passes on rows from a stream as soon as they come.
 	Follow bool
 	// Progress is told of each further stretch of the file's bytes that is done.

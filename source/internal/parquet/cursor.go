@@ -124,7 +124,7 @@ func (c *cursor) loadDictionary(count int) error {
 	if err != nil {
 		return err
 	}
-	values, err := c.decode(format.Plain, p.values, count, &c.memory)
+	values, err := c.decodePage(p, count)
 	if err != nil {
 		return err
 	}
@@ -152,7 +152,7 @@ func (c *cursor) loadPage(count int) error {
 	c.left = count
 	c.levels = hybrid{data: p.levels, width: uint(bits.Len32(c.maxDef))}
 	c.repeats = hybrid{data: p.repeats, width: 1}
-	c.indexed = p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary //nolint:staticcheck // Old files use it.
+	c.indexed = isIndexed(p.encoding)
 	c.values = c.dictionary.Slice(0, 0)
 	c.indexes = hybrid{}
 	if len(p.values) == 0 { // It has only nulls.
@@ -168,8 +168,20 @@ func (c *cursor) loadPage(count int) error {
 			return err
 		}
 	}
-	c.values, err = c.decode(p.encoding, p.values, count, &c.memory)
+	c.values, err = c.decodePage(p, count)
 	return err
+}
+
+func isIndexed(e format.Encoding) bool {
+	return e == format.RLEDictionary || e == format.PlainDictionary //nolint:staticcheck // Old files use it.
+}
+
+// decodePage returns a page's values. Plain text stays where it is, since a block may refer to many pages.
+func (c *cursor) decodePage(p page, count int) (column.Column, error) {
+	if p.encoding == format.Plain && c.Type.V == format.ByteArray {
+		return plainStrings(c.keep(p), count)
+	}
+	return c.decode(p.encoding, p.values, count, &c.memory)
 }
 
 // present counts the values that are not null among the page's count.

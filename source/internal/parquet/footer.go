@@ -37,13 +37,14 @@ type columnChunk struct {
 }
 
 type chunkInfo struct {
-	Type                 format.Type             `thrift:"1,required"`
-	Codec                format.CompressionCodec `thrift:"4,required"`
-	NumValues            int64                   `thrift:"5,required"`
-	TotalCompressedSize  int64                   `thrift:"7,required"`
-	DataPageOffset       int64                   `thrift:"9,required"`
-	DictionaryPageOffset int64                   `thrift:"11,optional"`
-	Statistics           statistics              `thrift:"12,optional"`
+	Type                  format.Type             `thrift:"1,required"`
+	Codec                 format.CompressionCodec `thrift:"4,required"`
+	NumValues             int64                   `thrift:"5,required"`
+	TotalUncompressedSize int64                   `thrift:"6,optional"`
+	TotalCompressedSize   int64                   `thrift:"7,required"`
+	DataPageOffset        int64                   `thrift:"9,required"`
+	DictionaryPageOffset  int64                   `thrift:"11,optional"`
+	Statistics            statistics              `thrift:"12,optional"`
 }
 
 // statistics leaves out the retired bounds, which some writers ordered wrongly.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"unsafe"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -36,6 +37,7 @@ type pages struct {
 type page struct {
 	repeats, levels, values []byte
 	encoding                format.Encoding
+	decompressed            bool
 }
 
 var errPageSize = errors.New("a page does not fit its column chunk")
@@ -141,6 +143,7 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	out.values = data
 	if compressed && (size > 0 || len(data) > 0) {
 		out.values = padded(&p.big, size)
+		out.decompressed = true
 		if err := decompress(p.codec, out.values, data); err != nil {
 			return page{}, err
 		}
@@ -150,6 +153,15 @@ func (p *pages) body(hasRepeats, hasLevels bool) (page, error) {
 	}
 	err := out.splitV1(&h.DataPageHeader.V, hasRepeats, hasLevels)
 	return out, err
+}
+
+// keep returns the values of the page that was just read, in memory that no later page will use.
+func (p *pages) keep(current page) string {
+	if !current.decompressed {
+		return string(current.values)
+	}
+	p.big = nil
+	return unsafe.String(unsafe.SliceData(current.values), len(current.values))
 }
 
 // splitV1 takes the levels from the start of the values, where a page of version 1 has them.

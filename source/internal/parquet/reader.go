@@ -39,11 +39,17 @@ type Reader struct {
 	widths  []int
 	columns int
 
-	ruledOut []bool // by row group
-	taskLen  int64  // the most rows of a task
+	plans   []groupPlan // by row group
+	taskLen int64       // the most rows of a task
 
 	group     int   // the row group of the next task
 	at, first int64 // its first row, in the group and in the file
+}
+
+// A groupPlan is how a row group is to be read.
+type groupPlan struct {
+	ruledOut bool
+	needed   int64 // the bytes that each task holds, if they are many
 }
 
 // Open reads the footer of a file of the given size.
@@ -68,6 +74,7 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 	}
 	for i, index := range indexes {
 		l := leaves[index]
+		l.share = req.Allowance.Share()
 		if err := l.choose(req.Wants[i].Use); err != nil {
 			return nil, fmt.Errorf("%s: column %q: %w", req.Path, l.name, err)
 		}
@@ -79,22 +86,40 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 		r.widths = append(r.widths, l.width)
 		r.columns += l.width
 	}
-	r.planTasks()
+	if err := r.planTasks(); err != nil {
+		return nil, err
+	}
 	return r, nil
 }
 
 // planTasks finds the row groups that need no reading, and shares out the rows of the others.
-func (r *Reader) planTasks() {
-	var rows int64
+// It refuses pages that the cap has no room for.
+func (r *Reader) planTasks() error {
+	var rows, most int64
+	var largest string
+	first := r.First
 	for i := range r.meta.RowGroups {
 		group := &r.meta.RowGroups[i]
 		// An uneven list is refused even in rows that the filter drops.
-		r.ruledOut = append(r.ruledOut, !r.hasLists() && r.rulesOut(group))
-		if !r.ruledOut[i] {
+		plan := groupPlan{ruledOut: !r.hasLists() && r.rulesOut(group)}
+		var name string
+		if !plan.ruledOut || first {
+			plan.needed, name = r.memoryNeeded(group)
+		}
+		if plan.needed > most {
+			most, largest = plan.needed, name
+		}
+		if !plan.ruledOut {
 			rows += group.NumRows
 		}
+		first = first && group.NumRows == 0
+		r.plans = append(r.plans, plan)
 	}
 	r.taskLen = max(minTaskRows, rows/int64(4*max(r.Threads, 1)))
+	if !r.Allowance.Holds(most) {
+		return fmt.Errorf("%s: column %q: %w", r.Path, largest, &table.TooLarge{Bytes: most, What: "the pages take", Cure: smallerPages})
+	}
+	return nil
 }
 
 func (r *Reader) hasLists() bool {
@@ -127,20 +152,34 @@ func explain(err error) error {
 func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 	for ; r.group < len(r.meta.RowGroups); r.group++ {
 		group := &r.meta.RowGroups[r.group]
-		from := r.at
-		first := r.first
-		left := group.NumRows - from
-		rows := r.taskRows(left)
-		if rows > 0 {
-			r.at += rows
-			r.first += rows
-			return func(emit func(*table.Block) error) error { return r.read(m, group, from, rows, first, emit) }, nil
+		left := group.NumRows - r.at
+		if rows := r.taskRows(left); rows > 0 {
+			return r.task(m, group, rows), nil
 		}
 		r.tellProgress(left)
 		r.first += left
 		r.at = 0
 	}
 	return nil, nil
+}
+
+// task returns that of the next rows, once there is room for its pages.
+func (r *Reader) task(m *table.Memory, group *rowGroup, rows int64) table.Task {
+	from, first := r.at, r.first
+	needed := r.plans[r.group].needed
+	r.at += rows
+	r.first += rows
+	release := r.Allowance.Take(needed)
+	outgrows := needed > r.Allowance.Share()
+	return func(emit func(*table.Block) error) error {
+		defer release()
+		err := r.read(m, group, from, rows, first, emit)
+		if outgrows {
+			*table.Own[memory](m) = memory{}
+			m.Scratch.Reset()
+		}
+		return err
+	}
 }
 
 // taskRows returns how many of the rows that are left of a group the next task reads. It is 0 if they need no reading.
@@ -150,7 +189,7 @@ func (r *Reader) taskRows(left int64) int64 {
 		return 0
 	case r.hasLists():
 		return left // A page of lists does not say how many rows it has.
-	case !r.ruledOut[r.group]:
+	case !r.plans[r.group].ruledOut:
 		return evenPart(left, r.taskLen)
 	case r.First && r.first == 0:
 		return min(left, shapeRows)
@@ -210,9 +249,12 @@ func (r *Reader) read(m *table.Memory, group *rowGroup, from, rows, first int64,
 	}
 	for end := first + rows; first < end; {
 		m.Scratch.Reset()
-		n := evenPart(end-first, int64(table.BlockRows(r.columns)))
+		n := int(evenPart(end-first, int64(table.BlockRows(r.columns))))
+		for _, c := range mem.cursors[:len(r.leaves)] {
+			n = c.rowsOfBlock(n)
+		}
 		b := &mem.block
-		*b = table.Block{Len: int(n), Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
+		*b = table.Block{Len: n, Row: first + 1, Columns: b.Columns[:0], Widths: r.widths}
 		if err := r.emitBlock(b, mem.cursors, &m.Scratch, emit); err != nil {
 			return err
 		}

@@ -26,6 +26,7 @@ type leaf struct {
 	convert converter   // nil if the values are what they stand for
 	kind    column.Kind // after convert, if numbers are wanted
 	width   int         // of its lists, or 1
+	share   int64       // the most bytes that one page may expand to
 	isLabel bool        // so that small whole numbers may come as Uint8
 
 	vectorFields []leaf // the type, size and indices, if it is the values of a vector
@@ -99,6 +100,7 @@ var storedKinds = map[format.Type]column.Kind{
 func (l *leaf) choose(use table.Use) error {
 	l.vectorFields = slices.Clone(l.vectorFields)
 	for i := range l.vectorFields {
+		l.vectorFields[i].share = l.share
 		if err := l.vectorFields[i].choose(table.Number); err != nil {
 			return err
 		}

@@ -106,11 +106,32 @@ func decodeBools(enc format.Encoding, data []byte, count int) (column.Column, er
 	return column.Of(values), nil
 }
 
+// plainStrings returns the values in data, which each follow their length. There are at most count.
+func plainStrings(data string, count int) (column.Column, error) {
+	values := make([]string, 0, min(count, len(data)/4))
+	for len(data) >= 4 && len(values) < cap(values) {
+		end := 4 + int64(uint32(data[0])|uint32(data[1])<<8|uint32(data[2])<<16|uint32(data[3])<<24)
+		if end > int64(len(data)) {
+			return column.Column{}, errors.New("a value is longer than its page")
+		}
+		values = append(values, data[4:end])
+		data = data[end:]
+	}
+	return column.Of(values), nil
+}
+
 // decodeStrings uses new memory, since one batch may refer to many pages.
 func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, error) {
 	var text []byte
 	var offsets []uint32
 	var err error
+	room := len(data)
+	if e.Encoding() == format.DeltaByteArray {
+		room, err = expandedSize(data, l.share)
+		if err != nil {
+			return column.Column{}, err
+		}
+	}
 	if l.Type.V != format.ByteArray {
 		size := int(l.TypeLength.V)
 		if l.Type.V == format.Int96 {
@@ -124,7 +145,7 @@ func (l *leaf) decodeStrings(e encoding.Encoding, data []byte) (column.Column, e
 			offsets = append(offsets, uint32(at))
 		}
 	} else {
-		text, offsets, err = e.DecodeByteArray(make([]byte, 0, len(data)), data[:len(data):len(data)], nil)
+		text, offsets, err = e.DecodeByteArray(make([]byte, 0, room), data[:len(data):len(data)], nil)
 	}
 	if err != nil {
 		return column.Column{}, err
