@@ -48,6 +48,9 @@ func TestJSONIsThatOfTheStandardLibrary(t *testing.T) {
 		}
 		encoder.SetIndent("", "  ")
 		err = errors.Join(err, render.JSON(&got, r), encoder.Encode(r))
+		compact, failure := json.Marshal(r)
+		want.Write(compact)
+		err = errors.Join(err, failure, render.CompactJSON(&got, r))
 		if err != nil || got.String() != want.String() {
 			t.Fatalf("%d results: %v\ngot  %.2000s\nwant %.2000s", results, err, &got, &want)
 		}

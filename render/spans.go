@@ -12,6 +12,14 @@ const spanLen = 1024
 
 // writeSpans has all cores word n results, a span at a time, and writes the texts in order. word appends to an empty text.
 func writeSpans(w io.Writer, n int, word func(text []byte, from, to int) ([]byte, error)) error {
+	if n <= spanLen {
+		text, err := word(make([]byte, 0, 512), 0, n)
+		if err != nil {
+			return err
+		}
+		_, err = w.Write(text)
+		return err
+	}
 	spans := (n + spanLen - 1) / spanLen
 	texts := make([][]byte, min(parallel.Threads(0), spans))
 	turns := make([]chan bool, spans+1) // Each tells a span whether all before it were written.

@@ -8,6 +8,7 @@ package main
 import "C"
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/render"
 )
 
 // A polled is a context that C cancels by a flag. The engine asks only for Err, so no goroutine need watch it.
@@ -88,6 +90,10 @@ func encode(result any, reply *C.assay_reply) ([]byte, error) {
 	case capi.Object:
 		reply.handle = C.assay_handle(newHandle(result))
 		return nil, nil
+	case *assay.Report:
+		var out bytes.Buffer
+		err := render.CompactJSON(&out, result)
+		return out.Bytes(), err
 	}
 	return json.Marshal(result)
 }

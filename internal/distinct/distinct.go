@@ -16,10 +16,7 @@ type Numbering struct {
 }
 
 // Values numbers the values of c. A missing one has the text "". The texts may lie in c's memory.
-func Values(c column.Column, s *column.Scratch) Numbering { return Named(c, c.Text, s) }
-
-// Named is Values with another way to name a row's number. Numbers that get one name share a key.
-func Named(c column.Column, textOf func(row int) string, s *column.Scratch) (n Numbering) {
+func Values(c column.Column, s *column.Scratch) (n Numbering) {
 	n.Keys = column.Take[uint32](s, c.Len())
 	byText := map[string]uint32{}
 	keyOf := func(text string) uint32 {
@@ -35,7 +32,7 @@ func Named(c column.Column, textOf func(row int) string, s *column.Scratch) (n N
 		if c.IsMissing(row) || c.Kind != column.String && math.IsNaN(c.Float(row)) {
 			return keyOf("")
 		}
-		return keyOf(textOf(row))
+		return keyOf(c.Text(row))
 	}
 	switch {
 	case c.Missing != nil:
@@ -45,9 +42,9 @@ func Named(c column.Column, textOf func(row int) string, s *column.Scratch) (n N
 	case c.Kind == column.String:
 		numberTexts(n.Keys, column.As[string](c), keyOf)
 	case c.Kind.Width() == 8:
-		Words(n.Keys, column.As[uint64](c), keyOfRow)
+		numberWords(n.Keys, column.As[uint64](c), keyOfRow)
 	default:
-		Words(n.Keys, column.As[uint64](column.Of(s.Widen(c))), keyOfRow)
+		numberWords(n.Keys, column.As[uint64](column.Of(s.Widen(c))), keyOfRow)
 	}
 	return n
 }
@@ -75,8 +72,8 @@ func numberTexts(keys []uint32, texts []string, keyOf func(string) uint32) {
 	}
 }
 
-// Words asks keyOf once for each distinct word.
-func Words(keys []uint32, words []uint64, keyOf func(row int) uint32) {
+// numberWords asks keyOf once for each distinct word.
+func numberWords(keys []uint32, words []uint64, keyOf func(row int) uint32) {
 	var recent [512]struct {
 		word uint64
 		key  uint32 // plus 1

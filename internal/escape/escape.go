@@ -13,9 +13,22 @@ func obeyed(r rune) bool {
 	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
+// isPlain reports whether s is all printable ASCII, as most text is.
+func isPlain(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' {
+			return false
+		}
+	}
+	return true
+}
+
 // Terminal spells out whatever in s a terminal would obey instead of showing,
 // tabs and line breaks included. Bytes that are not UTF-8 become U+FFFD.
 func Terminal(s string) string {
+	if isPlain(s) {
+		return s
+	}
 	var out strings.Builder
 	for _, r := range s {
 		if obeyed(r) {
@@ -31,14 +44,15 @@ func Terminal(s string) string {
 // No two texts come out alike: a cell that starts with an apostrophe has gained it,
 // and after it stands the text or, if that cannot be shown as it is, its Go literal.
 func CSV(s string) string {
-	if !utf8.ValidString(s) || strings.ContainsFunc(s, obeyed) {
+	if !isPlain(s) && (!utf8.ValidString(s) || strings.ContainsFunc(s, obeyed)) {
 		return "'" + strconv.Quote(s)
 	}
 	if strings.HasPrefix(s, "'") {
 		return "'" + s
 	}
 	start := strings.TrimLeft(s, " ")
-	if start == "" || !strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
+	first, _ := utf8.DecodeRuneInString(start)
+	if !strings.ContainsRune("=+-@＝＋－＠", first) {
 		return s
 	}
 	if start[0] == '-' && strings.Trim(start[1:], "0123456789.") == "" {
