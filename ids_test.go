@@ -21,7 +21,7 @@ func TestIDsInADictionaryGiveWhatTheirTextsGive(t *testing.T) {
 	for seed := range uint64(8) {
 		rng := rand.New(rand.NewPCG(seed, 12))
 		const spec = "ndcg@3:ties=input"
-		rows := trial(rng, spec, 20_000)
+		rows := trial(rng, "gauc", 20_000)
 		entries := []string{"NA", strings.Repeat("x", groupid.MaxBytes+1)}[:seed%3]
 		unused := len(entries)
 		for i := range 600 {

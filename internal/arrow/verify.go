@@ -234,7 +234,7 @@ func (s *verifiedStream) admit(m message) (io.Reader, error) {
 		sizes = bytes.NewReader(copied.Bytes())
 	}
 	held := m.bytes(sizes)
-	needed := held + s.last
+	needed := held + max(s.last, inRange(m.body)) // The last is still held. The first asks for what the second will need.
 	if len(m.compressed) > 0 {
 		needed += inRange(m.body)
 	}

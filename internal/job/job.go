@@ -143,6 +143,11 @@ func (j *Job) tellFilled(ctx context.Context) error {
 	if j.Filled == nil {
 		return nil
 	}
+	if p, ok := j.target.(*pending); ok {
+		if err := p.startIfEmpty(); err != nil {
+			return err
+		}
+	}
 	return j.Filled(ctx, j.State())
 }
 

@@ -97,12 +97,18 @@ func (p *pending) Rows() int64 {
 	return p.ev.Rows()
 }
 
+// startIfEmpty gives a job that has read no rows its evaluator.
+func (p *pending) startIfEmpty() error {
+	if p.ev != nil {
+		return nil
+	}
+	p.shape([]int{p.config.LabelColumns}, nil)
+	return p.start(nil)
+}
+
 func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
-	if p.ev == nil { // There were no rows.
-		p.shape([]int{p.config.LabelColumns}, nil)
-		if err := p.start(nil); err != nil {
-			return nil, err
-		}
+	if err := p.startIfEmpty(); err != nil {
+		return nil, err
 	}
 	report, err := p.judge.report(ctx, p.ev)
 	if err != nil {

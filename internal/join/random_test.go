@@ -175,7 +175,7 @@ func TestEachDocumentGetsItsGradeAndPlace(t *testing.T) {
 			return fmt.Sprint(textIn(b.Group, i), " ", textIn(b.Label, i), " ", b.DocOrder[i], " ", b.Judgements[i])
 		}))
 		capSometimes(t, rng, data)
-		data.Pool.LeastWork = 300 * most // A query must fit.
+		data.Pool.LeastWork = 600 * most // A query must fit.
 		if err := ByDocument(t.Context(), data, Run{Qrels: "qrels"}); err != nil || !slices.Equal(got.inOrder(), joinPlainly(run, qrels)) {
 			t.Fatalf("seed %d: the rows differ, or %v", seed, err)
 		}
