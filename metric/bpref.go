@@ -15,7 +15,7 @@ func init() {
 func bpref(l list) float64 {
 	most := float64(max(min(l.Judged()-l.relevant, l.relevant), 1))
 	sum, above := 0.0, 0
-	for t := range l.tiers() {
+	for t := range l.tiers(l.k) {
 		m := t.judged - t.relevant
 		passed := 0
 		for n := above; n <= above+m; n++ {

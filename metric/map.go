@@ -27,7 +27,7 @@ func init() {
 // r/n; given that, each earlier one in the tier is with chance (r-1)/(n-1).
 func precisionSum(l list) float64 {
 	sum, before := 0.0, 0
-	for t := range l.tiers() {
+	for t := range l.tiers(l.k) {
 		if t.size == 1 {
 			before += t.relevant
 			sum += float64(t.relevant*before) / float64(t.start+1)

@@ -22,7 +22,7 @@ func init() {
 // from 1, where one past k is worth 0.
 func atFirstRelevant(worth func(position int) float64) ranked {
 	return func(l list) float64 {
-		for t := range l.tiers() {
+		for t := range l.tiers(l.k) {
 			if t.relevant == 0 {
 				continue
 			}

@@ -16,9 +16,9 @@ func init() {
 		capped := s.Option("denominator") == "min" || !s.Typed("k")
 		return func(l list) float64 {
 			if capped {
-				return hits(l) / float64(min(l.k, l.Len()))
+				return hits(l, l.k) / float64(min(l.k, l.Len()))
 			}
-			return hits(l) / float64(l.k)
+			return hits(l, l.k) / float64(l.k)
 		}
 	})
 	registerRanking(Def{
@@ -26,24 +26,21 @@ func init() {
 		Summary: "Share of the relevant rows that are in the top k.",
 		Options: []Option{relevantFrom},
 	}, requiredK, "zero", func(*Spec) ranked {
-		return func(l list) float64 { return hits(l) / float64(l.relevant) }
+		return func(l list) float64 { return hits(l, l.k) / float64(l.relevant) }
 	})
 	registerRanking(Def{
 		Name:    "rprec",
 		Summary: "Precision at R, the number of relevant rows.",
 		Options: []Option{relevantFrom},
 	}, noK, "zero", func(*Spec) ranked {
-		return func(l list) float64 {
-			l.k = l.relevant
-			return hits(l) / float64(l.relevant)
-		}
+		return func(l list) float64 { return hits(l, l.relevant) / float64(l.relevant) }
 	})
 }
 
 // hits returns the expected number of relevant rows in the top k.
-func hits(l list) float64 {
+func hits(l list, k int) float64 {
 	sum := 0.0
-	for t := range l.tiers() {
+	for t := range l.tiers(k) {
 		sum += float64(t.relevant) * float64(t.shown) / float64(t.size)
 	}
 	return sum

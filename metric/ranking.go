@@ -193,12 +193,12 @@ type tier struct {
 }
 
 // tiers yields those that start in the top k.
-func (l list) tiers() iter.Seq[tier] {
+func (l list) tiers(k int) iter.Seq[tier] {
 	return func(yield func(tier) bool) {
 		top := l.Top(l.ties)
 		var labels []float64
 		var tied, ends bool
-		for start := 0; start < l.k; {
+		for start := 0; start < k; {
 			if len(labels) == 0 {
 				labels, tied, ends = top.Next()
 				if len(labels) == 0 {
@@ -217,7 +217,7 @@ func (l list) tiers() iter.Seq[tier] {
 				judged = t.judged
 			}
 			labels = labels[1:]
-			if !yield(tier{start: start, size: size, shown: min(size, l.k-start), relevant: relevant, judged: judged}) {
+			if !yield(tier{start: start, size: size, shown: min(size, k-start), relevant: relevant, judged: judged}) {
 				return
 			}
 			start += size
