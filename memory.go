@@ -15,10 +15,10 @@ type Memory struct {
 	// TempDir is the folder for the files. The default is the system's.
 	TempDir string
 
-	sharedStore
+	sharedStore //nolint:unused // spill.Of finds it by its method.
 }
 
-type sharedStore = spill.Shared
+type sharedStore = spill.Shared //nolint:unused // It hides the field's name.
 
 func (m *Memory) store() *spill.Store {
 	if m == nil {

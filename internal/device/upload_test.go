@@ -28,7 +28,7 @@ func TestAStageTransfersRowsInTheLayoutsTypes(t *testing.T) {
 	stage.Add(nil, 0, make([]float64, stagedRows), nil, 1)
 	stage.Add([]float64{3, 0}, 0, []float64{0.5, 0.25}, nil, 7)
 	err := stage.Close()
-	got := fmt.Sprint(table.rows, table.last[Uploaded.Label].Bytes(), column.As[float32](table.last[Uploaded.Score]),
+	got := fmt.Sprintf("%v %v %v %v %v", table.rows, table.last[Uploaded.Label].Bytes(), column.As[float32](table.last[Uploaded.Score]),
 		table.last[Uploaded.Weight].Len(), column.As[uint32](table.last[Uploaded.Group]))
 	if want := "[65536 2] [3 0] [0.5 0.25] 0 [7 7]"; got != want || err != nil {
 		t.Errorf("got %s, want %s; error %v", got, want, err)

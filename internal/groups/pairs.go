@@ -53,9 +53,7 @@ func (g *Group) weighPairs() state.Pairs {
 		scores := pos.Score[from:min(from+4, len(pos.Score))]
 		nan := math.NaN()
 		floors := [4]float64{nan, nan, nan, nan}
-		for i, score := range scores {
-			floors[i] = score
-		}
+		copy(floors[:], scores)
 		var above [4]float64
 		anyTied := kernel.WeightAbove(&above, &floors, neg.Score, neg.Weight)
 		for i, score := range scores {

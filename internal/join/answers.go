@@ -17,7 +17,8 @@ import (
 func (j *runJoin) putAnswers(q *query, out *exchange.Writer) {
 	v := &q.verdicts
 	for _, p := range q.parts {
-		body := append(q.body[:0], column.BytesOf(v.places[p.from:p.to])...)
+		body := q.body[:0]
+		body = append(body, column.BytesOf(v.places[p.from:p.to])...)
 		body = append(body, v.judgements[p.from:p.to]...)
 		body = append(body, column.Of(v.keep[p.from:p.to]).Bytes()...)
 		for i, judgement := range v.judgements[p.from:p.to] {

@@ -107,8 +107,11 @@ func (s *sorter) sortRange(from, to, depth int) {
 	for i, word := range words {
 		order[i] = uint32(word & indexMask)
 	}
-	for start, end := 0, 0; start < len(words); start = end {
-		for end = start + 1; end < len(words) && words[end]^words[start] <= indexMask; end++ {
+	var end int
+	for start := 0; start < len(words); start = end {
+		end = start + 1
+		for end < len(words) && words[end]^words[start] <= indexMask {
+			end++
 		}
 		if end-start > 1 {
 			s.sortRange(from+start, from+end, depth+8-indexBytes)

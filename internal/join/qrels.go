@@ -127,7 +127,8 @@ func (j *runJoin) listRetrieved(b assay.Batch, shape batch.Shape, block *table.B
 	out := j.run.stretches.Writer()
 	defer out.Done()
 	body := column.Take[byte](s, 2*stretchBytes)
-	for from, to := 0, 0; from < block.Len; from = to {
+	var to int
+	for from := 0; from < block.Len; from = to {
 		to = stretchEnd(docs, from, constant)
 		query := textAt(queries, from)
 		own, others := bestScores(query, docs[from:to], scores[from:to])
@@ -206,7 +207,8 @@ func (j *runJoin) listJudged(place assay.Position, block *table.Block, s *column
 	out := j.qrels.stretches.Writer()
 	defer out.Done()
 	body := column.Take[byte](s, 3*stretchBytes)
-	for from, to := 0, 0; from < block.Len; from = to {
+	var to int
+	for from := 0; from < block.Len; from = to {
 		to = stretchEnd(docs, from, block.Columns[:1])
 		query := block.Columns[0].Text(from)
 		body = appendText(body[:0], query)

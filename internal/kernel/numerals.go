@@ -75,7 +75,7 @@ func naturalsGo(dst []int64, text []byte, bounds []uint32, stride int) int {
 }
 
 // A pointPlace is what the assembly needs for a point at one of 16 bytes, or for none.
-type pointPlace struct {
+type pointPlace struct { //nolint:unused // The assembly reads it.
 	closeUp [16]uint8 // a shuffle that moves the digits before the point over it
 	divisor float64
 	_       uint64

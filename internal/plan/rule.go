@@ -177,7 +177,7 @@ func (r Rule) Allows(e ValueRange, minusOne bool) bool {
 		return true
 	}
 	lowFits := e.Lo >= r.lo || minusOne && r.hi == 1 && e.Lo == -1
-	return lowFits && e.Hi <= r.hi && !(r.integer && e.Fractions)
+	return lowFits && e.Hi <= r.hi && (!r.integer || !e.Fractions)
 }
 
 // AllAllow reports whether a range keeps each of some rules.

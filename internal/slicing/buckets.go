@@ -55,7 +55,8 @@ func toBuckets(buckets []int64, c column.Column, values, bounds []float64) *BadV
 		}
 	}
 	for row := range buckets {
-		v, ok := 0.0, true
+		var v float64
+		ok := true
 		if c.Kind == column.String {
 			v, ok = number.Cell(c.Text(row))
 		} else {
@@ -85,7 +86,8 @@ func bucketOf(v float64, bounds []float64) int64 {
 // toStretches takes c's numbers, unless it is text.
 func toStretches(stretches []int64, c column.Column, values []float64, seconds int64) *BadValue {
 	for row := range stretches {
-		v, ok := 0.0, true
+		var v float64
+		ok := true
 		if c.Kind == column.String || math.Abs(values[row]) >= number.MaxSeconds {
 			v, ok = unixTime(c, row)
 		} else {

@@ -16,7 +16,7 @@ func TestFind(t *testing.T) {
 	for name, want := range map[string]string{
 		"A":      "1 <nil>",
 		"bb":     "2 <nil>",
-		" a":     `0 columns 1 and 2 could both be " a"; rename one`,
+		" a":     `0 columns 1 and 2 could both be " a"; rename one`, //nolint:gocritic // The space is the point.
 		"z":      `0 there is no column "z" for --pred…`,
 		"v.type": `4 that field only says how Spark stores the vector "v"; give --pred v`,
 	} {

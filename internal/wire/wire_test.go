@@ -29,8 +29,8 @@ func TestValuesCrossFrames(t *testing.T) {
 
 		r := NewReader(&file, Piece)
 		r.Raw(filler)
-		got := fmt.Sprint(r.Int(), r.Float(), r.Bytes(4), r.Close())
-		if want := fmt.Sprint(int64(math.MinInt64), 0.1, []byte("text"), nil); got != want {
+		got := fmt.Sprint(r.Int(), r.Float(), string(r.Bytes(4)), r.Close())
+		if want := fmt.Sprint(int64(math.MinInt64), 0.1, "text", nil); got != want {
 			t.Errorf("%d bytes before the end: got %s, want %s", gap, got, want)
 		}
 	}
