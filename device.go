@@ -1,8 +1,6 @@
 package assay
 
 import (
-	"fmt"
-
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/plan"
 )
@@ -14,20 +12,22 @@ type Device string
 // The devices. The zero Device is CPU.
 const (
 	CPU Device = "cpu"
-	// CUDA uses an NVIDIA GPU, or fails with the reason.
+	// CUDA uses an NVIDIA GPU, or fails with the reason. It is that of the process's local rank; Device("cuda:1") names one.
 	CUDA Device = "cuda"
-	// Auto uses one for what it can, and gives a notice for what the CPU does instead.
+	// Auto uses one for a batch that Evaluate can hand it whole, and gives a notice for what the CPU does instead.
 	Auto Device = "auto"
 )
 
 func (d Device) apply(cfg *plan.Config) error {
-	switch d {
-	case "", CPU:
-	case CUDA, Auto:
-		cfg.Device = gpu.Device{}
-		cfg.DeviceOnly = d == CUDA
-	default:
-		return fmt.Errorf("--device cannot be %q; choose from cpu, cuda, auto", string(d))
+	choice, err := gpu.Choose(string(d))
+	if choice.Wanted {
+		cfg.Device = choice.Device
+		cfg.DeviceOnly = choice.Only
 	}
-	return nil
+	return err
+}
+
+func (d Device) wantsGPU() bool {
+	choice, _ := gpu.Choose(string(d)) // New refuses a wrong one.
+	return choice.Wanted
 }

@@ -12,8 +12,12 @@ import (
 
 // Evaluate reports on one batch.
 func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
-	if cfg.Device == CUDA || cfg.Device == Auto {
+	var failure *report.DeviceFailure
+	if cfg.Device.wantsGPU() {
 		r, err := evaluateDirect(ctx, cfg, &b)
+		if errors.As(err, &failure) {
+			err = nil
+		}
 		if r != nil || err != nil {
 			return r, err
 		}
@@ -22,14 +26,15 @@ func Evaluate(ctx context.Context, cfg Config, b Batch) (*Report, error) {
 			return nil, err
 		}
 	}
-	r, err := evaluateRows(ctx, cfg, &b, b.Len() > check.ChunkLen)
+	r, err := evaluateRows(ctx, cfg, &b, b.Len() > check.ChunkLen, failure)
 	if errors.Is(err, adjacency.ErrNotAdjacent) {
-		return evaluateRows(ctx, cfg, &b, false)
+		return evaluateRows(ctx, cfg, &b, false, failure)
 	}
 	return r, err
 }
 
-func evaluateRows(ctx context.Context, cfg Config, b *Batch, guessAdjacent bool) (*Report, error) {
+// evaluateRows tells in a notice of the failure, if any, that left the rows to it.
+func evaluateRows(ctx context.Context, cfg Config, b *Batch, guessAdjacent bool, failure *report.DeviceFailure) (*Report, error) {
 	e, err := New(cfg)
 	if err != nil {
 		return nil, err
@@ -38,6 +43,9 @@ func evaluateRows(ctx context.Context, cfg Config, b *Batch, guessAdjacent bool)
 		if err := (insider{e}).GuessAdjacent(); err != nil {
 			return nil, err
 		}
+	}
+	if failure != nil {
+		e.plan.KeepOffDevice(failure)
 	}
 	if err := e.add(ctx, b); err != nil {
 		return nil, err

@@ -58,8 +58,7 @@ func (e insider) CheckMerge(other *Evaluator) error {
 // adjacency.ErrNotAdjacent. After any error the evaluator is of no use, and it cannot be checked, merged or saved.
 func (e insider) GuessAdjacent() error {
 	cfg := e.plan.Config
-	onDevice := cfg.Device != nil && e.plan.ReadsGroups && cfg.Device.Ready() == nil
-	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || onDevice || len(cfg.By) > 0 {
+	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || cfg.DeviceOnly || len(cfg.By) > 0 {
 		return nil
 	}
 	cfg.AdjacentGroups = true

@@ -14,13 +14,14 @@ COMMAND = str(Path(sys.executable).with_name("assay"))
 # A child's peak memory starts at its parent's, so a small parent measures it.
 MEASURE = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+run = subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+sys.exit(run.returncode)
 """
 
 
-def peak_mib(command: list[str]) -> float:
-    return float(subprocess.check_output([sys.executable, "-S", "-c", MEASURE, *command]))
+def peak_mib(command: list[str], check: bool = True) -> float:
+    return float(subprocess.run([sys.executable, "-S", "-c", MEASURE, *command], check=check, capture_output=True).stdout)
 
 
 def best_of(job: Callable[[], Any], repeat: int = 3, calls: int = 1, patience: float = 1.5) -> tuple[float, Any]:

@@ -44,7 +44,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.values, "|") }
 
 func (c choice) Set(value string) error {
-	if !slices.Contains(c.values, value) {
+	numbered := strings.HasPrefix(value, "cuda:") && slices.Contains(c.values, "cuda") // The job checks the number.
+	if !slices.Contains(c.values, value) && !numbered {
 		return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
 	}
 	*c.value = value
@@ -101,7 +102,7 @@ func addResources(cmd *cobra.Command, r *job.Resources) {
 }
 
 func addDevice(cmd *cobra.Command, r *job.Resources) {
-	addChoice(cmd, &r.Device, "device", "where to compute; auto uses a GPU for what it can (default cpu)",
+	addChoice(cmd, &r.Device, "device", "where to compute; cuda:N names a GPU, and auto uses one where it pays (default cpu)",
 		string(assay.CPU), string(assay.CUDA), string(assay.Auto))
 }
 

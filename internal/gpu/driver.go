@@ -33,6 +33,7 @@ type driver struct {
 	Init                   func(flags uint32) result                                        `cu:"cuInit"`
 	GetErrorString         func(err result, text **byte) result                             `cu:"cuGetErrorString"`
 	DeviceGet              func(device *int32, ordinal int32) result                        `cu:"cuDeviceGet"`
+	DeviceGetCount         func(count *int32) result                                        `cu:"cuDeviceGetCount"`
 	DevicePrimaryCtxRetain func(ctx *handle, device int32) result                           `cu:"cuDevicePrimaryCtxRetain"`
 	CtxGetID               func(ctx handle, id *uint64) result                              `cu:"cuCtxGetId"`
 	CtxPushCurrent         func(ctx handle) result                                          `cu:"cuCtxPushCurrent_v2"`

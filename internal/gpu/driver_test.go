@@ -18,6 +18,7 @@ type StandIn struct {
 	Capacity    func(bytes uintptr) `cu:"standin_capacity"`
 	Held        func() int          `cu:"standin_held"`
 	Launches    func() int          `cu:"standin_launches"`
+	LastDevice  func() int          `cu:"standin_last_device"`
 	BytesToHost func() int          `cu:"standin_bytes_to_host"`
 }
 

@@ -12,13 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/device"
 )
 
-// Device is the first GPU that the driver shows, or the one that holds the columns given.
-type Device struct{}
-
-// Ready implements state.Device.
-func (Device) Ready() error { return loadDriver() }
-
-// A table implements state.DeviceTable.
+// A table implements device.Table.
 type table struct {
 	*session
 	n, appended int
@@ -27,12 +21,12 @@ type table struct {
 	results     []address // behind the lists of the last Order
 }
 
-// Open implements state.Device.
-func (Device) Open(ctx context.Context, n int, columns []column.Column) (device.Table, error) {
+// Open implements device.Device.
+func (d Device) Open(ctx context.Context, n int, columns []column.Column) (device.Table, error) {
 	if n > math.MaxInt32 {
 		return nil, fmt.Errorf("it takes up to %d rows, and there are %d", math.MaxInt32, n)
 	}
-	in, err := sharedContext(columns)
+	in, err := d.sharedContext(columns)
 	if err != nil {
 		return nil, err
 	}
@@ -52,8 +46,9 @@ func (Device) Open(ctx context.Context, n int, columns []column.Column) (device.
 	return t, nil
 }
 
-func sharedContext(columns []column.Column) (shared handle, err error) {
-	if err := loadDriver(); err != nil {
+func (d Device) sharedContext(columns []column.Column) (shared handle, err error) {
+	ordinal, err := d.find()
+	if err != nil {
 		return 0, err
 	}
 	for _, c := range columns {
@@ -69,7 +64,7 @@ func sharedContext(columns []column.Column) (shared handle, err error) {
 		}
 	}
 	if shared == 0 {
-		return primaryContext(0)
+		return primaryContext(ordinal)
 	}
 	return shared, nil
 }
@@ -117,7 +112,7 @@ func Fetch(ctx context.Context, c column.Column) (column.Column, error) {
 		kind = column.Float32
 	}
 	out := c.With(new(column.Scratch).Column(kind, c.Len()))
-	in, err := sharedContext([]column.Column{c})
+	in, err := Device{}.sharedContext([]column.Column{c})
 	if err == nil {
 		s := openSession(ctx, in)
 		_ = s.do(func() { s.fetch(out, a) }) // Close returns it.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/survey"
 	"github.com/assay-eval/assay/source"
@@ -158,8 +159,8 @@ func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, 
 
 // suitsDevice reports whether the job may use a GPU, and needs no more of its rows than a report.
 func (p *pending) suitsDevice() bool {
-	mayUseGPU := p.config.Device == assay.CUDA || p.config.Device == assay.Auto
-	return mayUseGPU && !p.choose && !p.request.Charts && !p.judge.intervals
+	choice, _ := gpu.Choose(p.request.Device) // New has checked it.
+	return choice.Wanted && !p.choose && !p.request.Charts && !p.judge.intervals
 }
 
 // evaluate takes rows that are one batch, which a GPU can then read in place.

@@ -37,7 +37,7 @@ func (r *Resources) Config() (cfg assay.Config, err error) {
 		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
 			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", r.Memory)
 		}
-		cfg.Memory.Bytes = int64(bytes)
+		cfg.Memory.Bytes = min(int64(bytes), addressableCap())
 	}
 	if r.TempDir != "" {
 		info, err := os.Stat(r.TempDir)
@@ -48,15 +48,17 @@ func (r *Resources) Config() (cfg assay.Config, err error) {
 	if r.Threads >= 0 && r.Threads <= parallel.MaxThreads {
 		cfg.Threads = spill.New(cfg.Memory.Bytes, "").Threads(parallel.Threads(r.Threads))
 	}
-	return cfg, oneOf("device", r.Device, string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+	_, err = gpu.Choose(r.Device)
+	return cfg, err
 }
 
 // CheckDevice says why a GPU that is insisted on cannot be used, which is no fault of the request.
 func (r *Resources) CheckDevice() error {
-	if assay.Device(r.Device) != assay.CUDA {
-		return nil
+	choice, err := gpu.Choose(r.Device)
+	if !choice.Only {
+		return err
 	}
-	return plan.DeviceError(gpu.Device{}.Ready())
+	return plan.DeviceError(choice.Ready())
 }
 
 // defaultMemory is shared by all of a process's jobs that ask for no cap of their own.
@@ -68,7 +70,13 @@ var defaultMemory = sync.OnceValue(func() *assay.Memory {
 			allowed = min(allowed, bytes)
 		}
 	}
-	return &assay.Memory{Bytes: int64(allowed / 2)}
+	return &assay.Memory{Bytes: min(int64(allowed/2), addressableCap())}
+})
+
+// addressableCap is the highest that a limit on address space leaves room for. Past that limit Go ends the whole process.
+var addressableCap = sync.OnceValue(func() int64 {
+	const least = 16 << 20
+	return max(addressRoom()/2, least)
 })
 
 // CollectorLimit returns what to tell the garbage collector of a cap. Its floor

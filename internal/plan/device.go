@@ -24,7 +24,7 @@ func (p *Plan) whyNotDevice(spec *metric.Spec) string {
 			return notOfOrder
 		case f.DocumentOrder:
 			return "it lacks ties=doc"
-		case p.AdjacentGroups:
+		case p.AdjacentGroups && p.DeviceOnly:
 			return "it lacks --adjacent-groups"
 		}
 		return ""
@@ -65,6 +65,13 @@ func (p *Plan) assignDevice() error {
 		return DeviceError(absent)
 	}
 	return nil
+}
+
+// KeepOffDevice leaves all states to the CPU, for a reason.
+func (p *Plan) KeepOffDevice(why error) {
+	for _, n := range p.Nodes {
+		n.OffDevice = why
+	}
 }
 
 // RefuseDevice words the reason why a device that was insisted on cannot serve a spec.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -50,9 +51,15 @@ func (r *Reporter) Fallbacks(parts []Part) (notices []string) {
 	return notices
 }
 
+// Handing the rows of a state to a GPU takes the host longer than finishing them does.
+var errOnHost = errors.New("the rows were already partitioned on the host, which finishes them sooner than it can upload them")
+
 // tryDevice reports whether the device has given a state's values.
 func (r *Reporter) tryDevice(ctx context.Context, n *plan.Node, st state.State, resources state.Resources, part *Part) (done bool, err error) {
 	why := n.OffDevice
+	if why == nil && !r.DeviceOnly {
+		why = errOnHost
+	}
 	if why == nil {
 		done, why = r.readOnDevice(ctx, n, st, resources, part.Values)
 	}

@@ -19,6 +19,9 @@ type DirectPart struct {
 	Ranges []plan.ValueRange
 }
 
+// A DeviceFailure is one after which the CPU may do the work.
+type DeviceFailure struct{ error }
+
 // Direct reports on a chunk from the device, without filling any state. It returns nil
 // unless the rows plainly pass every check and need no change: a Checker deals with all others,
 // and words the errors.
@@ -33,13 +36,13 @@ func (r *Reporter) Direct(ctx context.Context, c *check.Chunk, threads int) (*Di
 	case err != nil && r.DeviceOnly:
 		return nil, plan.RefuseDevice(r.Nodes[0].Outputs[0].Spec, err)
 	case err != nil:
-		return nil, nil // Reading the states meets it again, and gives the notice.
+		return nil, &DeviceFailure{err}
 	}
 	return part, nil
 }
 
 func (r *Reporter) takesRowsAsGiven() bool {
-	keepsAll := r.Where == nil && r.By == nil && r.IgnoreLabel == ""
+	keepsAll := r.Where == nil && r.By == nil && r.IgnoreLabel == "" && !r.AdjacentGroups
 	plainLabel := r.LabelColumns == 1 && r.LabelsAs == plan.AsNumbers && r.Combinations == nil
 	unchanged := r.NegativeRate == 0 && !r.Rescales()
 	offDevice := slices.ContainsFunc(r.Nodes, func(n *plan.Node) bool { return n.OffDevice != nil || n.View != plan.Unsigned })

@@ -15,7 +15,7 @@ class Means(TypedDict, total=False):
     memory: str | int | None
     threads: int | None
     temp_dir: Path | None
-    device: Literal["cpu", "cuda", "auto"] | None
+    device: str | None  # "cpu", "cuda", "cuda:N" or "auto"
 
 
 class Options(Means, total=False):

@@ -34,7 +34,7 @@ CUctx_st primary[2] = {{0}, {1}};
 thread_local std::vector<CUcontext> current;
 std::map<CUdeviceptr, Allocation> allocations;
 std::vector<CUstream> streams;
-long until_failure, launches, bytes_to_host;
+long until_failure, launches, last_device, bytes_to_host;
 size_t capacity = -1, used;
 
 #define LOCKED std::lock_guard<std::mutex> lock(mutex)
@@ -108,6 +108,11 @@ CUresult cuGetErrorString(CUresult error, const char **text) {
 CUresult cuDeviceGet(CUdevice *device, int ordinal) {
   *device = 100 + ordinal;
   return ordinal >= 0 && ordinal < 2 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_DEVICE;
+}
+
+CUresult cuDeviceGetCount(int *count) {
+  *count = 2;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
@@ -246,6 +251,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned y, unsign
   if (!blocks || block != threads::BLOCK || y * z * block_y * block_z != 1 || shared || extra) misuse("a launch has the wrong shape");
   own(stream)->queue.push_back([blocks, work = own(function)->bind(arguments)] { threads::run(blocks, work); });
   launches++;
+  last_device = stream->context->device;
   return CUDA_SUCCESS;
 }
 
@@ -261,8 +267,8 @@ static std::string shape(CUresult (*)(Args...)) {
 
 // Each call's symbol, and the sizes of its arguments, by cuda.h.
 extern "C" const char *standin_calls() {
-  static const std::string all = CALL(cuInit) CALL(cuGetErrorString) CALL(cuDeviceGet) CALL(cuDevicePrimaryCtxRetain) CALL(cuCtxGetId)
-      CALL(cuCtxPushCurrent) CALL(cuCtxPopCurrent) CALL(cuCtxSynchronize) CALL(cuPointerGetAttribute) CALL(cuModuleLoadData)
+  static const std::string all = CALL(cuInit) CALL(cuGetErrorString) CALL(cuDeviceGet) CALL(cuDeviceGetCount) CALL(cuDevicePrimaryCtxRetain)
+      CALL(cuCtxGetId) CALL(cuCtxPushCurrent) CALL(cuCtxPopCurrent) CALL(cuCtxSynchronize) CALL(cuPointerGetAttribute) CALL(cuModuleLoadData)
       CALL(cuModuleGetFunction) CALL(cuStreamCreate) CALL(cuStreamSynchronize) CALL(cuStreamDestroy) CALL(cuMemAlloc) CALL(cuMemFree)
       CALL(cuMemcpyHtoDAsync) CALL(cuMemcpyDtoHAsync) CALL(cuLaunchKernel) "";
   return all.c_str();
@@ -272,5 +278,6 @@ extern "C" const char *standin_calls() {
 extern "C" long standin_fail(long nth) { LOCKED; return std::exchange(until_failure, nth); }
 extern "C" void standin_capacity(size_t bytes) { LOCKED; capacity = bytes; }
 extern "C" long standin_held() { LOCKED; return allocations.size() + streams.size(); }
+extern "C" long standin_last_device() { LOCKED; return last_device; }
 extern "C" long standin_launches() { LOCKED; return launches; }
 extern "C" long standin_bytes_to_host() { LOCKED; return bytes_to_host; }
