@@ -81,7 +81,9 @@ def main() -> int:
     jobs, short = args.only or list(JOBS), []
     with tempfile.TemporaryDirectory() as scratch:
         write_greedy_files(Path(scratch))
-        subprocess.run([binary, *WITH_TWIN["merge"][2].split(), f"--save={scratch}/kept.assay"], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            [binary, *WITH_TWIN["merge"][2].split(), f"--save={scratch}/kept.assay"], check=True, stdout=subprocess.DEVNULL
+        )
         for job in jobs:
             words = JOBS[job].replace("OUT", scratch).split()
             held, text = measure([binary, *words, *([] if "--out" in words else ["--format=json"])])

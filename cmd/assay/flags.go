@@ -97,7 +97,7 @@ func splitNames(flag, list string) ([]string, error) {
 // addResources adds the flags that say how much of the machine a command may use.
 func addResources(cmd *cobra.Command, r *job.Resources) {
 	cmd.Flags().IntVar(&r.Threads, "threads", 0, "use at most `N` cores (default all)")
-	cmd.Flags().StringVar(&r.Memory, "memory", "", "keep within this `SIZE`, such as 512MiB, by spilling to disk (default half of what the machine or its cgroup allows)")
+	cmd.Flags().StringVar(&r.Memory, "memory", "", "keep within this `SIZE`, such as 512MiB, by spilling to disk (default half of what the machine, its cgroup or ulimit allows)")
 	cmd.Flags().StringVar(&r.TempDir, "temp-dir", "", "the `FOLDER` for temporary files (default the system's)")
 }
 

@@ -37,7 +37,7 @@ func (r *Resources) Config() (cfg assay.Config, err error) {
 		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
 			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", r.Memory)
 		}
-		cfg.Memory.Bytes = min(int64(bytes), addressableCap())
+		cfg.Memory.Bytes = int64(bytes)
 	}
 	if r.TempDir != "" {
 		info, err := os.Stat(r.TempDir)
@@ -70,13 +70,9 @@ var defaultMemory = sync.OnceValue(func() *assay.Memory {
 			allowed = min(allowed, bytes)
 		}
 	}
-	return &assay.Memory{Bytes: min(int64(allowed/2), addressableCap())}
-})
-
-// addressableCap is the highest that a limit on address space leaves room for. Past that limit Go ends the whole process.
-var addressableCap = sync.OnceValue(func() int64 {
-	const least = 16 << 20
-	return max(addressRoom()/2, least)
+	const leastRoom = 64 << 20
+	room := max(addressRoom(), leastRoom) // Past ulimit -v, Go ends the whole process.
+	return &assay.Memory{Bytes: min(int64(allowed), room) / 2}
 })
 
 // CollectorLimit returns what to tell the garbage collector of a cap. Its floor

@@ -2,13 +2,14 @@
 
 import ctypes
 import json
+import mmap
 import os
 import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ._errors import from_facts
+from ._errors import Error, from_facts
 
 QUICK_ROWS = 1 << 20
 """A call on no more rows is over before a user could wait for it."""
@@ -43,11 +44,22 @@ _functions: dict[str, Callable[..., int]] = {}
 _owner = 0  # the process that loaded the library
 
 
+def _check_address_space() -> None:
+    """Go reserves this much as it starts, and ends the whole process if it cannot."""
+    mebibytes = 1800
+    try:
+        mmap.mmap(-1, mebibytes << 20, flags=mmap.MAP_PRIVATE, prot=0).close()
+    except OSError:
+        raise Error(f"assay needs {mebibytes} MiB of free address space, though not of memory; raise ulimit -v") from None
+
+
 def _load() -> None:
     """Load on first use and not at import, so that a program may import assay and then fork."""
     global _owner
     if _owner not in (0, os.getpid()):
         raise RuntimeError(_FORKED)
+    if not _owner:
+        _check_address_space()
     _owner = os.getpid()  # First, since a child forked by another thread may find the library half loaded.
     library = ctypes.CDLL(str(Path(__file__).with_name("libassay.so")))
     library.assay_close.argtypes = [_HANDLE]

@@ -154,7 +154,9 @@ def test_rows_that_need_the_host(gpu):
 
     report = assay.evaluate(on(gpu, rows()), "auc,mae", device="auto")
     assert list(report.values()) == values("cpu", rows(), "auc,mae")
-    assert [notice.split(":")[0] for notice in report.notices] == [f"{name} ran on the CPU and not the GPU" for name in ("auc", "mae")]
+    assert [notice.split(":")[0] for notice in report.notices] == [
+        f"{name} ran on the CPU and not the GPU" for name in ("auc", "mae")
+    ]
 
 
 def test_evaluator(gpu):
