@@ -201,8 +201,8 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) (*assay.Report, error) {
 	format := f.formatName()
 	byLine := format == "jsonl" || format == "paddle"
-	if f.StepRows != nil && byLine && f.out == "" && f.Require == nil {
-		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
+	if f.StepRows != nil && byLine && f.out == "" {
+		j.EachStep = func(r *assay.Report) error { return f.printStep(cmd, r) }
 	} else {
 		progress, stop := startProgress(f.Inputs())
 		defer stop()

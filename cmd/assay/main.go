@@ -33,6 +33,12 @@ type unmet []string
 
 func (u unmet) Error() string { return "a requirement is not met" }
 
+func (u unmet) tell() {
+	for _, failure := range u {
+		fmt.Fprintln(os.Stderr, "assay: failed:", escape.Terminal(failure))
+	}
+}
+
 func failed(err error) error {
 	if err == nil || errors.As(err, new(unmet)) || errors.As(err, &job.Misuse{}) {
 		return err
@@ -93,9 +99,7 @@ func interrupts() []os.Signal {
 func tellOfError(err error) int {
 	var failures unmet
 	if errors.As(err, &failures) {
-		for _, failure := range failures {
-			fmt.Fprintln(os.Stderr, "assay: failed:", escape.Terminal(failure))
-		}
+		failures.tell()
 		return exitUnmet
 	}
 	fmt.Fprintln(os.Stderr, "assay:", escape.Terminal(err.Error()))

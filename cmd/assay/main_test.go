@@ -58,6 +58,26 @@ func TestFollowsAPipe(t *testing.T) {
 	}
 }
 
+// A step's failure comes out while the input is still open, and decides the status though the last step passes.
+func TestGatesFollowAPipe(t *testing.T) {
+	cmd := exec.Command("assay", "eval", "-", "--require", "sum>1", "--step-rows", "1", "--window", "1", "--format", "jsonl")
+	in, inErr := cmd.StdinPipe()
+	out, outErr := cmd.StderrPipe()
+	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	lines := bufio.NewScanner(out)
+	_, err := io.WriteString(in, "pred\n2\n0\n2\n")
+	if err != nil || !lines.Scan() || lines.Text() != "assay: failed: sum>1: it is 0 for pred at step 1" {
+		t.Fatalf("got %q, %v", lines.Text(), err)
+	}
+	err = in.Close()
+	if err != nil || lines.Scan() || cmd.Wait() == nil || cmd.ProcessState.ExitCode() != exitUnmet {
+		t.Errorf("at the end: %q, %v, %v", lines.Text(), err, cmd.ProcessState)
+	}
+}
+
 func TestVersionNamesItsCommit(t *testing.T) {
 	for modified, want := range map[string]string{"false": " commit=0123456789ab", "true": " commit=0123456789ab+modified"} {
 		got := commitOf([]debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}, {Key: "vcs.modified", Value: modified}})

@@ -25,6 +25,8 @@ var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".
 // outputFlags say where results go.
 type outputFlags struct {
 	format, out, perGroup, save string
+
+	stepFailed bool // a gate, in a step that is already printed
 }
 
 func (f *outputFlags) addOutputFlags(cmd *cobra.Command) {
@@ -70,10 +72,18 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 	if printErr != nil {
 		return printErr
 	}
-	if report.Failures != nil {
+	if report.Failures != nil || f.stepFailed {
 		return unmet(report.Failures)
 	}
 	return nil
+}
+
+// printStep tells of failures at once, since the input may never end.
+func (f *outputFlags) printStep(cmd *cobra.Command, report *assay.Report) error {
+	err := job.Render(cmd.OutOrStdout(), f.formatName(), report)
+	unmet(report.Failures).tell()
+	f.stepFailed = f.stepFailed || report.Failures != nil
+	return err
 }
 
 // noticesBeside returns those that a format has no place for.

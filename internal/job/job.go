@@ -18,7 +18,7 @@ type Job struct {
 	ByGroup bool
 	// KeepsState says that State will be asked for more than the report.
 	KeepsState bool
-	// EachStep, if set, gets each step's report, which Run then does not keep.
+	// EachStep, if set, gets each step's report with its failures, which Run then does not keep.
 	EachStep func(*assay.Report) error
 	// Filled, if set, gets the state once all rows are in, and before they are reported on if that is a step of its own.
 	Filled func(context.Context, saved.State) error
@@ -111,7 +111,9 @@ func (j *Job) Run(ctx context.Context, rows Rows) (*assay.Report, error) {
 		return nil, err
 	}
 	report.Notices = slices.Insert(report.Notices, 0, notices...)
-	j.judge.Check(report)
+	if !j.streamed() {
+		j.judge.Check(report)
+	}
 	if p, ok := j.target.(*pending); ok {
 		return report, addCharts(ctx, report, p.charts)
 	}

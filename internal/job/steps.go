@@ -52,6 +52,7 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 			return err
 		}
 		if j.EachStep != nil {
+			j.judge.Check(r)
 			return j.EachStep(r)
 		}
 		results = append(results, r.Results...)
@@ -69,6 +70,10 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 		return nil, err
 	}
 	last.Rows = j.target.Rows()
+	if j.streamed() {
+		j.judge.Check(last) // for its notices
+		last.Failures = nil
+	}
 	last.Results = results
 	if n := countWithNotices(results); n > 0 {
 		notice := fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", n)
@@ -76,6 +81,9 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	}
 	return last, nil
 }
+
+// streamed reports whether EachStep has had any reports.
+func (j *Job) streamed() bool { return j.EachStep != nil && j.target.Rows() > 0 }
 
 func countWithNotices(results []assay.Result) (n int) {
 	for _, res := range results {
