@@ -201,7 +201,7 @@ def _from_codes(codes: Array, categories: Column) -> Column:
         return categories.take(codes).without(missing)
     if missing.any():
         codes = np.maximum(codes, 0)
-    return Column(CODES, len(codes), np.require(codes, np.int32, "CA"), texts=categories).without(missing)
+    return Column(CODES, len(codes), np.require(codes, np.int32, ("C", "A")), texts=categories).without(missing)
 
 
 def _from_objects(name: str, items: list[Any]) -> list[Column]:
