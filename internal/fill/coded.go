@@ -58,7 +58,9 @@ func (s *Set) count(rows *check.Table) {
 	for k, codes := range rows.Slices {
 		c := &s.coded[k]
 		c.rows = totals.Lengthen(c.rows, len(s.index.Keys(k)))
-		kernel.Count(c.rows, codes)
+		if !kernel.CountRising(c.rows, codes) {
+			kernel.Count(c.rows, codes)
+		}
 		if !rows.Has(check.Judgements) {
 			continue
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/rowlog"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -181,7 +182,13 @@ func (w *sliceWalk) readCell(ctx context.Context, worker *sliceWorker, chosen []
 
 func (w *sliceWorker) pooled(n int) *Set {
 	for len(w.pool) <= n {
-		w.pool = append(w.pool, NewSet(w.filler.plan))
+		set := NewSet(w.filler.plan)
+		for node, n := range w.filler.plan.Nodes {
+			if n.ReadsOnlyPairs() {
+				set.states[node].(*scores.Scores).ExpectPairs()
+			}
+		}
+		w.pool = append(w.pool, set)
 	}
 	return w.pool[n]
 }

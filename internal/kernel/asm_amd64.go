@@ -93,3 +93,6 @@ func nthAVX2(x []float64, n int) float64
 
 //go:noescape
 func changesAVX2(dst []uint32, keys []uint64, base uint32) int
+
+//go:noescape
+func rankAVX2(r *Ranks, keys, indexed []int32, starts []uint32, lo, hi int32, shift uint) int

@@ -37,3 +37,5 @@ func changesAVX2([]uint32, []uint64, uint32) int                 { return 0 }
 func blanksAVX2([]uint32, []byte) int                   { return 0 }
 func numeralsAVX2([]float64, []byte, []uint32, int) int { return 0 }
 func naturalsAVX2([]int64, []byte, []uint32, int) int   { return 0 }
+
+func rankAVX2(*Ranks, []int32, []int32, []uint32, int32, int32, uint) int { return 0 }

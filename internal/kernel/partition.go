@@ -1,5 +1,7 @@
 package kernel
 
+import "sort"
+
 // These loops are dense for speed: they load several indexes before they store anything.
 // Where the CPU may not load past a store whose address is unknown, as in most cloud
 // machines, a plain loop runs one element at a time and takes twice as long.
@@ -21,6 +23,22 @@ func Count[T uint32 | uint64](counts []T, cells []uint32) {
 	for _, cell := range cells {
 		counts[cell]++
 	}
+}
+
+// CountRising is Count for cells that never fall, as those of times often do. Count is slow on them, since each
+// step waits for the one before. It reports false for any others, and has then counted nothing.
+func CountRising[T uint32 | uint64](counts []T, cells []uint32) bool {
+	for i := 1; i < len(cells); i++ {
+		if cells[i] < cells[i-1] {
+			return false
+		}
+	}
+	for len(cells) > 0 {
+		n := sort.Search(len(cells), func(i int) bool { return cells[i] != cells[0] })
+		counts[cells[0]] += T(n)
+		cells = cells[n:]
+	}
+	return true
 }
 
 // Claim replaces each of cells by that cell's next place, which it moves on.

@@ -106,6 +106,14 @@ func (c *cutOutput) restoreScore(cut *state.Cut) {
 	}
 }
 
+// readPairs gives the values of a node that reads only pairs.
+func readPairs(n *plan.Node, total state.Mass, pairs state.Pairs, values []metric.Value) {
+	for _, out := range n.Outputs {
+		c := cutOutput{Output: out}
+		values[out.Slot] = c.finish(cutFold{}, total, pairs)
+	}
+}
+
 // readCurve walks it once for all formulas, and once more for any that
 // need every score, so that asking for those changes no bit of the others.
 func readCurve(ctx context.Context, n *plan.Node, curve *scores.Curve, values []metric.Value) error {

@@ -117,10 +117,7 @@ func (r *Reporter) readNode(ctx context.Context, s *fill.Set, node int, resource
 		return nil
 	}
 	if counts := s.Counts(node); counts != nil && n.ReadsOnlyPairs() {
-		for _, out := range n.Outputs {
-			c := cutOutput{Output: out}
-			part.Values[out.Slot] = c.finish(cutFold{}, counts.Mass, counts.Pairs)
-		}
+		readPairs(n, counts.Mass, counts.Pairs, part.Values)
 		return nil
 	}
 	if r.Device != nil {
@@ -147,14 +144,7 @@ func (r *Reporter) readState(ctx context.Context, n *plan.Node, st state.State, 
 	case *totals.PredictedClasses:
 		r.readPredicted(n, st, values)
 	case *scores.Scores:
-		curve, err := st.Read(ctx, resources)
-		if err != nil {
-			return err
-		}
-		if r.Coarse != nil {
-			return r.readCoarse(ctx, n, curve, values)
-		}
-		return readCurve(ctx, n, curve, values)
+		return r.readScores(ctx, n, st, resources, values)
 	case *scores.ClassScores:
 		return readClassPairs(ctx, n, st, resources, values)
 	case *groups.Groups:
@@ -163,6 +153,24 @@ func (r *Reporter) readState(ctx context.Context, n *plan.Node, st state.State, 
 		return err
 	}
 	return nil
+}
+
+func (r *Reporter) readScores(ctx context.Context, n *plan.Node, s *scores.Scores, resources state.Resources, values []metric.Value) error {
+	if n.ReadsOnlyPairs() {
+		mass, pairs, ok := s.DirectPairs()
+		if ok {
+			readPairs(n, mass, pairs, values)
+			return nil
+		}
+	}
+	curve, err := s.Read(ctx, resources)
+	if err != nil {
+		return err
+	}
+	if r.Coarse != nil {
+		return r.readCoarse(ctx, n, curve, values)
+	}
+	return readCurve(ctx, n, curve, values)
 }
 
 // sanitize makes sure that a value is a finite number or has a reason.

@@ -47,7 +47,8 @@ func newRun(given rows, codes []uint32, w *state.Work) *run {
 	return r
 }
 
-// sort makes the directory. It returns each row's place, and the bits of its code above the cell if any row has some.
+// sort makes the directory. It returns each row's place, or nil if they are in order, and
+// the bits of its code above the cell if any row has some.
 func (r *run) sort(codes []uint32, s *column.Scratch) (places []uint32, upper []uint16) {
 	var all uint32
 	for _, code := range codes {
@@ -64,6 +65,10 @@ func (r *run) sort(codes []uint32, s *column.Scratch) (places []uint32, upper []
 		}
 	}
 	var next [Cells]uint32
+	if kernel.CountRising(next[:], places) {
+		r.dir = runs.ListCells(next[:], 0)
+		return nil, upper
+	}
 	kernel.Count(next[:], places)
 	r.dir = runs.ListCells(next[:], 0)
 	kernel.Claim(next[:], places)
@@ -74,7 +79,11 @@ func placed(c column.Column, places []uint32, a *runs.Arena) column.Column {
 	if c.Kind == column.None {
 		return c
 	}
-	out := a.Column(c.Kind, len(places))
+	out := a.Column(c.Kind, c.Len())
+	if places == nil {
+		copy(out.Bytes(), c.Bytes())
+		return out
+	}
 	column.Clear(out) // Brings the memory into cache in order, which scattered writes would not.
 	if c.Kind.Width() == 2 {
 		kernel.Put(column.As[uint16](out), column.As[uint16](c), places)
@@ -85,9 +94,12 @@ func placed(c column.Column, places []uint32, a *runs.Arena) column.Column {
 }
 
 func (r *run) placeTags(given rows, places []uint32, w *state.Work) {
-	var sorted groupid.IDs
 	ids := given.ids(&w.Scratch)
-	ids.PutTags(&sorted, places, w.Scratch.Column, &w.Scratch)
+	sorted := ids
+	if places != nil {
+		sorted = groupid.IDs{}
+		ids.PutTags(&sorted, places, w.Scratch.Column, &w.Scratch)
+	}
 	r.tags = w.Arena.Column(column.Uint8, len(sorted.Tags)).Bytes()
 	copy(r.tags, sorted.Tags)
 	for i := range r.dir {

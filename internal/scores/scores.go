@@ -18,8 +18,9 @@ import (
 // the class. Scores that share those bits form a range, which is finished in
 // cache. A float32 needs only its other 16 bits stored; a float64 is kept whole.
 type Scores struct {
-	column int
-	runs   []*scoreRun
+	column       int
+	runs         []*scoreRun
+	expectsPairs bool
 
 	// Entries that wait for a run.
 	cells  []uint32
@@ -74,7 +75,7 @@ func (s *Scores) AddClassed(e state.Classed, w *state.Work) {
 // extend makes n entries wait for a run. The caller fills in their cells, from lo to hi, and their low bits.
 func (s *Scores) extend(e state.Classed, n int, lo, hi uint32, w *state.Work) (cells []uint32, low []uint16) {
 	wide := e.Score.Kind == column.Float64
-	if wide != (len(s.wide) > 0) || (e.Weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > scoreRunLen {
+	if wide != (len(s.wide) > 0) || (e.Weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > s.mostWaiting(wide, e.Weight != nil) {
 		s.makeRun(w)
 	}
 	from := len(s.cells)
@@ -100,7 +101,11 @@ func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.w
 func extendPending[T any](s []T, n int) []T {
 	n += len(s)
 	if n > cap(s) {
-		s = append(make([]T, 0, max(n, min(4*cap(s), scoreRunLen))), s...)
+		size := min(4*cap(s), scoreRunLen)
+		if n > scoreRunLen {
+			size = 2 * cap(s)
+		}
+		s = append(make([]T, 0, max(n, size)), s...)
 	}
 	return s[:n]
 }
@@ -179,5 +184,5 @@ func (s *Scores) Reset() {
 // Flush implements RowState.
 func (s *Scores) Flush(w *state.Work) {
 	s.makeRun(w)
-	*s = Scores{column: s.column, runs: s.runs}
+	*s = Scores{column: s.column, runs: s.runs, expectsPairs: s.expectsPairs}
 }
