@@ -61,3 +61,29 @@ func TestAGroupTooLargeToCompareIsRefusedWithASizeThatWorks(t *testing.T) {
 		t.Errorf("with %d MiB: %v", mebibytes, err)
 	}
 }
+
+// Past the cap, runs grow longer than they ever are in memory.
+func TestLongRunsOnDiskChangeNoValue(t *testing.T) {
+	const n = 1_500_000
+	rng := rand.New(rand.NewPCG(1, 2))
+	label, score, group := make([]uint8, n), make([]float32, n), make([]int32, n)
+	for i := range n {
+		score[i] = float32(rng.IntN(5000)) / 5000
+		label[i] = uint8(score[i]/4 + rng.Float32())
+		group[i] = rng.Int32N(3000)
+	}
+	b := batch(assay.Col(label), assay.Col(score))
+	b.Group = assay.Col(group)
+	for _, specs := range []string{"auc,ap", "gauc,ndcg@5:ties=input"} {
+		cfg := config(specs)
+		want := asJSON(t, filled(cfg, b))
+		cfg.Threads = 1
+		cfg.Memory = &assay.Memory{Bytes: 1 << 20, TempDir: t.TempDir()}
+		ev := filled(cfg, b.Slice(0, n/2))
+		must(ev.Report(t.Context()))
+		must(0, ev.Add(b.Slice(n/2, n)))
+		if asJSON(t, ev) != want || asJSON(t, must(ev.Restore(saved(ev)))) != want {
+			t.Errorf("%s: got %s, want %s", specs, asJSON(t, ev), want)
+		}
+	}
+}

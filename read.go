@@ -12,6 +12,7 @@ import (
 func (e *Evaluator) gather() *fill.Set {
 	set := fill.NewSet(e.plan)
 	for _, s := range e.shards {
+		s.filler.YieldRoom(s.set)
 		s.filler.Merge(set, s.set, 0)
 	}
 	return set

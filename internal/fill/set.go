@@ -142,8 +142,18 @@ func (s *Set) putSlice(key string, slice *Set) {
 
 // Tidy keeps what s holds within the budget. It follows each Fill.
 func (f *Filler) Tidy(s *Set, threads int) {
+	f.work.SpillRoom = f.plan.Store.Work(threads) / 4 / int64(max(len(s.states), 1)) // The rest is for sorting them.
 	f.compact(s, threads)
 	f.FlushIfFull(s, threads)
+}
+
+// YieldRoom frees the buffers of long runs, whose share of the cap a report needs.
+func (f *Filler) YieldRoom(s *Set) {
+	if !f.work.Arena.Spilling {
+		return
+	}
+	f.Flush(s)
+	f.work = state.Work{Store: f.work.Store}
 }
 
 // leastWaiting bytes may wait under any cap.

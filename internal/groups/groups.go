@@ -40,6 +40,15 @@ type groupRows struct {
 	columns []column.Column
 }
 
+// width returns about the bytes of a row.
+func (r *groupRows) width() int {
+	bytes := 8 + (4*len(r.ids.Ends)+len(r.ids.Tags))/max(r.n, 1)
+	for _, c := range r.columns {
+		bytes += c.Kind.Width()
+	}
+	return bytes
+}
+
 const (
 	labelColumn = iota
 	weightColumn
@@ -57,7 +66,7 @@ const (
 	// A run shorter than this has cells too short to read quickly.
 	groupRunLen = 1 << 15
 	// No run is longer than this, and so no saved block.
-	maxRunLen = 1 << 21
+	maxRunLen = state.MaxRunLen
 	// Stretches this long, on average, are cheaper to copy whole than row by row.
 	stretchLen = 4
 )
@@ -86,8 +95,9 @@ func (g *Groups) add(rows groupRows, place state.Place, givenLen int64, w *state
 	if !g.continues(&rows, place) {
 		g.makeRun(w)
 	}
+	runLen := w.RunLen(2*groupRunLen, rows.width())
 	if g.waiting.n == 0 {
-		if rows.n >= groupRunLen {
+		if 2*rows.n >= runLen {
 			g.runs = append(g.runs, placedRun{rows.store(g.level, w), place})
 			return
 		}
@@ -104,7 +114,7 @@ func (g *Groups) add(rows groupRows, place state.Place, givenLen int64, w *state
 		g.waiting.columns[i] = column.Append(&g.memory[i], g.waiting.columns[i], c)
 		w.Waiting += 16 * int64(len(g.memory[i])-before) // with a share for the ids
 	}
-	if g.waiting.n >= 2*groupRunLen || len(g.waiting.ids.Tags) > 1<<24 {
+	if g.waiting.n >= runLen || len(g.waiting.ids.Tags) > 1<<24 {
 		g.makeRun(w)
 	}
 }

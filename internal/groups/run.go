@@ -151,14 +151,17 @@ func (r *groupRun) load(i int, into *groupRun, s *column.Scratch) (cellView, err
 func (v cellView) rows(s *column.Scratch, columns []column.Column) groupRows {
 	first := v.firstRow(v.from)
 	end := v.firstRow(v.to)
+	for _, c := range v.columns {
+		columns = append(columns, c.Slice(first, end))
+	}
+	if v.ends == nil && v.ids.Ends == nil {
+		return groupRows{end - first, groupid.IDs{Keys: v.ids.Keys[first:end], Names: v.ids.Names}, columns}
+	}
 	entries := column.Take[uint32](s, end-first)[:0]
 	for entry := v.from; entry < v.to; entry++ {
 		for range v.firstRow(entry+1) - v.firstRow(entry) {
 			entries = append(entries, uint32(entry))
 		}
-	}
-	for _, c := range v.columns {
-		columns = append(columns, c.Slice(first, end))
 	}
 	return groupRows{end - first, v.ids.Pick(entries, s.Column), columns}
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/state"
@@ -82,6 +83,9 @@ type groupWalker struct {
 	resources state.Resources
 	loader    pieceLoader
 	work      state.Work
+
+	spreading state.Work // for the parts of a partition that is too large
+	spread    []uint64   // their memory
 }
 
 // load sets the assembler's views to some pieces.
@@ -161,20 +165,34 @@ func (w *groupWalker) walkParts(ctx context.Context, g *Groups, pieces []runs.Pi
 		return errors.New("some group ids cannot be told apart within the memory cap; raise --memory")
 	}
 	parts := &Groups{level: g.level + 1}
+	work := &w.work
+	if g.level == 0 {
+		work = w.startSpreading()
+	}
 	for i := range pieces {
 		loadErr := w.load(g, pieces[i:i+1])
-		if err := cmp.Or(loadErr, w.resources.Store.Err(), ctx.Err()); err != nil {
+		if err := cmp.Or(loadErr, work.Store.Err(), ctx.Err()); err != nil {
 			return err
 		}
-		w.work.Scratch.Reset()
-		parts.add(w.views[0].rows(&w.work.Scratch, nil), state.Place{}, 0, &w.work)
+		work.Scratch.Reset()
+		parts.add(w.views[0].rows(&work.Scratch, nil), state.Place{}, 0, work)
 	}
-	parts.Flush(&w.work)
+	parts.Flush(work)
 	all, err := partitions(ctx, 1, parts.runs)
 	for i := 0; err == nil && i < len(all); i++ {
 		err = cmp.Or(ctx.Err(), w.walk(ctx, parts, all[i].Pieces))
 	}
 	return err
+}
+
+// startSpreading lends the parts some of the worker's own room, since that for kept rows is full.
+func (w *groupWalker) startSpreading() *state.Work {
+	const most = 1 << 30 // Without a cap, only a partition of billions of rows comes here.
+	bytes := min(w.resources.Room()/8*5, most)
+	w.spread = column.Resize(w.spread, int(bytes/8))
+	w.spreading.Store = w.resources.Store.Beside(bytes)
+	w.spreading.Arena.Lend(column.BytesOf(w.spread))
+	return &w.spreading
 }
 
 func (w *groupWalker) walkStreamed(ctx context.Context, g *Groups, pieces []runs.Piece) error {

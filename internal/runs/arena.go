@@ -34,6 +34,9 @@ func (a *Arena) Begin(store *spill.Store, bytes int) {
 	a.Spilling = !store.Reserve(a.Reserved)
 }
 
+// Lend gives the arena memory for the next runs, which are of no use once it is lent again.
+func (a *Arena) Lend(memory []byte) { a.free = memory }
+
 // Write returns nil if the disk refuses. The run then keeps its memory.
 func (a *Arena) Write(store *spill.Store, data []byte) *spill.Block {
 	block := store.Write(data)
@@ -50,7 +53,8 @@ func (a *Arena) Column(k column.Kind, n int) column.Column {
 	}
 	size := (n*k.Width() + 7) &^ 7
 	a.taken += size
-	if a.taken < hugePage/2 || size > a.slabSize/8 {
+	small := a.taken < hugePage/2 || size > a.slabSize/8
+	if small && size > len(a.free) {
 		return column.Over(k, column.Of(make([]uint64, size/8)).Bytes()).Slice(0, n)
 	}
 	if size > len(a.free) {

@@ -8,5 +8,5 @@ func Lone(k column.Kind, n int) column.Column {
 	if size < 2*hugePage {
 		return new(column.Scratch).Column(k, n)
 	}
-	return column.Over(k, hugeSlab(size))
+	return column.Over(k, hugeSlab(size)[:size])
 }

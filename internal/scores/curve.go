@@ -128,6 +128,9 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		})
 	}
 	err := parallel.For(ctx, len(walkers), len(c.ranges), func(id, i int) error {
+		if len(walkers) > 1 { // Runs lie on disk from the lowest score up, and the system reads only ahead.
+			i = len(c.ranges) - 1 - i
+		}
 		defer walkers[id].flush(walkers[id].visit)
 		return walkers[id].walk(ctx, c, i, state.Mass{}, 0)
 	})

@@ -12,18 +12,10 @@ import (
 // For as many scores as a slice has, it is quickest to index one class and look up the other, with no runs or ranges.
 
 // directLen scores, if one class is rare, make an index that stays in cache.
-const directLen = 1 << 21
+const directLen = state.MaxRunLen
 
 // ExpectPairs tells s that DirectPairs will be asked, so that it keeps more scores waiting.
 func (s *Scores) ExpectPairs() { s.expectsPairs = true }
-
-// mostWaiting returns how many entries like some may wait for a run.
-func (s *Scores) mostWaiting(wide, weighted bool) int {
-	if s.expectsPairs && !wide && !weighted && len(s.runs) == 0 {
-		return directLen
-	}
-	return scoreRunLen
-}
 
 type directMemory struct {
 	keys  [2][]int32 // by class

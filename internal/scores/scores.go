@@ -75,7 +75,7 @@ func (s *Scores) AddClassed(e state.Classed, w *state.Work) {
 // extend makes n entries wait for a run. The caller fills in their cells, from lo to hi, and their low bits.
 func (s *Scores) extend(e state.Classed, n int, lo, hi uint32, w *state.Work) (cells []uint32, low []uint16) {
 	wide := e.Score.Kind == column.Float64
-	if wide != (len(s.wide) > 0) || (e.Weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > s.mostWaiting(wide, e.Weight != nil) {
+	if wide != (len(s.wide) > 0) || (e.Weight != nil) != (len(s.weight) > 0) || len(s.cells)+n > s.runLen(wide, e.Weight != nil, w) {
 		s.makeRun(w)
 	}
 	from := len(s.cells)
@@ -93,6 +93,14 @@ func (s *Scores) extend(e state.Classed, n int, lo, hi uint32, w *state.Work) (c
 	s.weight = appendPending(s.weight, e.Weight)
 	w.Waiting += s.waitingBytes() - before
 	return s.cells[from:], s.low[from:]
+}
+
+// runLen returns how many entries like some may wait for a run.
+func (s *Scores) runLen(wide, weighted bool, w *state.Work) int {
+	if s.expectsPairs && !wide && !weighted && len(s.runs) == 0 {
+		return directLen
+	}
+	return w.RunLen(scoreRunLen, 6+8*(kernel.Bit(wide)+kernel.Bit(weighted)))
 }
 
 func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.wide)+cap(s.weight))) }

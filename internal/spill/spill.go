@@ -28,6 +28,14 @@ type Store struct {
 // New returns a store of limit bytes, which spills into dir, or the system's temporary folder.
 func New(limit int64, dir string) *Store { return &Store{limit: limit, dir: dir} }
 
+// Beside returns a store with the same folder, in which rows have some bytes of room. The caller has those to spare.
+func (s *Store) Beside(room int64) *Store {
+	if s == nil {
+		return nil
+	}
+	return New(room/4*10, s.dir)
+}
+
 // Limit returns the whole budget.
 func (s *Store) Limit() int64 {
 	if s == nil {

@@ -73,11 +73,25 @@ type Work struct {
 	Store   *spill.Store
 	// Waiting grows with the buffers in which rows wait for a run. The owner may reset it.
 	Waiting int64
+	// SpillRoom is the bytes that may wait in each state for a run that will go to disk.
+	SpillRoom int64
 
 	Arena runs.Arena
 	rows  Rows
 
 	team []*Work
+}
+
+// MaxRunLen is the most rows of any run.
+const MaxRunLen = 1 << 21
+
+// RunLen returns how many rows of some size are to wait for a run. On disk each cell of each
+// run costs a read, and its place in a directory, so there runs are as long as the room allows.
+func (w *Work) RunLen(usual, rowBytes int) int {
+	if !w.Arena.Spilling {
+		return usual
+	}
+	return max(usual, int(min(w.SpillRoom/int64(rowBytes), MaxRunLen)))
 }
 
 // Team returns the memory of n workers, of whom w is the first.
