@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -112,7 +111,7 @@ func useResources(r *job.Resources) (assay.Config, error) {
 	if err != nil {
 		return local, err
 	}
-	debug.SetMemoryLimit(job.CollectorLimit(local.Memory.Bytes))
+	job.LimitCollector(local.Memory.Bytes)
 	return local, nil
 }
 

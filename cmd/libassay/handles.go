@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"math"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
@@ -54,7 +53,6 @@ var ballast = make([]byte, 32<<20)
 var caps = struct {
 	sync.Mutex
 	users map[*assay.Memory]int
-	limit int64
 }{users: map[*assay.Memory]int{}}
 
 func holdCap(m *assay.Memory) (release func()) {
@@ -78,8 +76,7 @@ func countUser(m *assay.Memory, change int) {
 	for m := range caps.users {
 		sum += min(m.Bytes, math.MaxInt64-sum)
 	}
-	if sum > 0 && sum != caps.limit { // Setting it stops the world.
-		caps.limit = sum
-		debug.SetMemoryLimit(job.CollectorLimit(sum) + int64(len(ballast)))
+	if sum > 0 {
+		job.LimitCollector(min(sum, math.MaxInt64/2) + int64(len(ballast)))
 	}
 }

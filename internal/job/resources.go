@@ -74,7 +74,3 @@ var defaultMemory = sync.OnceValue(func() *assay.Memory {
 	room := max(addressRoom(), leastRoom) // Past ulimit -v, Go ends the whole process.
 	return &assay.Memory{Bytes: min(int64(allowed), room) / 2}
 })
-
-// CollectorLimit returns what to tell the garbage collector of a cap. Its floor
-// keeps a tiny cap from making the collector run without pause.
-func CollectorLimit(bytes int64) int64 { return max(bytes/10*9, 48<<20) }
