@@ -10,6 +10,12 @@ import (
 
 var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasPOPCNT
 
+// BF16 is not used, but marks the CPUs that came after those whose gathers were slowed to stop a leak.
+var useAVX512 = useAVX2 && cpu.X86.HasAVX512VL && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512VPOPCNTDQ && cpu.X86.HasAVX512BF16
+
+//go:noescape
+func slotsAVX512(dst []uint32, set *KeySet, keys []uint16)
+
 //go:noescape
 func bounds32AVX2(x []float32) (lo, hi float32, nan bool)
 

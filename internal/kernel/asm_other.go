@@ -39,3 +39,7 @@ func numeralsAVX2([]float64, []byte, []uint32, int) int { return 0 }
 func naturalsAVX2([]int64, []byte, []uint32, int) int   { return 0 }
 
 func rankAVX2(*Ranks, []int32, []int32, []uint32, int32, int32, uint) int { return 0 }
+
+const useAVX512 = false
+
+func slotsAVX512([]uint32, *KeySet, []uint16) {}

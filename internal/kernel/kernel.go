@@ -1,6 +1,6 @@
 // Package kernel holds the inner loops that earn assembly.
 //
-// Each exported function gives the bulk of its input to an AVX2 routine when
+// Each exported function gives the bulk of its input to an AVX2 or AVX-512 routine when
 // the CPU has one, and the rest to a portable twin, named with the suffix Go.
 // The twin is the specification: the two return the same bits. Twins convert
 // every product with float64(...) so that no compiler fuses it with an addition.

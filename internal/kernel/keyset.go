@@ -33,6 +33,11 @@ func (s *KeySet) Slot(k uint16) uint32 {
 
 // Slots sets dst[i] to s.Slot(keys[i]).
 func (s *KeySet) Slots(dst []uint32, keys []uint16) {
+	if useAVX512 && len(keys) >= 8 {
+		n := len(keys) &^ 7
+		slotsAVX512(dst[:n], s, keys[:n])
+		dst, keys = dst[n:], keys[n:]
+	}
 	if !useAVX2 || len(keys) == 0 {
 		slotsGo(dst, s, keys)
 		return

@@ -66,6 +66,10 @@ func (c *PairCounter) AddWeighed(pos, above, tied float64) {
 
 // AddCounts takes the negatives and then the positives at each of some rising scores, which are all there are.
 func (c *PairCounter) AddCounts(counts []uint64) {
+	if c.total.Pos*c.total.Neg < 1<<63 {
+		c.addFewCounts(counts)
+		return
+	}
 	wrong := c.wrongCount
 	tied := c.tiedCount
 	var above uint64
@@ -76,6 +80,18 @@ func (c *PairCounter) AddCounts(counts []uint64) {
 		above += neg
 	}
 	c.wrongCount, c.tiedCount = wrong, tied
+}
+
+// addFewCounts is AddCounts for pairs that fit 64 bits.
+func (c *PairCounter) addFewCounts(counts []uint64) {
+	var wrong, tied, above uint64
+	for i := len(counts) - 1; i > 0; i -= 2 {
+		pos, neg := counts[i], counts[i-1]
+		wrong += pos * above
+		tied += pos * neg
+		above += neg
+	}
+	c.AddTotals(wrong, tied, 0, 0)
 }
 
 // Merge adds the pairs of other scores among the same rows.

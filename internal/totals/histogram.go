@@ -149,17 +149,33 @@ func (h *Histogram) Merge(other state.State, _ int64, _ *state.Work) {
 		return
 	}
 	h.makeDense()
-	if len(o.counts) > 0 {
-		counts := column.Ensure(&h.counts, len(o.counts))[:len(o.counts)]
-		large := len(o.counts) > 1<<17
-		for i, n := range o.counts {
-			if !large || n != 0 { // Pages that are never written cost no memory.
-				counts[i] += n
-			}
-		}
-	}
+	h.addCounts(o.counts)
 	mergeSums(&h.weights, o.weights)
 	mergeSums(&h.scores, o.scores)
+}
+
+func (h *Histogram) addCounts(more []uint64) {
+	const large = 1 << 17
+	if len(h.counts) == 0 && len(more) <= large {
+		h.counts = append(h.counts, more...)
+		return
+	}
+	if len(more) == 0 {
+		return
+	}
+	counts := column.Ensure(&h.counts, len(more))[:len(more)]
+	if len(more) <= large {
+		for i := 1; i < len(more); i += 2 { // A bin at a time, which is quicker.
+			counts[i-1] += more[i-1]
+			counts[i] += more[i]
+		}
+		return
+	}
+	for i, n := range more {
+		if n != 0 { // Pages that are never written cost no memory.
+			counts[i] += n
+		}
+	}
 }
 
 func mergeSums(dst *[]kernel.Sum, src []kernel.Sum) {
