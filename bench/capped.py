@@ -2,12 +2,14 @@
 
     python bench/capped.py [--binary ASSAY] --small DATA10/ctr.parquet --large DATA100/ctr.parquet
 
-The large file has ten times the rows of the small one. Prints the Markdown table of
+The large file has ten times the rows of the small one. --copies 100 adds a run on that many copies of the small one.
+Prints the Markdown table of
 docs/performance.md, and fails if a value differs or a target is missed.
 """
 
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -25,6 +27,7 @@ def main() -> None:
     parser.add_argument("--small", required=True)
     parser.add_argument("--large", required=True)
     parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--copies", type=int, default=0, help="100 take 30 GB of disk, with what spills")
     args = parser.parse_args()
 
     def run(*words: str, memory: str = f"{CAP_MIB}MiB") -> tuple[float, float, list[float]]:
@@ -35,7 +38,7 @@ def main() -> None:
         print(f"| {name} | {memory} | {seconds:.2f} s | {peak:.0f} MiB |", flush=True)
         return seconds, peak, values
 
-    metrics = ["--metric=auc,aucpr,gauc", "--group=user"]
+    metrics = ["--metric=auc,ap,gauc", "--group=user"]
     print("| command | cap | time | peak memory |\n|---|---|---|---|")
     small_seconds, _, _ = run("eval", args.small, *metrics)
     free_seconds, _, want = run("eval", args.large, *metrics, memory=UNCAPPED)
@@ -55,6 +58,14 @@ def main() -> None:
         "time against no cap": seconds <= 2 * free_seconds,
         "time against the small file": seconds <= 25 * small_seconds,
     }
+    if args.copies:
+        with tempfile.TemporaryDirectory() as folder:
+            for i in range(args.copies):
+                shutil.copy(args.small, Path(folder) / f"{i}.parquet")
+            copies_seconds, copies_peak, _ = run("eval", folder, *metrics)
+        cost = copies_seconds / args.copies / small_seconds
+        print(f"A row of {args.copies} copies costs {cost:.1f}x a row of one.")
+        targets["many copies"] = cost <= 3 and copies_peak <= CAP_MIB + 64
     missed = [name for name, met in targets.items() if not met]
     if missed:
         sys.exit(f"missed: {', '.join(missed)}")

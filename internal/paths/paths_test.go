@@ -1,14 +1,15 @@
 package paths
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/assay-eval/assay/internal/testfiles"
 )
 
 func TestExpand(t *testing.T) {
-	writeFiles(t, map[string]string{"d/a.csv": "1", "d/e/b.csv": "22", "d/c.txt": "333", "d/_SUCCESS": "x", "d/.old/z.csv": "x", "d/empty": ""})
+	testfiles.Write(t, map[string]string{"d/a.csv": "1", "d/e/b.csv": "22", "d/c.txt": "333", "d/_SUCCESS": "x", "d/.old/z.csv": "x", "d/empty": ""})
 	for given, want := range map[string]string{
 		"d":               "d/a.csv d/c.txt d/e/b.csv",
 		"d/*.csv":         "d/a.csv",
@@ -35,22 +36,5 @@ func TestExpand(t *testing.T) {
 	}
 	if got := Size([]string{"d", "absent"}); got != -1 {
 		t.Errorf("the size with an absent file is %d, want -1", got)
-	}
-}
-
-// writeFiles makes the files in a new folder, and goes there.
-func writeFiles(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		must(t, os.WriteFile(name, []byte(content), 0o600))
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"compress/gzip"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -14,6 +12,7 @@ import (
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/internal/table/tabletest"
+	"github.com/assay-eval/assay/internal/testfiles"
 )
 
 func read(t *testing.T, threads int, names ...string) ([]string, error) {
@@ -39,14 +38,14 @@ func TestFormatsAndPartitions(t *testing.T) {
 	_, err := io.WriteString(w, `{"y":7}`)
 	must(t, err)
 	must(t, w.Close())
-	writeFiles(t, map[string]string{"day=1/a.tsv": "x\ty\n4\t5\n", "day=2/no-extension": packed.String()})
+	testfiles.Write(t, map[string]string{"day=1/a.tsv": "x\ty\n4\t5\n", "day=2/no-extension": packed.String()})
 	rows, err := read(t, 1, "day", "y")
 	must(t, err)
 	tabletest.Check(t, strings.Join(rows, " | "), "2: 1 5 | 1: 2 7")
 }
 
 func TestEarliestErrorWins(t *testing.T) {
-	writeFiles(t, map[string]string{"a.csv": "y\n1\n", "b.csv": "y\n1\n1,2\n", "c.csv": "other\n1\n"})
+	testfiles.Write(t, map[string]string{"a.csv": "y\n1\n", "b.csv": "y\n1\n1,2\n", "c.csv": "other\n1\n"})
 	for range 20 {
 		_, err := read(t, 4, "y")
 		tabletest.Check(t, fmt.Sprint(err), "b.csv:3: the row has 2 cells…")
@@ -58,26 +57,16 @@ func TestFilesOpenedAheadKeepTheirTurn(t *testing.T) {
 	for i := range 40 {
 		files[fmt.Sprintf("%02d.csv", i)] = "y\n1\n"
 	}
-	writeFiles(t, files)
+	testfiles.Write(t, files)
 	rows, err := read(t, 4, "y")
 	must(t, err)
 	tabletest.Check(t, fmt.Sprint(len(rows)), "40")
 	files["20.csv"] = "y\n1,2\n"
 	files["21.csv"] = "other\n1\n"
-	writeFiles(t, files)
+	testfiles.Write(t, files)
 	for range 20 {
 		_, err := read(t, 4, "y")
 		tabletest.Check(t, fmt.Sprint(err), "20.csv:2: the row has 2 cells…")
-	}
-}
-
-// writeFiles makes the files in a new folder, and goes there.
-func writeFiles(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		must(t, os.WriteFile(name, []byte(content), 0o600))
 	}
 }
 

@@ -1,17 +1,17 @@
 package versioned
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/testfiles"
 )
 
 func TestCurrent(t *testing.T) {
 	const log = "/_delta_log/00000000000000000000.json"
-	writeFiles(t, map[string]string{
+	testfiles.Write(t, map[string]string{
 		"appended" + log: `{"add":{"path":"a.parquet"}}`, "appended/a.parquet": "x", "appended/stray.parquet": "x",
 		"changed" + log: `{"remove":{"path":"a.parquet"}}`, "changed/a.parquet": "x",
 		"hudi/.hoodie/x": "x", "hudi/a.parquet": "x",
@@ -35,16 +35,6 @@ func TestCurrent(t *testing.T) {
 		if kept != tc.kept || !strings.Contains(said, tc.said) {
 			t.Errorf("%s: kept %q and said %q, want %q and %q", tc.given, kept, said, tc.kept, tc.said)
 		}
-	}
-}
-
-// writeFiles makes the files in a new folder, and goes there.
-func writeFiles(t *testing.T, files map[string]string) {
-	t.Helper()
-	t.Chdir(t.TempDir())
-	for name, content := range files {
-		must(t, os.MkdirAll(filepath.Dir(name), 0o700))
-		must(t, os.WriteFile(name, []byte(content), 0o600))
 	}
 }
 
