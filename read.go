@@ -53,6 +53,9 @@ func (e *Evaluator) steps() ([]*fill.Set, ledger) {
 // consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
 	set, l := e.snapshot()
+	if e.window != nil {
+		defer e.window.Recycle(set)
+	}
 	return e.report(ctx, report.New(e.plan, l.classes.list()), set, l)
 }
 

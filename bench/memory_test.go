@@ -123,6 +123,24 @@ func BenchmarkWindow(b *testing.B) {
 	}
 }
 
+// BenchmarkWindowValue is the step of a training loop that logs its AUC each time.
+func BenchmarkWindowValue(b *testing.B) {
+	const step = 256
+	d := clicks(-3.6)
+	batch := d.batch(func(*assay.Batch) {})
+	ev, err := assay.New(assay.Config{Metrics: []string{"auc:thresholds=4095"}, Window: &assay.Window{Steps: 20}})
+	b.ReportAllocs()
+	for from := 0; err == nil && b.Loop(); from = (from + step) % (rows - step) {
+		err = ev.Add(batch.Slice(from, from+step))
+		if err == nil {
+			_, err = ev.Report(b.Context())
+		}
+	}
+	if err != nil {
+		b.Fatal(err)
+	}
+}
+
 // BenchmarkLoop is a training loop's batches, which must allocate nothing.
 func BenchmarkLoop(b *testing.B) {
 	d := clicks(-3.6)

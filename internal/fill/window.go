@@ -2,6 +2,7 @@ package fill
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/totals"
@@ -21,6 +22,7 @@ type Window struct {
 	spare       *Set
 	front, back *Set
 	filler      *Filler
+	totals      sync.Pool // of sets that reports are done with
 }
 
 // NewWindow returns an empty window of size steps, or of all if size is 0.
@@ -114,7 +116,10 @@ func (w *Window) rebuild() {
 
 // Total returns the rows in the window, in a new set.
 func (w *Window) Total() *Set {
-	total := NewSet(w.filler.plan)
+	total, ok := w.totals.Get().(*Set)
+	if !ok {
+		total = NewSet(w.filler.plan)
+	}
 	w.filler.Merge(total, w.front, 0)
 	w.filler.Merge(total, w.back, 0)
 	if !slices.ContainsFunc(total.states, keepsRows) {
@@ -133,6 +138,15 @@ func (w *Window) Read(threads int) *Set {
 		w.filler.countPairs(w.back, total, threads)
 	}
 	return total
+}
+
+// Recycle takes back what Read gave, since fresh bins cost more than filling them. Any goroutine may call it.
+func (w *Window) Recycle(total *Set) {
+	if slices.ContainsFunc(total.states, keepsRows) {
+		return
+	}
+	total.Reset()
+	w.totals.Put(total)
 }
 
 // Steps returns what Merge takes, in new sets.

@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+)
 
 // Bounds32 returns the least and greatest of the x that are not NaN, and
 // whether any is NaN. With no such x, lo is +Inf and hi is -Inf.
@@ -29,6 +33,9 @@ func boundsGo[T float32 | float64](x []T) (lo, hi T, nan bool) {
 	lo = T(math.Inf(1))
 	hi = T(math.Inf(-1))
 	for _, v := range x {
+		if v >= lo && v <= hi { // as nearly all are
+			continue
+		}
 		if v < lo {
 			lo = v
 		}
@@ -53,9 +60,17 @@ func MaxByte(x []uint8) uint8 {
 }
 
 func maxByteGo(x []uint8) uint8 {
-	var hi uint32
-	for _, v := range x {
-		hi = max(hi, uint32(v))
+	const ones = 0x0101010101010101
+	var hi uint8
+	for ; len(x) >= 8 && hi < 128; x = x[8:] {
+		word := binary.LittleEndian.Uint64(x)
+		lifted := word + uint64(127-hi)*ones // A byte above hi gains its top bit.
+		if (word|lifted)&(128*ones) != 0 {
+			hi = max(hi, slices.Max(x[:8]))
+		}
 	}
-	return uint8(hi)
+	for _, v := range x {
+		hi = max(hi, v)
+	}
+	return hi
 }

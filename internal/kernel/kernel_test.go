@@ -63,11 +63,11 @@ func TestBounds(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
 		all := fill(n+offset, awkward(rng, offset%2 == 0))
 		x, y := all[offset:], narrowed(all)[offset:]
-		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256)) })[offset:]
+		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256 >> (n % 8))) })[offset:]
 		lo, hi, nan := Bounds64(x)
 		wantLo, wantHi, wantNaN := boundsGo(x)
 		lo32, hi32, nan32 := Bounds32(y)
-		return lo == wantLo && hi == wantHi && nan == wantNaN && MaxByte(b) == maxByteGo(b) &&
+		return lo == wantLo && hi == wantHi && nan == wantNaN && MaxByte(b) == maxByteGo(b) && maxByteGo(b) == slices.Max(append(b, 0)) &&
 			lo32 == float32(wantLo) && hi32 == float32(wantHi) && nan32 == wantNaN
 	})
 	lo, hi, nan := Bounds64([]float64{2, math.NaN(), -3})
@@ -79,7 +79,7 @@ func TestBounds(t *testing.T) {
 func TestConvert(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
 		x := fill(n+offset, awkward(rng, true))[offset:]
-		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256)) })[offset:]
+		b := fill(n+offset, func() uint8 { return uint8(rng.IntN(256 >> (n % 8))) })[offset:]
 		narrow, narrowIntact := guarded[float32](n, offset)
 		wide, wideIntact := guarded[float64](n, offset)
 		Narrow(narrow, x)
