@@ -61,13 +61,6 @@ func otherDetails(res assay.Result) map[string]any {
 	return details
 }
 
-func exactly(v float64) string {
-	if math.IsNaN(v) {
-		return ""
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
-}
-
 func stepText(res assay.Result) string {
 	if res.Step == nil {
 		return ""

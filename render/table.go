@@ -103,7 +103,7 @@ func recordOf(res assay.Result, details string) []string {
 		stepText(res),
 		escape.CSV(res.Name),
 		strconv.FormatInt(res.Rows, 10),
-		exactly(res.Value),
+		escape.CSVNumber(res.Value),
 		escape.CSV(res.Reason),
 		escape.CSV(details),
 	}

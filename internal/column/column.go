@@ -72,6 +72,22 @@ func Of[T Element](values []T) Column {
 	return Column{Kind: kindOf[T](), data: unsafe.Pointer(unsafe.SliceData(values)), n: len(values)}
 }
 
+// Optional is Of, except that nil gives an absent column.
+func Optional[T Element](values []T) Column {
+	if values == nil {
+		return Column{}
+	}
+	return Of(values)
+}
+
+// AsOptional undoes Optional.
+func AsOptional[T Element](c Column) []T {
+	if c.Kind == None {
+		return nil
+	}
+	return As[T](c)
+}
+
 func kindOf[T Element]() Kind {
 	const narrowInt = Kind(1 - math.MaxInt>>62) // 1 where int has 32 bits
 	switch any((*T)(nil)).(type) {

@@ -2,6 +2,7 @@
 package escape
 
 import (
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -92,4 +93,12 @@ func makesLink(runes []rune, i int) bool {
 		return i >= 3 && strings.EqualFold(string(runes[i-3:i]), "www")
 	}
 	return false
+}
+
+// CSVNumber spells a value with every digit, and leaves NaN empty.
+func CSVNumber(v float64) string {
+	if math.IsNaN(v) {
+		return ""
+	}
+	return strconv.FormatFloat(v, 'g', -1, 64)
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/runs"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
@@ -101,10 +103,7 @@ func (p *Pool) grow() {
 	} else {
 		size = pageSize
 	}
-	slab := make([]byte, size)
-	if size > hugePage {
-		askHugePages(slab)
-	}
+	slab := runs.Lone(column.Uint8, size).Bytes()
 	p.free = slices.AppendSeq(p.free, slices.Chunk(slab, pageSize))
 }
 

@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"encoding/csv"
 	"io"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/pergroup"
@@ -51,7 +49,7 @@ func (r Rows) WriteCSV(w io.Writer) error {
 		for row, id := range b.IDs {
 			record[0] = escape.CSV(id)
 			for i, values := range b.Values {
-				record[1+i] = exactly(values[row])
+				record[1+i] = escape.CSVNumber(values[row])
 			}
 			if err := out.Write(record); err != nil {
 				return err
@@ -61,11 +59,4 @@ func (r Rows) WriteCSV(w io.Writer) error {
 	})
 	out.Flush()
 	return cmp.Or(err, out.Error())
-}
-
-func exactly(v float64) string {
-	if math.IsNaN(v) {
-		return ""
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
 }

@@ -9,9 +9,10 @@ import (
 	"github.com/klauspost/compress/s2"
 	"github.com/parquet-go/parquet-go/compress"
 
+	"github.com/parquet-go/parquet-go"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/pergroup"
-	"github.com/parquet-go/parquet-go"
 )
 
 // orderedGroup keeps its fields in the order given, where a parquet.Group sorts them.

@@ -85,7 +85,7 @@ func (g *Groups) Add(in *state.Input, w *state.Work) {
 
 // rowsOf returns the input's columns in their places. The caller clears g.columns when it is done, since they refer to the input.
 func (g *Groups) rowsOf(in *state.Input) groupRows {
-	g.columns = append(g.columns[:0], in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
+	g.columns = append(g.columns[:0], in.Label, column.Optional(in.Weight), column.Optional(in.Shows), column.Optional(in.Marks))
 	g.columns = append(g.columns, in.Scores...)
 	return groupRows{in.Len, in.IDs, g.columns}
 }
@@ -132,13 +132,6 @@ func (g *Groups) narrow(columns []column.Column, s *column.Scratch) {
 			columns[i] = column.Of(narrow)
 		}
 	}
-}
-
-func optional(values []float64) column.Column {
-	if values == nil {
-		return column.Column{}
-	}
-	return column.Of(values)
 }
 
 // continues reports whether rows can share a run with those that wait.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/radix"
 )
 
 // documents are those of one query.
@@ -163,15 +164,9 @@ func sortByByte(dst, src []uint64, shift uint) {
 	for _, word := range src {
 		next[uint8(word>>shift)]++
 	}
-	var sum uint32
-	for i, count := range next {
-		next[i] = sum
-		sum += count
-	}
+	radix.StartsFromCounts(next[:])
 	for _, word := range src {
-		place := &next[uint8(word>>shift)]
-		dst[*place] = word
-		*place++
+		dst[radix.Claim(&next[uint8(word>>shift)])] = word
 	}
 }
 

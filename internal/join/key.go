@@ -93,7 +93,7 @@ func (j *keyJoin) parkFirst(b assay.Batch, shape batch.Shape, block *table.Block
 	if err != nil || n == block.Len {
 		return err
 	}
-	return &assay.InputError{File: b.Position.File, Row: block.RowNumber(n), Column: j.key, Problem: missingKey}
+	return refuseRow(b.Position.File, block, n, j.key, missingKey)
 }
 
 // deliver passes on the batches of a span with the scores of every file.

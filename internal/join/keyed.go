@@ -81,14 +81,11 @@ func (k *keyed) describe(b *assay.Batch, shape batch.Shape) {
 
 // park keeps a batch's keys, and its scores and labels as numbers. It stops at a bad row.
 func (k *keyed) park(b assay.Batch, block *table.Block, s *column.Scratch) error {
-	refuse := func(i int, name, problem string) error {
-		return &assay.InputError{File: b.Position.File, Row: block.RowNumber(i), Column: name, Problem: problem}
-	}
 	var fault error
 	good := countPresent(keyColumn(&b))
 	n := good
 	if good < block.Len {
-		fault = refuse(good, k.join.key, missingKey)
+		fault = refuseRow(b.Position.File, block, good, k.join.key, missingKey)
 	}
 	kept := assay.Batch{Columns: b.Columns, Position: b.Position}
 	for _, pred := range b.Pred {
@@ -98,7 +95,7 @@ func (k *keyed) park(b assay.Batch, block *table.Block, s *column.Scratch) error
 		if bad >= 0 && bad < good {
 			good = bad
 			n = bad + 1 // If its key comes twice, that is said first.
-			fault = refuse(bad, c.Name, "score "+suggest.Quote(c.Text(bad))+
+			fault = refuseRow(b.Position.File, block, bad, c.Name, "score "+suggest.Quote(c.Text(bad))+
 				" is not a number that a float64 holds; correct it, or if the column holds predicted classes, say --pred-is class")
 		}
 	}

@@ -42,20 +42,6 @@ func columnsOf(b *assay.Batch) []*assay.Column {
 // A batch's marks are Keep, Judgements and DocOrder.
 const marks = 3
 
-func markColumn[T column.Element](values []T) column.Column {
-	if values == nil {
-		return column.Column{}
-	}
-	return column.Of(values)
-}
-
-func markValues[T column.Element](c column.Column) []T {
-	if c.Kind == column.None {
-		return nil
-	}
-	return column.As[T](c)
-}
-
 // column returns rows [from, to) of one of columnsOf.
 func (p *parked) column(k, from, to int, s *column.Scratch) (column.Column, error) {
 	return p.columns[k].load(p.tape, from, to, s)
@@ -81,9 +67,9 @@ func (p *parked) load(s *column.Scratch) (assay.Batch, *table.Block, error) {
 		*place = batch.Named(loaded[k], loaded[k].Name)
 	}
 	loaded = loaded[len(loaded)-marks:]
-	b.Keep = markValues[bool](loaded[0])
-	b.Judgements = markValues[assay.Judgement](loaded[1])
-	b.DocOrder = markValues[uint32](loaded[2])
+	b.Keep = column.AsOptional[bool](loaded[0])
+	b.Judgements = column.AsOptional[assay.Judgement](loaded[1])
+	b.DocOrder = column.AsOptional[uint32](loaded[2])
 
 	block := &table.Block{Len: p.len, Row: b.Position.Row}
 	if p.lines == nil {
@@ -144,7 +130,7 @@ func (l *lot) park(b assay.Batch, n int, shape batch.Shape, block *table.Block, 
 		p.columns = append(p.columns, store(p.tape, column.Unwrap(*place), s))
 		*place = assay.Column{}
 	}
-	for _, c := range []column.Column{markColumn(b.Keep), markColumn(b.Judgements), markColumn(b.DocOrder)} {
+	for _, c := range []column.Column{column.Optional(b.Keep), column.Optional(b.Judgements), column.Optional(b.DocOrder)} {
 		p.columns = append(p.columns, store(p.tape, c, s))
 	}
 	p.outline = assay.Batch{Labels: b.Labels, Pred: b.Pred, Columns: b.Columns, Position: b.Position}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
@@ -18,7 +20,6 @@ import (
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table/tabletest"
-	"github.com/dustin/go-humanize"
 )
 
 // gathered is the rows that a join passed on, as text, by their place.

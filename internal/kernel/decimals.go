@@ -14,11 +14,7 @@ func Decimals(dst []float64, text []byte, bounds []uint32, stride int) int {
 
 func decimalsGo(dst []float64, text []byte, bounds []uint32, stride int) int {
 	for i := range dst {
-		cell := text[bounds[i*stride]+1 : bounds[i*stride+1]]
-		n := len(cell)
-		if n > 0 && cell[n-1] == '\r' {
-			cell = cell[:n-1]
-		}
+		cell := cellAt(text, bounds, i*stride)
 		if len(cell) < 3 || len(cell) > 18 || cell[0]-'0' > 9 || cell[1] != '.' {
 			return i
 		}

@@ -5,8 +5,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/assay-eval/assay/internal/kernel"
-	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/slicing"
 )
 
 // A record starts with the rank of an id among numbers, the id's length, the id and then some values.
@@ -15,16 +14,7 @@ type record []byte
 const headBytes = 8 + 2
 
 // rankOf puts numbers in order, and texts after them.
-func rankOf(id []byte) uint64 {
-	v, ok := number.Parse(unsafe.String(unsafe.SliceData(id), len(id))) // It keeps no text.
-	switch {
-	case !ok:
-		return kernel.Key64(math.Inf(1))
-	case math.IsNaN(v):
-		return 0
-	}
-	return kernel.Key64(v)
-}
+func rankOf(id []byte) uint64 { return slicing.SortKey(unsafe.String(unsafe.SliceData(id), len(id))) }
 
 func appendRecord(dst []byte, key uint64, id []byte, values []float64) []byte {
 	dst = binary.NativeEndian.AppendUint64(dst, key)

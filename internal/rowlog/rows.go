@@ -32,29 +32,15 @@ type rows struct {
 // maxTagBytes keeps the tags of rows that are gathered addressable in 32 bits, and their buffer small.
 const maxTagBytes = 1 << 22
 
-func optional[T column.Element](values []T) column.Column {
-	if values == nil {
-		return column.Column{}
-	}
-	return column.Of(values)
-}
-
-func valuesOf[T column.Element](c column.Column) []T {
-	if c.Kind == column.None {
-		return nil
-	}
-	return column.As[T](c)
-}
-
 // rowsOf appends the columns to an empty list.
 func rowsOf(in *state.Input, scores []int, columns []column.Column, s *column.Scratch) rows {
-	columns = append(columns, column.Column{}, in.Label, optional(in.Weight), optional(in.Shows), optional(in.Marks))
-	columns = append(columns, optional(in.IDs.Keys), optional(sizesOf(in.IDs.Ends, s)))
+	columns = append(columns, column.Column{}, in.Label, column.Optional(in.Weight), column.Optional(in.Shows), column.Optional(in.Marks))
+	columns = append(columns, column.Optional(in.IDs.Keys), column.Optional(sizesOf(in.IDs.Ends, s)))
 	for _, i := range scores {
 		columns = append(columns, in.Scores[i])
 	}
 	for _, c := range in.Labels {
-		columns = append(columns, c, optional(c.Missing))
+		columns = append(columns, c, column.Optional(c.Missing))
 	}
 	return rows{in.Len, columns, in.IDs.Tags, in.IDs.Names}
 }
@@ -74,8 +60,8 @@ func sizesOf(ends []uint32, s *column.Scratch) []uint32 {
 
 // ids returns the group ids, with their ends in s.
 func (r rows) ids(s *column.Scratch) groupid.IDs {
-	ids := groupid.IDs{Keys: valuesOf[uint64](r.columns[keyColumn]), Names: r.names}
-	sizes := valuesOf[uint32](r.columns[tagSizeColumn])
+	ids := groupid.IDs{Keys: column.AsOptional[uint64](r.columns[keyColumn]), Names: r.names}
+	sizes := column.AsOptional[uint32](r.columns[tagSizeColumn])
 	if sizes == nil {
 		return ids
 	}
@@ -93,9 +79,9 @@ func (r rows) ids(s *column.Scratch) groupid.IDs {
 func setInput(in *state.Input, n int, columns []column.Column, scores []int) {
 	in.Len = n
 	in.Label = columns[labelColumn]
-	in.Weight = valuesOf[float64](columns[weightColumn])
-	in.Shows = valuesOf[float64](columns[showsColumn])
-	in.Marks = valuesOf[float64](columns[marksColumn])
+	in.Weight = column.AsOptional[float64](columns[weightColumn])
+	in.Shows = column.AsOptional[float64](columns[showsColumn])
+	in.Marks = column.AsOptional[float64](columns[marksColumn])
 	in.Scores = in.Scores[:0]
 	for i, at := range scores {
 		for len(in.Scores) <= at {
@@ -111,7 +97,7 @@ func setInput(in *state.Input, n int, columns []column.Column, scores []int) {
 	in.Labels = in.Labels[:0]
 	for pair := range slices.Chunk(labels, 2) {
 		label := pair[0]
-		label.Missing = valuesOf[bool](pair[1])
+		label.Missing = column.AsOptional[bool](pair[1])
 		in.Labels = append(in.Labels, label)
 	}
 	in.Label = in.Labels[0]

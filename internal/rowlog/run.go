@@ -26,7 +26,7 @@ func newRun(given rows, codes []uint32, w *state.Work) *run {
 	defer s.Rewind(s.Used())
 	r := &run{rows: rows{n: given.n, columns: make([]column.Column, len(given.columns)), names: given.names}}
 	places, upper := r.sort(codes, s)
-	r.width = optional(upper).Kind.Width()
+	r.width = column.Optional(upper).Kind.Width()
 	for _, c := range given.columns {
 		r.width += c.Kind.Width()
 	}
@@ -35,7 +35,7 @@ func newRun(given rows, codes []uint32, w *state.Work) *run {
 	for i, c := range given.columns {
 		r.columns[i] = placed(c, places, &w.Arena)
 	}
-	r.columns[upperColumn] = placed(optional(upper), places, &w.Arena)
+	r.columns[upperColumn] = placed(column.Optional(upper), places, &w.Arena)
 	if given.columns[tagSizeColumn].Kind != column.None {
 		r.placeTags(given, places, w)
 	}

@@ -43,6 +43,16 @@ func orderOf(text string) float64 {
 	return math.Inf(1)
 }
 
+// SortKey orders values as InOrder does, but for those that it leaves to their bytes. It keeps no text.
+func SortKey(text string) uint64 { return keyOfOrder(orderOf(text)) }
+
+func keyOfOrder(order float64) uint64 {
+	if math.IsNaN(order) {
+		return 0
+	}
+	return kernel.Key64(order)
+}
+
 func (f Facet) orderOf(value string) float64 {
 	if f.names != nil && value != "" {
 		return float64(slices.Index(f.names, value))
@@ -84,11 +94,7 @@ func (r *ranker) sort(items []radix.Item, facet int) {
 	}
 	value := func(it radix.Item) string { return r.names[it.Row].Values[facet] }
 	for i, it := range items {
-		order := facets[facet].orderOf(value(it))
-		items[i].Key = kernel.Key64(order)
-		if math.IsNaN(order) {
-			items[i].Key = 0
-		}
+		items[i].Key = keyOfOrder(facets[facet].orderOf(value(it)))
 	}
 	r.sorter.Sort(items)
 	for tier := range radix.Tiers(items) {

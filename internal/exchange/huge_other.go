@@ -1,5 +1,0 @@
-//go:build !linux
-
-package exchange
-
-func askHugePages([]byte) {}
