@@ -30,12 +30,17 @@ func flagError(cmd *cobra.Command, err error) error {
 type choice struct {
 	value  *string
 	values []string
+	prefix string // if not "", any value that starts so is left for the job to check
 }
 
 // addChoice lists the values in place of "%s" in usage, for those too many to stand beside the flag.
 func addChoice(cmd *cobra.Command, value *string, name, usage string, values ...string) {
-	cmd.Flags().Var(choice{value, values}, name, strings.Replace(usage, "%s", strings.Join(values, ", "), 1))
-	complete := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	choice{value: value, values: values}.add(cmd, name, usage)
+}
+
+func (c choice) add(cmd *cobra.Command, name, usage string) {
+	cmd.Flags().Var(c, name, strings.Replace(usage, "%s", strings.Join(c.values, ", "), 1))
+	complete := cobra.FixedCompletions(c.values, cobra.ShellCompDirectiveNoFileComp)
 	_ = cmd.RegisterFlagCompletionFunc(name, complete) // The flag was just added.
 }
 
@@ -43,8 +48,8 @@ func (c choice) String() string { return *c.value }
 func (c choice) Type() string   { return strings.Join(c.values, "|") }
 
 func (c choice) Set(value string) error {
-	numbered := strings.HasPrefix(value, "cuda:") && slices.Contains(c.values, "cuda") // The job checks the number.
-	if !slices.Contains(c.values, value) && !numbered {
+	prefixed := c.prefix != "" && strings.HasPrefix(value, c.prefix)
+	if !slices.Contains(c.values, value) && !prefixed {
 		return errors.New(strings.TrimSuffix(suggest.Cure(value, c.values), "?"))
 	}
 	*c.value = value
@@ -101,8 +106,9 @@ func addResources(cmd *cobra.Command, r *job.Resources) {
 }
 
 func addDevice(cmd *cobra.Command, r *job.Resources) {
-	addChoice(cmd, &r.Device, "device", "where to compute; cuda:N names a GPU, and auto uses one where it pays (default cpu)",
-		string(assay.CPU), string(assay.CUDA), string(assay.Auto))
+	devices := []string{string(assay.CPU), string(assay.CUDA), string(assay.Auto)}
+	choice{value: &r.Device, values: devices, prefix: "cuda:"}.add(cmd, "device",
+		"where to compute; cuda:N names a GPU, and auto uses one where it pays (default cpu)")
 }
 
 // useResources checks them, tells the collector of the cap, and returns a config with just them.
