@@ -164,7 +164,8 @@ func TestInputIsCheckedAsOnTheCPU(t *testing.T) {
 }
 
 // checkFallback expects cuda to fail with a reason, and auto to give it in a notice beside the CPU's values.
-func checkFallback(t *testing.T, cfg assay.Config, b assay.Batch, onCPU, reason string) {
+// On the routes of onHost, auto never asks the GPU, and says so instead.
+func checkFallback(t *testing.T, cfg assay.Config, b assay.Batch, onCPU, reason string, onHost ...string) {
 	t.Helper()
 	for name, route := range routes {
 		cfg.Device = assay.CPU
@@ -176,11 +177,15 @@ func checkFallback(t *testing.T, cfg assay.Config, b assay.Batch, onCPU, reason 
 		}
 		cfg.Device = assay.Auto
 		got := must(route(t.Context(), cfg, b))
+		why := reason
+		if slices.Contains(onHost, name) {
+			why = "already partitioned on the host"
+		}
 		told := slices.ContainsFunc(got.Notices, func(notice string) bool {
-			return strings.HasPrefix(notice, onCPU+" ran on the CPU") && strings.Contains(notice, reason)
+			return strings.HasPrefix(notice, onCPU+" ran on the CPU") && strings.Contains(notice, why)
 		})
-		if !told && name == "direct" {
-			t.Fatalf("auto gave the notices %q, want %q for %s", got.Notices, reason, onCPU)
+		if !told {
+			t.Fatalf("%s: auto gave the notices %q, want %q for %s", name, got.Notices, why, onCPU)
 		}
 		got.Notices = slices.DeleteFunc(got.Notices, func(notice string) bool { return strings.Contains(notice, " ran on the CPU") })
 		testrows.CompareReports(t, name, got, want, testrows.Rows{})
@@ -192,10 +197,10 @@ func TestWhatTheGPULacks(t *testing.T) {
 	checkFallback(t, assay.Config{Metrics: []string{"auc,auc:bins=10,count,ams@0,gauc,pnpair"}}, b, "auc, auc:bins=10, count, ams@0, pnpair", "only the exact metrics of order")
 	checkFallback(t, assay.Config{Metrics: []string{"auc"}, KeepRows: true}, b, "auc", "lacks intervals")
 	b.Judgements = make([]assay.Judgement, 200)
-	checkFallback(t, assay.Config{Metrics: []string{"auc,map"}}, b, "auc, map", "")
+	checkFallback(t, assay.Config{Metrics: []string{"auc,map"}}, b, "auc, map", "lacks judgements", "direct", "states")
 
 	_, b = plain(2000, 1)
-	checkFallback(t, assay.Config{Metrics: []string{"ndcg"}, Memory: &assay.Memory{Bytes: 10_000}}, b, "ndcg", "too many for the memory cap")
+	checkFallback(t, assay.Config{Metrics: []string{"ndcg"}, Memory: &assay.Memory{Bytes: 10_000}}, b, "ndcg", "too many for the memory cap", "states")
 }
 
 func TestSavedStatesAndWindows(t *testing.T) {
@@ -221,7 +226,7 @@ func TestTooLittleMemory(t *testing.T) {
 	defer s.Capacity(math.MaxInt64)
 	s.Capacity(20_000)
 	_, b := plain(1000, 5)
-	checkFallback(t, assay.Config{Metrics: []string{"auc,ndcg"}}, b, "auc, ndcg", "too little free memory")
+	checkFallback(t, assay.Config{Metrics: []string{"auc,ndcg"}}, b, "auc, ndcg", "too little free memory", "states")
 	if s.Held() != 0 {
 		t.Errorf("%d allocations or streams are left", s.Held())
 	}

@@ -131,6 +131,7 @@ def test_vectors_that_would_not_fit_in_memory():
     empty = {"type": 0, "size": 2**16, "indices": [], "values": []}
     with pytest.raises(assay.Error, match="give fewer rows at a time"):  # A step cannot go in pieces.
         assay.Evaluator("sum", window=2).add(pa.table({"pred": pa.array([empty] * 10**5, VECTOR)}))
+    assert assay.evaluate(pa.table({"pred": pa.array([empty] * 2, VECTOR)}), "sum").results[0].value == 0
     last = {"type": 0, "size": 2**10, "indices": [2**10 - 1], "values": [0.5]}
     assert assay.evaluate(pa.table({"pred": pa.array([last] * 10**4, VECTOR)}), "sum").result("sum").details["total"] == 5000
 
