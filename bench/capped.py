@@ -3,8 +3,7 @@
     python bench/capped.py [--binary ASSAY] --small DATA10/ctr.parquet --large DATA100/ctr.parquet
 
 The large file has ten times the rows of the small one. --copies 100 adds a run on that many copies of the small one.
-Prints the Markdown table of
-docs/performance.md, and fails if a value differs or a target is missed.
+Prints the Markdown table of docs/performance.md, and fails if a value differs or a target is missed.
 """
 
 import argparse

@@ -24,7 +24,7 @@ import pyarrow.parquet as pq
 
 from make_data import Array
 from peers import NUMPY_MODES, lib
-from timing import COMMAND, best_of
+from timing import COMMAND, best_of, run_jobs
 
 PATIENCE = 4  # A job that takes more seconds runs once.
 
@@ -155,8 +155,12 @@ WITH_TWIN: dict[str, tuple[float, str, str]] = {
 JOBS = [*WITH_PEER, "matrix", *WITH_TWIN]
 
 
+def command_of(binary: str, arguments: str, scratch: str) -> list[str]:
+    return [binary, *arguments.replace("OUT", scratch).split(), *([] if "--out" in arguments else ["--format", "json"])]
+
+
 def time_assay(binary: str, arguments: str, scratch: str, repeat: int) -> tuple[float, str]:
-    command = [binary, *arguments.replace("OUT", scratch).split(), *([] if "--out" in arguments else ["--format", "json"])]
+    command = command_of(binary, arguments, scratch)
     return best_of(lambda: subprocess.run(command, capture_output=True, check=True).stdout, repeat, patience=PATIENCE)
 
 
@@ -212,15 +216,8 @@ def main() -> int:
             print(json.dumps(best_of(WITH_PEER[args.only[0]][2], args.repeat, patience=PATIENCE)))
         return 0
 
-    jobs, short = args.only or JOBS, []
     with tempfile.TemporaryDirectory() as scratch:
-        for job in jobs:
-            held, text = measure(job, binary, scratch, args.repeat)
-            print(f"{job:<15}{text}", flush=True)
-            if not held:
-                short.append(job)
-    print(f"{len(jobs) - len(short)} of {len(jobs)} hold" + (": not " + ", ".join(short) if short else ""))
-    return int(bool(short))
+        return run_jobs(args.only or JOBS, lambda job: measure(job, binary, scratch, args.repeat))
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -66,3 +66,15 @@ def duration(seconds: float) -> str:
 def row(workload: str, ours: float, peer: str, theirs: float, target: str, read: float | None = None, more: str = "") -> None:
     cells = [workload, duration(ours), f"{peer} {duration(theirs)}", f"**{theirs / ours:.1f}x**", target]
     print("|", " | ".join([*cells, "" if read is None else duration(read), more]), "|", flush=True)
+
+
+def run_jobs(jobs: Sequence[str], measure: Callable[[str], tuple[bool, str]]) -> int:
+    """Print a line for each job and whether all hold, and return the exit status."""
+    short = []
+    for job in jobs:
+        held, text = measure(job)
+        print(f"{job:<15}{text}", flush=True)
+        if not held:
+            short.append(job)
+    print(f"{len(jobs) - len(short)} of {len(jobs)} hold" + (": not " + ", ".join(short) if short else ""))
+    return int(bool(short))

@@ -13,14 +13,15 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from jobs import ONE, WITH_PEER, WITH_TWIN
-from timing import COMMAND, best_of, peak_mib
+from jobs import ONE, WITH_PEER, WITH_TWIN, command_of
+from timing import COMMAND, best_of, peak_mib, run_jobs
 
 CAP_MIB = 256
 SLACK_MIB = 64
@@ -56,6 +57,11 @@ def agree(report: str, other: str) -> bool:
     return all(a["slice"] == b["slice"] and math.isclose(a["value"] or 0, b["value"] or 0, rel_tol=1e-12) for a, b in pairs)
 
 
+def written(command: list[str]) -> list[bytes]:
+    """Return the page and the table of groups, if the command writes them."""
+    return [Path(path).read_bytes() for flag, path in pairwise(command) if flag in ("--out", "--per-group")]
+
+
 def measure(command: list[str]) -> tuple[bool, str]:
     capped = [*command, f"--memory={CAP_MIB}MiB"]
     seconds, run = best_of(lambda: subprocess.run(capped, capture_output=True, text=True, check=False), repeat=1)
@@ -64,7 +70,9 @@ def measure(command: list[str]) -> tuple[bool, str]:
     figures = f"{seconds:6.2f} s {peak:5.0f} MiB"
     if run.returncode:
         return within and "--memory" in run.stderr, f"{figures}  refused: {run.stderr.strip()}"
-    if not agree(run.stdout, subprocess.check_output(command, text=True)):
+    files = written(command)
+    uncapped = subprocess.check_output(command, text=True)
+    if not agree(run.stdout, uncapped) or written(command) != files:
         return False, f"{figures}  WRONG VALUES"
     return within, figures
 
@@ -78,20 +86,12 @@ def main() -> int:
     binary = os.path.abspath(args.binary)
     os.chdir(args.data)
 
-    jobs, short = args.only or list(JOBS), []
     with tempfile.TemporaryDirectory() as scratch:
         write_greedy_files(Path(scratch))
         subprocess.run(
             [binary, *WITH_TWIN["merge"][2].split(), f"--save={scratch}/kept.assay"], check=True, stdout=subprocess.DEVNULL
         )
-        for job in jobs:
-            words = JOBS[job].replace("OUT", scratch).split()
-            held, text = measure([binary, *words, *([] if "--out" in words else ["--format=json"])])
-            print(f"{job:<15}{text}", flush=True)
-            if not held:
-                short.append(job)
-    print(f"{len(jobs) - len(short)} of {len(jobs)} hold" + (": not " + ", ".join(short) if short else ""))
-    return int(bool(short))
+        return run_jobs(args.only or list(JOBS), lambda job: measure(command_of(binary, JOBS[job], scratch)))
 
 
 if __name__ == "__main__":
