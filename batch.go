@@ -32,7 +32,7 @@ type Batch struct {
 	Judgements []Judgement
 	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
 	DocOrder []uint32
-	// Columns holds named columns, for Config.Where, Config.By, Config.Event and monitors.
+	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.Key and monitors.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
 	Keep []bool
@@ -147,6 +147,14 @@ func (b Batch) Column(name string) (Column, error) {
 	return Column{}, fmt.Errorf("the batch has no column %q; add it to Batch.Columns, with Named", name)
 }
 
+// optionalColumn is Column, except that no name gives an absent one.
+func (b *Batch) optionalColumn(name string) (Column, error) {
+	if name == "" {
+		return Column{}, nil
+	}
+	return b.Column(name)
+}
+
 func (b *Batch) checkRoles(p *plan.Plan) error {
 	labels := len(b.Labels)
 	if b.Label.present() {
@@ -178,15 +186,18 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 	}
 	c.Columns = append(c.Columns, b.Group.raw("group"), b.Weight.raw("weight"), b.Shows.raw("shows"),
 		optional(b.Judgements, "judgements"), optional(b.DocOrder, "document order"))
-	var event Column
-	if p.Event != "" {
-		var err error
-		event, err = b.Column(p.Event)
+	key := p.Key
+	if b.Group.present() || !p.Blocks {
+		key = ""
+	}
+	for _, name := range []string{p.Event, key} {
+		named, err := b.optionalColumn(name)
 		if err != nil {
 			return err
 		}
+		c.Columns = append(c.Columns, named.raw(""))
 	}
-	c.Columns = append(c.Columns, event.raw("event"))
+	c.Columns = append(c.Columns, column.Column{}) // for the blocks
 	for _, name := range p.ByColumns {
 		by, err := b.Column(name)
 		if err != nil {

@@ -12,7 +12,7 @@ import (
 // Holds reports whether the states have all rows so far and what a chart needs of them.
 func (e insider) Holds(c report.Chart) bool {
 	specs, err := e.chartSpecs(c)
-	if err != nil || e.window != nil {
+	if err != nil || e.window != nil || e.gathered != nil {
 		return false
 	}
 	_, err = e.plan.Reuse(specs, slices.Repeat([]plan.ValueRange{plan.EmptyRange}, 1+e.plan.ScoreColumns()), false)

@@ -58,8 +58,15 @@ type Config struct {
 	By []string
 	// MinRows leaves slices with fewer rows out of reports. Like Threads, it is not saved and need not match in a merge.
 	MinRows int64
-	// KeepRows keeps every row in memory, for the intervals of package compare. Such an evaluator cannot be saved.
+	// Blocks keeps each state apart by 256 hashes of the rows' group ids, else of Key, else of their positions.
+	// Package compare then gives intervals and tests, also after saving, merging and scattering, and in windows.
+	Blocks bool
+	// Key, if set, names the one of Batch.Columns that holds each row's own id, for Blocks.
+	Key string
+	// KeepRows keeps every row in memory, for the bootstrap and DeLong's test. The rows are never saved, so without Blocks nothing is.
 	KeepRows bool
+	// KeepRowsUpTo, if not 0, drops those rows once they are more than this or than fit in Memory. Intervals then need Blocks.
+	KeepRowsUpTo int64
 	// Window, if set, makes each Add a step, and limits reports to the last steps.
 	Window *Window
 	// AdjacentGroups is the caller's word that each group's rows are adjacent, and

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
@@ -33,6 +34,10 @@ type Evaluator struct {
 	index   *slicing.Index
 	threads int
 	version int // of the saved state that it was loaded from, or else the newest
+
+	firstRow int64 // see NumberRowsFrom
+	// gathered, if set, stands for the states that were scattered from a set. The evaluator then only reports.
+	gathered func(*fill.Set) map[*fill.Set][]*report.Partial
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
@@ -136,6 +141,9 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) e
 	if !add && e.guess != nil {
 		return errGuessing
 	}
+	if e.gathered != nil {
+		return errGathered
+	}
 	s := e.acquire()
 	defer e.release(s)
 	if err := b.toChunk(e.plan, &s.chunk); err != nil {
@@ -156,6 +164,7 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) e
 	if err != nil || !add {
 		return err
 	}
+	e.forgetIfPastLimit(s.set)
 	s.filler.Fill(s.set, rows, place)
 	s.filler.Tidy(s.set, e.threads)
 	return nil
@@ -207,6 +216,7 @@ func (e *Evaluator) acquire() *shard {
 	defer e.mu.Unlock()
 	if len(e.idle) == 0 {
 		s := &shard{checker: check.New(e.plan, e.index, e.guess), filler: fill.New(e.plan), set: fill.NewSet(e.plan)}
+		s.filler.FirstRow = e.firstRow
 		e.shards = append(e.shards, s)
 		return s
 	}

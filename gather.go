@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/shuffle"
 	"github.com/assay-eval/assay/internal/wire"
 )
@@ -130,6 +129,17 @@ func (g *Gathering) Summary(ctx context.Context) ([]byte, error) {
 
 // Report gives the values of all rows, once every piece has come or is in a summary that has.
 func (g *Gathering) Report(ctx context.Context) (*Report, error) {
+	all, err := g.Evaluator(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return all.Report(ctx)
+}
+
+var errGathered = errors.New("gathered rows leave only the totals of their own metrics, and can only be reported on; scatter them again with what is wanted")
+
+// Evaluator is Report for package compare. What it returns only reports, on the metrics that were scattered, and until the next Add.
+func (g *Gathering) Evaluator(ctx context.Context) (*Evaluator, error) {
 	if err := g.fold(ctx); err != nil {
 		return nil, err
 	}
@@ -137,8 +147,13 @@ func (g *Gathering) Report(ctx context.Context) (*Report, error) {
 	if some && g.pieces != g.sources*g.parts {
 		return nil, fmt.Errorf("%d pieces came, and %d workers with %d parts make %d; deliver each piece once", g.pieces, g.sources, g.parts, g.sources*g.parts)
 	}
-	set, l := g.unscattered.snapshot()
-	reporter := report.New(g.unscattered.plan, l.classes.list())
-	reporter.Partials = g.gatherer.Partials(set)
-	return g.unscattered.report(ctx, reporter, set, l)
+	all, err := New(g.unscattered.config)
+	if err != nil {
+		return nil, err
+	}
+	if err := all.Merge(g.unscattered); err != nil {
+		return nil, err
+	}
+	all.gathered = g.gatherer.Partials
+	return all, nil
 }

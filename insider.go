@@ -58,7 +58,7 @@ func (e insider) CheckMerge(other *Evaluator) error {
 // adjacency.ErrNotAdjacent. After any error the evaluator is of no use, and it cannot be checked, merged or saved.
 func (e insider) GuessAdjacent() error {
 	cfg := e.plan.Config
-	if cfg.AdjacentGroups || cfg.KeepRows || e.window != nil || !e.plan.ReadsGroups || cfg.DeviceOnly || len(cfg.By) > 0 {
+	if cfg.AdjacentGroups || cfg.KeepRows || cfg.Blocks || e.window != nil || !e.plan.ReadsGroups || cfg.DeviceOnly || len(cfg.By) > 0 {
 		return nil
 	}
 	cfg.AdjacentGroups = true
@@ -72,3 +72,12 @@ func (e insider) GuessAdjacent() error {
 }
 
 var errGuessing = errors.New("an evaluator that guesses only takes rows and reports")
+
+// NumberRowsFrom tells a new evaluator the number of its input's first row, so that a header changes no row's block.
+func (e insider) NumberRowsFrom(first int64) { e.firstRow = first }
+
+// Answers reports whether ReportOn would take some specs.
+func (e insider) Answers(metrics []string) bool {
+	_, err := e.read().on(metrics)
+	return err == nil
+}

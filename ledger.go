@@ -71,7 +71,7 @@ func (l *ledger) noteIDs(p *plan.Plan, grouped, ungrouped, noDocs bool) error {
 	l.grouped = l.grouped || grouped
 	l.ungrouped = l.ungrouped || ungrouped
 	l.noDocs = l.noDocs || noDocs
-	if l.grouped && l.ungrouped && p.ReadsGroups {
+	if l.grouped && l.ungrouped && (p.ReadsGroups || p.Blocks) {
 		return errMixedGroups
 	}
 	return nil

@@ -49,6 +49,9 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	if e.guess != nil || other.guess != nil {
 		return errGuessing
 	}
+	if e.gathered != nil {
+		return errGathered
+	}
 	if diff := differences(e, other); diff != "" {
 		return fmt.Errorf("cannot merge evaluators with different configs: %s", diff)
 	}

@@ -30,7 +30,7 @@ func (l *ledger) notices(p *plan.Plan) []string {
 	if p.FormatOne {
 		say("this state is of format version 1, which read several score or label columns in a way that has since been corrected; evaluate its rows again")
 	}
-	return append(notices, l.sources.notices(p.NeedsLabel, p.ReadsGroups)...)
+	return append(notices, l.sources.notices(p.NeedsLabel, p.ReadsGroups || p.Blocks)...)
 }
 
 func (l *ledger) leftOut() []string {

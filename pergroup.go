@@ -47,6 +47,9 @@ func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 
 // GroupTable is PerGroup within the memory cap.
 func (e insider) GroupTable(ctx context.Context) (*pergroup.Table, error) {
+	if e.gathered != nil {
+		return nil, errGathered
+	}
 	set, ledger := e.snapshot()
 	if !e.plan.ReadsGroups || ledger.ungrouped {
 		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")

@@ -37,6 +37,9 @@ func (c Config) plan() (*plan.Plan, error) {
 		By:                by,
 		MinRows:           c.MinRows,
 		KeepRows:          c.KeepRows,
+		KeepRowsUpTo:      c.KeepRowsUpTo,
+		Blocks:            c.Blocks,
+		Key:               c.Key,
 		Logits:            c.Logits,
 		NegativeRate:      c.NegativeRate,
 		KeepOrder:         c.KeepOrder,
@@ -96,8 +99,12 @@ func (c Config) checkMeanings() error {
 		return fmt.Errorf("--pred-is cannot be %q; choose from score, rank, class", string(c.PredIs))
 	case c.MinRows < 0:
 		return fmt.Errorf("--min-rows cannot be %d; give 0 or more", c.MinRows)
-	case c.KeepRows && (c.Window != nil || c.AdjacentGroups):
-		return errors.New("intervals keep every row, which windows and --adjacent-groups drop; leave out one or the other")
+	case c.KeepRowsUpTo < 0:
+		return fmt.Errorf("KeepRowsUpTo cannot be %d; give 0 or more", c.KeepRowsUpTo)
+	case c.KeepRows && c.Window != nil:
+		return errors.New("the bootstrap and DeLong's test keep every row, which a window drops; use --method blocks (Config.Blocks)")
+	case (c.KeepRows || c.Blocks) && c.AdjacentGroups:
+		return errors.New("intervals need the groups, which --adjacent-groups drops; leave that out, and they spill to disk if they must")
 	}
 	return nil
 }

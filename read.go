@@ -30,9 +30,17 @@ func (e *Evaluator) snapshot() (*fill.Set, ledger) {
 
 // export returns all that a save or a merge needs, in sets that owe nothing to this evaluator's codes.
 func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
+	if e.gathered != nil {
+		return nil, ledger{}, errGathered
+	}
 	sets, l := e.steps()
 	filler := fill.New(e.plan)
 	for _, set := range sets {
+		if e.plan.Blocks {
+			if err := e.plan.CheckRoomForBlocks(len(set.Slices())); err != nil {
+				return nil, l, err
+			}
+		}
 		if err := filler.Settle(set); err != nil {
 			return nil, l, err
 		}
@@ -49,40 +57,71 @@ func (e *Evaluator) steps() ([]*fill.Set, ledger) {
 	return e.window.Steps(), e.copyLedger(true)
 }
 
+// A reading is the rows of one instant, and what reports on them.
+type reading struct {
+	*report.Reporter
+	ev     *Evaluator
+	set    *fill.Set
+	ledger ledger
+}
+
+func (e *Evaluator) read() reading {
+	set, l := e.snapshot()
+	r := reading{report.New(e.plan, l.classes.list()), e, set, l}
+	if e.gathered != nil {
+		r.Partials = e.gathered(set)
+	}
+	return r
+}
+
+// on returns a reading of the same rows for other specs.
+func (r reading) on(metrics []string) (reading, error) {
+	if r.ev.gathered != nil {
+		return r, errGathered
+	}
+	specs, err := r.ev.config.parse(metrics)
+	if err != nil {
+		return r, err
+	}
+	p, err := r.ev.plan.Reuse(specs, r.set.Ranges(), r.ledger.negative == "-1")
+	switch {
+	case err != nil:
+		return r, err
+	case p.GroupUser != "" && r.ledger.ungrouped:
+		return r, fmt.Errorf("metric %q cannot be answered: the rows had no group ids; evaluate them again with --group", p.GroupUser)
+	case p.DocUser != "" && r.ledger.noDocs:
+		return r, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
+	}
+	r.Reporter = report.New(p, r.ledger.classes.list())
+	return r, nil
+}
+
+func (r reading) report(ctx context.Context) (*Report, []report.Part, error) {
+	parts, hidden, err := r.Report(ctx, r.set, r.ev.threads)
+	if err != nil {
+		return nil, nil, err
+	}
+	return reportOfSet(r.Reporter, r.set, parts, hidden, r.ledger, r.ev.threads), parts, nil
+}
+
 // Report computes every metric over the rows so far, or over the window. It
 // consumes nothing, and Add may go on while it runs.
 func (e *Evaluator) Report(ctx context.Context) (*Report, error) {
-	set, l := e.snapshot()
+	r := e.read()
 	if e.window != nil {
-		defer e.window.Recycle(set)
+		defer e.window.Recycle(r.set)
 	}
-	return e.report(ctx, report.New(e.plan, l.classes.list()), set, l)
-}
-
-func (e *Evaluator) report(ctx context.Context, r *report.Reporter, set *fill.Set, l ledger) (*Report, error) {
-	parts, hidden, err := r.Report(ctx, set, e.threads)
-	if err != nil {
-		return nil, err
-	}
-	return reportOfSet(r, set, parts, hidden, l, e.threads), nil
+	all, _, err := r.report(ctx)
+	return all, err
 }
 
 // ReportOn is Report for other specs, if the states hold what they need and the
 // rows suit them: ks after auc, say, or map@5 after ndcg@10.
 func (e *Evaluator) ReportOn(ctx context.Context, metrics ...string) (*Report, error) {
-	specs, err := e.config.parse(metrics)
+	r, err := e.read().on(metrics)
 	if err != nil {
 		return nil, err
 	}
-	set, ledger := e.snapshot()
-	p, err := e.plan.Reuse(specs, set.Ranges(), ledger.negative == "-1")
-	switch {
-	case err != nil:
-		return nil, err
-	case p.GroupUser != "" && ledger.ungrouped:
-		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no group ids; evaluate them again with --group", p.GroupUser)
-	case p.DocUser != "" && ledger.noDocs:
-		return nil, fmt.Errorf("metric %q cannot be answered: the rows had no document ids; evaluate them again with --doc", p.DocUser)
-	}
-	return e.report(ctx, report.New(p, ledger.classes.list()), set, ledger)
+	all, _, err := r.report(ctx)
+	return all, err
 }

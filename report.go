@@ -19,6 +19,8 @@ type Report struct {
 	Level float64 `json:"level,omitempty"`
 	// Failures lists the gates that were not met, if package compare has checked some.
 	Failures []string `json:"failures,omitempty"`
+	// Passed lists the gates that were met.
+	Passed []string `json:"passed,omitempty"`
 	// Curves are results of package curve, over all rows, for an HTML report to draw.
 	Curves []Result `json:"curves,omitempty"`
 }

@@ -38,7 +38,7 @@ func (e *Evaluator) nameRows(snapshot identity) identity {
 }
 
 func (e *Evaluator) write(w io.Writer, sets []*fill.Set, l ledger) (int64, error) {
-	if e.plan.KeepRows {
+	if e.plan.KeepRows && !e.plan.Blocks {
 		return 0, errKeptRows
 	}
 	out := wire.NewWriter(w, wire.Evaluator)

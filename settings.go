@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/metric"
 )
 
 // savedConfig is the part of a Config that a saved state holds. Its JSON keys are part of the format.
@@ -31,6 +32,8 @@ type savedConfig struct {
 	By                string       `json:"by,omitempty"` // the first, and then
 	AlsoBy            []string     `json:"also_by,omitempty"`
 	Window            *int         `json:"window,omitempty"`
+	Blocks            bool         `json:"blocks,omitempty"`
+	Key               string       `json:"key,omitempty"`
 	KeepOrder         bool         `json:"keep_order,omitempty"`
 	AdjacentGroups    bool         `json:"adjacent_groups,omitempty"`
 }
@@ -52,7 +55,7 @@ type setting struct {
 // settings lists the fields of c that are saved in s, or must agree in a merge. p is c's plan, or an empty one while loading.
 func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 	return []setting{
-		plain("Metrics", &c.Metrics, &s.Metrics).shownAs(specTexts(p)),
+		plain("Metrics", &c.Metrics, &s.Metrics).shownAs(textsOf(p.Specs)),
 		modelsSetting(c, s, p),
 		labelColumnsSetting(c, s, p),
 		plain("Classes", &c.Classes, &s.Classes),
@@ -70,7 +73,10 @@ func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 		plain("Event", &c.Event, &s.Event),
 		plain("IgnoreLabel", &c.IgnoreLabel, &s.IgnoreLabel),
 		plain("TrainNegativeRate", &c.TrainNegativeRate, &s.TrainNegativeRate),
-		plain("KeepRows", &c.KeepRows, new(bool)), // never saved
+		plain("Blocks (--ci)", &c.Blocks, &s.Blocks),
+		plain("Key", &c.Key, &s.Key),
+		plain("KeepRowsUpTo", &c.KeepRowsUpTo, new(int64)), // never saved
+		plain("KeepRows", &c.KeepRows, new(bool)),          // never saved
 		plain("KeepOrder", &c.KeepOrder, &s.KeepOrder),
 		plain("AdjacentGroups", &c.AdjacentGroups, &s.AdjacentGroups),
 		plain("ScoreNames", &c.ScoreNames, &s.ScoreNames).notCompared(),
@@ -105,8 +111,8 @@ func (s setting) notCompared() setting {
 	return s
 }
 
-func specTexts(p *plan.Plan) (texts []string) {
-	for _, spec := range p.Specs {
+func textsOf(specs []*metric.Spec) (texts []string) {
+	for _, spec := range specs {
 		texts = append(texts, spec.Text)
 	}
 	return texts

@@ -25,6 +25,7 @@ func init() {
 	register(Def{
 		Name:    "copc",
 		Summary: "Clicks over predicted clicks; 1 is calibrated.",
+		Best:    new(1.0),
 		Range:   notNegative,
 		Help:    "actual_ctr divided by predicted_ctr. Undefined if every score is 0.",
 		Needs:   Needs{Label: Soft, Score: Probability},

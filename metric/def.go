@@ -16,6 +16,8 @@ type Def struct {
 	Summary string // one sentence
 	Help    string // the definition in full
 	Better  Direction
+	// Best, if set, is the best value, for a metric that is best neither high nor low. Nearer to it is better.
+	Best *float64
 	// Biased says that noise alone moves the value one way, so that an interval around it misleads.
 	Biased bool
 	// Range, if set, is the values that there can be. No interval leaves it.
@@ -52,6 +54,9 @@ type Needs struct {
 	PartlyLabelled bool
 	// Survival reads the label as a time, which is 0 or negative if the row is censored.
 	Survival bool
+	// Drift compares the scores with those of a baseline's rows, and reads no label. The formula is one over
+	// cuts, in which Pos is the weight of these rows and Neg that of the baseline's.
+	Drift bool
 }
 
 // A Range is the least and the greatest value of a metric. Either may be infinite.

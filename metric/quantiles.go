@@ -7,11 +7,19 @@ import "math"
 // b is the weight below it and W all weight, so tied rows stay together. Bins with no
 // weight are left out, and the metric is undefined if all are.
 func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts {
+	binOf := func(c *Cut, total Mass) int64 {
+		return binOfShare(total.Total()-c.Above.Total()-c.At.Total(), total.Total(), n)
+	}
+	return overBinsOf(binOf, value)
+}
+
+// overBinsOf is OverQuantiles for any bins of adjacent scores.
+func overBinsOf(binOf func(c *Cut, total Mass) int64, value func(bins []Cut, total Mass) Value) CollectCuts {
 	return CollectCuts{
 		Collect: func(dst, cuts []Cut, total Mass) []Cut {
 			first := len(dst)
 			for _, c := range cuts {
-				c.Rows = quantileOf(&c, total, n)
+				c.Rows = binOf(&c, total)
 				if c.At.Total() > 0 {
 					dst = joinQuantile(dst, first, c)
 				}
@@ -31,11 +39,10 @@ func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts 
 	}
 }
 
-// quantileOf returns which of n bins a cut falls in.
-func quantileOf(c *Cut, total Mass, n int) int64 {
+// binOfShare returns which of n bins a score falls in, given the weight below it.
+func binOfShare(below, total float64, n int) int64 {
 	// The slack keeps rounding in a sum of weights from moving a row that starts a bin.
-	below := max(total.Total()-c.Above.Total()-c.At.Total(), 0) / total.Total()
-	return int64(math.Min((below+1e-13)*float64(n), float64(n-1)))
+	return int64(math.Min((max(below, 0)/total+1e-13)*float64(n), float64(n-1)))
 }
 
 // joinQuantile adds a part of a bin to the last of bins[first:], or starts the next bin with it.

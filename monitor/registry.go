@@ -152,16 +152,29 @@ func (r *Registry) find(name string) (*monitor, error) {
 	return nil, fmt.Errorf("there is no monitor %s; %s", suggest.Quote(name), suggest.Cure(name, names))
 }
 
+// A Reporter reports on a monitor's evaluator, as with the intervals of package compare.
+type Reporter func(ctx context.Context, name string, ev *assay.Evaluator) (*assay.Report, error)
+
+func plainly(ctx context.Context, _ string, ev *assay.Evaluator) (*assay.Report, error) {
+	return ev.Report(ctx)
+}
+
 // Read reports on one monitor. Each result carries its name.
 func (r *Registry) Read(ctx context.Context, name string) (*assay.Report, error) {
-	ev, err := r.evaluator(name)
+	return r.ReadWith(ctx, name, plainly)
+}
+
+// ReadWith is Read, by a Reporter.
+func (r *Registry) ReadWith(ctx context.Context, name string, report Reporter) (*assay.Report, error) {
+	ev, err := r.Evaluator(name)
 	if err != nil {
 		return nil, err
 	}
-	return report(ctx, ev, name)
+	return report.named(ctx, name, ev)
 }
 
-func (r *Registry) evaluator(name string) (*assay.Evaluator, error) {
+// Evaluator returns that of a monitor, such as to be the baseline of another. It is only to be reported on.
+func (r *Registry) Evaluator(name string) (*assay.Evaluator, error) {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	m, err := r.find(name)
@@ -174,6 +187,11 @@ func (r *Registry) evaluator(name string) (*assay.Evaluator, error) {
 // ReadAndReset is Read, and empties the monitor in the same instant, so that each
 // row is in exactly one such report. Once it has reset, ctx no longer stops it.
 func (r *Registry) ReadAndReset(ctx context.Context, name string) (*assay.Report, error) {
+	return r.ReadWithAndReset(ctx, name, plainly)
+}
+
+// ReadWithAndReset is ReadAndReset, by a Reporter. If that fails, the monitor gets its rows back.
+func (r *Registry) ReadWithAndReset(ctx context.Context, name string, report Reporter) (*assay.Report, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -181,7 +199,21 @@ func (r *Registry) ReadAndReset(ctx context.Context, name string) (*assay.Report
 	if err != nil {
 		return nil, err
 	}
-	return report(context.WithoutCancel(ctx), old, name)
+	all, err := report.named(context.WithoutCancel(ctx), name, old)
+	if err != nil {
+		r.restore(name, old)
+	}
+	return all, err
+}
+
+// restore undoes a reset. The rows that have come since follow the old ones, unless a window has moved on.
+func (r *Registry) restore(name string, old *assay.Evaluator) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	m, _ := r.find(name) // A monitor is never removed.
+	if m.ev.Rows() == 0 && m.ev.Steps() == 0 || old.Merge(m.ev) == nil {
+		m.ev = old
+	}
 }
 
 func (r *Registry) reset(name string) (old *assay.Evaluator, err error) {
@@ -199,8 +231,8 @@ func (r *Registry) reset(name string) (old *assay.Evaluator, err error) {
 	return old, nil
 }
 
-func report(ctx context.Context, ev *assay.Evaluator, name string) (*assay.Report, error) {
-	rep, err := ev.Report(ctx)
+func (report Reporter) named(ctx context.Context, name string, ev *assay.Evaluator) (*assay.Report, error) {
+	rep, err := report(ctx, name, ev)
 	if err != nil {
 		return nil, err
 	}

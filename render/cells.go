@@ -47,6 +47,7 @@ func chance(p float64) string { return strconv.FormatFloat(p, 'g', 2, 64) }
 
 var intervalDetails = []string{
 	"ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value", "p_value_unadjusted", "variance", "z",
+	"verdict", "gain", "gain_error", "degrees", "baseline_value", "baseline_rows",
 }
 
 // otherDetails leaves out those of intervals, which have columns of their own or are for programs.
@@ -59,6 +60,11 @@ func otherDetails(res assay.Result) map[string]any {
 		delete(details, key)
 	}
 	return details
+}
+
+func verdictOf(res assay.Result) string {
+	verdict, _ := res.Details["verdict"].(string)
+	return verdict
 }
 
 func stepText(res assay.Result) string {

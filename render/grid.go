@@ -25,9 +25,11 @@ func gridColumns(results []assay.Result, lastTitle string) []gridColumn {
 		{title: "model", cell: func(res assay.Result) string { return res.Model }, onlyIfVaried: true},
 		{title: "value", cell: valueText},
 		{title: "interval", cell: func(res assay.Result) string { return interval(res, "ci", number) }},
+		{title: "baseline", cell: func(res assay.Result) string { return figure(res, "baseline_value", number) }},
 		{title: "delta", cell: func(res assay.Result) string { return figure(res, "delta", signed) }},
 		{title: "of delta", cell: func(res assay.Result) string { return interval(res, "delta_ci", signed) }},
 		{title: "p", cell: func(res assay.Result) string { return figure(res, "p_value", chance) }},
+		{title: "verdict", cell: verdictOf},
 		{title: lastTitle, cell: func(res assay.Result) string { return cmp.Or(res.Reason, pairs(otherDetails(res))) }},
 	}
 	return slices.DeleteFunc(all, func(c gridColumn) bool { return !c.saysSomething(results) })

@@ -146,12 +146,13 @@ func (p *page) table(title string, all []assay.Result, level float64, subject fu
 			P:             figure(res, "p_value", chance),
 			Note:          brief(cmp.Or(res.Reason, pairs(otherDetails(res))), 200),
 		}
-		l.Outcome, l.Tone = outcome(res, level)
+		l.Outcome = verdictOf(res)
+		l.Tone = tones[l.Outcome]
 		if res.Reason != "" {
 			l.Value = "undefined"
 		}
 		t.Lines = append(t.Lines, l)
-		t.Compare = t.Compare || l.Delta != ""
+		t.Compare = t.Compare || l.Outcome != ""
 	}
 	return t
 }
@@ -180,9 +181,10 @@ func metricOf(res assay.Result) string { return res.Metric }
 // addSlices gives each metric a section, with the worst slice first: by its delta in a comparison, and else by its value.
 func (p *page) addSlices(all []assay.Result, level float64) {
 	metrics := distinct(all, metricOf)
+	hasBaseline := p.Overall.Compare && !againstOtherRows(all)
 	for _, spec := range metrics[:min(len(metrics), p.most/16+1)] {
 		own := slices.DeleteFunc(slices.Clone(all), func(res assay.Result) bool {
-			isBaseline := p.Overall.Compare && modelOf(res) == modelOf(all[0])
+			isBaseline := hasBaseline && modelOf(res) == modelOf(all[0])
 			return res.Metric != spec || isBaseline
 		})
 		p.Slices = append(p.Slices, p.sectionOf(spec, own, level))

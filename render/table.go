@@ -24,6 +24,9 @@ func Table(w io.Writer, r *assay.Report) error {
 	for _, notice := range r.Notices {
 		foot.WriteString("notice: " + escape.Terminal(notice) + "\n")
 	}
+	for _, gate := range r.Passed { // The command tells of failures itself.
+		foot.WriteString("passed: " + escape.Terminal(gate) + "\n")
+	}
 	head := widths.AppendLine(nil, titlesOf(columns))
 	return writeGrid(w, head, r.Results, columns, widths.AppendLine, foot.String())
 }
@@ -57,12 +60,17 @@ func Markdown(w io.Writer, r *assay.Report) error {
 	head = append(head, strings.Repeat("|---", len(columns))+"|\n"...)
 	var foot strings.Builder
 	foot.WriteString("\n" + footer(r) + "\n")
-	if len(r.Notices) > 0 {
+	if len(r.Notices)+len(r.Failures)+len(r.Passed) > 0 {
 		foot.WriteString("\n")
 	}
-	for _, notice := range r.Notices {
-		foot.WriteString("- notice: " + escape.Markdown(notice) + "\n")
+	list := func(kind string, texts []string) {
+		for _, text := range texts {
+			foot.WriteString("- " + kind + ": " + escape.Markdown(text) + "\n")
+		}
 	}
+	list("notice", r.Notices)
+	list("failed", r.Failures)
+	list("passed", r.Passed)
 	return writeGrid(w, head, r.Results, columns, appendMarkdownLine, foot.String())
 }
 

@@ -33,27 +33,7 @@ func better(spec string) metric.Direction {
 	return metric.Neither
 }
 
-// outcome says how a challenger's result stands, by its adjusted p-value.
-func outcome(res assay.Result, level float64) (word, tone string) {
-	delta, ok := detail(res, "delta")
-	p, tested := detail(res, "p_value")
-	switch {
-	case !ok:
-		return "", ""
-	case !tested || p >= 1-level:
-		return "unclear", ""
-	}
-	direction := sign(res.Metric)
-	switch {
-	case direction == 0 && delta > 0:
-		return "higher", ""
-	case direction == 0:
-		return "lower", ""
-	case direction*delta > 0:
-		return "better", "good"
-	}
-	return "worse", "bad"
-}
+var tones = map[string]string{"better": "good", "worse": "bad"}
 
 // judge words the verdict: the gates if any failed, and else how each challenger stands.
 func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
@@ -63,12 +43,12 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 		}
 	}
 	var sentences []string
-	tones := map[string]bool{}
+	found := map[string]bool{}
 	for _, model := range distinct(overall, modelOf) {
-		s := standingOf(model, slices.Concat(overall, sliced), r.Level)
-		maps.Copy(tones, s.tones)
+		s := standingOf(model, slices.Concat(overall, sliced))
+		maps.Copy(found, s.tones)
 		if len(s.metrics) > 0 {
-			sentences = append(sentences, s.sentence(model, modelOf(overall[0])))
+			sentences = append(sentences, s.sentence(model, baselineName(overall)))
 		}
 		if len(sentences) == 4 {
 			break
@@ -79,15 +59,27 @@ func (p *page) judge(r *assay.Report, overall, sliced []assay.Result) {
 		p.Verdict = strings.Join(sentences, " ")
 	}
 	switch {
-	case tones["good"] && !tones["bad"]:
+	case found["good"] && !found["bad"]:
 		p.Tone = "good"
-	case tones["bad"] && !tones["good"]:
+	case found["bad"] && !found["good"]:
 		p.Tone = "bad"
 	}
 	if n := len(r.Failures); n > 0 {
 		p.Verdict = fmt.Sprintf("A requirement fails in %d %s. %s", n, plural(n, "place"), p.Verdict)
 		p.Tone = "bad"
 	}
+}
+
+// baselineName is the first model's, unless that is tested too.
+func baselineName(overall []assay.Result) string {
+	if againstOtherRows(overall) {
+		return "its baseline"
+	}
+	return modelOf(overall[0])
+}
+
+func againstOtherRows(all []assay.Result) bool {
+	return slices.ContainsFunc(all, func(res assay.Result) bool { return modelOf(res) == modelOf(all[0]) && verdictOf(res) != "" })
 }
 
 // A standing is how one challenger does against the baseline.
@@ -97,13 +89,14 @@ type standing struct {
 	tones       map[string]bool
 }
 
-func standingOf(model string, all []assay.Result, level float64) standing {
+func standingOf(model string, all []assay.Result) standing {
 	s := standing{metrics: map[string][]string{}, worseSlices: map[string]bool{}, tones: map[string]bool{}}
 	for _, res := range all {
 		if modelOf(res) != model {
 			continue
 		}
-		word, tone := outcome(res, level)
+		word := verdictOf(res)
+		tone := tones[word]
 		if word != "" && len(res.Slice) == 0 {
 			s.metrics[word] = append(s.metrics[word], brief(res.Metric, 40))
 			s.tones[tone] = true

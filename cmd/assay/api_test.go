@@ -33,7 +33,7 @@ func (s surface) add(format string, args ...any) { s[fmt.Sprintf(format, args...
 // hold fails if a line of the listing is no longer true. -update adds lines, and never takes one away.
 func (s surface) hold(t *testing.T, listing string) {
 	t.Helper()
-	compare(t, root+"/api/"+listing, func(page string) string {
+	compareFile(t, root+"/api/"+listing, func(page string) string {
 		for line := range strings.Lines(page) {
 			line = strings.TrimSpace(line)
 			if !s[line] {

@@ -11,17 +11,24 @@ func newCompare() *cobra.Command {
 		Use:   "compare FILE...",
 		Short: "Test whether models are better than a baseline, and where",
 		Long: "Compute metrics with intervals, and test each model against the first, which is the baseline.\n\n" +
-			"With --group, whole groups are resampled, since one user's rows are not independent.",
+			"With --baseline, each model is tested against itself on other rows. The FILEs, and the baseline's, may be states that eval --ci --save wrote.\n" +
+			"Give --group whenever one user has several rows, since those are not independent.",
 		Example: "  assay compare preds.csv --pred old --pred new -m auc,logloss --group user --by country\n" +
 			"  assay compare old.parquet new.parquet --key id -m auc --require 'delta(auc)>=-0.001'\n" +
-			"  assay compare preds.csv --pred old --pred new --out report.html",
+			"  assay compare preds.csv --pred old --pred new --by site --require 'verdict(auc)!=worse' --out report.html\n" +
+			"  assay compare this-week.assay --baseline last-week.assay",
 		Args: needFiles,
 		RunE: f.run,
 	}
 	f.addMetricFlags(cmd)
 	f.addRowFlags(cmd)
+	cmd.Flags().StringArrayVar(&f.Baseline, "baseline", nil, "test each model against itself on the rows of this `FILE`, or saved state; repeatable")
+	cmd.Flags().Var(once{&f.BaselineWhere, "join the tests with and"}, "baseline-where",
+		"the baseline is the rows for which `EXPR` holds, in place of --where; without --baseline, of the same files")
+	f.addStreamFlags(cmd)
 	f.addJudgingFlags(cmd)
 	f.addOutputFlags(cmd)
+	f.addSaveFlag(cmd)
 	addResources(cmd, &f.Resources)
 	addDevice(cmd, &f.Resources)
 	watchRepeats(cmd)
@@ -29,7 +36,7 @@ func newCompare() *cobra.Command {
 }
 
 func newCurve() *cobra.Command {
-	parent := &cobra.Command{Use: "curve", Short: "Write the points of a ROC, precision-recall, calibration or lift curve"}
+	parent := &cobra.Command{Use: "curve", Short: "Write the points of a ROC, precision-recall, calibration or lift curve, from rows or from saved states"}
 	requireSubcommand(parent)
 	parent.AddCommand(
 		newCurveOf("roc", "True against false positive rate"),

@@ -39,8 +39,8 @@ func write(t *testing.T, path string, data []byte) string {
 	return path
 }
 
-// compare checks a page against what it should say, or rewrites it.
-func compare(t *testing.T, path string, current func(page string) string) {
+// compareFile checks a page against what it should say, or rewrites it.
+func compareFile(t *testing.T, path string, current func(page string) string) {
 	t.Helper()
 	page := read(t, path)
 	want := current(page)
@@ -56,7 +56,7 @@ func compare(t *testing.T, path string, current func(page string) string) {
 const marker = "<!-- The rest is generated from the registry: go test ./cmd/assay -update -->\n\n"
 
 func TestLikeReference(t *testing.T) {
-	compare(t, root+"/docs/migrating.md", func(page string) string {
+	compareFile(t, root+"/docs/migrating.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		table := "| `--like` | defaults | further names |\n|---|---|---|\n"
 		for _, tool := range metric.Tools() {
@@ -86,7 +86,7 @@ func listNames(names map[string]string) string {
 }
 
 func TestMetricReference(t *testing.T) {
-	compare(t, root+"/docs/metrics.md", func(page string) string {
+	compareFile(t, root+"/docs/metrics.md", func(page string) string {
 		intro, _, _ := strings.Cut(page, marker)
 		var out strings.Builder
 		if err := describe.Reference(&out, metric.All()); err != nil {
@@ -105,7 +105,7 @@ func TestDocCommands(t *testing.T) {
 	}
 	blocks := regexp.MustCompile("(?s)```console\n.*?```")
 	for _, path := range pages() {
-		compare(t, path, func(page string) string {
+		compareFile(t, path, func(page string) string {
 			dir := t.TempDir() // so that a command may write files
 			if err := os.CopyFS(dir+"/examples", os.DirFS(root+"/examples")); err != nil {
 				t.Fatal(err)

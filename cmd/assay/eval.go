@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/source"
@@ -58,13 +60,10 @@ func newEval() *cobra.Command {
 	}
 	f.addMetricFlags(cmd)
 	f.addRowFlags(cmd)
+	f.addStreamFlags(cmd)
 	flags := cmd.Flags()
-	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
-	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
-	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
-	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
 	flags.BoolVar(&f.AdjacentGroups, "adjacent-groups", false, "each group's rows are adjacent, so they need not be kept")
-	flags.BoolVar(&f.CI, "ci", false, "give each value an interval")
+	flags.BoolVar(&f.CI, "ci", false, "give each value an interval; with --save, the state can give intervals too")
 	f.addJudgingFlags(cmd)
 	f.addOutputFlags(cmd)
 	f.addSaveFlag(cmd)
@@ -120,19 +119,34 @@ func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
 		"the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
 	flags.StringArrayVar(&f.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models")
 	flags.StringVar(&f.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
-	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`")
+	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`. With intervals on one file, or --baseline, it only names each row's id")
 	flags.Var(once{&f.Where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
 	flags.StringArrayVar(&f.By, "by", nil,
 		"also give results for each value of `COLUMN`, of a,b crossed, of ts:hour or ts:day, or of x:buckets=0/10; repeatable")
 	flags.Int64Var(&f.MinRows, "min-rows", 0, minRowsUsage)
 }
 
-func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
+func (f *evalFlags) addStreamFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Float64Var(&f.level, "level", 0.95, "the `SHARE` of samples on which an interval holds the true value")
-	flags.IntVar(&f.replicates, "replicates", 200, "draw `N` bootstrap samples")
-	flags.Uint64Var(&f.seed, "seed", 0, "seed the bootstrap with this `NUMBER`")
-	flags.StringArrayVar(&f.Require, "require", nil, requireUsage)
+	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
+	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
+	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
+	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
+}
+
+func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
+	f.addVerdictFlags(cmd)
+	cmd.Flags().IntVar(&f.replicates, "replicates", 200, "draw `N` bootstrap samples")
+	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed the bootstrap with this `NUMBER`")
+}
+
+// addVerdictFlags adds those that saved states take too.
+func (f *evalFlags) addVerdictFlags(cmd *cobra.Command) {
+	addChoice(cmd, &f.Method, "method",
+		"the `WAY` to get intervals: %s (default auto, which is blocks past a million rows and wherever rows are not kept)",
+		string(compare.Auto), string(compare.Blocks), string(compare.Bootstrap), string(compare.DeLong))
+	cmd.Flags().Float64Var(&f.level, "level", 0.95, "the `SHARE` of samples on which an interval holds the true value")
+	cmd.Flags().StringArrayVar(&f.Require, "require", nil, requireUsage)
 }
 
 func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
@@ -143,7 +157,7 @@ func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.checkCombination(cmd); err != nil {
 		return err
 	}
-	if err := checkOutputs(append(f.Inputs(), f.Monitors), f.out, f.perGroup, f.save); err != nil {
+	if err := f.checkFiles(); err != nil {
 		return err
 	}
 	if _, err := useResources(&f.Resources); err != nil {
@@ -152,24 +166,27 @@ func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.splitInto(cmd, &f.Request); err != nil {
 		return err
 	}
-	j, err := job.New(&f.Request)
-	if err != nil {
-		return failed(err)
-	}
-	if f.perGroup != "" && !j.ByGroup {
-		return errors.New("--per-group needs a metric that is computed by group; add one, such as gauc or ndcg")
-	}
-	report, err := f.evaluate(cmd, j)
+	report, err := f.evaluate(cmd)
 	if err != nil {
 		return failed(err)
 	}
 	return failed(f.write(cmd, report))
 }
 
+func (f *evalFlags) checkFiles() error {
+	inputs := slices.Concat(f.Inputs(), f.Baseline, []string{f.Monitors})
+	if !f.OfStates {
+		return checkOutputs(inputs, f.out, f.perGroup, f.save)
+	}
+	// --save may replace a state that is merged, which is how a running total is kept.
+	return cmp.Or(checkOutputs(inputs, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save))
+}
+
 // fillRequest sets the fields that no flag writes to by itself.
 func (f *evalFlags) fillRequest(cmd *cobra.Command, paths []string) {
 	f.Files = paths
 	f.KeepOrder = f.save != ""
+	f.Saves = f.save != ""
 	f.StepRows = ifChanged(cmd, "step-rows", &f.stepRows)
 	f.Window = ifChanged(cmd, "window", &f.window)
 	f.NegativeRate = ifChanged(cmd, "negative-rate", &f.negativeRate)
@@ -191,24 +208,36 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flags().Changed("relevant-from") && !(f.RelevantFrom > 0):
 		return errors.New("--relevant-from must be above 0; give the least grade that is relevant")
-	case f.Monitors == "" && f.format == "paddle" && !ctrOfOneModel:
+	case f.OfStates && f.Metrics != nil && f.perGroup != "":
+		return errors.New("--per-group gives the metrics that were saved; leave out -m")
+	case !f.OfStates && f.Monitors == "" && f.format == "paddle" && !ctrOfOneModel:
 		return errors.New("--format paddle prints monitors; name their file with --config, or ask for -m ctr of one model")
 	}
-	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group", "ci save")
+	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group")
 }
 
 // evaluate does all that takes long. It shows a progress bar, unless each step is printed as it ends.
-func (f *evalFlags) evaluate(cmd *cobra.Command, j *job.Job) (*assay.Report, error) {
+func (f *evalFlags) evaluate(cmd *cobra.Command) (*assay.Report, error) {
 	format := f.formatName()
-	byLine := format == "jsonl" || format == "paddle"
-	if f.StepRows != nil && byLine && f.out == "" {
-		j.EachStep = func(r *assay.Report) error { return f.printStep(cmd, r) }
-	} else {
-		progress, stop := startProgress(f.Inputs())
+	printsSteps := f.StepRows != nil && (format == "jsonl" || format == "paddle") && f.out == ""
+	var progress func(int64)
+	if !printsSteps {
+		var stop func()
+		progress, stop = startProgress(slices.Concat(f.Inputs(), f.Baseline))
 		defer stop()
-		j.Columns.Progress = progress
 	}
-	j.Notices = repeatedFlags(cmd)
+	j, err := job.Open(cmd.Context(), &f.Request, progress)
+	if err != nil {
+		return nil, err
+	}
+	if f.perGroup != "" && !j.ByGroup {
+		return nil, job.Misused(errors.New("--per-group needs a metric that is computed by group, and no monitors; add one, such as gauc or ndcg"))
+	}
+	if printsSteps {
+		j.EachStep = func(r *assay.Report) error { return f.printStep(cmd, r) }
+	}
+	j.Columns.Progress = progress
+	j.Notices = append(repeatedFlags(cmd), j.Notices...)
 	j.KeepsState = f.save != "" || f.perGroup != ""
 	files := sideFiles{outputFlags: &f.outputFlags, idTitle: f.idTitle()}
 	if j.KeepsState {

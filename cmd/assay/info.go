@@ -25,7 +25,7 @@ func newInfo() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s, err := load(cmd.Context(), args[0], local, nil)
+			s, err := saved.LoadFile(cmd.Context(), args[0], local, nil)
 			if err != nil {
 				return failure{err}
 			}

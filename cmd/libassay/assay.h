@@ -81,7 +81,7 @@ int assay_evaluate(const char *request, const assay_column *columns, size_t coun
 /* Prints rows, as "assay show" does. */
 int assay_show(const char *request, const assay_column *columns, size_t count, assay_reply *reply);
 
-/* Makes a handle with no rows. "kind" is "evaluator" (the default) or "monitors". */
+/* Makes a handle with no rows. "kind" is "evaluator" (the default) or "monitors". With "ci" it keeps the blocks that intervals need. */
 int assay_open(const char *request, assay_reply *reply);
 
 /* Makes a handle from the saved state in "file", or else in data. */
@@ -93,7 +93,8 @@ int assay_add(assay_handle handle, const char *request, const assay_column *colu
 /* Adds the rows of other, which stays as it is. */
 int assay_merge(assay_handle handle, assay_handle other, assay_reply *reply);
 
-/* Reports on the rows so far: on other "metrics" if they are given, or on the monitor "name", which "reset" empties. */
+/* Reports on the rows so far: on other "metrics" if they are given, or on the monitor "name", which "reset" empties.
+ * It takes "ci", "compare", "level", "require" and "charts" as assay_evaluate does. Both compare with the rows of "baseline_handle". */
 int assay_report(assay_handle handle, const char *request, assay_reply *reply);
 
 /* Saves the state to "file", whole or not at all, or else to the reply. */

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"math"
 	"sync"
@@ -37,6 +38,19 @@ func findHandle[T capi.Object](handle uint64) (o T, err error) {
 		err = job.Misused(errors.New("the handle is closed, or not one that this call takes; pass one from assay_open or assay_load"))
 	}
 	return o, err
+}
+
+// findBaseline gives a request the state that its "baseline_handle" names, if it has one.
+func findBaseline(ctx context.Context, j *job.Judging) error {
+	if j.BaselineHandle == 0 {
+		return nil
+	}
+	o, err := findHandle[capi.Object](j.BaselineHandle)
+	if err != nil {
+		return err
+	}
+	j.BaselineState, err = o.State(ctx)
+	return err
 }
 
 func closeHandle(handle uint64) {

@@ -31,12 +31,19 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		if err != nil {
 			return nil, err
 		}
-		j, err := job.New(r)
+		local, err := r.Resources.Config()
+		if err != nil {
+			return nil, job.Misused(err)
+		}
+		release := holdCap(local.Memory)
+		defer release()
+		if err := findBaseline(ctx, &r.Judging); err != nil {
+			return nil, err
+		}
+		j, err := job.Open(ctx, r, nil)
 		if err != nil {
 			return nil, err
 		}
-		release := holdCap(j.Config.Memory)
-		defer release()
 		report, err := j.Run(ctx, in.rows(r).InPieces())
 		if err == nil && report.Rows >= 1<<20 {
 			go runtime.GC() // Nothing else would start one, and the next call can then reuse these pages.
@@ -104,6 +111,9 @@ func assay_merge(handle, other C.assay_handle, reply *C.assay_reply) C.int {
 //export assay_report
 func assay_report(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.int {
 	return answerRequest(request, reply, func(ctx context.Context, q *capi.Question) (any, error) {
+		if err := findBaseline(ctx, &q.Judging); err != nil {
+			return nil, err
+		}
 		return with(handle, func(o capi.Object) (any, error) { return o.Report(ctx, q) })
 	})
 }

@@ -24,6 +24,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 			"metrics":  describeSpecs(specs),
 			"columns":  job.NamedColumns(&cfg),
 			"window":   cfg.Window != nil,
+			"blocks":   cfg.Blocks,
 			"by_score": inner.Of(e.ev).ScattersByScore(),
 		}, err
 	case "empty":
@@ -47,6 +48,7 @@ func describeSpecs(specs []*metric.Spec) (all []map[string]any) {
 		all = append(all, map[string]any{
 			"metric":        s.Text,
 			"better":        s.Def.Better.String(),
+			"best":          s.Def.Best,
 			"reads":         reads(s),
 			"keeps_rows":    keepsRows,
 			"small_summary": smallSummary,

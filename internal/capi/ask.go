@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 )
 
 // Ask returns nil, bytes, an Object, or a value to write as JSON. o is nil for a question about no object.
@@ -25,6 +26,8 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 			return nil, err
 		}
 		return slices.Concat(j.Columns.Columns, j.Columns.Numbers), nil
+	case q.Ask == "baseline_metrics":
+		return q.BaselineMetrics()
 	case q.Ask == "render":
 		return renderJSON(data, q.Format)
 	}
@@ -53,10 +56,21 @@ type gathering struct {
 
 func (g *gathering) Local() assay.Config { return g.all.Local }
 
-func (g *gathering) Report(ctx context.Context, _ *Question) (*assay.Report, error) {
+func (g *gathering) Report(ctx context.Context, q *Question) (*assay.Report, error) {
+	s, err := g.State(ctx)
+	if err != nil {
+		return nil, err
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.all.Report(ctx)
+	return q.ReportOn(ctx, s.Evaluator)
+}
+
+func (g *gathering) State(ctx context.Context) (saved.State, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	ev, err := g.all.Evaluator(ctx)
+	return saved.State{Evaluator: ev}, err
 }
 
 func (g *gathering) ask(ctx context.Context, q *Question, data []byte) (any, error) {

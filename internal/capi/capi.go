@@ -23,6 +23,8 @@ type Object interface {
 	// Local returns its Threads and Memory.
 	Local() assay.Config
 	Report(ctx context.Context, q *Question) (*assay.Report, error)
+	// State returns its rows, to be the baseline of a comparison.
+	State(ctx context.Context) (saved.State, error)
 	// ask answers what only this kind of object can.
 	ask(ctx context.Context, q *Question, data []byte) (any, error)
 }
@@ -69,12 +71,16 @@ func Parse[T any](text string) (*T, error) {
 // Open returns an object with no rows.
 func Open(q *Question) (Object, error) {
 	q.KeepOrder = true // as the command's saved states do, so that the two merge
-	if q.CI || q.Compare || q.Require != nil || q.Charts {
-		return nil, job.Misused(errors.New("intervals, gates and charts are of a whole input; ask assay_evaluate for them"))
+	if q.Compare || q.Require != nil || q.Charts {
+		return nil, job.Misused(errors.New(`tests, gates and charts are of a report; open with "ci", and ask assay_report for them`))
 	}
 	cfg, err := q.Config()
 	if err != nil {
 		return nil, job.Misused(err)
+	}
+	if q.CI {
+		cfg.Blocks = true
+		cfg.Key = q.Key
 	}
 	if err := q.CheckDevice(); err != nil {
 		return nil, err

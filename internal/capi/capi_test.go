@@ -99,8 +99,8 @@ func TestMisuse(t *testing.T) {
 	wantMisuse(t, err, `unknown field "metric"`)
 	_, err = Parse[job.Request](`{"threads": "two"}`)
 	wantMisuse(t, err, "Means.threads cannot be a string")
-	_, err = Open(question(t, `{"ci": true}`))
-	wantMisuse(t, err, "ask assay_evaluate")
+	_, err = Open(question(t, `{"compare": true}`))
+	wantMisuse(t, err, "ask assay_report")
 	_, err = Ask(t.Context(), nil, &Question{Ask: "describe"}, nil)
 	wantMisuse(t, err, `cannot be asked "describe"`)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -224,8 +225,9 @@ func (e *evaluator) Merge(other Object) (err error) {
 }
 
 func (e *evaluator) Report(ctx context.Context, q *Question) (*assay.Report, error) {
-	if q.Metrics != nil {
-		return e.current().ReportOn(ctx, q.Metrics...)
-	}
-	return e.current().Report(ctx)
+	return q.ReportOn(ctx, e.current())
+}
+
+func (e *evaluator) State(context.Context) (saved.State, error) {
+	return saved.State{Evaluator: e.current()}, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/monitor"
 )
 
@@ -42,10 +43,24 @@ func (m *monitors) Merge(other Object) error {
 }
 
 func (m *monitors) Report(ctx context.Context, q *Question) (*assay.Report, error) {
-	if q.Reset {
-		return m.registry.ReadAndReset(ctx, q.Name)
+	judge, err := q.Judge()
+	if err != nil {
+		return nil, job.Misused(err)
 	}
-	return m.registry.Read(ctx, q.Name)
+	read := m.registry.ReadWith
+	if q.Reset {
+		read = m.registry.ReadWithAndReset
+	}
+	report, err := read(ctx, q.Name, judge.ReportMonitor)
+	if err != nil {
+		return nil, err
+	}
+	judge.Check(report)
+	return report, nil
+}
+
+func (m *monitors) State(context.Context) (saved.State, error) {
+	return saved.State{Monitors: &saved.Monitors{Registry: m.registry}}, nil
 }
 
 func (m *monitors) ask(_ context.Context, q *Question, _ []byte) (any, error) {
@@ -76,6 +91,7 @@ func (m *monitors) describe() map[string]any {
 	return map[string]any{
 		"kind":    "monitors",
 		"columns": slices.Concat(job.NamedColumns(&cfg), numbers, ids),
+		"blocks":  cfg.Blocks,
 		"phase":   phase,
 		"all":     r.Names(),
 		"join":    r.Names(monitor.Join),

@@ -50,6 +50,7 @@ func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 	if ch.verdict.Fault == nil && ch.rows.Len > 0 {
 		ch.findClues()
 	}
+	ch.rows.Offsets = ch.kept
 	ch.rows.MinusOne = ch.verdict.Negatives[0].Value == "-1"
 	return &ch.rows, ch.verdict
 }

@@ -18,6 +18,7 @@ func (ch *Checker) convert() {
 	ch.convertNumbers(Shows, "count of shows")
 	ch.convertNumbers(Event, "event")
 	ch.findMissing(ch.rows.Columns[Group], "group")
+	ch.findMissing(ch.rows.Columns[Key], "key")
 }
 
 func (ch *Checker) convertNumbers(place int, role string) {

@@ -19,6 +19,8 @@ const (
 	Judgements
 	DocOrder
 	Event
+	Key
+	Block // which is set as the rows are filled
 	FirstBy
 )
 
@@ -91,6 +93,7 @@ func (c *Chunk) Clear() {
 type Rows struct {
 	Table
 	GivenLen int               // before any row was dropped
+	Offsets  []uint32          // of each row among those given; nil if none was dropped
 	Bounds   []plan.ValueRange // of each score column
 	IDs      groupid.IDs       // of the groups, if they have been read
 	Index    *slicing.Index    // that the codes of slices come from

@@ -14,7 +14,8 @@ func (ch *Checker) untype() {
 	if ch.rows.Columns[Group].Kind != column.Coded {
 		ch.untypeAll(ch.rows.Columns[Group:Group+1], false)
 	}
-	ch.untypeAll(ch.rows.Columns[Weight:FirstBy], true)
+	ch.untypeAll(ch.rows.Columns[Weight:Key], true)
+	ch.untypeAll(ch.rows.Columns[Key:Key+1], false)
 	ch.untypeAll(ch.rows.Labels(p), p.NeedsLabel && p.LabelsAs == plan.AsNumbers && p.IgnoreLabel == "")
 	ch.untypeAll(ch.rows.Scores(p), p.LabelsAs != plan.AsCodes)
 }

@@ -81,6 +81,9 @@ func facts(d metric.Def) []string {
 	if d.Better != metric.Neither {
 		list = append(list, "Better: "+d.Better.String())
 	}
+	if d.Best != nil {
+		list = append(list, fmt.Sprint("Better: nearer to ", *d.Best))
+	}
 	return list
 }
 

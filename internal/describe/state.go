@@ -39,6 +39,8 @@ type Info struct {
 	Window            *int     `json:"window,omitempty"`
 	Steps             int64    `json:"steps,omitempty"`
 	AdjacentGroups    bool     `json:"adjacent_groups,omitempty"`
+	Blocks            bool     `json:"blocks,omitempty"`
+	Key               string   `json:"key,omitempty"`
 	States            []string `json:"states"`
 	Parts             []string `json:"parts,omitempty"` // the identities of the saved states inside
 
@@ -62,6 +64,8 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 		By:                c.By,
 		Steps:             ev.Steps(),
 		AdjacentGroups:    c.AdjacentGroups,
+		Blocks:            c.Blocks,
+		Key:               c.Key,
 		States:            inner.Of(ev).States(),
 		TrainNegativeRate: c.TrainNegativeRate,
 		PredIs:            string(c.PredIs),

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/assay-eval/assay/internal/check"
-	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/rowlog"
@@ -110,6 +109,7 @@ func (s *Set) HasSlice(slicing int, code uint32, key string) bool {
 
 // Settle gives every slice of s a Set of its own, and returns an error if rows could not be read back from disk.
 func (f *Filler) Settle(s *Set) error {
+	f.settleKept(s)
 	for k := range s.coded {
 		c := &s.coded[k]
 		keys := s.index.Keys(k)
@@ -136,10 +136,10 @@ func (f *Filler) Settle(s *Set) error {
 
 // ready leaves states that rows were added to as merging would, so that they can be read and saved.
 func (f *Filler) ready(s *Set) {
-	for _, st := range s.states {
-		if g, ok := st.(*groups.Groups); ok {
+	for i, st := range s.states {
+		if f.plan.Nodes[i].Kind == plan.GroupsState {
 			f.work.Scratch.Reset()
-			g.Flush(&f.work)
+			st.(state.RowState).Flush(&f.work)
 		}
 	}
 }

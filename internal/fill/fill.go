@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groups"
@@ -16,6 +17,9 @@ import (
 
 // A Filler adds rows to sets, and sets to each other. Its memory is reused.
 type Filler struct {
+	// FirstRow is the number that the input gives its first row, so that a header does not move rows to other blocks.
+	FirstRow int64
+
 	plan   *plan.Plan
 	work   state.Work
 	sealer groups.Sealer
@@ -25,6 +29,7 @@ type Filler struct {
 	unsigned, scaled, targetScores []column.Column
 	targetSlices                   [][]uint32
 	input, targeted, grouped       state.Input
+	unlabelled                     state.Input
 }
 
 // New returns a filler for p.
@@ -36,6 +41,7 @@ func (f *Filler) Release() {
 	clear(f.grouped.Scores[:cap(f.grouped.Scores)])
 	f.input = state.Input{}
 	f.targeted = state.Input{}
+	f.unlabelled = state.Input{}
 	f.grouped = state.Input{Scores: f.grouped.Scores[:0]}
 	f.work.Scratch.Reset()
 }
@@ -56,10 +62,31 @@ func (f *Filler) Fill(s *Set, rows *check.Rows, place state.Place) {
 		s.takeCodes(f.plan, rows.Index)
 		s.count(&rows.Table)
 	}
+	if f.plan.Blocks {
+		rows.Columns[check.Block] = f.blocksOf(rows, place)
+	}
 	s.Rows += int64(f.fillSet(s, all, func(*plan.Node) bool { return true }))
-	if len(rows.Slices) > 0 && (f.plan.KeepRows || slices.ContainsFunc(f.plan.Nodes, isSealed)) {
+	if len(rows.Slices) > 0 && slices.ContainsFunc(f.plan.Nodes, isSealed) {
 		f.fillSettled(s, all)
 	}
+	f.boundKept(s)
+	if f.plan.KeepRows && !s.forgot {
+		f.keepRows(s, all)
+	}
+}
+
+// blocksOf returns the block of each row: by its group, else by its key, else by its position.
+func (f *Filler) blocksOf(rows *check.Rows, place state.Place) column.Column {
+	block := column.Take[uint8](&f.work.Scratch, rows.Len)
+	switch {
+	case rows.Has(check.Group):
+		blocks.OfIDs(block, rows.Columns[check.Group], &f.work.Scratch)
+	case rows.Has(check.Key):
+		blocks.OfIDs(block, rows.Columns[check.Key], &f.work.Scratch)
+	default:
+		blocks.OfPositions(block, place.File, place.Row-f.FirstRow, rows.Offsets)
+	}
+	return column.Of(block)
 }
 
 func isSealed(n *plan.Node) bool { return n.Sealed }
@@ -99,9 +126,6 @@ func hasFraction(y float64) bool { return y != math.Trunc(y) }
 // fillSet fills some states, and returns how many of the rows count.
 // It gives unretrieved rows only to the states of groups, which know what to do with them.
 func (f *Filler) fillSet(s *Set, rows part, chosen func(*plan.Node) bool) int {
-	if f.plan.KeepRows {
-		f.keepRows(s, rows)
-	}
 	if !rows.Has(check.Judgements) {
 		f.fillStates(s, rows, chosen)
 		return rows.Len

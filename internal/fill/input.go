@@ -40,6 +40,7 @@ func (f *Filler) prepare(view plan.View, rows part) part {
 		Label:    label,
 		Scores:   f.rescale(rows.Scores(f.plan)),
 		Weight:   f.work.Scratch.Widen(rows.Columns[check.Weight]),
+		Block:    column.AsOptional[uint8](rows.Columns[check.Block]),
 		Slices:   rows.Slices,
 		Place:    rows.place,
 		GivenLen: int64(rows.of.GivenLen),
@@ -93,7 +94,19 @@ func (f *Filler) inputOf(n *plan.Node, rows part) *state.Input {
 	if n.Kind == plan.GroupsState {
 		in = f.groupInput(n, in, rows)
 	}
+	if n.Unlabelled {
+		in = f.asNegatives(in)
+	}
 	return in
+}
+
+// asNegatives returns in with every label 0, for a state that keeps only the scores.
+func (f *Filler) asNegatives(in *state.Input) *state.Input {
+	f.unlabelled = *in
+	f.unlabelled.Labels = nil
+	f.unlabelled.Label = f.work.Scratch.Column(column.Uint8, in.Len)
+	column.Clear(f.unlabelled.Label)
+	return &f.unlabelled
 }
 
 // groupInput returns in with just the columns that a groups state keeps.
@@ -115,6 +128,7 @@ func (f *Filler) groupInput(n *plan.Node, in *state.Input, rows part) *state.Inp
 	if n.ByGroup {
 		f.grouped.IDs = rows.ids(f.plan.Names, s)
 		f.grouped.Marks = rows.marks(s)
+		f.grouped.Block = nil // The ids tell them.
 	}
 	return &f.grouped
 }
@@ -167,6 +181,7 @@ func (f *Filler) targetInput(n *plan.Node, in *state.Input) *state.Input {
 	own.Label = s.Pick(own.Label, rows)
 	own.Scores = f.targetScores
 	own.Weight = state.PickWeights(in.Weight, rows, s)
+	own.Block = state.PickBlocks(in.Block, rows, s)
 	f.targetSlices = state.PickSlices(f.targetSlices[:0], in.Slices, rows, s)
 	own.Slices = f.targetSlices
 	return own

@@ -18,6 +18,7 @@ type Set struct {
 	ranges []plan.ValueRange // of the labels, and then of each score column
 	states []state.State
 	kept   []Kept // with Config.KeepRows
+	forgot bool   // they were too many
 
 	index   *slicing.Index  // of the codes; nil if there are none
 	coded   []coded         // by slicing
@@ -50,6 +51,7 @@ func (s *Set) Reset() {
 	s.settled = nil
 	s.err = nil
 	s.kept = nil
+	s.forgot = false
 	s.marks = s.marks[:0]
 	s.oldRanges = s.oldRanges[:0]
 	for i := range s.ranges {
@@ -98,10 +100,7 @@ func (f *Filler) merge(s, other *Set, epochs int64, which scope) {
 			st.Merge(other.states[i], epochs, &f.work)
 		}
 	}
-	for _, k := range other.kept {
-		k.place.Epoch += epochs
-		s.kept = append(s.kept, k)
-	}
+	f.mergeKept(s, other, epochs)
 	s.err = cmp.Or(s.err, other.err)
 	for k := range other.coded {
 		s.takeCodes(f.plan, other.index)
@@ -129,6 +128,7 @@ func (s *Set) ensureSlice(p *plan.Plan, key string) *Set {
 		return slice
 	}
 	slice := NewSet(p)
+	slice.forgot = s.forgot
 	s.putSlice(strings.Clone(key), slice)
 	return slice
 }

@@ -1,13 +1,13 @@
 package groupid
 
 import (
-	"hash/fnv"
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/number"
 )
 
 // Seeds differ between processes, so that no file can crowd the hash tables.
@@ -40,13 +40,37 @@ func (d *IDs) Fingerprint(i int) uint64 {
 
 // Stable returns a hash of id i that, unlike its key, is the same in every process.
 func (d *IDs) Stable(i int) uint64 {
-	key := d.Keys[i]
 	tag := d.Tag(i)
 	if len(tag) > 0 && tag[0] == tagText {
-		h := fnv.New64a()
-		_, _ = h.Write(tag) // A hash never fails.
-		key = h.Sum64()
-	} else if len(tag) > 0 { // apart from the negative integer with its bits
+		return stableText(tag[1:])
+	}
+	return stableInteger(d.Keys[i], len(tag) > 0)
+}
+
+// StableText is Stable of an id as a column of text has it.
+func StableText(text string) uint64 {
+	key, negative, ok := number.Integer(text)
+	switch {
+	case !ok:
+		return stableText(text)
+	case negative:
+		return stableInteger(-key, false)
+	}
+	return stableInteger(key, key >= 1<<63)
+}
+
+// stableText starts from FNV-1a of the text's tag, written out since it runs for each row.
+func stableText[T string | []byte](text T) uint64 {
+	const offset, prime = 14695981039346656037, 1099511628211
+	h := uint64(offset ^ tagText)
+	for i := range len(text) {
+		h = h*prime ^ uint64(text[i])
+	}
+	return kernel.Hash(h * prime)
+}
+
+func stableInteger(key uint64, large bool) uint64 {
+	if large { // apart from the negative integer with its bits
 		key = kernel.Hash(key)
 	}
 	return kernel.Hash(key)

@@ -3,6 +3,7 @@ package groups
 import (
 	"math"
 
+	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -104,6 +105,14 @@ func AppendID(dst []byte, g *Group) []byte {
 		return append(dst, g.external.id...)
 	}
 	return g.ids.AppendText(dst, g.id)
+}
+
+// BlockOf returns the block of a group's rows.
+func BlockOf(g *Group) uint8 {
+	if g.external != nil {
+		return uint8(groupid.StableText(g.external.id))
+	}
+	return blocks.OfID(g.ids, g.id)
 }
 
 // Len returns the number of rows that have a score.

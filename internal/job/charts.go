@@ -58,6 +58,8 @@ func newChartHosts(own *assay.Evaluator) []*chartHost {
 	cfg.By = nil
 	cfg.Window = nil
 	cfg.KeepRows = false
+	cfg.KeepRowsUpTo = 0
+	cfg.Blocks = false
 	cfg.AdjacentGroups = false
 	cfg.Like = ""
 	cfg.Device = assay.CPU
@@ -75,6 +77,17 @@ func newChartHosts(own *assay.Evaluator) []*chartHost {
 		hosts = slices.DeleteFunc(hosts, func(h *chartHost) bool { return h.apart && h.charts == nil })
 	}
 	return hosts
+}
+
+// hostOfState returns one for the charts that an evaluator has the scores for.
+func hostOfState(ev *assay.Evaluator) []*chartHost {
+	host := &chartHost{ev: ev}
+	for _, c := range pageCharts() {
+		if host.serves(c) {
+			host.charts = append(host.charts, c)
+		}
+	}
+	return []*chartHost{host}
 }
 
 // serves reports whether a chart can be drawn from the host. One that is apart may refuse rows, so only

@@ -35,7 +35,7 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Threads:        cfg.Threads,
 		InOrder:        r.StepRows != nil,
 	}
-	if r.Key == "" && r.StepRows == nil && r.Monitors == "" { // These look at rows before the filter does.
+	if !r.joinsByKey() && r.StepRows == nil && r.Monitors == "" { // These look at rows before the filter does.
 		c.Where = cfg.Where
 	}
 	if c.Label == nil {
@@ -49,13 +49,13 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	return c
 }
 
-// NamedColumns returns those that cfg filters and slices by, and its column of events.
+// NamedColumns returns those that cfg filters and slices by, and its columns of events and keys.
 func NamedColumns(cfg *assay.Config) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
 	by, _ := slicing.Parse(cfg.By) // An evaluator refuses them if they are wrong.
-	for _, name := range append(by.Columns(), cfg.Event) {
+	for _, name := range append(by.Columns(), cfg.Event, cfg.Key) {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

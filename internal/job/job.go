@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/saved"
+	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -25,9 +27,12 @@ type Job struct {
 	// Notices come first in the report.
 	Notices []string
 
-	stepRows *int64
-	target   target
-	judge    *Judge
+	request *Request
+	target  target // nil for a job of saved states
+	state   saved.State
+	judge   *Judge
+	// unasked says that nobody typed the metrics, so that those which need labels can be dropped.
+	unasked bool
 }
 
 // A target takes the rows: an evaluator, or some monitors.
@@ -37,29 +42,39 @@ type target interface {
 	// Rows counts all rows that were taken, and not those filtered out or skipped.
 	Rows() int64
 	Report(context.Context) (*assay.Report, error)
+	State() (saved.State, error)
 }
 
-// New checks all that can be checked before any row is read.
+// New checks all that can be checked before any row is read. It does not look into files, as Open does.
 func New(r *Request) (*Job, error) {
+	j := &Job{unasked: r.Metrics == nil}
+	return j, j.start(r)
+}
+
+func (j *Job) start(r *Request) error {
 	cfg, judge, err := r.settings()
 	if err != nil {
-		return nil, Misused(err)
+		return Misused(err)
 	}
 	if err := r.CheckDevice(); err != nil {
-		return nil, err
+		return err
 	}
-	j := &Job{Config: cfg, Columns: r.Columns(&cfg), ByGroup: len(cfg.Metrics) == 0, stepRows: r.StepRows, judge: judge}
+	j.request = r
+	j.judge = judge
+	j.Config = cfg
+	j.Columns = r.Columns(&cfg)
+	j.ByGroup = len(cfg.Metrics) == 0
 	if r.Monitors != "" {
-		return j, j.useMonitors(r.Monitors, r.Phase)
+		return j.useMonitors(r.Monitors, r.Phase)
 	}
 	p := &pending{config: cfg, request: r, judge: judge, choose: len(cfg.Metrics) == 0}
 	j.target = p
 	j.Columns.Shape = p.shape
 	if p.choose {
-		return j, nil
+		return nil
 	}
 	j.ByGroup, err = r.FitColumns(&cfg, &j.Columns)
-	return j, Misused(err)
+	return Misused(err)
 }
 
 // settings returns the request's config and judge, fitted to each other.
@@ -75,7 +90,7 @@ func (r *Request) settings() (assay.Config, *Judge, error) {
 	if err != nil {
 		return cfg, nil, err
 	}
-	if err := judge.fit(&cfg, r.Monitors != ""); err != nil {
+	if err := judge.fit(&cfg, r); err != nil {
 		return cfg, nil, err
 	}
 	return cfg, judge, checkWithoutShape(cfg)
@@ -90,27 +105,28 @@ func checkWithoutShape(cfg assay.Config) error {
 	return err
 }
 
-// State returns what Run has filled.
-func (j *Job) State() saved.State {
-	if p, ok := j.target.(*pending); ok {
-		return saved.State{Evaluator: p.ev}
+// Run reads the rows, and reports on them. A job of saved states has no use for rows.
+func (j *Job) Run(ctx context.Context, rows Rows) (report *assay.Report, err error) {
+	if j.target == nil {
+		report, err = j.reportOnState(ctx)
+	} else {
+		report, err = j.reportOnRows(ctx, rows)
 	}
-	return saved.State{Monitors: j.target.(*saved.Monitors)}
-}
-
-// Run reads the rows, and reports on them.
-func (j *Job) Run(ctx context.Context, rows Rows) (*assay.Report, error) {
-	notices := slices.Clone(j.Notices)
-	j.Columns.Notice = func(text string) {
-		if !slices.Contains(notices, text) {
-			notices = append(notices, text)
-		}
-	}
-	report, err := j.evaluate(ctx, rows)
 	if err != nil {
 		return nil, err
 	}
-	report.Notices = slices.Insert(report.Notices, 0, notices...)
+	report.Notices = slices.Insert(report.Notices, 0, j.Notices...)
+	return report, nil
+}
+
+func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report, err error) {
+	err = j.withRows(rows, func() (err error) {
+		report, err = j.evaluate(ctx, rows)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	if !j.streamed() {
 		j.judge.Check(report)
 	}
@@ -120,8 +136,35 @@ func (j *Job) Run(ctx context.Context, rows Rows) (*assay.Report, error) {
 	return report, nil
 }
 
+func (j *Job) notice(text string) {
+	if !slices.Contains(j.Notices, text) {
+		j.Notices = append(slices.Clip(j.Notices), text)
+	}
+}
+
+// withRows calls read, and once more for just the drifts if a comparison of two sets of rows finds no labels.
+func (j *Job) withRows(rows Rows, read func() error) error {
+	j.Columns.Notice = j.notice
+	err := read()
+	var absent *table.Absent
+	lacksLabels := errors.As(err, &absent) && absent.Want.Flag == "--label" && j.request.Label == nil
+	if !lacksLabels || !j.judge.against || !j.unasked || !rows.Again() {
+		return err
+	}
+	unlabelled := *j.request
+	unlabelled.Metrics = plan.MissingDrifts(nil)
+	progress := j.Columns.Progress
+	if j.start(&unlabelled) != nil {
+		return err
+	}
+	j.Columns.Notice = j.notice
+	j.Columns.Progress = progress
+	j.notice(`there is no column "label", so only the scores are compared; if there are labels, name them with --label`)
+	return read()
+}
+
 func (j *Job) evaluate(ctx context.Context, rows Rows) (*assay.Report, error) {
-	if j.stepRows != nil {
+	if j.request.StepRows != nil {
 		report, err := j.readSteps(ctx, rows)
 		if err != nil {
 			return nil, err
@@ -145,12 +188,11 @@ func (j *Job) tellFilled(ctx context.Context) error {
 	if j.Filled == nil {
 		return nil
 	}
-	if p, ok := j.target.(*pending); ok {
-		if err := p.startIfEmpty(); err != nil {
-			return err
-		}
+	state, err := j.target.State()
+	if err != nil {
+		return err
 	}
-	return j.Filled(ctx, j.State())
+	return j.Filled(ctx, state)
 }
 
 func (j *Job) read(ctx context.Context, rows Rows) error {

@@ -11,6 +11,14 @@ import (
 	"github.com/assay-eval/assay/source"
 )
 
+// joinsByKey reports whether each file is a model. Otherwise a key only gives each row its block.
+func (r *Request) joinsByKey() bool {
+	if r.Key == "" || r.hasBaseline() {
+		return false
+	}
+	return len(r.Files)+len(r.PredFiles) > 1 || !r.hasIntervals()
+}
+
 // keyedModels returns the files that are joined on Key, and the model in each.
 // The first file also has all other columns.
 func (r *Request) keyedModels() (files []string, models []Model) {
@@ -52,7 +60,7 @@ func (r *Request) firstHasNoModel() bool {
 func (r *Request) checkKey() error {
 	files, models := r.keyedModels()
 	switch {
-	case r.Key == "":
+	case !r.joinsByKey():
 		return nil
 	case len(files) < 2 || len(r.PredFiles) > 0 && len(r.Files) != 1:
 		return errors.New("--key joins files; give one for each model, or one of labels and a --pred-file for each model")
@@ -70,6 +78,9 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	c.Pred = nil
 	c.PredFiles = nil
 	c.Key = r.Key
+	if last := len(c.Columns) - 1; last >= 0 && c.Columns[last] == r.Key { // The join reads it anyway.
+		c.Columns = c.Columns[:last]
+	}
 	if !r.firstHasNoModel() {
 		c.Pred = models[0].Columns
 		models = models[1:]

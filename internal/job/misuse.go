@@ -87,8 +87,9 @@ func (r *Request) checkExclusive() error {
 		"step-rows":       r.StepRows != nil,
 		"adjacent-groups": r.AdjacentGroups,
 		"key":             r.Key != "",
-		"ci":              r.CI || r.Compare,
+		"ci":              r.hasIntervals(),
 		"event":           r.Event != "",
+		"baseline":        r.hasBaseline(),
 	}
 	return Exclusive(func(flag string) bool { return given[flag] },
 		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event",
@@ -98,7 +99,8 @@ func (r *Request) checkExclusive() error {
 		"weight weight-file",
 		"adjacent-groups qrels",
 		"key config qrels doc group-file weight-file",
-		"ci config step-rows adjacent-groups",
+		"ci adjacent-groups",
+		"baseline pred-file group-file weight-file",
 	)
 }
 

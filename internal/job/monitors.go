@@ -1,10 +1,12 @@
 package job
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 
+	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/monitor"
 	"github.com/assay-eval/assay/source"
@@ -43,7 +45,7 @@ func (j *Job) useMonitors(path, phase string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	j.target = all
+	j.target = judgedMonitors{all, j.judge}
 	UseMonitorColumns(&j.Columns, all.Registry)
 	return nil
 }
@@ -55,4 +57,16 @@ func UseMonitorColumns(c *source.Options, registry *monitor.Registry, phases ...
 	c.Pred = nil
 	c.Numbers = numbers
 	c.Columns = append(c.Columns, ids...)
+}
+
+// judgedMonitors is monitors as the target of a job.
+type judgedMonitors struct {
+	*saved.Monitors
+	judge *Judge
+}
+
+func (m judgedMonitors) State() (saved.State, error) { return saved.State{Monitors: m.Monitors}, nil }
+
+func (m judgedMonitors) Report(ctx context.Context) (*assay.Report, error) {
+	return m.ReportWith(ctx, m.judge.ReportMonitor)
 }

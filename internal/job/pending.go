@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/internal/survey"
 	"github.com/assay-eval/assay/source"
 )
@@ -27,6 +28,8 @@ type pending struct {
 	charts []*chartHost
 	survey survey.Survey
 	labels string // what the survey took them to be
+
+	firstRow int64 // the number of the input's first
 }
 
 // shape is source.Options.Shape.
@@ -49,6 +52,10 @@ func (p *pending) start(first *assay.Batch) (err error) {
 	if err != nil {
 		return Misused(err)
 	}
+	if first != nil {
+		p.firstRow = first.Position.Row
+	}
+	inner.Of(p.ev).NumberRowsFrom(p.firstRow)
 	if p.request.Charts {
 		p.charts = newChartHosts(p.ev)
 	}
@@ -69,6 +76,7 @@ func (p *pending) chooseMetrics(first *assay.Batch) error {
 		}
 	}
 	p.config.Metrics, p.labels = p.survey.Metrics()
+	p.config.Metrics = p.judge.withDrifts(&p.config, p.config.Metrics)
 	return nil
 }
 
@@ -87,6 +95,11 @@ func (p *pending) take(b assay.Batch, add func(*assay.Evaluator, assay.Batch) er
 		c.extend(b)
 	}
 	return nil
+}
+
+func (p *pending) State() (saved.State, error) {
+	err := p.startIfEmpty()
+	return saved.State{Evaluator: p.ev}, err
 }
 
 func (p *pending) EndStep() { p.ev.EndStep() }
@@ -111,7 +124,7 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 	if err := p.startIfEmpty(); err != nil {
 		return nil, err
 	}
-	report, err := p.judge.report(ctx, p.ev)
+	report, err := p.judge.Report(ctx, p.ev, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -56,6 +56,9 @@ type Request struct {
 	Phase          string   `json:"phase"`
 	AdjacentGroups bool     `json:"adjacent_groups"`
 	KeepOrder      bool     `json:"-"`
+	// Saves says that the state will be saved, and OfStates that Files are saved states whatever they look like.
+	Saves    bool `json:"-"`
+	OfStates bool `json:"-"`
 
 	// Curve asks for one in place of metrics, and Charts for those of an HTML report beside them.
 	Curve  string   `json:"curve"`
@@ -73,7 +76,7 @@ type Model struct {
 	Columns []string `json:"columns"`
 }
 
-// Inputs returns every path that rows are read from.
+// Inputs returns every path that rows are read from, but for a baseline's.
 func (r *Request) Inputs() []string {
 	paths := slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels})
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
@@ -81,7 +84,7 @@ func (r *Request) Inputs() []string {
 
 // Models returns Pred or its default, once for each file of scores.
 func (r *Request) Models() []Model {
-	if r.Key != "" {
+	if r.joinsByKey() {
 		_, models := r.keyedModels()
 		return models
 	}

@@ -22,34 +22,47 @@ type Resources struct {
 	Memory  string `json:"memory"`
 	TempDir string `json:"temp_dir"`
 	Device  string `json:"device"`
+
+	own *assay.Memory // once it is made, so that all that a job reads shares one cap
 }
 
 // Config returns one with just Threads, Memory and Device.
 func (r *Resources) Config() (cfg assay.Config, err error) {
-	cfg.Memory = defaultMemory()
 	cfg.Threads = r.Threads
 	cfg.Device = assay.Device(r.Device)
-	if r.Memory != "" || r.TempDir != "" {
-		cfg.Memory = &assay.Memory{Bytes: cfg.Memory.Bytes, TempDir: r.TempDir}
-	}
-	if r.Memory != "" {
-		bytes, err := humanize.ParseBytes(r.Memory)
-		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
-			return cfg, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", r.Memory)
-		}
-		cfg.Memory.Bytes = int64(bytes)
-	}
-	if r.TempDir != "" {
-		info, err := os.Stat(r.TempDir)
-		if err != nil || !info.IsDir() {
-			return cfg, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", r.TempDir)
+	if r.own == nil {
+		r.own, err = r.memory()
+		if err != nil {
+			return cfg, err
 		}
 	}
+	cfg.Memory = r.own
 	if r.Threads >= 0 && r.Threads <= parallel.MaxThreads {
 		cfg.Threads = spill.New(cfg.Memory.Bytes, "").Threads(parallel.Threads(r.Threads))
 	}
 	_, err = gpu.Choose(r.Device)
 	return cfg, err
+}
+
+func (r *Resources) memory() (*assay.Memory, error) {
+	if r.Memory == "" && r.TempDir == "" {
+		return defaultMemory(), nil
+	}
+	own := &assay.Memory{Bytes: defaultMemory().Bytes, TempDir: r.TempDir}
+	if r.Memory != "" {
+		bytes, err := humanize.ParseBytes(r.Memory)
+		if err != nil || bytes < 1<<10 || bytes > math.MaxInt64 {
+			return nil, fmt.Errorf("--memory cannot be %q; give a size with its unit, such as 512MiB or 4GiB", r.Memory)
+		}
+		own.Bytes = int64(bytes)
+	}
+	if r.TempDir != "" {
+		info, err := os.Stat(r.TempDir)
+		if err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--temp-dir %s is not a folder; make it, or name another", r.TempDir)
+		}
+	}
+	return own, nil
 }
 
 // CheckDevice says why a GPU that is insisted on cannot be used, which is no fault of the request.

@@ -27,7 +27,7 @@ type Rows struct {
 func (r *Request) FileRows() Rows {
 	return Rows{
 		Read: func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error {
-			if r.Key != "" {
+			if r.joinsByKey() {
 				return r.readKeyed(ctx, columns, add)
 			}
 			return source.Read(ctx, r.Files, columns, add)

@@ -58,7 +58,7 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 		results = append(results, r.Results...)
 		return nil
 	}
-	steps := stepper{target: j.target, rows: *j.stepRows, ended: reportStep}
+	steps := stepper{target: j.target, rows: *j.request.StepRows, ended: reportStep}
 	if err := rows.Read(ctx, j.Columns, steps.add); err != nil {
 		return nil, err
 	}
@@ -73,6 +73,7 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	if j.streamed() {
 		j.judge.Check(last) // for its notices
 		last.Failures = nil
+		last.Passed = nil
 	}
 	last.Results = results
 	if n := countWithNotices(results); n > 0 {

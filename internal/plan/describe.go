@@ -49,6 +49,9 @@ func (n *Node) describe() []string {
 	if n.Target > 0 {
 		facts = append(facts, fmt.Sprint("target ", n.Target-1))
 	}
+	if n.Parts > 0 {
+		facts = append(facts, fmt.Sprintf("by block in %d parts", n.Parts))
+	}
 	return append(facts, n.flags()...)
 }
 
@@ -67,6 +70,7 @@ func (n *Node) flags() (names []string) {
 		{n.Matrix, "matrix"},
 		{n.inputOrder, "input order"},
 		{n.Sealed, "sealed"},
+		{n.Unlabelled, "unlabelled"},
 	} {
 		if flag.set {
 			names = append(names, flag.name)

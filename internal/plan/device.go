@@ -12,7 +12,7 @@ import (
 // whyNotDevice returns why the device cannot serve a spec, or "".
 func (p *Plan) whyNotDevice(spec *metric.Spec) string {
 	const notOfOrder = "it has only the exact metrics of order, such as auc, ap, gauc and ndcg"
-	if p.KeepRows {
+	if p.KeepRows || p.Blocks {
 		return "it lacks intervals"
 	}
 	switch f := spec.Read.(type) {

@@ -34,6 +34,11 @@ func newGroupFormulas(n *Node) *GroupFormulas {
 // Totals returns how many the outputs have in all.
 func (f *GroupFormulas) Totals() int { return f.starts[len(f.All)] }
 
+// Bounds returns where one output's totals lie among all.
+func (f *GroupFormulas) Bounds(output int) (from, to int) {
+	return f.starts[output], f.starts[output+1]
+}
+
 // Of returns one output's part of the totals.
 func (f *GroupFormulas) Of(output int, totals []exact.Sum) []exact.Sum {
 	return totals[f.starts[output]:f.starts[output+1]]

@@ -65,10 +65,12 @@ type key struct {
 	decision        totals.Decision
 	paired          bool
 	OneGroup, Shows bool
+	// Parts is set in a node that keeps another's state apart by block: how many it is kept in.
+	Parts int
 }
 
 // extras is what a state keeps only if one of its outputs asks.
-type extras struct{ labelSpread, scoreSums, Matrix, inputOrder, Sealed bool }
+type extras struct{ labelSpread, scoreSums, Matrix, inputOrder, Sealed, Unlabelled bool }
 
 // A Node is one state, and the outputs that read it.
 type Node struct {
@@ -76,6 +78,8 @@ type Node struct {
 	extras
 	Traits
 	Outputs     []Output
+	Drifts      []Output      // which read the scores beside those of a baseline
+	ByBlock     int           // the node that keeps this one's state by block, or 0
 	Columns     []GroupColumn // of a groups state
 	InMemoryFor string        // a spec that needs each group in memory
 	OffDevice   error         // why Config.Device cannot read it
@@ -117,7 +121,7 @@ func (n *Node) ReadsOnlyPairs() bool {
 		_, pairs := out.Spec.Read.(metric.OverPairs)
 		return !pairs
 	}
-	return n.Kind == ScoresState && !slices.ContainsFunc(n.Outputs, needsMore)
+	return n.Kind == ScoresState && len(n.Outputs) > 0 && !slices.ContainsFunc(n.Outputs, needsMore)
 }
 
 // InputOrder reports whether the state keeps each group's rows in input order.
@@ -127,6 +131,7 @@ func (n *Node) InputOrder() bool { return n.inputOrder }
 func (n *Node) WithOutputs(outputs []Output) *Node {
 	own := *n
 	own.Outputs = outputs
+	own.Drifts = nil
 	own.setTraits()
 	return &own
 }
@@ -170,6 +175,13 @@ func (n *Node) addColumn(scores Span, term state.Term, depth int) int {
 
 // NewState returns an empty state.
 func (n *Node) NewState() state.State {
+	if n.Parts > 0 {
+		return n.newStateByBlock()
+	}
+	return n.newPlainState()
+}
+
+func (n *Node) newPlainState() state.State {
 	switch n.Kind {
 	case SumsState:
 		return totals.NewSums(n.Scores.columns(), n.terms, n.labelSpread)

@@ -49,6 +49,9 @@ type Config struct {
 	By                        slicing.By
 	MinRows                   int64 // of a slice that is reported
 	KeepRows                  bool
+	KeepRowsUpTo              int64 // if not 0, more rows than this, or than fit, are dropped and not refused
+	Blocks                    bool
+	Key                       string // the name of the column that gives rows without groups their blocks, or ""
 	Logits                    bool
 	NegativeRate              float64  // 0 if negatives were not sampled
 	TrainNegativeRate         float64  // 0 if scores are mapped by NegativeRate
@@ -152,7 +155,14 @@ func (p *Plan) add(spec *metric.Spec, m PlacedModel) error {
 
 func (p *Plan) addOutput(spec *metric.Spec, m PlacedModel, k key, out Output) {
 	p.requireScores(spec, &k.Scores, m)
+	before := len(p.Nodes)
 	n := p.nodeFor(spec, k, &out)
+	if spec.Drift {
+		n.Unlabelled = n.Unlabelled || len(p.Nodes) > before
+		n.Drifts = append(n.Drifts, out)
+		return
+	}
+	n.Unlabelled = false
 	n.Outputs = append(n.Outputs, out)
 }
 
@@ -242,6 +252,9 @@ func (p *Plan) node(k key, of Kind) *Node {
 func (p *Plan) finish() error {
 	for _, n := range p.Nodes {
 		n.setTraits()
+	}
+	if p.Blocks {
+		p.addNodesByBlock()
 	}
 	return p.assignDevice()
 }

@@ -55,6 +55,9 @@ func checkNeeds(spec *metric.Spec) error {
 	oneScore := scored && !spec.AllScores && !spec.MultiLabel
 	twoClasses := spec.Label == metric.Binary || spec.Label == metric.Soft
 	classes := scored && (spec.Label == metric.Class && spec.AllScores || spec.Label == metric.Binary)
+	if spec.Drift {
+		return checkDrift(spec, oneScore)
+	}
 	var ok bool
 	var needs string
 	switch f := spec.Read.(type) {
@@ -89,6 +92,16 @@ func checkNeeds(spec *metric.Spec) error {
 		return errors.New("its formula needs " + needs + "; set them in Needs")
 	}
 	return nil
+}
+
+func checkDrift(spec *metric.Spec, oneScore bool) error {
+	switch spec.Read.(type) {
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts, metric.CollectCuts:
+		if oneScore && spec.Label == metric.NoLabel && !spec.EachLabel && !spec.EachClass {
+			return nil
+		}
+	}
+	return errors.New("Drift needs one score, no label, and a formula over pairs or cuts; change Needs")
 }
 
 func takesTargets(spec *metric.Spec) bool {

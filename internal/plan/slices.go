@@ -2,7 +2,9 @@ package plan
 
 import (
 	"fmt"
+	"unsafe"
 
+	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/totals"
@@ -42,6 +44,13 @@ func (p *Plan) NewIndex() *slicing.Index { return slicing.NewIndex(p.By, p.MaxSl
 
 // BoundedBytes returns about the most memory that a node's state takes, or 0 if that grows with the rows.
 func (n *Node) BoundedBytes() int64 {
+	if n.Kind == SumsState && n.Parts > 0 && !n.labelSpread {
+		return int64(unsafe.Sizeof(blocks.Table{})) * int64(1+len(n.terms))
+	}
+	return n.plainBytes() * int64(max(n.Parts, 1))
+}
+
+func (n *Node) plainBytes() int64 {
 	const overhead, sum = 512, 16
 	classes := int64(max(n.Scores.Len, 2))
 	switch n.Kind {
@@ -59,7 +68,7 @@ func (n *Node) BoundedBytes() int64 {
 
 // NewSlicedSums returns what keeps a node's totals for all slices, or nil if its slices need their rows.
 func (n *Node) NewSlicedSums() *totals.SlicedSums {
-	if n.Kind != SumsState || n.labelSpread {
+	if n.Kind != SumsState || n.labelSpread || n.Parts > 0 {
 		return nil
 	}
 	return totals.NewSlicedSums(n.Scores.columns(), n.terms)

@@ -1,19 +1,46 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
+	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/metric"
 )
 
-// combine returns the results alone, given the values of all slots.
-func (r *Reporter) combine(values []metric.Value) []metric.Value {
+// combine gives the results that join several slots their values.
+func (r *Reporter) combine(part *Part) {
 	for _, c := range r.Combinations {
-		values[c.Result] = r.joined(c, values[c.From:c.To])
+		part.Values[c.Result] = r.joined(c, part.Values[c.From:c.To])
+		if part.knives != nil && part.Values[c.Result].Reason == "" {
+			joinKnives(c, part)
+		}
 	}
-	return values[:r.Results]
+}
+
+// joinKnives joins the slots' values without each block, as their whole values were.
+func joinKnives(c plan.Combination, part *Part) {
+	slots := part.knives[c.From:c.To]
+	joined := &part.knives[c.Result]
+	joined.Units = slots[0].Units
+	for _, j := range slots {
+		joined.Filled.Merge(j.Filled)
+		joined.Units = min(joined.Units, j.Units)
+		joined.Why = cmp.Or(joined.Why, j.Why)
+	}
+	if slices.ContainsFunc(slots, func(j blocks.Jackknife) bool { return len(j.Shifts) == 0 }) {
+		return
+	}
+	numbers := make([]float64, len(slots))
+	for b := range slots[0].Shifts {
+		for i := range slots {
+			numbers[i] = part.Values[c.From+i].Number + slots[i].Shifts[b]
+		}
+		joined.Shifts = append(joined.Shifts, joinNumbers(c, numbers)-part.Values[c.Result].Number)
+	}
 }
 
 func (r *Reporter) joined(c plan.Combination, parts []metric.Value) metric.Value {
@@ -27,8 +54,12 @@ func (r *Reporter) joined(c plan.Combination, parts []metric.Value) metric.Value
 		}
 		numbers[i] = part.Number
 	}
+	return metric.Value{Number: joinNumbers(c, numbers)}
+}
+
+func joinNumbers(c plan.Combination, numbers []float64) float64 {
 	if c.Combine != nil {
-		return metric.Value{Number: c.Combine(numbers)}
+		return c.Combine(numbers)
 	}
-	return metric.Value{Number: exact.Total(numbers) / float64(len(numbers))}
+	return exact.Total(numbers) / float64(len(numbers))
 }

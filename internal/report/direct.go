@@ -45,7 +45,7 @@ func (r *Reporter) takesRowsAsGiven() bool {
 	keepsAll := r.Where == nil && r.By == nil && r.IgnoreLabel == "" && !r.AdjacentGroups
 	plainLabel := r.LabelColumns == 1 && r.LabelsAs == plan.AsNumbers && r.Combinations == nil
 	unchanged := r.NegativeRate == 0 && !r.Rescales()
-	offDevice := slices.ContainsFunc(r.Nodes, func(n *plan.Node) bool { return n.OffDevice != nil || n.View != plan.Unsigned })
+	offDevice := slices.ContainsFunc(r.Nodes, func(n *plan.Node) bool { return n.OffDevice != nil || n.View != plan.Unsigned || n.Drifts != nil })
 	return r.Device != nil && keepsAll && plainLabel && unchanged && !offDevice
 }
 

@@ -3,6 +3,8 @@ package report
 import (
 	"context"
 	"errors"
+	"math"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/groups"
@@ -10,7 +12,6 @@ import (
 	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
-	"github.com/assay-eval/assay/metric"
 )
 
 // A Partial is what the formulas of a node that scatters have made of some of its parts.
@@ -19,6 +20,10 @@ type Partial struct {
 	best   []float64   // of each formula over cuts
 	mass   state.Mass  // of all parts
 	pairs  state.PairCounter
+
+	// With blocks, one of these is set too.
+	byBlock   *groupTotals
+	stretches []*scores.Stretch // in no order, since only all of them together are adjacent
 }
 
 func newPartial(n *plan.Node) *Partial {
@@ -28,14 +33,19 @@ func newPartial(n *plan.Node) *Partial {
 	return &Partial{totals: make([]exact.Sum, len(n.Outputs)), best: make([]float64, len(n.Outputs))}
 }
 
-// PartialOfGroups reads some whole groups.
-func PartialOfGroups(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) (*Partial, error) {
-	sums, err := foldGroups(ctx, n, g, resources)
-	return &Partial{totals: sums}, err
+// PartialOfGroups reads some whole groups, and if asked their blocks too.
+func PartialOfGroups(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources, byBlock bool) (p *Partial, err error) {
+	p = new(Partial)
+	if byBlock {
+		p.totals, p.byBlock, err = foldByBlock(ctx, n, g, resources)
+	} else {
+		p.totals, err = foldGroups(ctx, n, g, resources)
+	}
+	return p, err
 }
 
-// PartialOfCurve reads a stretch of a curve.
-func PartialOfCurve(ctx context.Context, n *plan.Node, curve *scores.Curve) (p *Partial, err error) {
+// PartialOfCurve reads a stretch of a curve, and if asked its blocks too.
+func PartialOfCurve(ctx context.Context, n *plan.Node, curve *scores.Curve, byBlock bool) (p *Partial, err error) {
 	p = newPartial(n)
 	p.mass = curve.Total
 	if !curve.Total.Both() || !finite(curve.Total.Total()) {
@@ -50,6 +60,13 @@ func PartialOfCurve(ctx context.Context, n *plan.Node, curve *scores.Curve) (p *
 		all := c.merged()
 		p.totals[i] = all.sum
 		p.best[i] = all.best
+	}
+	if err != nil || !byBlock || curve.Rows == 0 {
+		return p, err
+	}
+	stretch, err := pullCurve(ctx, n, curve)
+	if stretch != nil {
+		p.stretches = append(p.stretches, stretch)
 	}
 	return p, err
 }
@@ -66,6 +83,10 @@ func (p *Partial) Merge(o *Partial) error {
 		p.best[i] = max(p.best[i], best)
 	}
 	p.pairs.Merge(&o.pairs)
+	p.stretches = append(p.stretches, o.stretches...)
+	if p.byBlock != nil {
+		p.byBlock.merge(o.byBlock)
+	}
 	return nil
 }
 
@@ -73,6 +94,9 @@ func (p *Partial) Merge(o *Partial) error {
 func (p *Partial) Save(w *wire.Writer) {
 	for _, total := range p.totals {
 		total.Save(w)
+	}
+	if p.byBlock != nil {
+		p.byBlock.save(w)
 	}
 	if p.best == nil {
 		return
@@ -82,13 +106,21 @@ func (p *Partial) Save(w *wire.Writer) {
 	}
 	p.mass.Save(w)
 	p.pairs.Save(w)
+	w.Count(len(p.stretches))
+	for _, stretch := range p.stretches {
+		stretch.Save(w)
+	}
 }
 
 // LoadPartial reads what Save wrote.
-func LoadPartial(r *wire.Reader, n *plan.Node) *Partial {
+func LoadPartial(r *wire.Reader, n *plan.Node, byBlock bool) *Partial {
 	p := newPartial(n)
 	for i := range p.totals {
 		p.totals[i].Load(r)
+	}
+	if byBlock && n.ByGroup {
+		p.byBlock = newGroupTotals(n)
+		p.byBlock.load(r)
 	}
 	if p.best == nil {
 		return p
@@ -98,12 +130,18 @@ func LoadPartial(r *wire.Reader, n *plan.Node) *Partial {
 	}
 	p.mass = state.LoadMass(r)
 	p.pairs.Load(r, p.mass)
+	for left := r.Count(math.MaxInt); left > 0 && r.Err() == nil; left-- {
+		p.stretches = append(p.stretches, scores.LoadStretch(r, len(gradientsOf(n, p.mass))))
+	}
 	return p
 }
 
-func (p *Partial) read(n *plan.Node, values []metric.Value) {
+func (p *Partial) read(n *plan.Node, part *Part) {
 	if n.Kind == plan.GroupsState {
-		readGroupTotals(n, p.totals, values)
+		readGroupTotals(n, p.totals, part.Values)
+		if part.knives != nil {
+			p.byBlock.read(n, part)
+		}
 		return
 	}
 	if !finite(p.mass.Total()) {
@@ -111,6 +149,9 @@ func (p *Partial) read(n *plan.Node, values []metric.Value) {
 	}
 	for i, out := range n.Outputs {
 		c := cutOutput{Output: out}
-		values[out.Slot] = c.finish(cutFold{sum: p.totals[i], best: p.best[i]}, p.mass, p.pairs.Pairs())
+		part.Values[out.Slot] = c.finish(cutFold{sum: p.totals[i], best: p.best[i]}, p.mass, p.pairs.Pairs())
+	}
+	if part.knives != nil {
+		readStretch(n, scores.Join(slices.Clone(p.stretches)), p.mass, part)
 	}
 }

@@ -109,7 +109,7 @@ func (l *groupLister) add(score int, group *groups.Group, totals []exact.Sum) {
 	l.parts[score].Add(l.id, l.values)
 }
 
-// valueAlone returns the number that a formula makes of one group's totals, or NaN.
+// valueAlone returns the number that a formula makes of some totals, or NaN.
 func valueAlone(formula *metric.OverGroups, sums []float64) float64 {
 	if !finite(sums...) {
 		return math.NaN()

@@ -7,7 +7,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/parallel"
@@ -27,7 +29,8 @@ type Part struct {
 	Rows   int64
 	Values []metric.Value
 
-	fallbacks []string // by spec, why it was kept off the device
+	fallbacks []string           // by spec, why it was kept off the device
+	knives    []blocks.Jackknife // by slot, while the part is read by block
 }
 
 // A Reporter reads the sets of one plan.
@@ -36,14 +39,19 @@ type Reporter struct {
 	// Partials holds, by node, what stands for the states that were scattered from a set.
 	Partials map[*fill.Set][]*Partial
 
+	// ByBlock, if set, gets each part with its states, and a jackknife for each result. Those
+	// last only as long as the call. Workers call it at once. The plan must keep blocks.
+	ByBlock func(part *Part, s *fill.Set, knives []blocks.Jackknife, resources state.Resources) error
+
 	// Coarse, if not nil, has every spec.
 	Coarse  map[*metric.Spec]Coarseness
 	classes classOrder
+	knives  *sync.Pool // of *[]blocks.Jackknife
 }
 
 // New returns a reporter on rows in which some classes were seen, if the predictions are classes.
 func New(p *plan.Plan, seen []plan.Class) *Reporter {
-	r := &Reporter{Plan: p}
+	r := &Reporter{Plan: p, knives: new(sync.Pool)}
 	if p.LabelsAs == plan.AsCodes {
 		r.classes = newClassOrder(p, seen)
 	}
@@ -88,6 +96,9 @@ func (r *Reporter) read(ctx context.Context, s *fill.Set, resources state.Resour
 	if r.Slots > r.Results {
 		part.Values = make([]metric.Value, r.Slots)
 	}
+	if r.ByBlock != nil {
+		defer r.lendKnives(part)()
+	}
 	for node := range r.Nodes {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -96,26 +107,39 @@ func (r *Reporter) read(ctx context.Context, s *fill.Set, resources state.Resour
 			return err
 		}
 	}
-	copy(results, r.combine(part.Values))
+	r.combine(part)
+	copy(results, part.Values)
 	part.Values = results
 	for i := range results {
 		sanitize(&results[i])
 	}
-	return nil
+	if r.ByBlock == nil {
+		return nil
+	}
+	return r.ByBlock(part, s, part.knives[:r.Results], resources)
 }
 
 func (r *Reporter) readNode(ctx context.Context, s *fill.Set, node int, resources state.Resources, part *Part) error {
 	n := r.Nodes[node]
+	for _, out := range n.Drifts {
+		part.Values[out.Slot] = metric.Undefined(noBaseline)
+	}
 	if len(n.Outputs) == 0 {
 		return nil
 	}
-	for _, out := range n.Outputs {
-		part.Values[out.Slot] = metric.Undefined(overflow) // until the totals prove finite
-	}
+	markOverflow(n, part.Values)
 	if partials := r.Partials[s]; partials != nil && partials[node] != nil {
-		partials[node].read(n, part.Values)
+		partials[node].read(n, part)
 		return nil
 	}
+	if part.knives != nil {
+		return r.readByBlock(ctx, s, node, resources, part)
+	}
+	return r.readValues(ctx, s, node, resources, part)
+}
+
+func (r *Reporter) readValues(ctx context.Context, s *fill.Set, node int, resources state.Resources, part *Part) error {
+	n := r.Nodes[node]
 	if counts := s.Counts(node); counts != nil && n.ReadsOnlyPairs() {
 		readPairs(n, counts.Mass, counts.Pairs, part.Values)
 		return nil
@@ -171,6 +195,13 @@ func (r *Reporter) readScores(ctx context.Context, n *plan.Node, s *scores.Score
 		return r.readCoarse(ctx, n, curve, values)
 	}
 	return readCurve(ctx, n, curve, values)
+}
+
+// markOverflow gives a node's outputs the values that they have until their totals prove finite.
+func markOverflow(n *plan.Node, values []metric.Value) {
+	for _, out := range n.Outputs {
+		values[out.Slot] = metric.Undefined(overflow)
+	}
 }
 
 // sanitize makes sure that a value is a finite number or has a reason.

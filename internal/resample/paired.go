@@ -2,7 +2,6 @@ package resample
 
 import (
 	"context"
-	"fmt"
 	"math"
 
 	"github.com/assay-eval/assay/internal/exact"
@@ -28,6 +27,11 @@ func (e *estimator) ofGroups(ctx context.Context, n *plan.Node, g *groups.Groups
 			continue
 		}
 		own, counted := found[i].influences()
+		e.units[out.Result] = int(counted)
+		if e.Method == Bootstrap {
+			others = append(others, out)
+			continue
+		}
 		influences[out.Result] = own
 		e.out[out.Result] = paired(own, influences[e.baseline(out.Result)], counted)
 	}
@@ -91,9 +95,6 @@ func paired(own, base []float64, counted float64) Uncertainty {
 	if counted > 1 {
 		u.Variance = sumOfSquares(own) * counted / u.Degrees
 		u.DeltaVariance = sumOfSquares(difference(own, base)) * counted / u.Degrees
-	}
-	if counted < fewUnits {
-		u.Notice = fmt.Sprintf("only %.0f groups count, too few to trust an interval", counted)
 	}
 	return u
 }

@@ -18,9 +18,9 @@ func uncertaintyOf(t *testing.T, spec string, rows e.Rows) resample.Uncertainty 
 	r := report.New(p, nil)
 	parts, _, err := r.Report(t.Context(), set, 1)
 	e.Must(t, err)
-	all, err := resample.Uncertainties(t.Context(), r, set, parts, resample.Resampling{Replicates: 2000}, false, 2)
+	all, err := resample.FromRows(t.Context(), r, set, parts, resample.Request{Replicates: 2000}, false, 2)
 	e.Must(t, err)
-	return all[0]
+	return all.All[0]
 }
 
 func TestDeLong(t *testing.T) {

@@ -11,11 +11,6 @@ import (
 	"github.com/assay-eval/assay/internal/state"
 )
 
-// KeptBytes returns about the most memory that intervals take for a row, with its work.
-func KeptBytes(p *plan.Plan) int64 {
-	return int64((1+len(p.By))*(24+8*(p.LabelColumns+p.ScoreColumns())) + 128)
-}
-
 // A sample is a set's rows in input order, each with the unit that it is resampled with.
 type sample struct {
 	chunks   []fill.Kept
@@ -56,20 +51,8 @@ func (s *sample) isPlain() bool {
 	return !s.grouped
 }
 
-// unitsUpTo returns the number of groups or rows, if it is below most, and else most.
-func (s *sample) unitsUpTo(most int) int {
-	seen := map[uint64]bool{}
-	for _, units := range s.units {
-		for i := 0; i < len(units) && len(seen) < most; i++ {
-			seen[units[i]] = true
-		}
-	}
-	return len(seen)
-}
-
-// order sorts the rows as a state of scores sees them.
-func (s *sample) order(p *plan.Plan, n *plan.Node) *ordering {
-	o := newOrdering(s.rows)
+// each gives visit the rows as a node's state sees them, with the unit of each.
+func (s *sample) each(p *plan.Plan, n *plan.Node, visit func(in *state.Input, units []uint64, s *column.Scratch)) {
 	filler := fill.New(p)
 	rows := check.Rows{MinusOne: s.minusOne}
 	var scratch column.Scratch
@@ -77,14 +60,51 @@ func (s *sample) order(p *plan.Plan, n *plan.Node) *ordering {
 		scratch.Reset()
 		rows.SetSlice(&c.Table, 0, c.Len)
 		rows.Columns[check.Group] = column.Of(s.units[i]) // so that they stay with their rows
-		if rows.Has(check.Judgements) {
+		if rows.Has(check.Judgements) && !n.ByGroup {
 			rows.Pick(&rows.Table, rows.Retrieved(&scratch), &scratch)
 		}
 		in, seen := filler.Input(n, &rows)
-		o.add(in, n.Scores.From, column.As[uint64](seen.Columns[check.Group]), &scratch)
+		units := column.As[uint64](seen.Columns[check.Group])
+		if in.Len < len(units) { // Some rows lack the one label that the node reads.
+			units = column.As[uint64](scratch.Pick(column.Of(units), state.Labelled(seen.Labels(p)[n.Target-1], &scratch)))
+		}
+		visit(in, units, &scratch)
 	}
+}
+
+// order sorts the rows as a state of scores sees them.
+func (s *sample) order(p *plan.Plan, n *plan.Node) *ordering {
+	o := newOrdering(s.rows)
+	s.each(p, n, func(in *state.Input, units []uint64, scratch *column.Scratch) {
+		o.add(in, n.Scores.From, units, scratch)
+	})
 	o.sort()
 	return o
+}
+
+// unitsOf returns how many groups or rows hold weight in any row of a node, in one whose label is not 0, and in one whose label is not 1.
+func (s *sample) unitsOf(p *plan.Plan, n *plan.Node) (counts [3]int) {
+	kinds := map[uint64]uint8{} // by group, a bit for each count that it is in
+	s.each(p, n, func(in *state.Input, units []uint64, scratch *column.Scratch) {
+		var labels []float64
+		if in.Labels == nil {
+			labels = scratch.Widen(in.Label)
+		}
+		for i, unit := range units {
+			if state.WeightAt(in.Weight, i) == 0 {
+				continue
+			}
+			fresh := uint8(1 | kernel.Bit(labels == nil || labels[i] != 0)<<1 | kernel.Bit(labels == nil || labels[i] != 1)<<2)
+			if s.grouped {
+				fresh &^= kinds[unit]
+				kinds[unit] |= fresh
+			}
+			for k := range counts {
+				counts[k] += int(fresh >> k & 1)
+			}
+		}
+	})
+	return counts
 }
 
 // A copier fills a set with each row as often as a replicate draws its unit. Each

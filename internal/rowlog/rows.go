@@ -18,6 +18,7 @@ const (
 	marksColumn
 	keyColumn
 	tagSizeColumn
+	blockColumn
 	firstScoreColumn
 )
 
@@ -35,7 +36,7 @@ const maxTagBytes = 1 << 22
 // rowsOf appends the columns to an empty list.
 func rowsOf(in *state.Input, scores []int, columns []column.Column, s *column.Scratch) rows {
 	columns = append(columns, column.Column{}, in.Label, column.Optional(in.Weight), column.Optional(in.Shows), column.Optional(in.Marks))
-	columns = append(columns, column.Optional(in.IDs.Keys), column.Optional(sizesOf(in.IDs.Ends, s)))
+	columns = append(columns, column.Optional(in.IDs.Keys), column.Optional(sizesOf(in.IDs.Ends, s)), column.Optional(in.Block))
 	for _, i := range scores {
 		columns = append(columns, in.Scores[i])
 	}
@@ -82,6 +83,7 @@ func setInput(in *state.Input, n int, columns []column.Column, scores []int) {
 	in.Weight = column.AsOptional[float64](columns[weightColumn])
 	in.Shows = column.AsOptional[float64](columns[showsColumn])
 	in.Marks = column.AsOptional[float64](columns[marksColumn])
+	in.Block = column.AsOptional[uint8](columns[blockColumn])
 	in.Scores = in.Scores[:0]
 	for i, at := range scores {
 		for len(in.Scores) <= at {

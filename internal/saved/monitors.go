@@ -63,8 +63,8 @@ func (m *Monitors) EndStep() {
 // Rows returns how many rows have been offered to the monitors.
 func (m *Monitors) Rows() int64 { return m.rows.Rows() }
 
-// Report joins the monitors' reports. Its Rows counts those offered to them.
-func (m *Monitors) Report(ctx context.Context) (*assay.Report, error) {
+// ReportWith joins the monitors' reports. Its Rows counts those offered to them.
+func (m *Monitors) ReportWith(ctx context.Context, report monitor.Reporter) (*assay.Report, error) {
 	all, err := m.rows.Report(ctx)
 	if err != nil {
 		return nil, err
@@ -72,10 +72,11 @@ func (m *Monitors) Report(ctx context.Context) (*assay.Report, error) {
 	all.Results = all.Results[:0]
 	all.Notices = all.Notices[:0]
 	for _, name := range m.Registry.Names() {
-		r, err := m.Registry.Read(ctx, name)
+		r, err := m.Registry.ReadWith(ctx, name, report)
 		if err != nil {
 			return nil, err
 		}
+		all.Level = r.Level
 		all.Results = append(all.Results, r.Results...)
 		all.Notices = append(all.Notices, r.Notices...)
 	}

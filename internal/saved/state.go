@@ -26,7 +26,7 @@ func Load(ctx context.Context, r io.Reader, local assay.Config, progress func(in
 	if _, ok := r.(wire.FromPeer); ok {
 		from = wire.FromPeer{Reader: in}
 	}
-	head, _ := in.Peek(16) // Loading meets any error again.
+	head, _ := in.Peek(headLen) // Loading meets any error again.
 	if wire.KindOf(head) == wire.Monitors {
 		s.Monitors, err = loadMonitors(from, local)
 	} else {

@@ -2,6 +2,7 @@ package saved
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -42,7 +43,7 @@ func bytesOf(t *testing.T, s State) *bytes.Buffer {
 
 func reportOf(t *testing.T, s State) (*assay.Report, error) {
 	if s.Monitors != nil {
-		return s.Monitors.Report(t.Context())
+		return s.Monitors.ReportWith(t.Context(), func(ctx context.Context, _ string, ev *assay.Evaluator) (*assay.Report, error) { return ev.Report(ctx) })
 	}
 	return s.Evaluator.Report(t.Context())
 }

@@ -39,7 +39,7 @@ func (s *ClassScores) Add(in *state.Input, w *state.Work) {
 	}
 	for k, c := range s.columns {
 		used := w.Scratch.Used()
-		e := state.Classed{Class: class, Score: in.Scores[c], Weight: in.Weight}
+		e := state.Classed{Class: class, Score: in.Scores[c], Weight: in.Weight, Block: in.Block}
 		if in.Labels != nil {
 			e.Class = in.Labels[k].Bytes()
 		} else {
@@ -64,6 +64,7 @@ func (s *ClassScores) addPaired(in *state.Input, labels []float64, class []uint8
 	}
 	for is, rows := range w.Scratch.RowsByKey(keys, len(s.columns)) {
 		e := state.Classed{Class: class[:len(rows)], Weight: state.PickWeights(in.Weight, rows, &w.Scratch)}
+		e.Block = state.PickBlocks(in.Block, rows, &w.Scratch)
 		for k, c := range s.columns {
 			used := w.Scratch.Used()
 			for i := range e.Class {
@@ -105,8 +106,22 @@ type ClassPairs struct {
 }
 
 // Read returns the pairs of each class against the rest or, if paired, against each other class.
-func (s *ClassScores) Read(ctx context.Context, resources state.Resources) ([]ClassPairs, error) {
-	var all []ClassPairs
+func (s *ClassScores) Read(ctx context.Context, resources state.Resources) (all []ClassPairs, err error) {
+	err = s.EachCurve(ctx, resources, func(p ClassPairs, curve *Curve) error {
+		if !p.Both() {
+			all = append(all, p)
+			return nil
+		}
+		counter, err := curve.Walk(ctx, false, func(int, []state.Cut) {})
+		p.Pairs = counter.Pairs()
+		all = append(all, p)
+		return err
+	})
+	return all, err
+}
+
+// EachCurve gives visit the curves that Read counts the pairs of, in its order.
+func (s *ClassScores) EachCurve(ctx context.Context, resources state.Resources, visit func(uncounted ClassPairs, curve *Curve) error) error {
 	n := len(s.columns)
 	for i := range s.parts {
 		p := ClassPairs{Class: i, Against: -1}
@@ -119,19 +134,19 @@ func (s *ClassScores) Read(ctx context.Context, resources state.Resources) ([]Cl
 			parts = append(parts, &s.parts[p.Class*n+p.Class])
 		}
 		curve, err := readScores(ctx, resources, parts...)
-		p.Mass = curve.Total
-		if err == nil && p.Both() {
-			var counter state.PairCounter
-			counter, err = curve.Walk(ctx, false, func(int, []state.Cut) {})
-			p.Pairs = counter.Pairs()
-		}
 		if err != nil {
-			return nil, err
+			return err
 		}
-		all = append(all, p)
+		p.Mass = curve.Total
+		if err := visit(p, curve); err != nil {
+			return err
+		}
 	}
-	return all, nil
+	return nil
 }
+
+// Curves returns at most how many there are.
+func (s *ClassScores) Curves() int { return len(s.parts) }
 
 // Save implements State.
 func (s *ClassScores) Save(w *wire.Writer) {

@@ -19,6 +19,9 @@ type Cutter struct {
 	unweighted bool
 	every      bool // makes a cut of each distinct score, and counts rows even with weights
 
+	narrow bool // the last tally was by set, and not by keys
+	shift  uint // of index
+
 	loader
 	given  [2][]segment // to Cuts
 	set    *kernel.KeySet
@@ -76,11 +79,11 @@ func (c *Cutter) tallyNarrow(segments *[2][]segment, lead uint32) {
 		c.blocks(class, func(s *segment) { set.Add(s.low) })
 	}
 	c.scores = column.Resize(c.scores, set.Seal())
+	c.narrow = true
 	c.clearTallies()
 	for class := range segments {
 		c.blocks(segments[class], func(s *segment) {
-			c.slots = column.Resize(c.slots, s.n)
-			set.Slots(c.slots, s.low)
+			c.place(s, lead)
 			c.tallySlots(class, s.weight)
 			if class == 1 || c.every {
 				scores, low := c.scores, s.low[:len(c.slots)]
@@ -89,6 +92,16 @@ func (c *Cutter) tallyNarrow(segments *[2][]segment, lead uint32) {
 				}
 			}
 		})
+	}
+}
+
+// place sets c.slots to those of a segment, among the scores of the last tally.
+func (c *Cutter) place(s *segment, lead uint32) {
+	c.slots = column.Resize(c.slots, s.n)
+	if c.narrow {
+		c.set.Slots(c.slots, s.low)
+	} else {
+		c.findSlots(c.widen(*s, lead), c.shift)
 	}
 }
 
@@ -146,11 +159,11 @@ func (c *Cutter) tallyOne(segments *[2][]segment, lead uint32, key uint64) {
 
 func (c *Cutter) tallyKeys(segments *[2][]segment, lead uint32) {
 	c.clearTallies()
-	shift := c.buildIndex()
+	c.narrow = false
+	c.shift = c.buildIndex()
 	for class := range segments {
 		c.blocks(segments[class], func(s *segment) {
-			c.slots = column.Resize(c.slots, s.n)
-			c.findSlots(c.widen(*s, lead), shift)
+			c.place(s, lead)
 			c.tallySlots(class, s.weight)
 		})
 	}

@@ -1,6 +1,10 @@
 package scores
 
-import "github.com/assay-eval/assay/internal/kernel"
+import (
+	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/state"
+)
 
 // Len returns how many scores there are.
 func (s *Scores) Len() int {
@@ -36,4 +40,45 @@ func (s *Scores) Each(visit func(class int, scores, weights []float64)) error {
 		}
 	}
 	return c.err
+}
+
+// entries gives visit every entry, some at a time and in no set order. They last until it returns.
+func (s *Scores) entries(w *state.Work, visit func(e state.Classed)) error {
+	const mostEntries = 1 << 16
+	s.makeRun(w)
+	l := loader{wantsBlocks: true}
+	var memory column.Scratch
+	for _, run := range s.runs {
+		for i, listed := range run.dir {
+			from, end := run.dir.Bounds(i)
+			for ; from < end; from += mostEntries {
+				memory.Reset()
+				one := l.load(run.slice(from, min(from+mostEntries, end)))
+				e := state.OfClass(uint8(listed.Cell&1), one.column(listed.Cell>>1, &memory), one.weight, &memory)
+				e.Block = one.block
+				visit(e)
+			}
+		}
+	}
+	return l.err
+}
+
+// column returns the scores of a segment in the width that they were given in.
+func (s *segment) column(lead uint32, memory *column.Scratch) column.Column {
+	if s.isWide {
+		return column.Of(s.wide)
+	}
+	narrow := column.Take[float32](memory, s.n)
+	for i, low := range s.low {
+		narrow[i] = kernel.FromKey(lead<<16 | uint32(low))
+	}
+	return column.Of(narrow)
+}
+
+// AddAs adds the scores of another state as if all were of one class. It keeps no blocks.
+func (s *Scores) AddAs(class uint8, other *Scores, w *state.Work) error {
+	return other.entries(w, func(e state.Classed) {
+		w.Scratch.Reset()
+		s.AddClassed(state.OfClass(class, e.Score, e.Weight, &w.Scratch), w)
+	})
 }

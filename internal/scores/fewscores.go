@@ -38,15 +38,20 @@ func readScores(ctx context.Context, resources state.Resources, parts ...*Scores
 // A sides holds scores with the negatives at its start and the positives at its end.
 type sides struct {
 	score, weight []float64
+	block         []uint8
 	next          [2]int
 }
 
-func (s *sides) put(class uint8, score, weight float64) {
+// put takes the i-th of some weights and blocks, either of which may be absent.
+func (s *sides) put(class uint8, score float64, weight []float64, block []uint8, i int) {
 	at := s.next[class&1]
 	s.next[class&1] += 1 - 2*int(class&1)
 	s.score[at] = score
 	if s.weight != nil {
-		s.weight[at] = weight
+		s.weight[at] = state.WeightAt(weight, i)
+	}
+	if len(block) > 0 {
+		column.Ensure(&s.block, len(s.score))[at] = block[i]
 	}
 }
 
@@ -55,13 +60,13 @@ func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
 	if weighted {
 		all.weight = make([]float64, rows)
 	}
-	var c Cutter
+	c := Cutter{loader: loader{wantsBlocks: true}}
 	for _, s := range parts {
 		for i, cell := range s.cells {
 			if len(s.wide) > 0 {
-				all.put(uint8(cell), s.wide[i], state.WeightAt(s.weight, i))
+				all.put(uint8(cell), s.wide[i], s.weight, s.block, i)
 			} else {
-				all.put(uint8(cell), float64(kernel.FromKey(cell>>1<<16|uint32(s.low[i]))), state.WeightAt(s.weight, i))
+				all.put(uint8(cell), float64(kernel.FromKey(cell>>1<<16|uint32(s.low[i]))), s.weight, s.block, i)
 			}
 		}
 		for _, run := range s.runs {
@@ -70,12 +75,14 @@ func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
 			for i, cell := range run.dir {
 				one := loaded.slice(run.dir.Bounds(i))
 				for k, score := range c.widen(one, cell.Cell>>1) {
-					all.put(uint8(cell.Cell), score, state.WeightAt(one.weight, k))
+					all.put(uint8(cell.Cell), score, one.weight, one.block, k)
 				}
 			}
 		}
 	}
 	both := wideSegment(all.score, all.weight)
+	both.block = all.block
+	both.blocked = all.block != nil
 	neg := both.slice(0, all.next[0])
 	pos := both.slice(all.next[0], rows)
 	return &Curve{
@@ -92,7 +99,7 @@ func oneRange(parts []*Scores, rows int, weighted bool) (*Curve, error) {
 
 // takeWaiting copies the entries that wait in o.
 func (s *Scores) takeWaiting(o *Scores, w *state.Work) {
-	var e state.Classed
+	e := state.Classed{Block: o.block}
 	if len(o.wide) > 0 {
 		e.Score = column.Of(o.wide)
 	}

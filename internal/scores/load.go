@@ -44,7 +44,7 @@ func loadRun(r *wire.Reader, w *state.Work) *scoreRun {
 		return nil
 	}
 	_, run.n = run.dir.Bounds(len(run.dir) - 1)
-	run.isWide, run.weighted = flags&flagWide != 0, flags&flagWeighted != 0
+	run.setFlags(flags)
 	w.Arena.Begin(w.Store, run.bytes())
 	if run.isWide {
 		run.wide = column.As[float64](w.Arena.Column(column.Float64, run.n))
@@ -53,6 +53,9 @@ func loadRun(r *wire.Reader, w *state.Work) *scoreRun {
 	}
 	if run.weighted {
 		run.weight = column.As[float64](w.Arena.Column(column.Float64, run.n))
+	}
+	if run.blocked {
+		run.block = w.Arena.Column(column.Uint8, run.n).Bytes()
 	}
 	for i, listed := range run.dir {
 		cell := run.slice(run.dir.Bounds(i))
@@ -63,6 +66,9 @@ func loadRun(r *wire.Reader, w *state.Work) *scoreRun {
 		state.LoadColumn(r, column.Of(run.weight))
 		lo, hi, nan := kernel.Bounds64(run.weight)
 		r.Require(lo >= 0 && hi <= math.MaxFloat64 && !nan, "a weight is out of range")
+	}
+	if run.blocked {
+		wire.LoadList(r, run.block)
 	}
 	run.keep(w)
 	return run

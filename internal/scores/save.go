@@ -2,6 +2,7 @@ package scores
 
 import (
 	"context"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
@@ -16,6 +17,7 @@ const (
 	flagPositive = 1 << iota // only in format 1
 	flagWide
 	flagWeighted
+	flagBlocked
 	allFlags = 1<<iota - 1
 )
 
@@ -35,6 +37,9 @@ func (s *Scores) Save(w *wire.Writer) {
 	s.Flush(new(state.Work))
 	var blocks []savedBlock
 	for flags := 0; flags <= allFlags; flags += flagWide {
+		if !slices.ContainsFunc(s.runs, func(run *scoreRun) bool { return run.flags() == flags }) {
+			continue
+		}
 		dirs := make([]runs.Directory, len(s.runs))
 		for i, run := range s.runs {
 			if run.flags() == flags {
@@ -50,7 +55,13 @@ func (s *Scores) Save(w *wire.Writer) {
 }
 
 func (s *segment) flags() int {
-	return kernel.Bit(s.isWide)*flagWide | kernel.Bit(s.weighted)*flagWeighted
+	return kernel.Bit(s.isWide)*flagWide | kernel.Bit(s.weighted)*flagWeighted | kernel.Bit(s.blocked)*flagBlocked
+}
+
+func (s *segment) setFlags(flags int) {
+	s.isWide = flags&flagWide != 0
+	s.weighted = flags&flagWeighted != 0
+	s.blocked = flags&flagBlocked != 0
 }
 
 // cutIntoBlocks fills each block but the last with a run's length of entries.
@@ -88,7 +99,7 @@ func (s *saver) save(w *wire.Writer, all []*scoreRun, b savedBlock) {
 	w.Count(len(s.cells))
 	wire.SaveList(w, s.cells)
 	wire.SaveList(w, s.sizes)
-	s.all.isWide, s.all.weighted = b.flags&flagWide != 0, b.flags&flagWeighted != 0
+	s.all.setFlags(b.flags)
 	from := 0
 	for _, size := range s.sizes {
 		cell := s.all.slice(from, from+int(size))
@@ -105,11 +116,15 @@ func (s *saver) save(w *wire.Writer, all []*scoreRun, b savedBlock) {
 	if s.all.weighted {
 		state.SaveColumn(w, column.Of(s.all.weight))
 	}
+	if s.all.blocked {
+		wire.SaveList(w, s.all.block)
+	}
 }
 
 // gather joins the pieces, and lists their cells.
 func (s *saver) gather(all []*scoreRun, pieces []runs.Piece) {
-	s.all = segment{low: s.all.low[:0], wide: s.all.wide[:0], weight: s.all.weight[:0]}
+	s.all = segment{low: s.all.low[:0], wide: s.all.wide[:0], weight: s.all.weight[:0], block: s.all.block[:0]}
+	s.wantsBlocks = true
 	s.cells, s.sizes = s.cells[:0], s.sizes[:0]
 	for i, p := range pieces {
 		if i == 0 || p.Cell != pieces[i-1].Cell {
@@ -121,10 +136,11 @@ func (s *saver) gather(all []*scoreRun, pieces []runs.Piece) {
 		s.all.low = append(s.all.low, piece.low...)
 		s.all.wide = append(s.all.wide, piece.wide...)
 		s.all.weight = append(s.all.weight, piece.weight...)
+		s.all.block = append(s.all.block, piece.block...)
 	}
 }
 
-// saveBucketed also moves the cell's weights into the order that it writes.
+// saveBucketed also moves the cell's weights and blocks into the order that it writes.
 func (s *saver) saveBucketed(w *wire.Writer, cell segment) {
 	s.scratch.Reset()
 	places := column.Take[uint32](&s.scratch, cell.n)
@@ -145,5 +161,9 @@ func (s *saver) saveBucketed(w *wire.Writer, cell segment) {
 		weight := column.Take[float64](&s.scratch, cell.n)
 		kernel.Put(weight, cell.weight, places)
 		copy(cell.weight, weight)
+	}
+	if cell.blocked {
+		kernel.Put(second, cell.block, places)
+		copy(cell.block, second)
 	}
 }

@@ -1,9 +1,11 @@
 package scores
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exact"
@@ -25,6 +27,9 @@ const (
 // also learns the mass above it and of all rows, so that it can be folded alone.
 func (s *Scores) Scatter(ctx context.Context, resources state.Resources, bounds []float64, parts []*wire.Writer) error {
 	s.makeRun(&state.Work{Store: resources.Store})
+	if slices.ContainsFunc(s.runs, func(r *scoreRun) bool { return r.blocked }) {
+		return s.scatterWhole(ctx, resources, bounds, parts)
+	}
 	c, err := newCurve(ctx, s.runs, resources.OfOneWorker()) // One worker gives the cuts in order.
 	if err != nil {
 		return err
@@ -61,6 +66,39 @@ func (s *Scores) Scatter(ctx context.Context, resources state.Resources, bounds 
 	return err
 }
 
+// scatterWhole is Scatter for scores with blocks, which cannot be collapsed.
+func (s *Scores) scatterWhole(ctx context.Context, resources state.Resources, bounds []float64, parts []*wire.Writer) error {
+	work := &state.Work{Store: resources.Store}
+	own := make([]Scores, len(parts))
+	mass := make([][2]kernel.Sum, len(parts))
+	err := s.entries(work, func(e state.Classed) {
+		work.Scratch.Reset()
+		keys := column.Take[uint32](&work.Scratch, len(e.Class))
+		for i, score := range work.Scratch.Widen(e.Score) {
+			keys[i] = uint32(sort.Search(len(bounds), func(part int) bool { return score < bounds[part] }))
+		}
+		for part, rows := range work.Scratch.RowsByKey(keys, len(parts)) {
+			picked := e.Pick(rows, &work.Scratch)
+			mass[part][e.Class[0]].Merge(state.TotalWeight(picked.Weight, len(rows)))
+			own[part].AddClassed(picked, work)
+		}
+	})
+	above := make([]state.Mass, len(parts))
+	var total state.Mass
+	for part, m := range slices.Backward(mass) {
+		above[part] = total
+		total = state.Mass{Pos: total.Pos + m[1].Value(), Neg: total.Neg + m[0].Value()}
+	}
+	weighted := slices.ContainsFunc(s.runs, func(r *scoreRun) bool { return r.weighted })
+	for part, w := range parts {
+		w.Count(flagBlocked | flagWeighted*kernel.Bit(weighted))
+		above[part].Save(w)
+		total.Save(w)
+		own[part].Save(w)
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
 func writeScore(w *wire.Writer, gap uint64, at state.Mass, unweighted bool) {
 	switch {
 	case !unweighted:
@@ -91,6 +129,12 @@ func (g *ScoreRange) Load(r *wire.Reader, w *state.Work) {
 		m := state.LoadMass(r)
 		sum[0].Add(m.Pos)
 		sum[1].Add(m.Neg)
+	}
+	if flags&flagBlocked != 0 {
+		var whole Scores
+		whole.Load(r, w)
+		g.single.Merge(&whole, 0, w)
+		return
 	}
 	const block = 1 << 12
 	wide := flags&flagWide != 0

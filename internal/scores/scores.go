@@ -28,6 +28,7 @@ type Scores struct {
 	low    []uint16
 	wide   []float64 // if they are float64
 	weight []float64 // if they have weights
+	block  []uint8   // if blocks are kept, which they are for all entries or for none
 }
 
 type scoreRun struct {
@@ -36,7 +37,9 @@ type scoreRun struct {
 }
 
 // bytes returns what the run takes in memory.
-func (r *scoreRun) bytes() int { return r.n*(r.scoreSize()+8*kernel.Bit(r.weighted)) + 8*len(r.dir) }
+func (r *scoreRun) bytes() int {
+	return r.n*(r.scoreSize()+8*kernel.Bit(r.weighted)+kernel.Bit(r.blocked)) + 8*len(r.dir)
+}
 
 // keep leaves a run that was just made in memory or on disk, as w's arena has decided.
 func (r *scoreRun) keep(w *state.Work) {
@@ -91,6 +94,7 @@ func (s *Scores) extend(e state.Classed, n int, lo, hi uint32, w *state.Work) (c
 	s.cells = extendPending(s.cells, n)
 	s.low = extendPending(s.low, n)
 	s.weight = appendPending(s.weight, e.Weight)
+	s.block = appendPending(s.block, e.Block)
 	w.Waiting += s.waitingBytes() - before
 	return s.cells[from:], s.low[from:]
 }
@@ -103,7 +107,9 @@ func (s *Scores) runLen(wide, weighted bool, w *state.Work) int {
 	return w.RunLen(scoreRunLen, 6+8*(kernel.Bit(wide)+kernel.Bit(weighted)))
 }
 
-func (s *Scores) waitingBytes() int64 { return int64(6*cap(s.cells) + 8*(cap(s.wide)+cap(s.weight))) }
+func (s *Scores) waitingBytes() int64 {
+	return int64(6*cap(s.cells) + 8*(cap(s.wide)+cap(s.weight)) + cap(s.block))
+}
 
 // extendPending lengthens s by n. It grows fourfold, to waste few fresh pages on the way to a full run.
 func extendPending[T any](s []T, n int) []T {
@@ -137,13 +143,14 @@ func (s *Scores) makeRun(w *state.Work) {
 	next := cellTables.Get().(*[scoreCells]uint32)
 	kernel.Count(next[:], s.cells)
 	run := &scoreRun{dir: runs.ListCells(next[s.lo:s.hi+1], s.lo)}
-	run.segment = segment{n: len(s.cells), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0}
+	run.segment = segment{n: len(s.cells), isWide: len(s.wide) > 0, weighted: len(s.weight) > 0, blocked: len(s.block) > 0}
 	w.Arena.Begin(w.Store, run.bytes())
 	kernel.Claim(next[:], s.cells)
 	if !run.isWide {
 		run.low = place(s.low, s.cells, w)
 	}
 	run.wide, run.weight = place(s.wide, s.cells, w), place(s.weight, s.cells, w)
+	run.block = place(s.block, s.cells, w)
 	for _, c := range run.dir {
 		next[c.Cell] = 0
 	}
@@ -158,10 +165,11 @@ func (s *Scores) emptyWaiting() {
 	s.low = s.low[:0]
 	s.wide = s.wide[:0]
 	s.weight = s.weight[:0]
+	s.block = s.block[:0]
 }
 
 // place returns values in a run's memory and order, or nil if there are none.
-func place[T uint16 | float64](values []T, places []uint32, w *state.Work) []T {
+func place[T uint8 | uint16 | float64](values []T, places []uint32, w *state.Work) []T {
 	if len(values) == 0 {
 		return nil
 	}

@@ -11,15 +11,16 @@ import (
 
 // A segment is some scores of one class. If they are on disk, a loader fills in its slices.
 type segment struct {
-	n                int
-	isWide, weighted bool
+	n                         int
+	isWide, weighted, blocked bool
 
 	low    []uint16 // float32 keys without their leading bits, or else
 	wide   []float64
 	weight []float64 // nil means 1
+	block  []uint8
 
-	disk              *spill.Block
-	scoreAt, weightAt int
+	disk                       *spill.Block
+	scoreAt, weightAt, blockAt int
 }
 
 func wideSegment(scores, weight []float64) segment {
@@ -43,9 +44,11 @@ func (s *segment) setSlice(of *segment, from, to int) {
 	s.n = to - from
 	s.isWide = of.isWide
 	s.weighted = of.weighted
+	s.blocked = of.blocked
 	switch {
 	case of.disk != nil:
 		s.disk, s.scoreAt, s.weightAt = of.disk, of.scoreAt+from*s.scoreSize(), of.weightAt+8*from
+		s.blockAt = of.blockAt + from
 		return
 	case s.isWide:
 		s.wide = of.wide[from:to]
@@ -54,6 +57,9 @@ func (s *segment) setSlice(of *segment, from, to int) {
 	}
 	if s.weighted {
 		s.weight = of.weight[from:to]
+	}
+	if s.blocked {
+		s.block = of.block[from:to]
 	}
 }
 
@@ -65,12 +71,14 @@ func (s *segment) prefetch() {
 
 // spill moves a segment that was made in a's temporary memory to disk.
 func (s *segment) spill(a *runs.Arena, store *spill.Store) {
-	data := column.Take[byte](&a.Temp, s.n*s.scoreSize()+8*len(s.weight))[:0]
+	data := column.Take[byte](&a.Temp, s.n*s.scoreSize()+8*len(s.weight)+len(s.block))[:0]
 	data = append(append(data, column.Of(s.low).Bytes()...), column.Of(s.wide).Bytes()...)
 	s.weightAt = len(data)
-	s.disk = a.Write(store, append(data, column.Of(s.weight).Bytes()...))
+	data = append(data, column.Of(s.weight).Bytes()...)
+	s.blockAt = len(data)
+	s.disk = a.Write(store, append(data, s.block...))
 	if s.disk != nil {
-		s.low, s.wide, s.weight = nil, nil, nil
+		s.low, s.wide, s.weight, s.block = nil, nil, nil, nil
 	}
 }
 
@@ -79,6 +87,7 @@ type loader struct {
 	memory         column.Scratch
 	loaded, joined segment
 	err            error
+	wantsBlocks    bool // Otherwise a segment may come without them.
 }
 
 func (l *loader) load(s segment) segment {
@@ -102,6 +111,10 @@ func (l *loader) load(s segment) segment {
 	if s.weighted {
 		s.weight = column.As[float64](read(column.Float64, s.weightAt))
 	}
+	s.blocked = s.blocked && l.wantsBlocks
+	if s.blocked {
+		s.block = read(column.Uint8, s.blockAt).Bytes()
+	}
 	return s
 }
 
@@ -118,6 +131,7 @@ func (l *loader) blocks(segments []segment, visit func(s *segment)) {
 			visit(joined)
 		}
 		joined.low = joined.low[:0]
+		joined.block = joined.block[:0]
 	}
 	for i := range segments {
 		s := &segments[i]
@@ -131,6 +145,9 @@ func (l *loader) blocks(segments []segment, visit func(s *segment)) {
 			continue
 		}
 		joined.low = append(joined.low, s.low...)
+		if l.wantsBlocks {
+			joined.block = append(joined.block, s.block...)
+		}
 		if len(joined.low) >= blockLen {
 			flush()
 		}

@@ -21,6 +21,8 @@ type walker struct {
 	capacity int64 // float64 scores that it can order at once
 	segments [2][]segment
 	work     state.Work
+	// after, if set, gets each range once its cuts are emitted, even if it has none. Ranges then come from the lowest up.
+	after func(segments *[2][]segment, lead uint32)
 }
 
 // orderedScoreBytes is the most memory that a cutter needs for a float64 score that it orders.
@@ -29,14 +31,18 @@ const orderedScoreBytes = 200
 // cutters keeps the buffers that a short curve would otherwise spend most of its time making.
 var cutters = sync.Pool{New: func() any { return new(Cutter) }}
 
+// pooledScores is the most that a pooled cutter has room for.
+const pooledScores = 1 << 17
+
 func newWalker(resources state.Resources, every bool, visit func([]state.Cut)) *walker {
 	c := cutters.Get().(*Cutter)
 	c.every, c.err, c.cuts = every, nil, c.cuts[:0]
+	c.wantsBlocks = false
 	return &walker{Cutter: c, visit: visit, store: resources.Store, capacity: resources.Room() / orderedScoreBytes, work: state.Work{Store: resources.Store}}
 }
 
 func (w *walker) release() {
-	if cap(w.scores) <= 1<<17 {
+	if cap(w.scores) <= pooledScores {
 		cutters.Put(w.Cutter)
 	}
 }
@@ -47,7 +53,7 @@ func (w *walker) walk(ctx context.Context, c *Curve, i int, above state.Mass, ro
 	rows += c.rowsAbove[i]
 	if c.few != nil {
 		w.tally(c.few, 0)
-		w.emit(above, rows, w.visit)
+		w.finish(c.few, 0, above, rows)
 		return nil
 	}
 	c.segments(i, &w.segments)
@@ -63,7 +69,7 @@ func (w *walker) walk(ctx context.Context, c *Curve, i int, above state.Mass, ro
 		}
 	}
 	switch {
-	case ordered == 0:
+	case ordered == 0 && w.after == nil:
 		return nil
 	case !wide || ordered <= w.capacity:
 		w.tally(&w.segments, lead)
@@ -74,8 +80,17 @@ func (w *walker) walk(ctx context.Context, c *Curve, i int, above state.Mass, ro
 		}
 		w.tallyOne(&w.segments, lead, lo)
 	}
-	w.emit(above, rows, w.visit)
+	w.finish(&w.segments, lead, above, rows)
 	return w.err
+}
+
+// finish follows the tally of some segments.
+func (w *walker) finish(segments *[2][]segment, lead uint32, above state.Mass, rows int64) {
+	w.emit(above, rows, w.visit)
+	if w.after != nil {
+		w.flush(w.visit)
+		w.after(segments, lead)
+	}
 }
 
 func (w *walker) keyBounds(lead uint32) (lo, hi uint64) {
@@ -100,7 +115,11 @@ func (w *walker) walkParts(ctx context.Context, lead uint32, lo, hi uint64, abov
 		for _, s := range segments {
 			s = w.load(s)
 			scores := w.widen(s, lead)
-			cells, _ := parts.extend(state.Classed{Score: column.Of(scores), Weight: s.weight}, s.n, 0, 2<<partBits-1, &w.work)
+			e := state.Classed{Score: column.Of(scores), Weight: s.weight}
+			if w.wantsBlocks {
+				e.Block = s.block
+			}
+			cells, _ := parts.extend(e, s.n, 0, 2<<partBits-1, &w.work)
 			for i, v := range scores {
 				cells[i] = uint32((min(max(kernel.Key64(v), lo), hi)-lo)>>shift)<<1 | uint32(class)
 			}
@@ -112,7 +131,11 @@ func (w *walker) walkParts(ctx context.Context, lead uint32, lo, hi uint64, abov
 	parts.makeRun(&w.work)
 	c, err := newCurve(ctx, parts.runs, state.Resources{Threads: 1, Store: w.store})
 	for i := 0; err == nil && i < len(c.ranges); i++ {
-		err = w.walk(ctx, c, i, above, rows)
+		next := i
+		if w.after != nil {
+			next = len(c.ranges) - 1 - i
+		}
+		err = w.walk(ctx, c, next, above, rows)
 	}
 	return err
 }

@@ -104,13 +104,13 @@ func (g *Gatherer) Fold(ctx context.Context, threads int) error {
 func (g *Gatherer) read(ctx context.Context, n *plan.Node, own gathered, threads int) (*report.Partial, error) {
 	resources := g.plan.Resources(threads)
 	if own.groups != nil {
-		return report.PartialOfGroups(ctx, n, own.groups, resources)
+		return report.PartialOfGroups(ctx, n, own.groups, resources, g.plan.Blocks)
 	}
 	curve, err := own.scores.Read(ctx, resources, &g.work)
 	if err != nil {
 		return nil, err
 	}
-	return report.PartialOfCurve(ctx, n, curve)
+	return report.PartialOfCurve(ctx, n, curve, g.plan.Blocks)
 }
 
 func (g *Gatherer) add(set string, node int, partial *report.Partial) error {
@@ -140,7 +140,7 @@ func (g *Gatherer) SavePartials(w *wire.Writer) {
 // LoadPartials adds what SavePartials wrote.
 func (g *Gatherer) LoadPartials(r *wire.Reader) {
 	g.eachNode(r, func(set string, node int) {
-		partial := report.LoadPartial(r, g.plan.Nodes[node])
+		partial := report.LoadPartial(r, g.plan.Nodes[node], g.plan.Blocks)
 		if r.Err() == nil {
 			r.Fail(g.add(set, node, partial))
 		}

@@ -7,13 +7,14 @@ type Classed struct {
 	Class  []uint8
 	Score  column.Column
 	Weight []float64 // nil means 1
+	Block  []uint8   // nil if blocks are not kept
 }
 
 // ByClass splits a row with a soft label y into a positive of weight w·y and a
 // negative of weight w·(1-y). Rows with a hard label stay as they are.
 func ByClass(in *Input, score column.Column, s *column.Scratch) Classed {
 	if in.Label.Kind == column.Uint8 {
-		return Classed{column.As[uint8](in.Label), score, in.Weight}
+		return Classed{column.As[uint8](in.Label), score, in.Weight, in.Block}
 	}
 	class := column.Take[uint8](s, 2*in.Len)[:0]
 	rows := column.Take[uint32](s, 2*in.Len)[:0]
@@ -31,12 +32,12 @@ func ByClass(in *Input, score column.Column, s *column.Scratch) Classed {
 			weight = append(weight, w*(1-y))
 		}
 	}
-	return Classed{class, s.Pick(score, rows), weight}
+	return Classed{class, s.Pick(score, rows), weight, PickBlocks(in.Block, rows, s)}
 }
 
 // OfClass returns entries that all have one class.
 func OfClass(class uint8, score column.Column, weight []float64, s *column.Scratch) Classed {
-	e := Classed{column.Take[uint8](s, score.Len()), score, weight}
+	e := Classed{Class: column.Take[uint8](s, score.Len()), Score: score, Weight: weight}
 	for i := range e.Class {
 		e.Class[i] = class
 	}
@@ -45,5 +46,10 @@ func OfClass(class uint8, score column.Column, weight []float64, s *column.Scrat
 
 // Pick returns some of the entries, in s.
 func (e Classed) Pick(rows []uint32, s *column.Scratch) Classed {
-	return Classed{s.Pick(column.Of(e.Class), rows).Bytes(), s.Pick(e.Score, rows), PickWeights(e.Weight, rows, s)}
+	return Classed{
+		Class:  s.Pick(column.Of(e.Class), rows).Bytes(),
+		Score:  s.Pick(e.Score, rows),
+		Weight: PickWeights(e.Weight, rows, s),
+		Block:  PickBlocks(e.Block, rows, s),
+	}
 }

@@ -30,7 +30,7 @@ type PairCounter struct {
 func NewPairCounter(total Mass, unweighted bool) PairCounter {
 	c := PairCounter{total: total, unweighted: unweighted}
 	if !unweighted {
-		c.scale = Mass{inverseScale(total.Pos), inverseScale(total.Neg)}
+		c.scale = total.Unit()
 	}
 	return c
 }
@@ -192,3 +192,6 @@ func (c *PairCounter) AddTotals(wrongCount, tiedCount uint64, wrong, tied float6
 	c.wrong.Add(wrong)
 	c.tied.Add(tied)
 }
+
+// Unit returns for each class the power of two that brings its weight near 1, which keeps products of weights in range.
+func (m Mass) Unit() Mass { return Mass{inverseScale(m.Pos), inverseScale(m.Neg)} }

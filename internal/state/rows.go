@@ -123,3 +123,11 @@ func PickSlices(dst, slices [][]uint32, rows []uint32, s *column.Scratch) [][]ui
 	}
 	return dst
 }
+
+// PickBlocks returns the blocks of some rows. nil stays nil.
+func PickBlocks(block []uint8, rows []uint32, s *column.Scratch) []uint8 {
+	if block == nil {
+		return nil
+	}
+	return s.Pick(column.Of(block), rows).Bytes()
+}

@@ -49,9 +49,30 @@ type Input struct {
 	Scores   []column.Column // Float32 or Float64: every column of every model
 	Weight   []float64       // nil means 1
 	IDs      groupid.IDs
+	Block    []uint8    // of each row, if the plan keeps blocks
 	Slices   [][]uint32 // each row's code under each slicing
 	Place    Place      // of the first row
 	GivenLen int64      // how many places the rows took before any were dropped
+}
+
+// SetPicked makes in some rows of another input, with some of its score columns and no ids, blocks or slices.
+func (in *Input) SetPicked(from *Input, scores []int, rows []uint32, s *column.Scratch) {
+	*in = Input{
+		Len:      len(rows),
+		Label:    s.Pick(from.Label, rows),
+		Labels:   in.Labels[:0],
+		Shows:    PickWeights(from.Shows, rows, s),
+		Scores:   column.Zeroed(in.Scores, len(from.Scores)),
+		Weight:   PickWeights(from.Weight, rows, s),
+		Place:    from.Place,
+		GivenLen: from.GivenLen,
+	}
+	for _, c := range from.Labels {
+		in.Labels = append(in.Labels, s.Pick(c, rows))
+	}
+	for _, i := range scores {
+		in.Scores[i] = s.Pick(from.Scores[i], rows)
+	}
 }
 
 // A Place orders rows as they were input, whichever worker took them.

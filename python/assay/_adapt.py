@@ -39,9 +39,15 @@ class Adapter:
             warned.add(wording)
             warn(notice)
 
+    def distance(self, index: int, value: float) -> float | None:
+        """Return how far a value is from its metric's best, if that lies inside its range as copc's does."""
+        best = self.specs[index].get("best")  # An older pickle lacks it.
+        return None if best is None else abs(value - float(best))
+
     def higher_is_better(self, index: int) -> bool:
+        """Of a metric that has a ``distance``, it is that which is better low."""
         spec = self.specs[index]
-        if spec["better"] == "neither":
+        if spec["better"] == "neither" and spec.get("best") is None:
             raise Error(
                 f"{spec['metric']} is best neither high nor low, so it cannot choose a model; ask for another, such as ece"
             )

@@ -147,6 +147,7 @@ class Handle:
     """An object in the engine, which ends when this one does."""
 
     def __init__(self, number: int) -> None:
+        self.number = number
         self._as_parameter_ = _HANDLE(number)
         self._close = _functions["close"]
         self._owner = _owner

@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._errors import Error, warn
-from ._options import EvaluateOptions, Metrics, keys_of
+from ._evaluator import Evaluator
+from ._options import BlockOptions, EvaluateOptions, Metrics, keys_of
 from ._report import Report, slice_text
-from ._rows import Rows, rows_of
+from ._rows import Rows, is_names, rows_of
+from ._state import State, baseline_keys
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -61,16 +63,53 @@ def compare(
     group: Any = None,
     weight: Any = None,
     shows: Any = None,
+    baseline: Any = None,
     **options: Unpack[EvaluateOptions],
 ) -> Report:
-    """Test models against the first, which is the baseline, as ``assay compare`` does.
+    """Test models against the first, or against themselves on other rows, as ``assay compare`` does.
 
-    The arguments are those of ``evaluate``, with ``pred`` a list of names or a dict of models. Each result's details
-    gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's ``delta``, ``delta_ci_low``, ``delta_ci_high`` and
-    ``p_value``. Give ``group`` whenever one user has several rows, or the intervals will be too narrow.
+    The arguments are those of ``evaluate``, with ``pred`` a list of names or a dict of models. ``data`` may also be the
+    paths of saved states. Each result's details gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's
+    ``verdict``, ``delta``, ``delta_ci_low``, ``delta_ci_high`` and ``p_value``. Give ``group`` whenever one user has
+    several rows, or the intervals will be too narrow.
+
+    Args:
+        baseline: Other rows, such as last week's: paths of files or of saved states, an ``Evaluator`` with
+            ``ci=True``, or a table. Where a role is given as an array, that table has it under the role's name.
     """
     keys = keys_of(options, EvaluateOptions, metrics) | {"compare": True}
-    return _run(keys, rows_of(data, label, pred, group, weight, shows))
+    roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
+    rows = rows_of(data, **roles)
+    if baseline is None:
+        return _run(keys, rows)
+    paths = None if isinstance(baseline, State) else Rows(baseline).keys.get("files")
+    if paths:
+        return _run(keys | {"baseline": paths}, rows)
+    if not isinstance(baseline, State):
+        baseline = _evaluator_of(baseline, keys, roles)
+    return _run(keys | baseline_keys(baseline), rows)
+
+
+def _evaluator_of(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> Evaluator:
+    """Evaluate a baseline that is in memory. It takes ``baseline_where`` from the keys, and adds any metrics that it chooses."""
+    names = {role: _column_names(role, value) for role, value in roles.items()}
+    options = {key: value for key, value in keys.items() if key in BlockOptions.__annotations__}
+    if not isinstance(options.get("event", ""), str):
+        options["event"] = "event"
+    if "baseline_where" in keys:
+        options["where"] = keys.pop("baseline_where")
+    if "metrics" not in keys:
+        keys["metrics"] = list(dict.fromkeys(result.metric for result in evaluate(table, **names, **options).results))
+    asked = {key: keys[key] for key in ("metrics", "require", "like", "pred_is") if key in keys}
+    metrics = json.loads(_engine.ask(None, "baseline_metrics", **asked))
+    return Evaluator(metrics, **options | {"ci": True}).add(table, **names)
+
+
+def _column_names(role: str, value: Any) -> Any:
+    """Return a role as it was given, but with a name in place of each array."""
+    if isinstance(value, dict):
+        return {name: _column_names(name, one) for name, one in value.items()}
+    return value if is_names(value) else role
 
 
 def curve(
@@ -127,7 +166,7 @@ def _run(keys: dict[str, Any], rows: Rows) -> Report:
 
 
 def named_columns(keys: dict[str, Any]) -> list[str]:
-    """Return the columns that a request's filter, slices and monitors read."""
-    if keys.keys().isdisjoint(("where", "by", "config")):
+    """Return the columns that a request's filter, slices, key and monitors read."""
+    if keys.keys().isdisjoint(("where", "by", "config", "key")):
         return []
     return json.loads(_engine.ask(None, "columns", **keys)) or []

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
-from ._options import LiveOptions, Metrics, keys_of
+from ._options import LiveOptions, Metrics, ReportOptions, keys_of
 from ._report import Key, Report
 from ._rows import rows_of
 from ._state import State
@@ -27,6 +27,7 @@ class Evaluator(State):
     Args:
         metrics: Specs, such as ``["auc", "ndcg@10"]``.
         **options: As for ``evaluate``. With ``window=S`` each ``add`` is a step, and reports cover the last S of them.
+            With ``ci=True`` it keeps the blocks that intervals and ``compare`` need.
     """
 
     _kind = "evaluator"
@@ -63,13 +64,26 @@ class Evaluator(State):
             self._take(handle, rows)
         return self
 
-    def report(self, metrics: Metrics | None = None) -> Report:
-        """Compute the metrics over the rows so far, or others that the same states can answer. Adding may go on."""
-        request = None if metrics is None else _engine.request(**keys_of({}, LiveOptions, metrics))
-        report = Report(json.loads(_engine.call("report", self._handles[0], request, quick=self._quick)))
+    def report(self, metrics: Metrics | None = None, *, ci: bool | None = None, **options: Unpack[ReportOptions]) -> Report:
+        """Compute the metrics over the rows so far, or others that the same states can answer. Adding may go on.
+
+        Args:
+            ci: Whether to give intervals. By default it does if it was made with ``ci=True``.
+            **options: ``level``, ``require`` and ``charts``, as for ``evaluate``.
+        """
+        keys = keys_of(options, ReportOptions, metrics)
+        if self._settings["blocks"] if ci is None else ci:
+            keys["ci"] = True
+        report = self._report(keys)
         if self._settings["window"]:  # It holds far fewer rows than it has taken.
             self._size = report.rows
         return report
+
+    def compare(
+        self, metrics: Metrics | None = None, *, baseline: Evaluator | None = None, **options: Unpack[ReportOptions]
+    ) -> Report:
+        """Test each model against the first, or against itself on the rows of ``baseline``. Both need ``ci=True``."""
+        return self._report(keys_of(options, ReportOptions, metrics) | {"compare": True}, baseline)
 
     def per_group(self) -> dict[Key, Sequence[str | float | None]]:
         """Return the column "group" of ids, as text, and a column of each group's own values for each metric by group."""

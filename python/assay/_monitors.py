@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _engine
-from ._options import LiveOptions, Path, keys_of
+from ._options import LiveOptions, Path, VerdictOptions, keys_of
 from ._report import Report
 from ._rows import Rows
 from ._state import State
@@ -75,17 +75,24 @@ class Monitors(State):
             self._take(handle, rows)
         return self
 
-    def read(self, name: str) -> Report:
-        """Report on one monitor. ``.format("paddle")`` makes Paddle's log line of it."""
-        return Report(json.loads(_engine.call("report", self._handles[0], _engine.request(name=name), quick=self._quick)))
+    def read(self, name: str, **options: Unpack[VerdictOptions]) -> Report:
+        """Report on one monitor, with intervals if ``ci=True`` was given. ``.format("paddle")`` makes Paddle's log line of it."""
+        return self._report(self._keys(name, options))
 
-    def read_and_reset(self, name: str) -> Report:
+    def compare(self, name: str, baseline: Monitors, **options: Unpack[VerdictOptions]) -> Report:
+        """Test one monitor against that of its name in other monitors, such as yesterday's. Both need ``ci=True``."""
+        return self._report(self._keys(name, options) | {"compare": True}, baseline)
+
+    def read_and_reset(self, name: str, **options: Unpack[VerdictOptions]) -> Report:
         """Report on one monitor, and empty it in the same instant."""
-        request = _engine.request(name=name, reset=True)
+        request = _engine.request(**self._keys(name, options), reset=True)
         reports = []
         for handle in self._handles:  # Each must be emptied, though only the first is read.
             reports.append(_engine.call("report", handle, request))
         return Report(json.loads(reports[0]))
+
+    def _keys(self, name: str, options: Mapping[str, Any]) -> dict[str, Any]:
+        return keys_of(options, VerdictOptions) | {"name": name, "ci": self._settings["blocks"]}
 
     def __repr__(self) -> str:
         return f"<assay.Monitors {self.names()} in the {self.phase} phase>"

@@ -38,26 +38,49 @@ class Options(Means, total=False):
     ignore_label: object
 
 
-class LiveOptions(Options, total=False):
+class BlockOptions(Options, total=False):
+    """What intervals need as the rows come. ``key`` names a column of each row's own id."""
+
+    ci: bool
+    key: str | None
+
+
+class VerdictOptions(TypedDict, total=False):
+    """What a report may be asked once the rows are in."""
+
+    level: float | None
+    require: str | Sequence[str] | None
+
+
+class ReportOptions(VerdictOptions, total=False):
+    """The same, where the scores are at hand."""
+
+    charts: bool
+
+
+class SparkOptions(BlockOptions, VerdictOptions, total=False):
+    """What a DataFrame of Spark may have."""
+
+    method: Literal["auto", "blocks"] | None
+
+
+class LiveOptions(BlockOptions, total=False):
     """What rows that come in batches may have too."""
 
     window: int | None
     adjacent_groups: bool
 
 
-class EvaluateOptions(LiveOptions, total=False):
+class EvaluateOptions(LiveOptions, ReportOptions, total=False):
     """What a whole input may have too."""
 
     step_rows: int | None
     config: Path | None
     phase: Literal["join", "update"] | None
-    ci: bool
-    level: float | None
+    method: Literal["auto", "blocks", "bootstrap", "delong"] | None
     seed: int | None
     replicates: int | None
-    require: str | Sequence[str] | None
-    charts: bool
-    key: str | None
+    baseline_where: str | None
     input_format: str | None
     no_header: bool
     pred_file: Path | Sequence[Path] | None

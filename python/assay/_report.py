@@ -12,7 +12,7 @@ from . import _engine
 
 Key = str | tuple[str, str]
 
-_INTERVALS = ("ci_low", "ci_high", "delta", "delta_ci_low", "delta_ci_high", "p_value")
+_INTERVALS = ("ci_low", "ci_high", "baseline_value", "delta", "delta_ci_low", "delta_ci_high", "p_value", "verdict")
 _MOST_HTML_ROWS = 500
 
 
@@ -56,6 +56,11 @@ class Report(Mapping[Key, float | None]):
     def failures(self) -> list[str]:
         """Where a test of ``require=`` does not hold. It is empty if all do."""
         return list(self._data.get("failures", ()))
+
+    @property
+    def passed(self) -> list[str]:
+        """The tests of ``require=`` that hold everywhere."""
+        return list(self._data.get("passed", ()))
 
     @property
     def results(self) -> list[Result]:
@@ -136,7 +141,9 @@ class Report(Mapping[Key, float | None]):
         body = ""
         for record in records[:_MOST_HTML_ROWS]:
             body += _html_row("td", [_cell_text(record.get(title, "")) for title in titles])
-        notes = [f"{self.rows} rows", *self.notices, *(f"failed: {failure}" for failure in self.failures)]
+        notes = [f"{self.rows} rows", *self.notices]
+        notes += [f"failed: {failure}" for failure in self.failures]
+        notes += [f"passed: {gate}" for gate in self.passed]
         if len(records) > _MOST_HTML_ROWS:
             notes.append(f"{len(records) - _MOST_HTML_ROWS} more results are in to_pandas()")
         table = f"<table><thead>{_html_row('th', titles)}</thead><tbody>{body}</tbody></table>"

@@ -280,3 +280,10 @@ def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: An
     rows.column("weight", weight)
     rows.column("shows", shows)
     return rows
+
+
+def is_names(value: object) -> bool:
+    """Tell whether a role is given by names alone, with no array."""
+    if isinstance(value, dict | list | tuple):
+        return all(map(is_names, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str)

@@ -11,6 +11,7 @@ from . import _engine
 from ._collective import gatherer
 from ._errors import Error
 from ._options import Means, Path, keys_of, resources_in
+from ._report import Report
 from ._rows import Rows
 
 if TYPE_CHECKING:
@@ -51,6 +52,11 @@ class State:
 
     def _describe(self) -> dict[str, Any]:
         return dict(json.loads(_engine.ask(self._own, "describe")))
+
+    def _report(self, keys: dict[str, Any], baseline: State | None = None) -> Report:
+        request = _engine.request(**keys, **baseline_keys(baseline)) if keys else None
+        quick = self._quick and (baseline is None or baseline._quick)
+        return Report(json.loads(_engine.call("report", self._handles[0], request, quick=quick, keep=baseline)))
 
     def _tell(self, question: str, **keys: Any) -> None:
         for handle in self._handles:
@@ -140,3 +146,12 @@ class State:
         self._start(handle, saved["means"], saved["size"])
         for data in others:
             self._all = _engine.ask(self._own, "restore", data, quick=quick)
+
+
+def baseline_keys(baseline: State | None) -> dict[str, Any]:
+    """Return the keys of a request that compares with its rows. The caller keeps it alive meanwhile."""
+    if baseline is None:
+        return {}
+    if not isinstance(baseline, State):
+        raise TypeError(f"the baseline cannot be a {type(baseline).__name__}; pass an Evaluator, or Monitors, made with ci=True")
+    return {"baseline_handle": baseline._handles[0].number}

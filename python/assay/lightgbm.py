@@ -13,7 +13,8 @@ def feval(metrics: Metrics, *, group: Callable[[Any], Any] | None = None, **opti
     """Return a metric for ``feval=``. An undefined value is NaN.
 
     Args:
-        metrics: One spec or several. One that is best neither high nor low, such as copc, is marked as better low.
+        metrics: One spec or several. LightGBM stops early on any of them, so one with a best value inside its range,
+            such as copc, is given as its distance from that. One with no best is marked as better low.
         group: A function from a Dataset to each row's user id, if the Dataset has no query groups.
         **options: As for ``Evaluator``. With a custom objective LightGBM passes margins: say ``logits=True``.
     """
@@ -36,5 +37,12 @@ class _Feval(Adapter):
             group = group_ids(sizes)
         evaluator = self.evaluator()
         evaluator.add(label=data.get_label(), pred=preds, group=group, weight=data.get_weight())
-        values = self.values(evaluator)
-        return [(spec["metric"], value, spec["better"] == "higher") for spec, value in zip(self.specs, values, strict=True)]
+        return [self._result(index, value) for index, value in enumerate(self.values(evaluator))]
+
+    def _result(self, index: int, value: float) -> tuple[str, float, bool]:
+        spec = self.specs[index]
+        distance = self.distance(index, value)
+        if distance is None:
+            return spec["metric"], value, spec["better"] == "higher"
+        self.warn_once(f"{spec['metric']} is given as its distance from {spec['best']}, so that early stopping can follow it")
+        return spec["metric"], distance, False

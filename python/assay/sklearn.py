@@ -16,6 +16,8 @@ __all__ = ["scorer"]
 def scorer(metric: str, *, group: str | None = None, **options: Any) -> "_Scorer":
     """Return a scorer of one metric. As scikit-learn wants, a loss is negated, and an undefined value is NaN.
 
+    A metric with a best value inside its range, such as copc, scores its distance from that, negated.
+
     Args:
         metric: A spec, such as "auc" or "ndcg@10".
         group: The column of a DataFrame ``X`` that holds user or query ids. With metadata routing, ``group`` and
@@ -65,7 +67,9 @@ class _Scorer(Adapter):
     def _score(self, label: Any, pred: Any, rows: dict[str, Any], quiet: bool = False, **options: Any) -> float:
         evaluator = Evaluator(self.metrics, **(self.options | options))
         evaluator.add(label=label, pred=pred, **rows)
-        return self.sign * self.values(evaluator, quiet)[0]
+        value = self.values(evaluator, quiet)[0]
+        distance = self.distance(0, value)
+        return self.sign * (value if distance is None else distance)
 
     def _response(self, estimator: Any, X: Any) -> Any:
         reads = self.specs[0]["reads"]

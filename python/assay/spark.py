@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -17,14 +17,14 @@ from . import _engine
 from ._errors import Error, InputError
 from ._evaluate import evaluate as evaluate_here
 from ._evaluator import Evaluator
-from ._options import Metrics, Options, keys_of, resources_in
+from ._options import Metrics, Options, SparkOptions, VerdictOptions, keys_of, resources_in
 from ._report import Report
-from ._rows import rows_of
+from ._rows import is_names, rows_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["evaluate"]
+__all__ = ["compare", "evaluate"]
 
 _SCHEMA = "part long, place long, piece binary"
 _ARROW_SCHEMA = pa.schema([("part", pa.int64()), ("place", pa.int64()), ("piece", pa.binary())])
@@ -44,26 +44,79 @@ def evaluate(
     weight: str | None = None,
     shows: str | None = None,
     parts: int | None = None,
-    **options: Unpack[Options],
+    **options: Unpack[SparkOptions],
 ) -> Report:
     """Compute what ``assay.evaluate`` would on the same rows, without bringing them to the driver.
 
     The arguments are the same, with columns given by name. A DataFrame has no order, so ``ties`` is "average" by
     default. ``memory`` and ``threads`` hold for each task. Without ``metrics``, the first 65,536 rows choose them.
+    ``ci=True`` gives intervals, from blocks.
 
     Args:
         parts: How many score ranges and sets of groups to shuffle into. The default is ``spark.sql.shuffle.partitions``.
     """
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
-    summaries, job = _summaries(df, metrics, roles, parts, dict(options))
+    own, asked = _split(options)
+    handle, _ = _gathered(df, metrics, roles, parts, own)
+    return _report(handle, asked | {"ci": bool(own.get("ci"))})
+
+
+def compare(
+    df: Any,
+    metrics: Metrics | None = None,
+    *,
+    label: Any = None,
+    pred: Any = None,
+    group: str | None = None,
+    weight: str | None = None,
+    shows: str | None = None,
+    baseline: Any = None,
+    parts: int | None = None,
+    **options: Unpack[SparkOptions],
+) -> Report:
+    """Compute what ``assay.compare`` would with ``method="blocks"``. The arguments are those of ``evaluate``.
+
+    Args:
+        baseline: Another DataFrame, on whose rows each model is tested against itself.
+    """
+    roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
+    own, asked = _split(options)
+    own["ci"] = True
+    asked["compare"] = True
+    if baseline is None and len(rows_of(dict.fromkeys(df.columns), pred=pred).keys.get("pred", ())) < 2:
+        raise Error("a comparison needs a baseline and another model; give pred a list of names, or other rows as baseline")
+    handle, job = _gathered(df, metrics, roles, parts, own)
+    if baseline is None:
+        return _report(handle, asked)
+    before, _ = _gathered(baseline, job.metrics, roles, parts, own)
+    return _report(handle, asked | {"baseline_handle": before.number})
+
+
+def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the options that the tasks need, and the keys of the request for the report."""
+    keys = keys_of(options, SparkOptions)
+    if keys.get("method", "auto") not in ("auto", "blocks"):
+        raise Error('on Spark no process has all rows, so intervals come from blocks; leave out method, or say "blocks"')
+    for_report = (*VerdictOptions.__annotations__, "method")
+    own = {name: value for name, value in options.items() if name not in for_report}
+    return own, {name: value for name, value in keys.items() if name in for_report}
+
+
+def _gathered(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[_engine.Handle, _Job]:
+    """Return a handle that can report on the rows."""
+    summaries, job = _summaries(df, metrics, roles, parts, options)
     if not summaries:
-        return job.evaluator().add(job.no_rows, **job.roles).report()
-    return Report(json.loads(_engine.call("report", job.gathering(iter(summaries)), None, quick=False)))
+        return job.evaluator().add(job.no_rows, **job.roles)._own, job
+    return job.gathering(iter(summaries)), job
+
+
+def _report(handle: _engine.Handle, keys: dict[str, Any]) -> Report:
+    return Report(json.loads(_engine.call("report", handle, _engine.request(**keys), quick=False)))
 
 
 def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[list[bytes], _Job]:
     """Return all that the driver receives of the rows."""
-    if keys_of(options, Options).get("device", "cpu") != "cpu":
+    if keys_of(options, SparkOptions).get("device", "cpu") != "cpu":
         raise Error("on Spark, metrics are computed on the CPU; leave out device")
     conf = df.sparkSession.conf
     options = {"threads": int(conf.get("spark.task.cpus", "1"))} | options
@@ -103,7 +156,7 @@ def _reduce(level: Any, job: _Job, parts: int, most: int) -> list[bytes]:
 def _select(df: Any, roles: dict[str, Any], named: list[str]) -> tuple[Any, list[Any]]:
     """Return just the columns that are read, since each must cross into Python, and the scores among them."""
     keys = rows_of(dict.fromkeys(df.columns), **roles).keys
-    if not all(_is_names(value) for value in roles.values()):
+    if not all(is_names(value) for value in roles.values()):
         raise Error(
             "on Spark, label, pred, group, weight and shows are names of columns; add arrays or expressions with withColumn"
         )
@@ -157,12 +210,6 @@ def _scores_in(field: Any, preds: list[str]) -> list[Any]:
         elif kind != "struct" and name.strip().casefold() == field.name.strip().casefold():
             scores.append(F.try_element_at(column, F.lit(-1)) if kind == "array" else column)
     return scores
-
-
-def _is_names(value: object) -> bool:
-    if isinstance(value, dict | list | tuple):
-        return all(map(_is_names, value.values() if isinstance(value, dict) else value))
-    return value is None or isinstance(value, str)
 
 
 def _bounds(df: Any, scores: list[Any], parts: int) -> Any:

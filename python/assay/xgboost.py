@@ -19,7 +19,8 @@ def custom_metric(metrics: Metrics, *, group: Callable[[Any], Any] | None = None
     In distributed training it covers the rows of all workers. An undefined value is NaN.
 
     Args:
-        metrics: One spec or several. Early stopping follows the last.
+        metrics: One spec or several. Early stopping follows the last. If that has a best value inside its range, as
+            copc has, its distance from that comes after it, as "copc_distance".
         group: A function from a DMatrix to each row's user id, if the DMatrix has no query groups.
         **options: As for ``Evaluator``. With a custom objective XGBoost passes margins: say ``logits=True``.
     """
@@ -45,7 +46,10 @@ class _CustomMetric(Adapter):
             evaluator.add(**self._roles(predt, data))
         if xgboost.collective.is_distributed():  # XGBoost averages the workers' values, which must then be equal.
             evaluator.all_reduce(xgboost.collective)
-        return list(zip(self.names, self.values(evaluator), strict=True))
+        results = list(zip(self.names, self.values(evaluator), strict=True))
+        name, value = results[-1]
+        distance = self.distance(-1, value)
+        return results if distance is None else [*results, (f"{name}_distance", distance)]
 
     def _roles(self, predt: Any, data: Any) -> dict[str, Any]:
         rows = data.num_row()

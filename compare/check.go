@@ -1,0 +1,216 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/number"
+)
+
+// Check adds to r.Failures each result that fails a gate, over all rows or on a slice, and to r.Passed each gate that none fails.
+// An undefined figure fails over all rows, and on a slice only gets a notice. A gate that no
+// result answers fails too. baseline names a model that need not pass, or is "".
+func Check(r *assay.Report, baseline string, gates ...Gate) {
+	for _, g := range gates {
+		before := len(r.Failures)
+		g.check(r, baseline)
+		if len(r.Failures) == before {
+			r.Passed = append(r.Passed, g.text)
+		}
+	}
+}
+
+// An outcome is how one result stands to a gate.
+type outcome struct {
+	passes bool
+	figure string // as a failure shows it; "" if it is undefined
+	why    string // it is undefined
+}
+
+func (g Gate) check(r *assay.Report, baseline string) {
+	fail := func(format string, args ...any) {
+		r.Failures = append(r.Failures, g.text+": "+fmt.Sprintf(format, args...))
+	}
+	results := g.resultsIn(r, baseline)
+	switch {
+	case len(results) == 0 && g.scope == "slices":
+		fail("the report has no result for %s on a slice; add --by, or lower --min-rows", g.Metric)
+		return
+	case len(results) == 0:
+		fail("the report has no result for %s", g.Metric)
+		return
+	}
+	if problem := g.whyNeverJudged(results); problem != "" {
+		fail("%s", problem)
+		return
+	}
+	skipped := 0
+	for i, o := range g.outcomes(results, r.Level) {
+		switch res := results[i]; {
+		case o.figure == "" && len(res.Slice) > 0:
+			skipped++
+		case o.figure == "":
+			fail("%s", strings.TrimSuffix("undefined for "+subject(res)+": "+o.why, ": "))
+		case !o.passes:
+			fail("it is %s for %s", o.figure, subject(res))
+		}
+	}
+	if skipped > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("%s: undefined, or too few to judge, in %d results of slices, which neither pass nor fail", g.text, skipped))
+	}
+}
+
+// resultsIn returns the results that the gate is about. A set such as ctr spells out
+// options that nobody typed, so the name alone will do if no result has the very spec.
+func (g Gate) resultsIn(r *assay.Report, baseline string) (results []assay.Result) {
+	exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric })
+	for _, res := range r.Results {
+		spec := res.Metric
+		if !exact {
+			spec, _, _ = strings.Cut(spec, ":")
+		}
+		inScope := g.scope == "" || (g.scope == "slices") == (len(res.Slice) > 0)
+		if spec == g.Metric && res.Model != baseline && inScope {
+			results = append(results, res)
+		}
+	}
+	return results
+}
+
+// whyNeverJudged says why a gate on verdicts asks what the metric cannot give, so that it would always pass or always fail.
+func (g Gate) whyNeverJudged(results []assay.Result) string {
+	if g.verdict == "" {
+		return ""
+	}
+	for _, res := range results {
+		_, tested := res.Details["p_value"]
+		_, directed := res.Details["gain"]
+		switch {
+		case !tested && res.Details["verdict"] == Unclear:
+			return g.Metric + " was not tested: " + strings.Join(res.Notices, "; ")
+		case tested && !directed && (g.verdict == Better || g.verdict == Worse || g.margin > 0):
+			return g.Metric + " is best neither high nor low; test for the verdict changed, with no margin"
+		case directed && g.verdict == Changed:
+			return g.Metric + " has a direction, so it is never changed; test for better, worse or unclear"
+		}
+	}
+	return ""
+}
+
+func (g Gate) outcomes(results []assay.Result, level float64) []outcome {
+	all := make([]outcome, len(results))
+	if g.verdict == "" {
+		for i, res := range results {
+			all[i] = g.ofFigure(res)
+		}
+		return all
+	}
+	for i, verdict := range g.verdictsOf(results, level) {
+		res := results[i]
+		unjudged := verdict == TooFew && g.verdict != TooFew && (len(res.Slice) > 0 || res.Reason != "")
+		if unjudged {
+			verdict = ""
+		}
+		all[i] = outcome{passes: (verdict == g.verdict) != (g.op == "!="), figure: verdict, why: res.Reason}
+	}
+	return all
+}
+
+func (g Gate) ofFigure(res assay.Result) outcome {
+	v := res.Value
+	if g.Figure != "" {
+		v = figureOf(res, g.Figure)
+	}
+	if math.IsNaN(v) {
+		return outcome{why: cmp.Or(res.Reason, strings.Join(res.Notices, "; "))}
+	}
+	return outcome{passes: g.holds(v), figure: g.show(v)}
+}
+
+// figureOf returns a number among the details, or NaN. Read from JSON, a whole one is an integer.
+func figureOf(res assay.Result, key string) float64 {
+	switch v := res.Details[key].(type) {
+	case float64:
+		return v
+	case int64:
+		return float64(v)
+	}
+	return math.NaN()
+}
+
+// verdictsOf returns that of each result, or "". With a margin it tests them again, in the same families.
+func (g Gate) verdictsOf(results []assay.Result, level float64) []string {
+	type family struct {
+		monitor, metric string
+		step            int64
+		slices          bool
+	}
+	all := make([]string, len(results))
+	families := map[family][]int{}
+	for i, res := range results {
+		all[i], _ = res.Details["verdict"].(string)
+		if g.margin == 0 || res.Details["gain"] == nil {
+			continue
+		}
+		f := family{monitor: res.Name, metric: res.Metric, slices: len(res.Slice) > 0}
+		if res.Step != nil {
+			f.step = *res.Step
+		}
+		families[f] = append(families[f], i)
+	}
+	for _, members := range families {
+		gains, own := make([]float64, len(members)), make([]float64, len(members))
+		for k, i := range members {
+			gains[k] = figureOf(results[i], "gain") + g.margin
+			own[k] = twoSided(ratio(gains[k], figureOf(results[i], "gain_error")), figureOf(results[i], "degrees"))
+		}
+		for k, p := range holm(own) {
+			all[members[k]] = verdictOf(gains[k], p, level)
+		}
+	}
+	return all
+}
+
+func (g Gate) holds(v float64) bool {
+	switch g.op {
+	case ">":
+		return v > g.bound
+	case ">=":
+		return v >= g.bound
+	case "<":
+		return v < g.bound
+	}
+	return v <= g.bound
+}
+
+// show has six digits, or all of them if six would seem to pass.
+func (g Gate) show(v float64) string {
+	short := fmt.Sprintf("%.6g", v)
+	rounded, _ := number.Parse(short)
+	if g.holds(rounded) {
+		return fmt.Sprint(v)
+	}
+	return short
+}
+
+func subject(res assay.Result) string {
+	text := res.Model
+	if res.Name != "" {
+		text = res.Name
+	}
+	if len(res.Slice) > 0 {
+		text += " on"
+	}
+	for _, column := range slices.Sorted(maps.Keys(res.Slice)) {
+		text += " " + column + "=" + res.Slice[column]
+	}
+	if res.Step != nil {
+		text += fmt.Sprint(" at step ", *res.Step)
+	}
+	return text
+}
