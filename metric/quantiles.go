@@ -7,19 +7,11 @@ import "math"
 // b is the weight below it and W all weight, so tied rows stay together. Bins with no
 // weight are left out, and the metric is undefined if all are.
 func OverQuantiles(n int, value func(bins []Cut, total Mass) Value) CollectCuts {
-	binOf := func(c *Cut, total Mass) int64 {
-		return binOfShare(total.Total()-c.Above.Total()-c.At.Total(), total.Total(), n)
-	}
-	return overBinsOf(binOf, value)
-}
-
-// overBinsOf is OverQuantiles for any bins of adjacent scores.
-func overBinsOf(binOf func(c *Cut, total Mass) int64, value func(bins []Cut, total Mass) Value) CollectCuts {
 	return CollectCuts{
 		Collect: func(dst, cuts []Cut, total Mass) []Cut {
 			first := len(dst)
 			for _, c := range cuts {
-				c.Rows = binOf(&c, total)
+				c.Rows = binOfShare(total.Total()-c.Above.Total()-c.At.Total(), total.Total(), n)
 				if c.At.Total() > 0 {
 					dst = joinQuantile(dst, first, c)
 				}

@@ -59,10 +59,15 @@ func (r *Request) BaselineMetrics() ([]string, error) {
 
 // namesStates reports whether Files are saved states.
 func (r *Request) namesStates() (bool, error) {
-	if r.OfStates || !r.Compare && r.Curve == "" {
-		return r.OfStates, nil
+	switch {
+	case r.OfStates:
+		return true, nil
+	case r.Compare || r.Curve != "":
+		return areStates(r.Files)
+	case len(r.Files) > 0 && saved.IsState(r.Files[0]):
+		return false, fmt.Errorf("%s is a saved state, and not rows; read it with assay merge", r.Files[0])
 	}
-	return areStates(r.Files)
+	return false, nil
 }
 
 func areStates(paths []string) (bool, error) {

@@ -15,7 +15,7 @@ import (
 	"github.com/assay-eval/assay/metric"
 )
 
-// groupTotals is the totals of a node's formulas over groups, by block.
+// groupTotals is the totals of a node's formulas over the groups that count, by block.
 type groupTotals struct {
 	tables []blocks.Table
 	// counted has, by output, the blocks with a group that moves its value, and rare those where that group has the rarer kind of row.
@@ -62,21 +62,26 @@ func foldByBlock(ctx context.Context, n *plan.Node, g *groups.Groups, resources 
 // add takes totals that hold just this group, and empties them.
 func (f *blockFolder) add(score int, group *groups.Group, totals []exact.Sum) {
 	formulas := f.node.Formulas
-	block := groups.BlockOf(group)
+	block := -1 // A text id is looked up only if its group counts.
 	for _, i := range formulas.ByColumn[score] {
 		from, to := formulas.Bounds(i)
 		f.sums = f.sums[:0]
 		for k := from; k < to; k++ {
-			v := exact.Move(&f.all[k], &totals[k])
-			f.sums = append(f.sums, v)
-			f.tables[k][block].Add(v)
+			f.sums = append(f.sums, exact.Move(&f.all[k], &totals[k]))
 		}
-		counts := isCounted(&formulas.All[i], f.sums)
-		f.counted[i].Put(block, counts)
-		if f.node.Outputs[i].Spec.Label == metric.Grade { // A ranking with nothing relevant may count, but scores the same for any model.
-			counts = counts && group.Relevant(math.SmallestNonzeroFloat64) > 0
+		if !isCounted(&formulas.All[i], f.sums) {
+			continue
 		}
-		f.rare[i].Put(block, counts)
+		if block < 0 {
+			block = int(groups.BlockOf(group))
+		}
+		for k, v := range f.sums {
+			f.tables[from+k][block].Add(v)
+		}
+		// A ranking with nothing relevant may count, but scores the same for any model.
+		isRanking := f.node.Outputs[i].Spec.Label == metric.Grade
+		f.counted[i].Put(uint8(block), true)
+		f.rare[i].Put(uint8(block), !isRanking || group.Relevant(math.SmallestNonzeroFloat64) > 0)
 	}
 }
 
