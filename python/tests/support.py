@@ -75,6 +75,11 @@ def check_reduce(rank, over):
         assert_close(ev.all_reduce(again).report(), want)
         assert_close(monitors.all_reduce(again).read("m"), want)
     assert ev.add(label=[1], pred=[0.5], group=[rank]).all_reduce(over).report().rows == 3003
+    models = {"pred": {"old": "pred", "new": "weight"}, "group": "user"}
+    blocked = assay.Evaluator("auc,mae,gauc", ci=True)
+    if rank != 1:
+        blocked.add(own, **models)
+    assert str(blocked.all_reduce(over).compare()) == str(assay.compare(rows, "auc,mae,gauc", **models, method="blocks"))
     print("reduced", rank, flush=True)
 
 

@@ -46,6 +46,20 @@ def test_the_report_is_that_of_one_process(df, partitions):
     assert_same(got, assay.evaluate(FRAME, SPECS, ties="average", **keywords))
 
 
+def test_comparisons_are_those_of_one_process(df):
+    keywords = {"pred": ["pred", "wide"], "group": "name", "by": "site", "require": "verdict(auc)!=worse", "level": 0.9}
+    got = assay.spark.compare(df.repartition(5), SPECS, parts=18, **keywords)
+    want = assay.compare(FRAME, SPECS, ties="average", method="blocks", **keywords)
+    assert str(got) == str(want) and got.failures == want.failures != []
+
+    got = assay.spark.compare(df.where("user % 4 > 0"), "auc,gauc", group="user", baseline=df.where("user % 4 < 2"), parts=3)
+    want = assay.compare(FRAME[FRAME.user % 4 > 0], "auc,gauc", group="user", baseline=FRAME[FRAME.user % 4 < 2])
+    assert [result.details for result in got.results] == [pytest.approx(result.details) for result in want.results[:2]]
+
+    rows = assay.spark.evaluate(df, "auc", ci=True, parts=2).results[0].details
+    assert rows["ci_low"] == pytest.approx(assay.evaluate(FRAME, "auc", ci=True).results[0].details["ci_low"], abs=0.002)
+
+
 def test_weights_whole_states_and_chosen_metrics(df):
     specs = ["ap", "ams@0.1", "cindex", "ctr"]
     assert_same(assay.spark.evaluate(df, specs, weight="weight"), assay.evaluate(FRAME, specs, weight="weight"))

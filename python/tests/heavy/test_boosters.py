@@ -109,3 +109,23 @@ def test_lightgbm_margins():
 @pytest.mark.parametrize("heading", ["XGBoost", "LightGBM"])
 def test_page(heading, tmp_path):
     run_page("docs/training.md", tmp_path, heading)
+
+
+def test_copc_stops_early_where_it_is_nearest_to_one():
+    # The scores start far too high and end too low for the rows that are watched, so copc passes through 1.
+    rare = (SIGNAL > 1.5) * 1
+    metric = assay.xgboost.custom_metric("copc")
+    log = {}
+    params = {"objective": "binary:logistic", "base_score": 0.9, "disable_default_eval_metric": 1, "eta": 0.1}
+    watched = {"evals": [(xgb.DMatrix(X, BINARY), "d")], "custom_metric": metric, "evals_result": log, "verbose_eval": False}
+    booster = xgb.train(params, xgb.DMatrix(X, rare), 60, maximize=metric.maximize, early_stopping_rounds=3, **watched)
+    copc = np.array(log["d"]["copc"])
+    assert copc[0] < 1 < copc[-1] and booster.best_iteration == np.abs(copc - 1).argmin()
+
+    data = lgb.Dataset(X, rare)
+    params = {"objective": "binary", "boost_from_average": False, "metric": "none", "verbose": -1}
+    valid = data.create_valid(X, (SIGNAL > 0.7) * 1)
+    stop = [lgb.early_stopping(3, verbose=False)]
+    with pytest.warns(assay.NoticeWarning, match="distance from 1"):
+        booster = lgb.train(params, data, 60, valid_sets=[valid], feval=assay.lightgbm.feval("copc"), callbacks=stop)
+    assert booster.best_iteration > 1 and booster.best_score["valid_0"]["copc"] < 0.05

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -66,3 +67,67 @@ def test_the_page_stays_small():
     for options in ({"by": "site"}, {"step_rows": 20, "window": 3}):
         page = assay.evaluate(data, "auc,mae,ks,f1", pred=models, charts=True, **options).format("html")
         assert 300_000 < len(page.encode()) < 2_000_000
+
+
+MODELS = {"pred": ["pred", "pred_b"], "group": "user"}
+MONDAY, TUESDAY = FRAME[:900], FRAME[900:]
+
+
+def test_an_evaluator_compares_as_one_pass_does(tmp_path):
+    want = assay.compare(
+        FRAME, "auc,logloss,gauc", **MODELS, by="country", method="blocks", level=0.9, require="verdict(auc)!=worse"
+    )
+    ev = assay.Evaluator("auc,logloss,gauc", ci=True, by="country").add(MONDAY, **MODELS)
+    ev = pickle.loads(pickle.dumps(ev)).merge(assay.Evaluator("auc,logloss,gauc", ci=True, by="country").add(TUESDAY, **MODELS))
+    got = ev.compare(level=0.9, require="verdict(auc)!=worse")
+    assert str(got) == str(want) and got.failures == want.failures != [] and got.passed == []
+    assert got.to_pandas().verdict[1] == "worse"
+    assert "ci_low" in ev.report().results[0].details and "ci_low" not in ev.report(ci=False).results[0].details
+    assert "Chart: ROC" in ev.report(charts=True).format("html")
+    ev.save(tmp_path / "all.assay")
+    assert str(assay.compare(tmp_path / "all.assay", level=0.9, require="verdict(auc)!=worse")) == str(want)
+    np.testing.assert_array_equal(assay.curve("roc", tmp_path / "all.assay")["tpr"][:99], assay.curve("roc", FRAME)["tpr"][:99])
+    with pytest.raises(assay.Error, match="ci=True"):
+        assay.Evaluator("auc").add(FRAME, **MODELS).compare()
+
+
+@pytest.mark.parametrize("specs", ["auc,gauc", "logloss", None])
+def test_a_baseline_in_any_form(specs, tmp_path):
+    MONDAY.to_parquet(tmp_path / "monday.parquet")
+    want = assay.compare(TUESDAY, specs, group="user", baseline=tmp_path / "monday.parquet")
+    assert want["ks_distance"] == pytest.approx(stats.ks_2samp(TUESDAY.pred, MONDAY.pred).statistic, abs=1e-12)
+    assert want.results[0].details["baseline_value"] == assay.evaluate(MONDAY, specs, group="user").results[0].value
+    live = assay.Evaluator(list(want), ci=True).add(MONDAY, group="user")
+    arrays = {"label": TUESDAY.label, "pred": TUESDAY.pred, "group": TUESDAY.user}
+    for got in (
+        assay.compare(TUESDAY, specs, group="user", baseline=MONDAY),
+        assay.compare(TUESDAY, specs, group="user", baseline=live),
+        assay.compare(None, specs, **arrays, baseline=MONDAY.rename(columns={"user": "group"})),
+        assay.Evaluator(list(want), ci=True).add(TUESDAY, group="user").compare(baseline=live),
+    ):
+        assert str(got).split("notice")[0] == str(want).split("notice")[0]
+
+
+def test_two_arms_of_one_table():
+    report = assay.compare(FRAME, "count", where="country == 'DE'", baseline=FRAME, baseline_where="country == 'BR'")
+    assert report.results[0].details["delta"] == sum(FRAME.country == "DE") - sum(FRAME.country == "BR")
+
+
+def test_a_key_gives_each_row_its_block():
+    rows = FRAME.assign(id=np.arange(2000))
+    in_order = assay.evaluate(rows, "auc", ci=True, method="blocks", key="id")
+    assert str(assay.Evaluator("auc", ci=True, key="id").add(rows[::-1]).report()) == str(in_order)
+    assert str(assay.evaluate(rows[::-1], "auc", ci=True, method="blocks")) != str(in_order)
+
+
+def test_windows_and_monitors():
+    ev = assay.Evaluator("auc", ci=True, window=1).add(MONDAY, **MODELS).add(TUESDAY, **MODELS)
+    assert ev.compare().results[1].details == assay.compare(TUESDAY, "auc", **MODELS, method="blocks").results[1].details
+    spec = {"name": "m", "method": "WuAucCalculator", "label": "label", "target": "pred", "uid": "user", "phase": "JOINING"}
+    before, now = assay.Monitors([spec], ci=True).add(MONDAY), assay.Monitors([spec], ci=True).add(TUESDAY)
+    want = assay.compare(TUESDAY, "uauc,wuauc", group="user", baseline=MONDAY)
+    assert now.compare("m", before).results[1].details == want.results[1].details
+    with pytest.raises(assay.Error, match="0.95"):
+        now.read_and_reset("m", level=95)
+    assert now.read_and_reset("m").results[1].details["ci_low"] == want.results[1].details["ci_low"]
+    assert now.read("m").rows == 0

@@ -58,7 +58,14 @@ def test_weights_and_groups():
 def test_undefined_and_unusable_metrics():
     assert np.isnan(assay.sklearn.scorer("auc")(LogisticRegression().fit(X, CLASS % 2), X[:2], [1, 1]))
     with pytest.raises(assay.Error, match="neither high nor low"):
-        assay.sklearn.scorer("copc")
+        assay.sklearn.scorer("predicted_ctr")
+
+
+def test_copc_scores_its_distance_from_one():
+    model = LogisticRegression().fit(X, CLASS % 2)
+    for y in (CLASS > 0, CLASS > 1):
+        copc = y.sum() / model.predict_proba(X)[:, 1].sum()
+        assert assay.sklearn.scorer("copc")(model, X, y * 1) == pytest.approx(-abs(copc - 1))
 
 
 @pytest.mark.filterwarnings("error::assay.NoticeWarning")
