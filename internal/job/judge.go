@@ -35,7 +35,7 @@ type Judging struct {
 func (j *Judging) hasIntervals() bool { return j.CI || j.Compare }
 
 func (j *Judging) hasBaseline() bool {
-	return j.Baseline != nil || j.BaselineWhere != "" || j.BaselineState != saved.State{}
+	return j.Baseline != nil || j.BaselineWhere != "" || j.BaselineHandle != 0 || j.BaselineState != saved.State{}
 }
 
 // A Judge is a Judging that has been checked.

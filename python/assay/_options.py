@@ -18,7 +18,7 @@ class Means(TypedDict, total=False):
     device: str | None  # "cpu", "cuda", "cuda:N" or "auto"
 
 
-class Options(Means, total=False):
+class RowOptions(Means, total=False):
     """How rows are read and chosen."""
 
     like: str | None
@@ -38,7 +38,7 @@ class Options(Means, total=False):
     ignore_label: object
 
 
-class BlockOptions(Options, total=False):
+class BlockOptions(RowOptions, total=False):
     """What intervals need as the rows come. ``key`` names a column of each row's own id."""
 
     ci: bool
@@ -58,7 +58,7 @@ class ReportOptions(VerdictOptions, total=False):
     charts: bool
 
 
-class SparkOptions(BlockOptions, VerdictOptions, total=False):
+class Options(BlockOptions, VerdictOptions, total=False):
     """What a DataFrame of Spark may have."""
 
     method: Literal["auto", "blocks"] | None

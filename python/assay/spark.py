@@ -17,7 +17,7 @@ from . import _engine
 from ._errors import Error, InputError
 from ._evaluate import evaluate as evaluate_here
 from ._evaluator import Evaluator
-from ._options import Metrics, Options, SparkOptions, VerdictOptions, keys_of, resources_in
+from ._options import Metrics, Options, VerdictOptions, keys_of, resources_in
 from ._report import Report
 from ._rows import is_names, rows_of
 
@@ -44,7 +44,7 @@ def evaluate(
     weight: str | None = None,
     shows: str | None = None,
     parts: int | None = None,
-    **options: Unpack[SparkOptions],
+    **options: Unpack[Options],
 ) -> Report:
     """Compute what ``assay.evaluate`` would on the same rows, without bringing them to the driver.
 
@@ -72,7 +72,7 @@ def compare(
     shows: str | None = None,
     baseline: Any = None,
     parts: int | None = None,
-    **options: Unpack[SparkOptions],
+    **options: Unpack[Options],
 ) -> Report:
     """Compute what ``assay.compare`` would with ``method="blocks"``. The arguments are those of ``evaluate``.
 
@@ -94,7 +94,7 @@ def compare(
 
 def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """Return the options that the tasks need, and the keys of the request for the report."""
-    keys = keys_of(options, SparkOptions)
+    keys = keys_of(options, Options)
     if keys.get("method", "auto") not in ("auto", "blocks"):
         raise Error('on Spark no process has all rows, so intervals come from blocks; leave out method, or say "blocks"')
     for_report = (*VerdictOptions.__annotations__, "method")
@@ -116,7 +116,7 @@ def _report(handle: _engine.Handle, keys: dict[str, Any]) -> Report:
 
 def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[list[bytes], _Job]:
     """Return all that the driver receives of the rows."""
-    if keys_of(options, SparkOptions).get("device", "cpu") != "cpu":
+    if keys_of(options, Options).get("device", "cpu") != "cpu":
         raise Error("on Spark, metrics are computed on the CPU; leave out device")
     conf = df.sparkSession.conf
     options = {"threads": int(conf.get("spark.task.cpus", "1"))} | options

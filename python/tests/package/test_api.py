@@ -51,7 +51,7 @@ def test_the_listing_holds():
         *facts("assay.xgboost.custom_metric().maximize", package["xgboost._CustomMetric.maximize"]),
     }
     promised = set(listing.read_text().splitlines())
-    assert not promised - now, "api/python.txt promises what is gone or changed"
+    assert not promised - now, f"api/python.txt promises what is gone or changed: {promised - now}"
     if os.environ.get("ASSAY_UPDATE"):
         listing.write_text("".join(f"{line}\n" for line in sorted(now)))
     else:
