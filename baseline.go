@@ -13,8 +13,8 @@ import (
 )
 
 // ReportAgainst is ReportWithUncertainty from blocks, with each model compared with itself on other rows.
-// It adds psi and ks_distance if both sides have kept their scores.
-func (e insider) ReportAgainst(ctx context.Context, metrics []string, baseline *Evaluator) (*Report, *resample.Estimates, error) {
+// If asked for drifts, it adds psi and ks_distance if both sides have kept their scores.
+func (e insider) ReportAgainst(ctx context.Context, metrics []string, baseline *Evaluator, drifts bool) (*Report, *resample.Estimates, error) {
 	now, err := e.readOn(metrics)
 	if err != nil {
 		return nil, nil, err
@@ -25,7 +25,7 @@ func (e insider) ReportAgainst(ctx context.Context, metrics []string, baseline *
 	}
 	noScores := whyNoScores(now, before)
 	missing := plan.MissingDrifts(now.Specs)
-	if len(missing) > 0 && noScores == "" {
+	if drifts && len(missing) > 0 && noScores == "" {
 		now, err = now.on(append(textsOf(now.Specs), missing...))
 		if err != nil {
 			return nil, nil, err
@@ -39,7 +39,7 @@ func (e insider) ReportAgainst(ctx context.Context, metrics []string, baseline *
 	if err != nil {
 		return nil, nil, err
 	}
-	if noScores != "" && !slices.ContainsFunc(now.Specs, isDrift) {
+	if drifts && noScores != "" && !slices.ContainsFunc(now.Specs, isDrift) {
 		all.notice("there is no psi or ks_distance: %s", noScores)
 	}
 	if n := base.Unmatched(now.MinRows); n > 0 {

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/adjacency"
+	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/shuffle"
@@ -80,4 +82,22 @@ func (e insider) NumberRowsFrom(first int64) { e.firstRow = first }
 func (e insider) Answers(metrics []string) bool {
 	_, err := e.read().on(metrics)
 	return err == nil
+}
+
+// Plan returns the evaluator's.
+func (e insider) Plan() *plan.Plan { return e.plan }
+
+// Look checks a batch of at most check.ChunkLen rows, and shows them as the states would get them. It adds nothing.
+func (e insider) Look(b Batch, see func(*check.Rows, *fill.Filler)) error {
+	s := e.acquire()
+	defer e.release(s)
+	if err := b.toChunk(e.plan, &s.chunk); err != nil {
+		return err
+	}
+	rows, verdict := s.checker.Check(&s.chunk, 0, s.chunk.Len)
+	if fault := verdict.Fault; fault != nil {
+		return b.refusal(fault.Row, fault.Column, fault.Problem)
+	}
+	see(rows, s.filler)
+	return nil
 }

@@ -51,14 +51,25 @@ func (e insider) GroupTable(ctx context.Context) (*pergroup.Table, error) {
 		return nil, errGathered
 	}
 	set, ledger := e.snapshot()
-	if !e.plan.ReadsGroups || ledger.ungrouped {
-		return nil, errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
-	}
-	if e.plan.AdjacentGroups {
-		return nil, errors.New("sealed groups leave only their totals; leave out --adjacent-groups for values per group")
-	}
-	if e.plan.DeviceOnly {
-		return nil, errors.New("the GPU lacks values per group; use --device auto or cpu")
+	if err := e.checkGroupValues(ledger); err != nil {
+		return nil, err
 	}
 	return report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
+}
+
+// HasGroupValues reports whether GroupTable has any to give.
+func (e insider) HasGroupValues() bool {
+	return e.gathered == nil && e.checkGroupValues(e.copyLedger(false)) == nil
+}
+
+func (e *Evaluator) checkGroupValues(l ledger) error {
+	switch {
+	case !e.plan.ReadsGroups || l.ungrouped:
+		return errors.New("values per group need group ids and a metric by group, such as gauc or ndcg; add what is missing")
+	case e.plan.AdjacentGroups:
+		return errors.New("sealed groups leave only their totals; leave out --adjacent-groups for values per group")
+	case e.plan.DeviceOnly:
+		return errors.New("the GPU lacks values per group; use --device auto or cpu")
+	}
+	return nil
 }

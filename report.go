@@ -21,8 +21,43 @@ type Report struct {
 	Failures []string `json:"failures,omitempty"`
 	// Passed lists the gates that were met.
 	Passed []string `json:"passed,omitempty"`
+	// Findings are the segments that package find has found, the strongest first. It is nil if there was no search.
+	Findings []Finding `json:"findings,omitzero"`
 	// Curves are results of package curve, over all rows, for an HTML report to draw.
 	Curves []Result `json:"curves,omitempty"`
+	// Tallies and Source are for an HTML report too.
+	Tallies []Tally `json:"tallies,omitempty"`
+	Source  *Source `json:"source,omitempty"`
+}
+
+// A Tally counts the groups on which a model does better than the first, the same, and worse.
+type Tally struct {
+	Metric string `json:"metric"`
+	Model  string `json:"model"`
+	Wins   int64  `json:"wins"`
+	Ties   int64  `json:"ties"`
+	Losses int64  `json:"losses"`
+	// Worst holds the few greatest losses, in order.
+	Worst []GroupLoss `json:"worst"`
+}
+
+// A GroupLoss is one group's value, and the first model's.
+type GroupLoss struct {
+	ID            string  `json:"id"`
+	Value         float64 `json:"value"`
+	BaselineValue float64 `json:"baseline_value"`
+}
+
+// A Source says what was evaluated. The fields are named for the command's flags.
+type Source struct {
+	Files         []string `json:"files,omitempty"`
+	Where         string   `json:"where,omitempty"`
+	Group         string   `json:"group,omitempty"`
+	Weight        string   `json:"weight,omitempty"`
+	Baseline      []string `json:"baseline,omitempty"`
+	BaselineWhere string   `json:"baseline_where,omitempty"`
+	// Command holds the words of one that reads the same files, without filters, slices or metrics. It is nil if the rows were not in files.
+	Command []string `json:"command,omitempty"`
 }
 
 // A Result is one metric for one model.

@@ -57,7 +57,10 @@ func (r reading) fromBlocks(ctx context.Context, baseline *resample.Baseline) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	return all, reader.Estimates(parts), nil
+	if baseline != nil && len(r.By) > 0 {
+		parts, err = r.splitChanges(ctx, all, parts, baseline.Parts(), reader)
+	}
+	return all, reader.Estimates(parts), err
 }
 
 var errKeptRows = errors.New("the rows that intervals keep cannot be saved or scattered; set Config.Blocks, which can")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/number"
+	"github.com/assay-eval/assay/internal/student"
 )
 
 // Check adds to r.Failures each result that fails a gate, over all rows or on a slice, and to r.Passed each gate that none fails.
@@ -167,9 +168,9 @@ func (g Gate) verdictsOf(results []assay.Result, level float64) []string {
 		gains, own := make([]float64, len(members)), make([]float64, len(members))
 		for k, i := range members {
 			gains[k] = figureOf(results[i], "gain") + g.margin
-			own[k] = twoSided(ratio(gains[k], figureOf(results[i], "gain_error")), figureOf(results[i], "degrees"))
+			own[k] = student.TwoSided(ratio(gains[k], figureOf(results[i], "gain_error")), figureOf(results[i], "degrees"))
 		}
-		for k, p := range holm(own) {
+		for k, p := range student.Holm(own) {
 			all[members[k]] = verdictOf(gains[k], p, level)
 		}
 	}

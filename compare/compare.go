@@ -39,6 +39,8 @@ type Options struct {
 	Method     Method
 	// Metrics, if set, are reported in place of the evaluator's own, as by its ReportOn.
 	Metrics []string
+	// NoDrift keeps Against from adding psi and ks_distance.
+	NoDrift bool
 }
 
 const maxReplicates = 100_000
@@ -95,7 +97,7 @@ func Against(ctx context.Context, ev, baseline *assay.Evaluator, opt Options) (*
 	if opt.Method == Bootstrap || opt.Method == DeLong {
 		return nil, ErrOneSetOfRows
 	}
-	r, estimates, err := inner.Of(ev).ReportAgainst(ctx, opt.Metrics, baseline)
+	r, estimates, err := inner.Of(ev).ReportAgainst(ctx, opt.Metrics, baseline, !opt.NoDrift)
 	if err != nil {
 		return nil, err
 	}

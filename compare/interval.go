@@ -43,7 +43,7 @@ func (j *judging) addInterval(i int) {
 		if u.Method != resample.Blocks {
 			res.Details["method"] = "wilson"
 		}
-		res.Details["ci_low"], res.Details["ci_high"] = wilson(res.Value, u.Trials, j.quantile(0))
+		res.Details["ci_low"], res.Details["ci_high"] = wilson(res.Value, u.Trials, j.Quantile(0))
 		return
 	}
 	if u.Why != "" {
@@ -70,7 +70,7 @@ func (j *judging) addInterval(i int) {
 func (j *judging) bounds(i int) (low, high float64) {
 	value, u, within := j.Results[i].Value, &j.All[i], j.rangeOf(i)
 	se := standardError(u.Variance, math.Abs(value))
-	t := j.quantile(u.Degrees)
+	t := j.Quantile(u.Degrees)
 	low, high = value-t*se, value+t*se
 	// All rows keep the even interval of the classic methods, which other tools give too, wherever it is sound.
 	even := len(j.Results[i].Slice) == 0 && u.Method != resample.Blocks && se > 0
@@ -85,7 +85,7 @@ func (j *judging) bounds(i int) (low, high float64) {
 		return math.NaN(), math.NaN()
 	case u.Trials > 0 && even && trials*min(share, 1-share) >= nearEndTrials:
 	case u.Trials > 0: // Wilson's form itself allows for few of the rarer outcome.
-		return wilson(share, trials, j.quantile(float64(u.AllUnits-1)))
+		return wilson(share, trials, j.Quantile(float64(u.AllUnits-1)))
 	case even && (inRange || u.Method == resample.DeLong):
 	case within == unitRange:
 		return wilson(share, trials, t)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/resample"
+	"github.com/assay-eval/assay/internal/student"
 )
 
 // leastUnits blocks, groups or rows must hold the rarer class for a verdict. With fewer, a variance says too little of the tails.
@@ -17,7 +18,7 @@ const leastUnits = 10
 type judging struct {
 	*assay.Report
 	*resample.Estimates
-	student
+	student.Quantiles
 
 	tests  []test
 	tooFew int // results of slices
@@ -25,7 +26,7 @@ type judging struct {
 
 func newJudging(r *assay.Report, estimates *resample.Estimates, opt Options) *judging {
 	r.Level = cmp.Or(opt.Level, 0.95)
-	j := &judging{Report: r, Estimates: estimates, student: student{level: r.Level, known: map[float64]float64{}}}
+	j := &judging{Report: r, Estimates: estimates, Quantiles: student.At(r.Level)}
 	for i := range r.Results {
 		if r.Results[i].Reason == "" && !j.Spec(i).Drift {
 			j.addInterval(i)

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/assay-eval/assay/internal/resample"
+	"github.com/assay-eval/assay/internal/student"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -106,7 +107,7 @@ func (j *judging) addTest(i int, base side, units int) {
 	}
 	within := j.rangeOf(i)
 	width := within.High - within.Low
-	t := j.quantile(degrees)
+	t := j.Quantile(degrees)
 	if se == 0 {
 		se = j.unseenError(i, delta, units)
 	}
@@ -115,18 +116,19 @@ func (j *judging) addTest(i int, base side, units int) {
 	}
 	res.Details["delta_ci_low"] = max(delta-t*se, -width)
 	res.Details["delta_ci_high"] = min(delta+t*se, width)
+	res.Details["delta_error"] = se
+	res.Details["degrees"] = degrees
 	if u.Method == resample.DeLong && (se > 0 || delta == 0) {
 		res.Details["z"] = ratio(delta, se)
 	}
-	found := test{result: i, p: twoSided(ratio(delta, se), degrees)}
+	found := test{result: i, p: student.TwoSided(ratio(delta, se), degrees)}
 	found.pGain = found.p
 	gain, gainError, directed := j.gainOf(i, base, delta, se)
 	if directed {
 		found.gain, found.directed = gain, true
-		found.pGain = twoSided(ratio(gain, gainError), degrees)
+		found.pGain = student.TwoSided(ratio(gain, gainError), degrees)
 		res.Details["gain"] = gain
 		res.Details["gain_error"] = gainError
-		res.Details["degrees"] = degrees
 	}
 	j.tests = append(j.tests, found)
 }
@@ -151,7 +153,7 @@ func (j *judging) unseenError(i int, delta float64, units int) float64 {
 	if units < u.Units { // The baseline has fewer.
 		trials = float64(units)
 	}
-	z := j.quantile(0)
+	z := j.Quantile(0)
 	return z / (trials + z*z)
 }
 
@@ -209,7 +211,7 @@ func (j *judging) decideFamily(tests []test) {
 	for k, t := range tests {
 		ofDeltas[k], ofGains[k] = t.p, t.pGain
 	}
-	ofDeltas, ofGains = holm(ofDeltas), holm(ofGains)
+	ofDeltas, ofGains = student.Holm(ofDeltas), student.Holm(ofGains)
 	for k, t := range tests {
 		details := j.Results[t.result].Details
 		details["p_value"] = ofDeltas[k]

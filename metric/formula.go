@@ -181,6 +181,8 @@ type Value struct {
 	Notices []string       // what the reader should know, and what would settle it
 	// Trials is set if Number is a plain share: the weight of the rows that it is a share of.
 	Trials float64
+	// Weight is set if Number is a weighted mean of any other kind: the total of its weights.
+	Weight float64
 }
 
 // Undefined returns a value that has no number, and says why.
@@ -210,10 +212,17 @@ func ratio(a, b float64, reason string) Value {
 	return Value{Number: a / b}
 }
 
+// mean returns a weighted mean from its totals.
+func mean(total, weight float64) Value {
+	v := ratio(total, weight, noWeight)
+	v.Weight = weight
+	return v
+}
+
 // meanOf is the weighted mean of a term.
 func meanOf(term Term) OverRows {
 	return OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
-		return ratio(totals[0], weight, noWeight)
+		return mean(totals[0], weight)
 	}}
 }
 

@@ -60,7 +60,7 @@ func bindSum(ofScores Term) func(*Spec) error {
 			s.Needs = Needs{Label: Real, MultiLabel: s.AllScores, PartlyLabelled: true}
 		}
 		s.Read = OverRows{Terms: []Term{term}, Value: func(weight float64, totals []float64) Value {
-			v := ratio(totals[0], weight, noWeight)
+			v := mean(totals[0], weight)
 			v.Details = map[string]any{"total": totals[0]}
 			return v
 		}}

@@ -32,7 +32,7 @@ def main() -> None:
     files = linked()
     # Some systems install Go without its licence. That of golang.org/x is the same.
     files["The Go runtime and standard library"] = next(found for module, found in files.items() if "golang.org/x/sys" in module)
-    chart = ROOT / "render/page/chart.min.js"
+    chart = ROOT / "internal/page/assets/chart.min.js"
     for name, holder in re.findall(r"/\*!\n \* (.*)\n.*\n \* (.*)", chart.read_text()):
         files[f"{name}, {holder}"] = {chart.with_name("chart.LICENSE")}
     owners: dict[str, list[str]] = defaultdict(list)

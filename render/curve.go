@@ -7,6 +7,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
 	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // CurveCSV writes a row for each point of a report of one kind of curve, with its model and slice.
@@ -23,7 +24,7 @@ func CurveCSV(w io.Writer, r *assay.Report) error {
 			_ = out.Write(append([]string{"model", "slice"}, points.Columns...)) // The writer keeps its error.
 		}
 		for _, point := range points.Rows {
-			record := []string{escape.CSV(res.Model), escape.CSV(pairs(res.Slice))}
+			record := []string{escape.CSV(res.Model), escape.CSV(phrase.Pairs(res.Slice))}
 			for _, v := range point {
 				record = append(record, v.String())
 			}

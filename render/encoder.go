@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // An encoder writes results as encoding/json would, to the byte. That package's reflection
@@ -107,25 +107,11 @@ func object[T any](e *encoder, m map[string]T, write func(*encoder, T)) {
 		return
 	}
 	e.open()
-	for _, entry := range sortedEntries(m, make([]entry[T], 0, 8)) {
-		e.key(entry.key)
-		write(e, entry.value)
+	for _, entry := range phrase.SortedEntries(m, make([]phrase.Entry[T], 0, 8)) {
+		e.key(entry.Key)
+		write(e, entry.Value)
 	}
 	e.close()
-}
-
-type entry[T any] struct {
-	key   string
-	value T
-}
-
-// sortedEntries appends to an empty list, which can so lie on the caller's stack.
-func sortedEntries[T any](m map[string]T, entries []entry[T]) []entry[T] {
-	for key, value := range m {
-		entries = append(entries, entry[T]{key, value})
-	}
-	slices.SortFunc(entries, func(a, b entry[T]) int { return strings.Compare(a.key, b.key) })
-	return entries
 }
 
 func (e *encoder) value(v any) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // A gridColumn is one of a table for people, which has a line for each result.
@@ -18,19 +19,19 @@ type gridColumn struct {
 // gridColumns returns those that say something. lastTitle is that of the details.
 func gridColumns(results []assay.Result, lastTitle string) []gridColumn {
 	all := []gridColumn{
-		{title: "step", cell: stepText},
+		{title: "step", cell: phrase.Step},
 		{title: "monitor", cell: func(res assay.Result) string { return res.Name }},
-		{title: "slice", cell: func(res assay.Result) string { return pairs(res.Slice) }},
+		{title: "slice", cell: func(res assay.Result) string { return phrase.Pairs(res.Slice) }},
 		{title: "metric", cell: func(res assay.Result) string { return res.Metric }},
 		{title: "model", cell: func(res assay.Result) string { return res.Model }, onlyIfVaried: true},
-		{title: "value", cell: valueText},
-		{title: "interval", cell: func(res assay.Result) string { return interval(res, "ci", number) }},
-		{title: "baseline", cell: func(res assay.Result) string { return figure(res, "baseline_value", number) }},
-		{title: "delta", cell: func(res assay.Result) string { return figure(res, "delta", signed) }},
-		{title: "of delta", cell: func(res assay.Result) string { return interval(res, "delta_ci", signed) }},
-		{title: "p", cell: func(res assay.Result) string { return figure(res, "p_value", chance) }},
-		{title: "verdict", cell: verdictOf},
-		{title: lastTitle, cell: func(res assay.Result) string { return cmp.Or(res.Reason, pairs(otherDetails(res))) }},
+		{title: "value", cell: phrase.Value},
+		{title: "interval", cell: func(res assay.Result) string { return phrase.Interval(res, "ci", phrase.Number) }},
+		{title: "baseline", cell: func(res assay.Result) string { return phrase.Figure(res, "baseline_value", phrase.Number) }},
+		{title: "delta", cell: func(res assay.Result) string { return phrase.Figure(res, "delta", phrase.Signed) }},
+		{title: "of delta", cell: func(res assay.Result) string { return phrase.Interval(res, "delta_ci", phrase.Signed) }},
+		{title: "p", cell: func(res assay.Result) string { return phrase.Figure(res, "p_value", phrase.Chance) }},
+		{title: "verdict", cell: phrase.Verdict},
+		{title: lastTitle, cell: func(res assay.Result) string { return cmp.Or(res.Reason, phrase.Pairs(phrase.OtherDetails(res))) }},
 	}
 	return slices.DeleteFunc(all, func(c gridColumn) bool { return !c.saysSomething(results) })
 }
@@ -41,13 +42,6 @@ func (c gridColumn) saysSomething(results []assay.Result) bool {
 		dull = c.cell(results[0])
 	}
 	return slices.ContainsFunc(results, func(res assay.Result) bool { return c.cell(res) != dull })
-}
-
-func valueText(res assay.Result) string {
-	if res.Reason != "" {
-		return "undefined"
-	}
-	return number(res.Value)
 }
 
 // A lineFunc appends a line of cells to a text.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // Paddle writes a line for each monitor, as Paddle logs it. A slice's line has
@@ -26,7 +27,7 @@ func Paddle(w io.Writer, r *assay.Report) error {
 			name = first.Model
 		}
 		if len(first.Slice) > 0 {
-			name += "[" + pairs(first.Slice) + "]"
+			name += "[" + phrase.Pairs(first.Slice) + "]"
 		}
 		line, ok := paddleLine(set)
 		if !ok {
@@ -51,7 +52,7 @@ func splitByLine(results []assay.Result) (lines [][]assay.Result) {
 }
 
 func sameLine(a, b assay.Result) bool {
-	return a.Name == b.Name && maps.Equal(a.Slice, b.Slice) && stepText(a) == stepText(b)
+	return a.Name == b.Name && maps.Equal(a.Slice, b.Slice) && phrase.Step(a) == phrase.Step(b)
 }
 
 // paddleLine keeps Paddle's stand-ins for undefined values, which log scrapers expect.

@@ -5,7 +5,6 @@ package render
 import (
 	"bytes"
 	"encoding/csv"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // Table writes the report for a terminal: a line for each result, then the notices.
@@ -20,7 +20,10 @@ func Table(w io.Writer, r *assay.Report) error {
 	columns := gridColumns(r.Results, "")
 	widths := widthsOf(columns, r.Results)
 	var foot strings.Builder
-	foot.WriteString("\n" + footer(r) + "\n")
+	foot.WriteString("\n" + phrase.Footer(r) + "\n")
+	for _, text := range phrase.Explanations(r) {
+		foot.WriteString(escape.Terminal(text) + "\n")
+	}
 	for _, notice := range r.Notices {
 		foot.WriteString("notice: " + escape.Terminal(notice) + "\n")
 	}
@@ -46,20 +49,16 @@ func widthsOf(columns []gridColumn, results []assay.Result) escape.Widths {
 	return widths
 }
 
-func footer(r *assay.Report) string {
-	if r.Level == 0 {
-		return fmt.Sprint(r.Rows, " rows")
-	}
-	return fmt.Sprintf("%d rows; %.6g%% intervals", r.Rows, 100*r.Level)
-}
-
 // Markdown writes what Table does, as a Markdown table and list.
 func Markdown(w io.Writer, r *assay.Report) error {
 	columns := gridColumns(r.Results, "details")
 	head := appendMarkdownLine(nil, titlesOf(columns))
 	head = append(head, strings.Repeat("|---", len(columns))+"|\n"...)
 	var foot strings.Builder
-	foot.WriteString("\n" + footer(r) + "\n")
+	foot.WriteString("\n" + phrase.Footer(r) + "\n")
+	for _, text := range phrase.Explanations(r) {
+		foot.WriteString("\n" + escape.Markdown(text) + "\n")
+	}
 	if len(r.Notices)+len(r.Failures)+len(r.Passed) > 0 {
 		foot.WriteString("\n")
 	}
@@ -107,8 +106,8 @@ func recordOf(res assay.Result, details string) []string {
 	return []string{
 		escape.CSV(res.Metric),
 		escape.CSV(res.Model),
-		escape.CSV(pairs(res.Slice)),
-		stepText(res),
+		escape.CSV(phrase.Pairs(res.Slice)),
+		phrase.Step(res),
 		escape.CSV(res.Name),
 		strconv.FormatInt(res.Rows, 10),
 		escape.CSVNumber(res.Value),

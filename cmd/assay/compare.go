@@ -16,6 +16,7 @@ func newCompare() *cobra.Command {
 		Example: "  assay compare preds.csv --pred old --pred new -m auc,logloss --group user --by country\n" +
 			"  assay compare old.parquet new.parquet --key id -m auc --require 'delta(auc)>=-0.001'\n" +
 			"  assay compare preds.csv --pred old --pred new --by site --require 'verdict(auc)!=worse' --out report.html\n" +
+			"  assay compare preds.csv --pred old --pred new -m auc --find country,device,price\n" +
 			"  assay compare this-week.assay --baseline last-week.assay",
 		Args: needFiles,
 		RunE: f.run,

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,6 +19,7 @@ type evalFlags struct {
 	job.Request
 	columnFlags
 	outputFlags
+	find []string
 
 	// The request points at each of these only if its flag is given.
 	stepRows          int64
@@ -136,6 +138,7 @@ func (f *evalFlags) addStreamFlags(cmd *cobra.Command) {
 
 func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
 	f.addVerdictFlags(cmd)
+	cmd.Flags().StringArrayVar(&f.find, "find", nil, "search these `COLUMNS`, as a,b,c, for the segments where a model does worst; repeatable")
 	cmd.Flags().IntVar(&f.replicates, "replicates", 200, "draw `N` bootstrap samples")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "seed the bootstrap with this `NUMBER`")
 }
@@ -185,6 +188,11 @@ func (f *evalFlags) checkFiles() error {
 // fillRequest sets the fields that no flag writes to by itself.
 func (f *evalFlags) fillRequest(cmd *cobra.Command, paths []string) {
 	f.Files = paths
+	for _, names := range f.find {
+		for name := range strings.SplitSeq(names, ",") {
+			f.Find = append(f.Find, strings.TrimSpace(name))
+		}
+	}
 	f.KeepOrder = f.save != ""
 	f.Saves = f.save != ""
 	f.StepRows = ifChanged(cmd, "step-rows", &f.stepRows)

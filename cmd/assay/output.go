@@ -17,6 +17,7 @@ import (
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/phrase"
 	"github.com/assay-eval/assay/internal/replace"
 )
 
@@ -90,7 +91,7 @@ func (f *outputFlags) printStep(cmd *cobra.Command, report *assay.Report) error 
 func noticesBeside(format string, report *assay.Report) []string {
 	switch format {
 	case "jsonl", "paddle", "csv":
-		return report.Notices
+		return slices.Concat(report.Notices, phrase.Findings(report))
 	case "points":
 		return slices.Concat(report.Notices, missingCurves(report))
 	}

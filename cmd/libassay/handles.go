@@ -49,7 +49,7 @@ func findBaseline(ctx context.Context, j *job.Judging) error {
 	if err != nil {
 		return err
 	}
-	j.BaselineState, err = o.State(ctx)
+	j.Before, err = capi.BaselineOf(ctx, o)
 	return err
 }
 

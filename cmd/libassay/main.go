@@ -37,6 +37,10 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		}
 		release := holdCap(local.Memory)
 		defer release()
+		if r.AsBaseline {
+			rows, err := r.EvaluateBaseline(ctx, in.rows(r).InPieces(), nil)
+			return capi.NewBaseline(rows, local), err
+		}
 		if err := findBaseline(ctx, &r.Judging); err != nil {
 			return nil, err
 		}

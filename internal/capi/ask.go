@@ -26,8 +26,6 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 			return nil, err
 		}
 		return slices.Concat(j.Columns.Columns, j.Columns.Numbers), nil
-	case q.Ask == "baseline_metrics":
-		return q.BaselineMetrics()
 	case q.Ask == "render":
 		return renderJSON(data, q.Format)
 	}

@@ -74,6 +74,9 @@ func Open(q *Question) (Object, error) {
 	if q.Compare || q.Require != nil || q.Charts {
 		return nil, job.Misused(errors.New(`tests, gates and charts are of a report; open with "ci", and ask assay_report for them`))
 	}
+	if q.Find != nil {
+		return nil, job.Misused(errors.New(`"find" needs all rows at once; give it to assay_evaluate`))
+	}
 	cfg, err := q.Config()
 	if err != nil {
 		return nil, job.Misused(err)

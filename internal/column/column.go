@@ -197,3 +197,9 @@ func (c Column) CheckLen(longest int) error {
 	}
 	return nil
 }
+
+// TextOver returns a text whose memory is b.
+func TextOver(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// BytesOver undoes TextOver.
+func BytesOver(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

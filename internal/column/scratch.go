@@ -2,6 +2,7 @@ package column
 
 import (
 	"iter"
+	"sync"
 	"unsafe"
 
 	"github.com/assay-eval/assay/internal/kernel"
@@ -115,4 +116,14 @@ func (s *Scratch) Widen(c Column) []float64 {
 		return As[float64](c)
 	}
 	return c.Float64s(Take[float64](s, c.Len()))
+}
+
+var scratches = sync.Pool{New: func() any { return new(Scratch) }}
+
+// WithScratch lends one, to a goroutine that has none of its own.
+func WithScratch(use func(*Scratch) error) error {
+	s := scratches.Get().(*Scratch)
+	defer scratches.Put(s)
+	defer s.Reset()
+	return use(s)
 }

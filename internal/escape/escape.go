@@ -3,6 +3,7 @@ package escape
 
 import (
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -101,4 +102,17 @@ func CSVNumber(v float64) string {
 		return ""
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:,@+-][\w./:,@+=-]*$`)
+
+// Shell returns a text as one word of a POSIX shell.
+func Shell(s string) string {
+	switch {
+	case plainWord.MatchString(s):
+		return s
+	case strings.Contains(s, "'") && !strings.ContainsAny(s, "\"$`\\!"):
+		return `"` + s + `"`
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -20,7 +20,7 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Group:          r.Group,
 		Shows:          r.Shows,
 		TextLabels:     cfg.Positive != "" || r.Classes != nil,
-		Columns:        NamedColumns(cfg),
+		Columns:        NamedColumns(cfg, r.Find...),
 		InputFormat:    r.InputFormat,
 		NoHeader:       r.NoHeader,
 		PredFiles:      r.PredFiles,
@@ -49,13 +49,13 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	return c
 }
 
-// NamedColumns returns those that cfg filters and slices by, and its columns of events and keys.
-func NamedColumns(cfg *assay.Config) (names []string) {
+// NamedColumns returns those that cfg filters and slices by, any others, and its columns of events and keys.
+func NamedColumns(cfg *assay.Config, others ...string) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
 	by, _ := slicing.Parse(cfg.By) // An evaluator refuses them if they are wrong.
-	for _, name := range append(by.Columns(), cfg.Event, cfg.Key) {
+	for _, name := range slices.Concat(by.Columns(), others, []string{cfg.Event, cfg.Key}) {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}

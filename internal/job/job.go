@@ -130,8 +130,12 @@ func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report
 	if !j.streamed() {
 		j.judge.Check(report)
 	}
+	if !j.request.Charts {
+		return report, nil
+	}
+	report.Source = j.request.source(true)
 	if p, ok := j.target.(*pending); ok {
-		return report, addCharts(ctx, report, p.charts)
+		return report, j.judge.addForPage(ctx, report, p.ev, p.charts)
 	}
 	return report, nil
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/compare"
+	"github.com/assay-eval/assay/find"
 	"github.com/assay-eval/assay/internal/plan"
-	"github.com/assay-eval/assay/internal/saved"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -27,15 +27,20 @@ type Judging struct {
 	// Baseline names other rows to compare with, in files or saved states. BaselineWhere takes the place of Where for them.
 	Baseline      []string `json:"baseline"`
 	BaselineWhere string   `json:"baseline_where"`
-	// BaselineHandle is the C interface's name for BaselineState, which takes the place of Baseline.
-	BaselineHandle uint64      `json:"baseline_handle"`
-	BaselineState  saved.State `json:"-"`
+	// BaselineHandle is the C interface's name for Before, which takes the place of Baseline.
+	BaselineHandle uint64    `json:"baseline_handle"`
+	Before         *Baseline `json:"-"`
+	// AsBaseline asks the C interface for such a handle, and no report.
+	AsBaseline bool `json:"as_baseline"`
+
+	// Find names the columns to search for segments.
+	Find []string `json:"find"`
 }
 
 func (j *Judging) hasIntervals() bool { return j.CI || j.Compare }
 
 func (j *Judging) hasBaseline() bool {
-	return j.Baseline != nil || j.BaselineWhere != "" || j.BaselineHandle != 0 || j.BaselineState != saved.State{}
+	return j.Baseline != nil || j.BaselineWhere != "" || j.BaselineHandle != 0 || j.Before != nil || j.AsBaseline
 }
 
 // A Judge is a Judging that has been checked.
@@ -44,7 +49,7 @@ type Judge struct {
 	options           compare.Options
 	intervals, paired bool
 	against           bool // other rows, and not the first model
-	baseline          saved.State
+	baseline          Baseline
 	bootstrapTyped    bool
 }
 
@@ -54,14 +59,16 @@ func (j *Judging) Judge() (*Judge, error) {
 		intervals:      j.hasIntervals(),
 		paired:         j.Compare,
 		against:        j.hasBaseline(),
-		baseline:       j.BaselineState,
 		bootstrapTyped: j.Seed != nil || j.Replicates != nil,
 	}
 	switch {
-	case !out.intervals && (j.Level != nil || out.bootstrapTyped || j.Method != ""):
+	case !out.intervals && (j.Level != nil && j.Find == nil || out.bootstrapTyped || j.Method != ""):
 		return nil, errors.New("--method, --level, --seed and --replicates are about intervals; add --ci")
 	case out.against && !out.paired:
 		return nil, errors.New("--baseline is about a comparison; use assay compare")
+	}
+	if j.Before != nil {
+		out.baseline = *j.Before
 	}
 	var err error
 	out.options, err = j.options()
@@ -234,4 +241,16 @@ func (j *Judge) Check(r *assay.Report) {
 		baseline = r.Results[0].Model
 	}
 	compare.Check(r, baseline, j.gates...)
+}
+
+// search adds the findings among the rows that a report is of.
+func (j *Judge) search(ctx context.Context, r *assay.Report, rows *find.Rows) error {
+	opt := find.Options{Level: j.options.Level}
+	switch {
+	case j.against:
+		return find.Against(ctx, r, rows, j.baseline.rows, opt)
+	case j.paired:
+		return find.Models(ctx, r, rows, opt)
+	}
+	return find.Worst(ctx, r, rows, opt)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/find"
 )
 
 // A Misuse is a fault of the request, and not of the input or the machine.
@@ -46,6 +47,9 @@ func (r *Request) check() error {
 		return err
 	}
 	if err := checkRate("train-negative-rate", r.TrainNegativeRate); err != nil {
+		return err
+	}
+	if err := r.checkFind(); err != nil {
 		return err
 	}
 	switch {
@@ -89,6 +93,7 @@ func (r *Request) checkExclusive() error {
 		"key":             r.Key != "",
 		"ci":              r.hasIntervals(),
 		"event":           r.Event != "",
+		"find":            r.Find != nil,
 		"baseline":        r.hasBaseline(),
 	}
 	return Exclusive(func(flag string) bool { return given[flag] },
@@ -100,8 +105,19 @@ func (r *Request) checkExclusive() error {
 		"adjacent-groups qrels",
 		"key config qrels doc group-file weight-file",
 		"ci adjacent-groups",
+		"find config",
 		"baseline pred-file group-file weight-file",
 	)
+}
+
+func (r *Request) checkFind() error {
+	switch {
+	case r.Find == nil:
+		return nil
+	case r.StepRows != nil:
+		return errors.New("--find searches all rows at once; leave out --step-rows, and add a column of times to --find to learn when")
+	}
+	return find.CheckColumns(r.Find)
 }
 
 func checkRate(flag string, rate *float64) error {

@@ -1,9 +1,7 @@
 package job
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
 	"github.com/assay-eval/assay/internal/saved"
-	"github.com/assay-eval/assay/source"
 )
 
 // Open is New for a request that may name saved states, or a baseline. It loads the states, and evaluates the baseline.
@@ -31,6 +28,9 @@ func Open(ctx context.Context, given *Request, progress func(int64)) (*Job, erro
 	if err != nil {
 		return nil, Misused(err)
 	}
+	if ofStates && r.Find != nil {
+		return nil, errFindInStates
+	}
 	if ofStates {
 		return o.openStates(ctx)
 	}
@@ -41,20 +41,11 @@ func Open(ctx context.Context, given *Request, progress func(int64)) (*Job, erro
 	if err := o.readBaseline(ctx); err != nil {
 		return nil, err
 	}
-	if r.Metrics == nil && r.Monitors == "" && r.BaselineState.Evaluator != nil {
-		r.Metrics = r.BaselineState.Evaluator.Config().Metrics
+	if r.Metrics == nil && r.Monitors == "" && r.Before.Evaluator != nil {
+		r.Metrics = r.Before.Evaluator.Config().Metrics
 	}
-	j.Notices = o.notices
+	j.Notices = r.Before.notices
 	return j, j.start(&r)
-}
-
-// BaselineMetrics returns those that the baseline of a request with metrics must be evaluated on, if the caller does that.
-func (r *Request) BaselineMetrics() ([]string, error) {
-	own := *r
-	own.Compare = true
-	own.Baseline = []string{}
-	cfg, _, err := own.settings()
-	return cfg.Metrics, Misused(err)
 }
 
 // namesStates reports whether Files are saved states.
@@ -88,61 +79,7 @@ type opener struct {
 	request  *Request
 	local    assay.Config
 	progress func(int64)
-	notices  []string
 	readRows bool // the flags that say how to do so had a use
-}
-
-// readBaseline sets the request's BaselineState.
-func (o *opener) readBaseline(ctx context.Context) (err error) {
-	r := o.request
-	paths := r.Baseline
-	if paths == nil {
-		paths = r.Files
-	}
-	switch {
-	case r.BaselineState != saved.State{} && r.BaselineWhere == "":
-		return nil
-	case r.BaselineState != saved.State{} || len(paths) == 0:
-		return Misused(errors.New("--baseline-where filters the baseline's files; name those, or filter its rows beforehand"))
-	case slices.Contains(paths, source.Stdin) && slices.Contains(r.Inputs(), source.Stdin):
-		return Misused(errors.New(`standard input can be read only once; name "-" once`))
-	}
-	ofStates, err := areStates(paths)
-	switch {
-	case err != nil:
-		return Misused(err)
-	case ofStates && r.BaselineWhere != "":
-		return Misused(errors.New("--baseline-where filters rows, and the baseline is a saved state; save it with --where"))
-	case ofStates:
-		r.BaselineState, err = saved.LoadAll(ctx, paths, o.local, o.progress)
-		return err
-	}
-	r.BaselineState, err = o.evaluateBaseline(ctx, paths)
-	return err
-}
-
-// evaluateBaseline reads the rows as the request's own are read, but whole and not in steps.
-func (o *opener) evaluateBaseline(ctx context.Context, paths []string) (saved.State, error) {
-	r := *o.request
-	r.Files = paths
-	r.Where = cmp.Or(r.BaselineWhere, r.Where)
-	r.StepRows = nil
-	r.Window = nil
-	r.Charts = false
-	j, err := New(&r)
-	if err != nil {
-		return saved.State{}, err
-	}
-	j.Columns.Progress = o.progress
-	rows := r.FileRows()
-	if err := j.withRows(rows, func() error { return j.read(ctx, rows) }); err != nil {
-		return saved.State{}, err
-	}
-	o.readRows = true
-	for _, text := range j.Notices {
-		o.notices = append(o.notices, "baseline: "+text)
-	}
-	return j.target.State()
 }
 
 func (o *opener) openStates(ctx context.Context) (j *Job, err error) {
@@ -162,11 +99,11 @@ func (o *opener) openStates(ctx context.Context) (j *Job, err error) {
 		if err := o.readBaselineOfState(ctx, j.state); err != nil {
 			return nil, err
 		}
+		j.Notices = r.Before.notices
 	}
 	if err := r.checkAgainstState(j.state, o.readRows); err != nil {
 		return nil, Misused(err)
 	}
-	j.Notices = o.notices
 	j.ByGroup = j.state.Evaluator != nil // It will say if none of its metrics is.
 	j.judge, err = r.Judge()
 	return j, err

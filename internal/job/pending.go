@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/find"
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/gpu"
 	"github.com/assay-eval/assay/internal/inner"
@@ -24,10 +25,11 @@ type pending struct {
 	choose  bool // no metrics were asked for
 	guess   bool // that groups are adjacent
 
-	ev     *assay.Evaluator
-	charts []*chartHost
-	survey survey.Survey
-	labels string // what the survey took them to be
+	ev       *assay.Evaluator
+	charts   []*chartHost
+	searched *find.Rows // nil without --find
+	survey   survey.Survey
+	labels   string // what the survey took them to be
 
 	firstRow int64 // the number of the input's first
 }
@@ -58,6 +60,12 @@ func (p *pending) start(first *assay.Batch) (err error) {
 	inner.Of(p.ev).NumberRowsFrom(p.firstRow)
 	if p.request.Charts {
 		p.charts = newChartHosts(p.ev)
+	}
+	if p.request.Find != nil {
+		p.searched, err = find.Keep(p.config, p.request.Find...)
+		if err != nil {
+			return Misused(err)
+		}
 	}
 	if p.guess {
 		return Misused(inner.Of(p.ev).GuessAdjacent())
@@ -94,7 +102,10 @@ func (p *pending) take(b assay.Batch, add func(*assay.Evaluator, assay.Batch) er
 	for _, c := range p.charts {
 		c.extend(b)
 	}
-	return nil
+	if p.searched == nil {
+		return nil
+	}
+	return p.searched.Add(b)
 }
 
 func (p *pending) State() (saved.State, error) {
@@ -131,7 +142,10 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 	if p.choose && p.labels != survey.Binary {
 		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
 	}
-	return report, nil
+	if p.searched == nil {
+		return report, nil
+	}
+	return report, p.judge.search(ctx, report, p.searched)
 }
 
 // read starts again if a guess about the groups, or about the metrics, was wrong.
@@ -173,7 +187,7 @@ func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, 
 // suitsDevice reports whether the job may use a GPU, and needs no more of its rows than a report.
 func (p *pending) suitsDevice() bool {
 	choice, _ := gpu.Choose(p.request.Device) // New has checked it.
-	return choice.Wanted && !p.choose && !p.request.Charts && !p.judge.intervals
+	return choice.Wanted && !p.choose && !p.request.Charts && !p.judge.intervals && p.request.Find == nil
 }
 
 // evaluate takes rows that are one batch, which a GPU can then read in place.

@@ -29,6 +29,9 @@ func (j *Job) reportOnState(ctx context.Context) (*assay.Report, error) {
 		return nil, err
 	}
 	j.judge.Check(report)
+	if j.request.Charts {
+		report.Source = j.request.source(false)
+	}
 	return report, nil
 }
 
@@ -37,6 +40,9 @@ func (r *Request) ReportOn(ctx context.Context, ev *assay.Evaluator) (*assay.Rep
 	judge, err := r.Judge()
 	if err != nil {
 		return nil, Misused(err)
+	}
+	if r.Find != nil {
+		return nil, errFindInStates
 	}
 	metrics, err := r.metricsOfState(judge, ev)
 	if err != nil {
@@ -53,7 +59,8 @@ func (r *Request) ReportOn(ctx context.Context, ev *assay.Evaluator) (*assay.Rep
 	if !r.Charts {
 		return report, nil
 	}
-	err = addCharts(ctx, report, hostOfState(ev))
+	report.Source = r.sourceOfState(ev)
+	err = judge.addForPage(ctx, report, ev, hostOfState(ev))
 	if report.Curves == nil {
 		report.Notices = append(report.Notices, "there are no curves: "+noScores)
 	}

@@ -93,12 +93,12 @@ func (j *runJoin) deliverRun(ctx context.Context) error {
 
 // deliverRetrieved passes on a batch of the run, whose answers start at from.
 func (j *runJoin) deliverRetrieved(p *parked, a *answered, from int, s *column.Scratch) error {
-	defer p.tape.Free()
+	defer p.Free()
 	b, block, err := p.load(s)
 	if err != nil {
 		return err
 	}
-	to := from + p.len
+	to := from + p.Len
 	shape := p.shape
 	b.DocOrder = a.places[from:to]
 	if j.Qrels != "" || j.DropSelf {

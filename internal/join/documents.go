@@ -133,7 +133,7 @@ func (s *sorter) pack(words []uint64, order []uint32, depth int, indexMask uint6
 
 // leadingWord returns the first 8 bytes of text, filled up with zeros.
 func leadingWord(text string) (word uint64) {
-	b := bytesOf(text)
+	b := column.BytesOver(text)
 	switch {
 	case len(b) >= 8:
 		return binary.BigEndian.Uint64(b)

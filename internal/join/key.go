@@ -86,7 +86,7 @@ func keyColumn(b *assay.Batch) column.Column { return column.Unwrap(b.Columns[le
 // parkFirst parks the rows before any whose key is missing.
 func (j *keyJoin) parkFirst(b assay.Batch, shape batch.Shape, block *table.Block, blame batch.Blame) error {
 	n := countPresent(keyColumn(&b))
-	err := withScratch(func(s *column.Scratch) error {
+	err := column.WithScratch(func(s *column.Scratch) error {
 		_, err := j.first.park(b, n, shape, block, blame, s)
 		return err
 	})
@@ -115,7 +115,7 @@ func (j *keyJoin) deliver(ctx context.Context, w *worker, s *span) error {
 			return err
 		}
 		for k := range found {
-			found[k].skip(j.first.batches[at].len)
+			found[k].skip(j.first.batches[at].Len)
 		}
 	}
 	return nil
@@ -124,7 +124,7 @@ func (j *keyJoin) deliver(ctx context.Context, w *worker, s *span) error {
 // deliverBatch passes on the rows before any that cannot be joined, since they may hold an earlier error.
 func (j *keyJoin) deliverBatch(at int, found []partners, s *column.Scratch) error {
 	p := j.first.batches[at]
-	defer p.tape.Free()
+	defer p.Free()
 	b, block, err := p.load(s)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/lookalike"
+	"github.com/assay-eval/assay/internal/park"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 )
@@ -58,7 +59,7 @@ func (k *keyed) load(ctx context.Context) error {
 			return err
 		}
 		k.described.Do(func() { k.describe(&b, shape) })
-		return withScratch(func(s *column.Scratch) error { return k.park(b, block, s) })
+		return column.WithScratch(func(s *column.Scratch) error { return k.park(b, block, s) })
 	})
 	err = Stream(ctx, file)
 	var absent *table.Absent
@@ -142,14 +143,13 @@ func (k *keyed) rowSize() int {
 
 // pack writes the payloads of rows [from, to) of a batch.
 func (k *keyed) pack(dst []byte, p *parked, from, to int, s *column.Scratch) error {
-	const labelColumn, firstScore = 0, 4 // as columnsOf has them
 	if from == to {
 		return nil
 	}
 	defer s.Rewind(s.Used())
 	size := k.rowSize()
 	for j := range k.names {
-		c, err := p.column(firstScore+j, from, to, s)
+		c, err := p.Column(park.FirstPred+j, from, to, s)
 		if err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func (k *keyed) pack(dst []byte, p *parked, from, to int, s *column.Scratch) err
 	if !k.withLabels {
 		return nil
 	}
-	labels, err := p.column(labelColumn, from, to, s)
+	labels, err := p.Column(park.Label, from, to, s)
 	if err == nil {
 		spread(dst[size-8:], size, labels)
 	}

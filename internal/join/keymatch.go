@@ -54,14 +54,14 @@ func (k *keyed) partition(ctx context.Context, rows *lot, size int) (*exchange.E
 		s := &scratch[w]
 		s.Reset()
 		p := rows.batches[at]
-		keys, err := keysIn(p, 0, p.len, s)
+		keys, err := keysIn(p, 0, p.Len, s)
 		if err != nil {
 			return err
 		}
-		payloads := column.Take[byte](s, p.len*size)
+		payloads := column.Take[byte](s, p.Len*size)
 		if size > 0 {
-			err = k.pack(payloads, p, 0, p.len, s)
-			p.tape.Free()
+			err = k.pack(payloads, p, 0, p.Len, s)
+			p.Free()
 		}
 		out := cells.Writer()
 		defer out.Done()
@@ -138,7 +138,7 @@ func (m *keyMatch) build(t *keyTable, page exchange.Page, p pass) {
 
 // noteKey offers a problem with the key of a row.
 func noteKey(to *earliest[string], row ref, key uint64, text []byte, problem func(key string) string) {
-	to.offer(row, func() string { return problem(spellKey(key, textOf(text))) })
+	to.offer(row, func() string { return problem(spellKey(key, column.TextOver(text))) })
 }
 
 // answer sends each of the data's rows its partner's ref and payload.

@@ -10,78 +10,34 @@ import (
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exchange"
+	"github.com/assay-eval/assay/internal/park"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
 )
 
 // A parked is a batch that waits for its partners, under the memory cap.
 type parked struct {
-	outline assay.Batch // its position, and lists of the right lengths
-	shape   batch.Shape
-	blame   batch.Blame
-	len     int
-	first   int // how many rows come before it
-
-	tape    *exchange.Tape
-	columns []stored       // as columnsOf lists them, and then the marks
-	lines   *exchange.Tape // the number of each row, unless they are consecutive
-}
-
-// columnsOf lists the places of a batch's columns. The last of b.Columns is the last of all.
-func columnsOf(b *assay.Batch) []*assay.Column {
-	all := []*assay.Column{&b.Label, &b.Weight, &b.Group, &b.Shows}
-	for _, list := range []*[]assay.Column{&b.Labels, &b.Pred, &b.Columns} {
-		*list = slices.Clone(*list)
-		for i := range *list {
-			all = append(all, &(*list)[i])
-		}
-	}
-	return all
-}
-
-// A batch's marks are Keep, Judgements and DocOrder.
-const marks = 3
-
-// column returns rows [from, to) of one of columnsOf.
-func (p *parked) column(k, from, to int, s *column.Scratch) (column.Column, error) {
-	return p.columns[k].load(p.tape, from, to, s)
-}
-
-// lastColumn is column for the last of the batch's Columns.
-func (p *parked) lastColumn(from, to int, s *column.Scratch) (column.Column, error) {
-	return p.column(len(p.columns)-marks-1, from, to, s)
+	*park.Batch
+	shape batch.Shape
+	blame batch.Blame
+	first int            // how many rows come before it
+	lines *exchange.Tape // the number of each row, unless they are consecutive
 }
 
 // load returns the batch, in s, and a block that numbers its rows.
 func (p *parked) load(s *column.Scratch) (assay.Batch, *table.Block, error) {
-	b := p.outline
-	loaded := make([]column.Column, len(p.columns))
-	for k := range loaded {
-		var err error
-		loaded[k], err = p.column(k, 0, p.len, s)
-		if err != nil {
-			return b, nil, err
-		}
+	b, err := p.Load(s)
+	block := &table.Block{Len: p.Len, Row: b.Position.Row}
+	if err != nil || p.lines == nil {
+		return b, block, err
 	}
-	for k, place := range columnsOf(&b) {
-		*place = batch.Named(loaded[k], loaded[k].Name)
-	}
-	loaded = loaded[len(loaded)-marks:]
-	b.Keep = column.AsOptional[bool](loaded[0])
-	b.Judgements = column.AsOptional[assay.Judgement](loaded[1])
-	b.DocOrder = column.AsOptional[uint32](loaded[2])
-
-	block := &table.Block{Len: p.len, Row: b.Position.Row}
-	if p.lines == nil {
-		return b, block, nil
-	}
-	block.Rows = column.Take[int64](s, p.len)
+	block.Rows = column.Take[int64](s, p.Len)
 	return b, block, p.lines.Read(column.Of(block.Rows).Bytes(), 0)
 }
 
 // line returns the number in the file of row i.
 func (p *parked) line(i int) int64 {
-	line := []int64{p.outline.Position.Row + int64(i)}
+	line := []int64{p.Position().Row + int64(i)}
 	if p.lines != nil {
 		_ = p.lines.Read(column.Of(line).Bytes(), 8*i) // If the disk fails, a refusal with a nearby line says more.
 	}
@@ -111,30 +67,11 @@ type lot struct {
 	rows    int
 }
 
-var scratches = sync.Pool{New: func() any { return new(column.Scratch) }}
-
-// withScratch lends one, to a goroutine that has no number.
-func withScratch(use func(*column.Scratch) error) error {
-	s := scratches.Get().(*column.Scratch)
-	defer scratches.Put(s)
-	defer s.Reset()
-	return use(s)
-}
-
 // park copies the first n rows of a batch that was made from block. Many goroutines may call it.
 // It returns the batch's index, which holds until arrange.
 func (l *lot) park(b assay.Batch, n int, shape batch.Shape, block *table.Block, blame batch.Blame, s *column.Scratch) (int, error) {
-	b = b.Slice(0, n)
-	p := &parked{shape: shape, blame: blame, len: n, tape: l.pool.NewTape()}
-	for _, place := range columnsOf(&b) {
-		p.columns = append(p.columns, store(p.tape, column.Unwrap(*place), s))
-		*place = assay.Column{}
-	}
-	for _, c := range []column.Column{column.Optional(b.Keep), column.Optional(b.Judgements), column.Optional(b.DocOrder)} {
-		p.columns = append(p.columns, store(p.tape, c, s))
-	}
-	p.outline = assay.Batch{Labels: b.Labels, Pred: b.Pred, Columns: b.Columns, Position: b.Position}
-	err := p.tape.Close()
+	copied, err := park.New(l.pool, b.Slice(0, n), n, s)
+	p := &parked{Batch: copied, shape: shape, blame: blame}
 	if n > 0 && block.RowNumber(n-1) != block.Row+int64(n-1) {
 		p.lines = l.pool.NewTape()
 		p.lines.Append(column.Of(block.Rows[:n]).Bytes())
@@ -146,22 +83,18 @@ func (l *lot) park(b assay.Batch, n int, shape batch.Shape, block *table.Block, 
 	return len(l.batches) - 1, err
 }
 
-func comparePositions(a, b assay.Position) int {
-	return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.Row, b.Row))
-}
-
 // arrange puts the batches in the order of the input, and returns the new index of each.
 func (l *lot) arrange() (moved []int) {
 	arrived := map[*parked]int{}
 	for i, p := range l.batches {
 		arrived[p] = i
 	}
-	slices.SortStableFunc(l.batches, func(a, b *parked) int { return comparePositions(a.outline.Position, b.outline.Position) })
+	slices.SortStableFunc(l.batches, func(a, b *parked) int { return park.ComparePositions(a.Position(), b.Position()) })
 	moved = make([]int, len(l.batches))
 	for i, p := range l.batches {
 		moved[arrived[p]] = i
 		p.first = l.rows
-		l.rows += p.len
+		l.rows += p.Len
 	}
 	return moved
 }
@@ -178,23 +111,23 @@ func (l *lot) cutAt(failure error, files []paths.File) {
 		end.Order = slices.IndexFunc(files, func(f paths.File) bool { return f.Name() == bad.File })
 		end.Row = bad.Row
 	}
-	l.batches = slices.DeleteFunc(l.batches, func(p *parked) bool { return comparePositions(p.outline.Position, end) > 0 })
+	l.batches = slices.DeleteFunc(l.batches, func(p *parked) bool { return park.ComparePositions(p.Position(), end) > 0 })
 }
 
 // refuse returns an error about a row.
 func (l *lot) refuse(row ref, name, problem string) *assay.InputError {
 	at, i := unref(row)
 	p := l.batches[at]
-	return &assay.InputError{File: p.outline.Position.File, Row: p.line(i), Column: name, Problem: problem}
+	return &assay.InputError{File: p.Position().File, Row: p.line(i), Column: name, Problem: problem}
 }
 
 // pieces gives visit the parts of batches that hold n rows from some row on, with how many of those come before each.
 func (l *lot) pieces(row, n int, visit func(batch, from, to, done int) error) error {
-	at, _ := slices.BinarySearchFunc(l.batches, row, func(p *parked, row int) int { return cmp.Compare(p.first+p.len-1, row) })
+	at, _ := slices.BinarySearchFunc(l.batches, row, func(p *parked, row int) int { return cmp.Compare(p.first+p.Len-1, row) })
 	for done := 0; done < n; at++ {
 		p := l.batches[at]
 		from := row + done - p.first
-		to := min(p.len, from+n-done)
+		to := min(p.Len, from+n-done)
 		if err := visit(at, from, to, done); err != nil {
 			return err
 		}

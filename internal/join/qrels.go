@@ -91,7 +91,7 @@ func (j *runJoin) listRun(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return withScratch(func(s *column.Scratch) error { return j.listRetrieved(b, shape, block, s) })
+		return column.WithScratch(func(s *column.Scratch) error { return j.listRetrieved(b, shape, block, s) })
 	}))
 }
 
@@ -181,7 +181,7 @@ func (j *runJoin) readQrels(ctx context.Context, group, doc, grade string) error
 	j.qrels = j.newListed()
 	return j.qrels.close(j.Scan(ctx, Read{Files: files, Wants: wants, Fallback: "trec"}, func(order int, block *table.Block) error {
 		at := assay.Position{File: files[order].Name(), Order: order, Row: block.Row}
-		return withScratch(func(s *column.Scratch) error { return j.listJudged(at, block, s) })
+		return column.WithScratch(func(s *column.Scratch) error { return j.listJudged(at, block, s) })
 	}))
 }
 

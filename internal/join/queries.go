@@ -111,7 +111,7 @@ func (c *queryCell) add(s stretch, most int) {
 	id, rest := cutText(s.body)
 	number, ok := c.numbers[id]
 	if !ok {
-		id = textOf(c.copyOf(bytesOf(id)))
+		id = column.TextOver(c.copyOf(column.BytesOver(id)))
 		number = uint32(len(c.ids))
 		c.numbers[id] = number
 		c.ids = append(c.ids, id)

@@ -18,6 +18,7 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/kernel"
+	"github.com/assay-eval/assay/internal/park"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table/tabletest"
 )
@@ -41,7 +42,7 @@ func (g *gathered) add(spell func(b *assay.Batch, i int) string) func(assay.Batc
 }
 
 func (g *gathered) inOrder() (rows []string) {
-	for _, place := range slices.SortedFunc(maps.Keys(g.rows), comparePositions) {
+	for _, place := range slices.SortedFunc(maps.Keys(g.rows), park.ComparePositions) {
 		rows = append(rows, g.rows[place])
 	}
 	return rows
@@ -225,32 +226,6 @@ func TestSorter(t *testing.T) {
 		slices.SortStableFunc(want, func(a, b uint32) int { return strings.Compare(d.ids[a], d.ids[b]) })
 		if !slices.Equal(d.order, want) || len(slices.Compact(slices.Sorted(slices.Values(d.order)))) != len(d.ids) || repeats == isKey(d.ids) {
 			t.Fatalf("seed %d: the order is wrong, or that repeats is %v", seed, repeats)
-		}
-	}
-}
-
-func TestStoredColumnsComeBack(t *testing.T) {
-	missing := column.Of([]float32{1, 2, 3, 4})
-	missing.Missing = []bool{false, false, true, false}
-	for _, c := range []column.Column{
-		missing,
-		column.Of([]string{"a", "", strings.Repeat("long", 20_000), "d"}),
-		column.OfCodes([]uint32{2, 2, 0, 3}, column.NewDictionary([]string{"w", "x", "y", "z"})),
-		column.OfCodes([]uint32{20, 2, 0, 3}, column.NewDictionary(strings.Split("abcdefghijklmnopqrstuvwxyz", ""))),
-		column.OfTimes([]int64{1, 2, 3, 4}, column.Day),
-		column.OfDecimals([]int64{1, 2, 3, 4}, 2),
-	} {
-		c.Name = "name"
-		var s column.Scratch
-		tape := exchange.NewPool(spill.New(1<<10, t.TempDir())).NewTape()
-		kept := store(tape, c, &s)
-		if err := tape.Close(); err != nil {
-			t.Fatal(err)
-		}
-		got, err := kept.load(tape, 1, 4, &s)
-		want := c.Slice(1, 4)
-		if err != nil || got.Name != c.Name || !slices.Equal(got.Missing, want.Missing) || show(batch.Named(got, "")) != show(batch.Named(want, "")) {
-			t.Errorf("kind %d comes back as %+v, %v", c.Kind, got, err)
 		}
 	}
 }

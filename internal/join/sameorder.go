@@ -15,7 +15,7 @@ var errOtherOrder = errors.New("the keys are in another order")
 
 // keysIn returns those of rows [from, to) of a batch.
 func keysIn(p *parked, from, to int, s *column.Scratch) (keys, error) {
-	c, err := p.lastColumn(from, to, s)
+	c, err := p.LastColumn(from, to, s)
 	if err != nil {
 		return keys{}, err
 	}
@@ -34,8 +34,8 @@ func (k *keyed) inOrder(ctx context.Context) (same, rising bool, err error) {
 		s := &scratch[w]
 		s.Reset()
 		p := first.batches[at]
-		here, err := keysIn(p, 0, p.len, s)
-		if err != nil || p.len == 0 {
+		here, err := keysIn(p, 0, p.Len, s)
+		if err != nil || p.Len == 0 {
 			return err
 		}
 		if err := k.compareKeys(here, p.first, s); err != nil {

@@ -52,7 +52,7 @@ func spansOf(l *lot, mostRows int) *spans {
 		}
 		last := &s.all[len(s.all)-1]
 		last.to = i + 1
-		last.rows += p.len
+		last.rows += p.Len
 		s.cells = append(s.cells, uint8(last.cell))
 	}
 	return s

@@ -30,7 +30,7 @@ func cutText(src []byte) (text string, rest []byte) {
 	if size >= 0x80 {
 		size, n = binary.Uvarint(src)
 	}
-	return textOf(src[n:][:size]), src[n+int(size):]
+	return column.TextOver(src[n:][:size]), src[n+int(size):]
 }
 
 func appendFloat(dst []byte, v float64) []byte {
@@ -114,7 +114,7 @@ func textsOf(c column.Column, s *column.Scratch) []string {
 	for i, v := range values {
 		from := len(digits)
 		digits = strconv.AppendInt(digits, v, 10)
-		texts[i] = textOf(digits[from:])
+		texts[i] = column.TextOver(digits[from:])
 	}
 	return texts
 }

@@ -33,7 +33,7 @@ func (p *Plan) addNodesByBlock() {
 
 func (n *Node) newStateByBlock() state.State {
 	if n.Kind == SumsState && !n.labelSpread {
-		return blocks.NewSums(n.Scores.columns(), n.terms)
+		return blocks.NewSums(n.Scores.Columns(), n.terms)
 	}
 	return blocks.NewParted(n.Parts, n.ScoresRead(), n.newPlainState, n.Kind == GroupsState)
 }

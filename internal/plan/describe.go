@@ -28,7 +28,7 @@ func (p *Plan) Describe() []string {
 func (n *Node) describe() []string {
 	facts := []string{kindNames[n.Kind], "labels " + viewNames[n.View]}
 	if n.Kind != GroupsState {
-		facts = append(facts, fmt.Sprint("score columns ", n.Scores.columns()))
+		facts = append(facts, fmt.Sprint("score columns ", n.Scores.Columns()))
 	}
 	for _, term := range n.terms {
 		facts = append(facts, fmt.Sprintf("term %q", term.Name))

@@ -42,7 +42,8 @@ type Span struct {
 	backwards bool
 }
 
-func (s Span) columns() []int {
+// Columns lists them.
+func (s Span) Columns() []int {
 	columns := make([]int, s.Len)
 	for i := range columns {
 		columns[i] = s.From + i
@@ -167,7 +168,7 @@ func (n *Node) addColumn(scores Span, term state.Term, depth int) int {
 	i := slices.IndexFunc(n.Columns, func(c GroupColumn) bool { return c.Scores == scores && c.Term.Name == term.Name })
 	if i < 0 {
 		i = len(n.Columns)
-		n.Columns = append(n.Columns, GroupColumn{Scores: scores, Columns: scores.columns(), Term: term})
+		n.Columns = append(n.Columns, GroupColumn{Scores: scores, Columns: scores.Columns(), Term: term})
 	}
 	n.Columns[i].depth = max(n.Columns[i].depth, depth)
 	return i
@@ -184,17 +185,17 @@ func (n *Node) NewState() state.State {
 func (n *Node) newPlainState() state.State {
 	switch n.Kind {
 	case SumsState:
-		return totals.NewSums(n.Scores.columns(), n.terms, n.labelSpread)
+		return totals.NewSums(n.Scores.Columns(), n.terms, n.labelSpread)
 	case HistogramState:
 		return totals.NewHistogram(n.binning, n.Scores.From, n.scoreSums)
 	case ConfusionState:
-		return totals.NewConfusion(n.decision, n.Scores.columns(), n.multiLabel, n.Matrix)
+		return totals.NewConfusion(n.decision, n.Scores.Columns(), n.multiLabel, n.Matrix)
 	case PredictedClassesState:
 		return totals.NewPredictedClasses(n.Scores.From, n.Matrix)
 	case ScoresState:
 		return scores.New(n.Scores.From)
 	case ClassScoresState:
-		return scores.NewClassScores(n.Scores.columns(), n.paired)
+		return scores.NewClassScores(n.Scores.Columns(), n.paired)
 	}
 	sealedTotals := 0
 	if n.Sealed {

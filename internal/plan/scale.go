@@ -91,7 +91,7 @@ func (p *Plan) requireScores(spec *metric.Spec, read *Span, m PlacedModel) {
 	default:
 		r = scoreRule(metric.Ordered, "")
 	}
-	for _, c := range checked.columns() {
+	for _, c := range checked.Columns() {
 		p.ScoreRules[c] = addRule(p.ScoreRules[c], r)
 		p.NeedsScore = true
 	}

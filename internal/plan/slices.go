@@ -71,13 +71,13 @@ func (n *Node) NewSlicedSums() *totals.SlicedSums {
 	if n.Kind != SumsState || n.labelSpread || n.Parts > 0 {
 		return nil
 	}
-	return totals.NewSlicedSums(n.Scores.columns(), n.terms)
+	return totals.NewSlicedSums(n.Scores.Columns(), n.terms)
 }
 
 // ScoresRead returns which of its input's score columns a node's state reads.
 func (n *Node) ScoresRead() []int {
 	if n.Kind == GroupsState {
-		return Span{Len: len(n.Columns)}.columns()
+		return Span{Len: len(n.Columns)}.Columns()
 	}
-	return n.Scores.columns()
+	return n.Scores.Columns()
 }

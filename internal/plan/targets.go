@@ -19,7 +19,7 @@ func (p *Plan) byTarget(spec *metric.Spec, m PlacedModel) bool {
 
 func (p *Plan) addTargets(spec *metric.Spec, m PlacedModel, k key, out Output) {
 	p.Combinations = append(p.Combinations, Combination{out.Result, p.Slots, p.Slots + m.Columns, spec.Combine})
-	for target, c := range m.byClass().columns() {
+	for target, c := range m.byClass().Columns() {
 		k.Target = target + 1
 		k.Scores = Span{From: c, Len: 1}
 		out.Slot = p.Slots

@@ -57,7 +57,11 @@ func groupValue(formula metric.OverGroups, totals []exact.Sum) metric.Value {
 	if !finite(sums...) {
 		return metric.Undefined(overflow)
 	}
-	return formula.Value(sums)
+	v := formula.Value(sums)
+	if formula.Mean != nil {
+		_, v.Weight = formula.Mean(sums)
+	}
+	return v
 }
 
 func foldGroups(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) ([]exact.Sum, error) {

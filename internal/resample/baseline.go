@@ -20,7 +20,8 @@ import (
 
 // A Baseline is what comparing with some other rows needs of them.
 type Baseline struct {
-	results  []int  // for each result that is compared, the baseline's own, or -1
+	results  []int // for each result that is compared, the baseline's own, or -1
+	parts    []report.Part
 	noScores string // why there are none to compare, if so
 
 	mu      sync.Mutex
@@ -55,7 +56,8 @@ func ReadBaseline(ctx context.Context, r *report.Reporter, s *fill.Set, compared
 		b.bySlice[sliceKey(part)] = own
 		return nil
 	}
-	_, _, err := r.Report(ctx, s, threads)
+	var err error
+	b.parts, _, err = r.Report(ctx, s, threads)
 	return b, err
 }
 
@@ -88,14 +90,22 @@ func (b *Baseline) matchResults(own, compared *plan.Plan) error {
 
 // compare returns the baseline's own of a part's result, or nil, and the variance of their difference.
 func (b *Baseline) compare(part *report.Part, result int, j *blocks.Jackknife) (*Base, float64) {
+	base := b.baseOf(part, result)
+	if base == nil {
+		return nil, math.NaN()
+	}
+	return base, j.VarianceFrom(&b.bySlice[sliceKey(part)].knives[b.results[result]])
+}
+
+func (b *Baseline) baseOf(part *report.Part, result int) *Base {
 	own := b.bySlice[sliceKey(part)]
 	at := b.results[result]
 	if own == nil || at < 0 {
-		return nil, math.NaN()
+		return nil
 	}
 	own.seen.Store(true)
 	base := &own.knives[at]
-	return &Base{Value: own.values[at], Rows: own.rows, Variance: base.Variance(), Units: base.Units}, j.VarianceFrom(base)
+	return &Base{Value: own.values[at], Rows: own.rows, Variance: base.Variance(), Units: base.Units}
 }
 
 func (b *Baseline) scores(part *report.Part, result int) (*scores.Scores, string) {
@@ -117,4 +127,18 @@ func (b *Baseline) Unmatched(minRows int64) (slices int) {
 		}
 	}
 	return slices
+}
+
+// Parts returns the baseline's, with the values numbered as the compared results are.
+func (b *Baseline) Parts() []report.Part {
+	parts := slices.Clone(b.parts)
+	for i := range parts {
+		parts[i].Values = make([]metric.Value, len(b.results))
+		for result, at := range b.results {
+			if at >= 0 {
+				parts[i].Values[result] = b.parts[i].Values[at]
+			}
+		}
+	}
+	return parts
 }

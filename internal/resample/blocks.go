@@ -2,13 +2,16 @@ package resample
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/report"
 	"github.com/assay-eval/assay/internal/scores"
+	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/state"
+	"github.com/assay-eval/assay/metric"
 )
 
 // A BlockReader estimates from the blocks of each part, as a reporter reads it.
@@ -69,4 +72,16 @@ func sliceKey(part *report.Part) string {
 		return ""
 	}
 	return "=" + part.Slice.Key
+}
+
+// Vanished returns a part with no rows for a slice that only the baseline has, so that it can be reported beside the others.
+func (b *BlockReader) Vanished(name slicing.Name) report.Part {
+	part := report.Part{Slice: name, Values: slices.Repeat([]metric.Value{metric.Undefined("only the baseline has rows of this slice")}, b.reporter.Results)}
+	all := make([]Uncertainty, len(part.Values))
+	for i := range all {
+		all[i].Method = Blocks
+		all[i].Base = b.baseline.baseOf(&part, i)
+	}
+	b.bySlice[sliceKey(&part)] = all
+	return part
 }

@@ -76,11 +76,7 @@ func bucketOf(v float64, bounds []float64) int64 {
 	if math.IsNaN(v) {
 		return noBucket
 	}
-	first := 0
-	for n := len(bounds); n > 1; n -= n / 2 { // a binary search with no branch on v
-		first += n / 2 * kernel.Bit(v >= bounds[first+n/2])
-	}
-	return int64(first + kernel.Bit(v >= bounds[first]))
+	return int64(kernel.Reached(v, bounds))
 }
 
 // toStretches takes c's numbers, unless it is text.

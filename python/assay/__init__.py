@@ -17,12 +17,12 @@ from ._evaluate import compare, curve, evaluate
 from ._evaluator import Evaluator
 from ._functions import accuracy, ap, auc, aucpr, brier, f1, gauc, ks, logloss, mae, mrr, ndcg, precision, r2, recall, rmse
 from ._monitors import Monitors
-from ._report import Report, Result
+from ._report import Finding, Report, Result
 
 __all__ = [
-    "Error", "Evaluator", "InputError", "Monitors", "NoticeWarning", "Report", "Result", "accuracy", "ap", "auc", "aucpr",
-    "brier", "compare", "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2", "recall",
-    "rmse", "show",
+    "Error", "Evaluator", "Finding", "InputError", "Monitors", "NoticeWarning", "Report", "Result", "accuracy", "ap", "auc",
+    "aucpr", "brier", "compare", "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2",
+    "recall", "rmse", "show",
 ]  # fmt: skip
 
 

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._errors import Error, warn
-from ._evaluator import Evaluator
-from ._options import BlockOptions, EvaluateOptions, Metrics, keys_of
+from ._options import EvaluateOptions, Metrics, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, rows_of
 from ._state import State, baseline_keys
@@ -44,7 +43,8 @@ def evaluate(
         weight: The same for row weights.
         shows: The same for how often a row was shown, for rankauc.
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
-            ``ci=True`` adds intervals, ``require`` gates, and ``charts=True`` the curves of ``format("html")``.
+            ``ci=True`` adds intervals, ``require`` gates, ``find`` the report's ``findings`` in some columns, and
+            ``charts=True`` the curves of ``format("html")``.
             ``event`` is a column's name or an array.
 
     Raises:
@@ -85,24 +85,23 @@ def compare(
     paths = None if isinstance(baseline, State) else Rows(baseline).keys.get("files")
     if paths:
         return _run(keys | {"baseline": paths}, rows)
-    if not isinstance(baseline, State):
-        baseline = _evaluator_of(baseline, keys, roles)
-    return _run(keys | baseline_keys(baseline), rows)
+    if isinstance(baseline, State):
+        return _run(keys | baseline_keys(baseline), rows)
+    before = _as_baseline(baseline, keys, roles)
+    keys.pop("baseline_where", None)
+    return _run(keys | {"baseline_handle": before.number}, rows)
 
 
-def _evaluator_of(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> Evaluator:
-    """Evaluate a baseline that is in memory. It takes ``baseline_where`` from the keys, and adds any metrics that it chooses."""
+def _as_baseline(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> _engine.Handle:
+    """Evaluate a baseline that is in memory."""
+    own = keys | {"as_baseline": True}
+    if "baseline_where" in own:
+        own["where"] = own.pop("baseline_where")
+    if not isinstance(own.get("event", ""), str):
+        own["event"] = "event"
     names = {role: _column_names(role, value) for role, value in roles.items()}
-    options = {key: value for key, value in keys.items() if key in BlockOptions.__annotations__}
-    if not isinstance(options.get("event", ""), str):
-        options["event"] = "event"
-    if "baseline_where" in keys:
-        options["where"] = keys.pop("baseline_where")
-    if "metrics" not in keys:
-        keys["metrics"] = list(dict.fromkeys(result.metric for result in evaluate(table, **names, **options).results))
-    asked = {key: keys[key] for key in ("metrics", "require", "like", "pred_is") if key in keys}
-    metrics = json.loads(_engine.ask(None, "baseline_metrics", **asked))
-    return Evaluator(metrics, **options | {"ci": True}).add(table, **names)
+    handle: _engine.Handle = _call(own, rows_of(table, **names))
+    return handle
 
 
 def _column_names(role: str, value: Any) -> Any:
@@ -158,15 +157,19 @@ def _curve_columns(results: list[dict[str, Any]]) -> dict[str, NDArray[Any]]:
 
 
 def _run(keys: dict[str, Any], rows: Rows) -> Report:
+    return Report(json.loads(_call(keys, rows)))
+
+
+def _call(keys: dict[str, Any], rows: Rows) -> Any:
     rows.column("event", keys.pop("event", None))
     keys |= rows.keys
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
-    quick = keys.keys().isdisjoint(("step_rows", "ci", "compare"))
-    return Report(json.loads(rows.call("evaluate", _engine.request(**keys), quick=quick)))
+    quick = keys.keys().isdisjoint(("step_rows", "ci", "compare", "find"))
+    return rows.call("evaluate", _engine.request(**keys), quick=quick)
 
 
 def named_columns(keys: dict[str, Any]) -> list[str]:
-    """Return the columns that a request's filter, slices, key and monitors read."""
-    if keys.keys().isdisjoint(("where", "by", "config", "key")):
+    """Return the columns that a request's filter, slices, search, key and monitors read."""
+    if keys.keys().isdisjoint(("where", "by", "config", "key", "find")):
         return []
     return json.loads(_engine.ask(None, "columns", **keys)) or []

@@ -81,6 +81,7 @@ class EvaluateOptions(LiveOptions, ReportOptions, total=False):
     seed: int | None
     replicates: int | None
     baseline_where: str | None
+    find: str | Sequence[str] | None
     input_format: str | None
     no_header: bool
     pred_file: Path | Sequence[Path] | None
@@ -111,7 +112,7 @@ def _as_requested(name: str, value: Any) -> Any:
     """Return an option's value in the one form that the engine takes."""
     if name in ("memory", "positive", "ignore_label"):
         return str(value)
-    if name == "classes":
+    if name in ("classes", "find"):
         return value.split(",") if isinstance(value, str) else [str(one) for one in value]
     if name in ("pred_file", "by", "require") and isinstance(value, str | os.PathLike):
         return [value]

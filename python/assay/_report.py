@@ -14,6 +14,7 @@ Key = str | tuple[str, str]
 
 _INTERVALS = ("ci_low", "ci_high", "baseline_value", "delta", "delta_ci_low", "delta_ci_high", "p_value", "verdict")
 _MOST_HTML_ROWS = 500
+_FRAME_STYLE = "width:100%;height:720px;border:0"
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,27 @@ class Result:
     name: str | None = None
     step: int | None = None
     notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A segment that ``find=`` has found. ``where`` is a filter for its rows, and the other fields are the JSON's keys."""
+
+    where: str
+    segment: str
+    metric: str
+    model: str
+    against: str
+    verdict: str
+    rows: int
+    value: float
+    baseline_value: float
+    delta: float
+    delta_ci_low: float
+    delta_ci_high: float
+    p_value: float
+    delta_outside: float | None
+    also: list[str] = field(default_factory=list)
 
 
 class Report(Mapping[Key, float | None]):
@@ -61,6 +83,11 @@ class Report(Mapping[Key, float | None]):
     def passed(self) -> list[str]:
         """The tests of ``require=`` that hold everywhere."""
         return list(self._data.get("passed", ()))
+
+    @property
+    def findings(self) -> list[Finding]:
+        """The segments that ``find=`` has found, the strongest first."""
+        return [Finding(**finding) for finding in copy.deepcopy(self._data.get("findings", ()))]
 
     @property
     def results(self) -> list[Result]:
@@ -137,6 +164,13 @@ class Report(Mapping[Key, float | None]):
         return f"<assay.Report of {self.rows} rows: {dict(self)}>"
 
     def _repr_html_(self) -> str:
+        """Show the page if the report has charts or findings, and else a plain table."""
+        if self._data.keys().isdisjoint(("source", "findings")):
+            return self._html_table()
+        page = html.escape(self.format("html"))
+        return f'<iframe title="assay report" sandbox="allow-scripts" style="{_FRAME_STYLE}" srcdoc="{page}"></iframe>'
+
+    def _html_table(self) -> str:
         titles, records = self._table()
         body = ""
         for record in records[:_MOST_HTML_ROWS]:

@@ -1,7 +1,7 @@
-package join
+package park
 
 import (
-	"unsafe"
+	"strings"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exchange"
@@ -23,6 +23,7 @@ func store(t *exchange.Tape, c column.Column, s *column.Scratch) stored {
 	if c.Kind == column.Coded && len(c.Dictionary().Texts()) > 4*c.Len() { // Finding the entries in use would cost more.
 		c = s.Plain(c)
 	}
+	c.Name = strings.Clone(c.Name) // It may lie in a caller's memory.
 	out := stored{like: new(column.Scratch).Like(c, 0), missing: -1, n: c.Len()}
 	if c.Missing != nil {
 		out.missing = t.Append(column.Of(c.Missing).Bytes())
@@ -51,7 +52,7 @@ func storeTexts(t *exchange.Tape, texts []string, s *column.Scratch) (offset int
 	}
 	offset = t.Append(column.BytesOf(bounds))
 	for _, text := range texts {
-		t.Append(bytesOf(text))
+		t.Append(column.BytesOver(text))
 	}
 	return offset
 }
@@ -108,11 +109,7 @@ func (c *stored) loadTexts(t *exchange.Tape, dst []string, from int, s *column.S
 	start := bounds[0]
 	all := column.Take[byte](s, int(bounds[len(dst)]-start))
 	for i := range dst {
-		dst[i] = textOf(all[bounds[i]-start : bounds[i+1]-start])
+		dst[i] = column.TextOver(all[bounds[i]-start : bounds[i+1]-start])
 	}
 	return t.Read(all, c.values+8*(c.n+1)+int(start))
 }
-
-// textOf and bytesOf share their argument's memory.
-func textOf(b []byte) string  { return unsafe.String(unsafe.SliceData(b), len(b)) }
-func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }

@@ -1,6 +1,7 @@
-package render
+package page
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,25 +12,23 @@ import (
 
 // A chart is the data that page.js draws.
 type chart struct {
-	Number   int
-	Title    string
-	Note     string `json:"-"`
-	Kind     string // line, or forest for values with intervals
-	X, Y     string
-	Third    string // what a point's third number is
-	Unit     bool   // both axes are from 0 to 1
-	Diagonal bool
-	Dots     bool
-	Series   []series
-	Labels   []string // of a forest
-	Zero     bool
+	Number     int
+	Title      string
+	Note       string `json:"-"`
+	X, Y       string
+	Third      string // what a point's third number is
+	Unit       bool   // an axis that is not logarithmic is from 0 to 1
+	LogX, LogY bool
+	Diagonal   bool
+	Dots       bool
+	Series     []series
 }
 
 type series struct {
 	Name   string
 	Colour int // the model's number
 	Dashed bool
-	Points [][]curve.Float
+	Points [][]curve.Float // one with only an x is a gap
 }
 
 // maxSeries is how many colours can be told apart.
@@ -63,11 +62,13 @@ func thin(points [][]curve.Float, most int) (kept [][]curve.Float) {
 
 var curveCharts = []struct {
 	name string
+	// logX and logY say that an axis may be logarithmic.
+	logX, logY bool
 	// series draws the points of one model, with at most most in a series that can be thinned.
 	series func(points curve.Points, model string, colour, most int) []series
 	chart
 }{
-	{"roc", traced, chart{
+	{"roc", false, false, traced, chart{
 		Title:    "ROC",
 		X:        "false positive rate",
 		Y:        "true positive rate",
@@ -75,8 +76,8 @@ var curveCharts = []struct {
 		Unit:     true,
 		Diagonal: true,
 	}},
-	{"pr", traced, chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
-	{"calibration", traced, chart{
+	{"pr", false, true, traced, chart{Title: "Precision and recall", X: "recall", Y: "precision", Third: "threshold", Unit: true}},
+	{"calibration", true, true, traced, chart{
 		Title:    "Calibration",
 		Note:     "20 bins of equal weight",
 		X:        "predicted rate",
@@ -85,7 +86,7 @@ var curveCharts = []struct {
 		Diagonal: true,
 		Dots:     true,
 	}},
-	{"distribution", cumulative, chart{
+	{"distribution", true, false, cumulative, chart{
 		Title: "Score distributions",
 		Note:  "cumulative; negatives are dashed",
 		X:     "score",
@@ -106,12 +107,13 @@ func (p *page) addCurves(all []assay.Result) error {
 			if err != nil {
 				return err
 			}
-			c.Series = append(c.Series, kind.series(points, modelOf(res), colour, 8*p.most+2)...)
+			c.Series = append(c.Series, kind.series(points, p.name(modelOf(res)), colour, 8*p.most+2)...)
 		}
 		if len(models) > maxSeries {
 			c.Note = "the first seven models"
 		}
 		if c.Series != nil {
+			c.fitAxes(kind.logX, kind.logY)
 			p.Curves = append(p.Curves, p.add(c))
 		}
 	}
@@ -141,60 +143,32 @@ func cumulative(points curve.Points, model string, colour, _ int) (both []series
 	return both
 }
 
-func (p *page) addSteps(all []assay.Result) {
-	metrics := distinct(all, metricOf)
-	models := distinct(all, modelOf)
-	for _, spec := range metrics[:min(len(metrics), p.most/16+1)] {
-		c := chart{Title: brief(spec, 80), X: "step", Y: brief(spec, 80)}
-		for colour, model := range models[:min(len(models), maxSeries)] {
-			s := series{Name: model, Colour: colour}
-			for _, res := range all {
-				if res.Metric == spec && res.Reason == "" && modelOf(res) == model {
-					value := rounded(curve.Float(res.Value))[0]
-					s.Points = append(s.Points, []curve.Float{curve.Float(*res.Step), value})
-				}
-			}
-			if most := 2*p.most + 2; len(s.Points) > most {
-				s.Points = thin(s.Points, most)
-				c.Note = strconv.Itoa(most) + " of the steps, evenly spread"
-			}
-			c.Dots = len(s.Points) < 40
-			if len(s.Points) > 0 {
-				c.Series = append(c.Series, s)
-			}
-		}
-		p.Steps = append(p.Steps, p.add(c))
+// fitAxes makes an axis logarithmic if most points would lie squeezed against its start.
+func (c *chart) fitAxes(mayX, mayY bool) {
+	c.LogX = mayX && c.isSqueezed(0)
+	c.LogY = mayY && c.isSqueezed(1)
+	if c.Diagonal { // It must stay one.
+		c.LogY = c.LogX
+	}
+	if c.LogX || c.LogY {
+		c.Note = strings.TrimPrefix(c.Note+"; on a log scale, with 0 drawn at the edge", "; ")
 	}
 }
 
-// forest shows each result's value or delta, with its interval.
-func (p *page) forest(spec string, all []assay.Result) *chart {
-	if len(all) == 0 {
-		return nil
-	}
-	c := chart{Title: brief(spec, 80), Kind: "forest", X: brief(spec, 80), Zero: p.Overall.Compare, Series: []series{{}}}
-	key := "ci"
-	if c.Zero {
-		c.X = "change in " + c.X
-		key = "delta_ci"
-	}
-	several := len(distinct(all, modelOf)) > 1
-	for _, res := range all {
-		v := res.Value
-		label := brief(sliceOf(res), 36)
-		if c.Zero {
-			v, _ = detail(res, "delta")
+func (c *chart) isSqueezed(axis int) bool {
+	var all []curve.Float
+	for _, s := range c.Series {
+		for _, point := range s.Points {
+			all = append(all, point[axis])
 		}
-		point := []curve.Float{curve.Float(v)}
-		if low, ok := detail(res, key+"_low"); ok {
-			high, _ := detail(res, key+"_high")
-			point = append(point, curve.Float(low), curve.Float(high))
-		}
-		if several {
-			label += " · " + brief(modelOf(res), 20)
-		}
-		c.Labels = append(c.Labels, label)
-		c.Series[0].Points = append(c.Series[0].Points, rounded(point...))
 	}
-	return new(p.add(c))
+	if all == nil {
+		return false
+	}
+	slices.Sort(all)
+	median, top := all[len(all)/2], all[len(all)-1]
+	if c.Unit {
+		top = 1
+	}
+	return all[0] >= 0 && median > 0 && median < top/5 && !math.IsInf(float64(top), 0)
 }
