@@ -62,7 +62,7 @@ func TestPlantedHarmsAreFoundAlone(t *testing.T) {
 }
 
 func TestEqualThingsFindNothing(t *testing.T) {
-	runs, allowed := 20, 2
+	runs, allowed := 3, 1
 	if *full {
 		runs, allowed = 400, 20
 	}

@@ -44,12 +44,22 @@ func (p *pass) run(ctx context.Context) error {
 		return p.err
 	}
 	for _, rows := range slices.Compact(slices.Clone(p.periods)) {
-		err := rows.inOrder().each(ctx, p.threads, func(_ int, b assay.Batch, s *column.Scratch) error { return p.deal(rows, b, s) })
+		err := rows.each(ctx, rows.unneeded(p.filters()), func(b assay.Batch, s *column.Scratch) error { return p.deal(rows, b, s) })
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (p *pass) filters() (all []assay.Filter) {
+	for _, f := range p.feeds {
+		all = append(all, f.notIn...)
+		if f.in != nil {
+			all = append(all, f.in)
+		}
+	}
+	return all
 }
 
 // deal gives one batch to all evaluators of its period.

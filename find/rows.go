@@ -15,10 +15,8 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/inner"
-	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/park"
-	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -26,21 +24,23 @@ import (
 // MaxColumns is the most that can be searched. The time grows with the square of their number.
 const MaxColumns = 32
 
-// Rows keeps a copy of an evaluator's rows for a search, under its memory cap. Add is safe to call from many goroutines.
+// Rows are an evaluator's rows, which a search goes through three times.
 type Rows struct {
 	config  assay.Config
 	columns []string
 	store   *spill.Store
 	threads int
+	reader  Reader // nil if the rows are kept
 
 	mu       sync.Mutex // guards the rest
 	lot      lot
 	started  bool
 	firstRow int64 // the number of the input's first
 	nextRow  int64 // for a batch without a position
+	lastRead int64 // how many rows the reader last gave
 }
 
-// Keep returns an empty copy for an evaluator of cfg. The columns are those of Batch.Columns to search.
+// Keep returns an empty copy for an evaluator of cfg, under its memory cap. The columns are those of Batch.Columns to search.
 func Keep(cfg assay.Config, columns ...string) (*Rows, error) {
 	if err := CheckColumns(columns); err != nil {
 		return nil, err
@@ -54,8 +54,22 @@ func Keep(cfg assay.Config, columns ...string) (*Rows, error) {
 	}
 	store := inner.Of(ev).Plan().Store
 	r := &Rows{config: ev.Config(), columns: slices.Clone(columns), store: store, threads: store.Threads(parallel.Threads(cfg.Threads)), nextRow: 1}
-	r.lot.pool = exchange.NewPool(store)
+	r.lot.pool = exchange.NewSparePool(store)
 	runtime.AddCleanup(r, (*exchange.Pool).Close, r.lot.pool)
+	return r, nil
+}
+
+// A Reader gives the evaluator's batches once more, as source.Read does. They need have only some of the searched columns.
+type Reader func(ctx context.Context, searched []string, add func(assay.Batch) error) error
+
+// Reread is Keep for rows that cost less to read again than to copy, as those of Parquet files do. They need no Add.
+// With a nil Reader it is Keep.
+func Reread(cfg assay.Config, read Reader, columns ...string) (*Rows, error) {
+	r, err := Keep(cfg, columns...)
+	if err != nil {
+		return nil, err
+	}
+	r.reader = read
 	return r, nil
 }
 
@@ -75,30 +89,87 @@ func CheckColumns(columns []string) error {
 	return nil
 }
 
-// Add copies a batch that the evaluator has taken.
+// Add copies a batch that the evaluator has taken. It is safe to call from many goroutines.
 func (r *Rows) Add(b assay.Batch) error {
-	n := b.Len()
-	searched, err := namedColumns(b, r.keptNames())
-	if err != nil {
-		return err
+	if r.reader != nil {
+		return nil
 	}
-	b.Position = r.place(b.Position, n)
-	pieces := make([]*park.Batch, (n+check.ChunkLen-1)/check.ChunkLen)
-	err = parallel.For(context.Background(), r.threads, len(pieces), func(_, i int) error {
-		from := i * check.ChunkLen
-		to := min(from+check.ChunkLen, n)
-		return column.WithScratch(func(s *column.Scratch) (err error) {
-			pieces[i], err = r.parkPiece(b.Slice(from, to), searched, from, s)
+	return r.eachPiece(context.Background(), b, nil, func(piece assay.Batch, s *column.Scratch) error {
+		parked, err := park.New(r.lot.pool, piece, piece.Len(), s)
+		if err != nil {
 			return err
-		})
+		}
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.lot.batches = append(r.lot.batches, parked)
+		return nil
 	})
-	if err != nil {
-		return err
+}
+
+// A visitor is given pieces of the rows, on several goroutines and in no set order.
+// A piece's filter is settled in its Keep. Its Columns are those of keptNames, and then each row's block.
+type visitor func(piece assay.Batch, s *column.Scratch) error
+
+// each visits all rows. unread marks the searched columns that may be left empty.
+func (r *Rows) each(ctx context.Context, unread []bool, visit visitor) error {
+	if r.reader != nil {
+		return r.readAgain(ctx, unread, visit)
 	}
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.lot.batches = append(r.lot.batches, pieces...)
+	all := r.lot
+	r.mu.Unlock()
+	all.unread = unread
+	return all.each(ctx, r.threads, func(_ int, b assay.Batch, s *column.Scratch) error { return visit(b, s) })
+}
+
+var errChanged = errors.New("the rows changed while --find was reading them; run it again on files that nothing is writing to")
+
+func (r *Rows) readAgain(ctx context.Context, unread []bool, visit visitor) error {
+	var needed []string
+	for i, name := range r.columns {
+		if !isMarked(unread, i) {
+			needed = append(needed, name)
+		}
+	}
+	r.nextRow = 1
+	err := r.reader(ctx, needed, func(b assay.Batch) error { return r.eachPiece(ctx, b, unread, visit) })
+	if err != nil {
+		return err
+	}
+	if r.lastRead != 0 && r.lastRead != r.nextRow-1 {
+		return errChanged
+	}
+	r.lastRead = r.nextRow - 1
 	return nil
+}
+
+func isMarked(marks []bool, i int) bool { return i < len(marks) && marks[i] }
+
+func (r *Rows) eachPiece(ctx context.Context, b assay.Batch, unread []bool, visit visitor) error {
+	names := r.keptNames()
+	named := make([]column.Column, len(names))
+	for i, name := range names {
+		if isMarked(unread, i) {
+			continue
+		}
+		var err error
+		named[i], err = namedColumn(b, name)
+		if err != nil {
+			return err
+		}
+	}
+	n := b.Len()
+	b.Position = r.place(b.Position, n)
+	return parallel.For(ctx, r.threads, (n+check.ChunkLen-1)/check.ChunkLen, func(_, i int) error {
+		from := i * check.ChunkLen
+		return column.WithScratch(func(s *column.Scratch) error {
+			piece, err := r.prepare(b.Slice(from, min(from+check.ChunkLen, n)), named, from, s)
+			if err != nil {
+				return err
+			}
+			return visit(piece, s)
+		})
+	})
 }
 
 // keptNames returns those of Batch.Columns that are needed again, with the searched ones first.
@@ -112,18 +183,12 @@ func (r *Rows) keptNames() []string {
 	return names
 }
 
-func namedColumns(b assay.Batch, names []string) (columns []column.Column, err error) {
-	for _, name := range names {
-		c, err := b.Column(name)
-		if err != nil {
-			return nil, err
-		}
-		if err := column.Unwrap(c).CheckLen(b.Len()); err != nil {
-			return nil, err
-		}
-		columns = append(columns, column.Unwrap(c))
+func namedColumn(b assay.Batch, name string) (column.Column, error) {
+	c, err := b.Column(name)
+	if err != nil {
+		return column.Column{}, err
 	}
-	return columns, nil
+	return column.Unwrap(c), column.Unwrap(c).CheckLen(b.Len())
 }
 
 // place gives a position to a batch without one.
@@ -142,13 +207,13 @@ func (r *Rows) place(at assay.Position, rows int) assay.Position {
 	return at
 }
 
-// parkPiece settles the filter, and keeps each row's block as a last column.
-func (r *Rows) parkPiece(b assay.Batch, named []column.Column, from int, s *column.Scratch) (*park.Batch, error) {
+// prepare makes a piece of some rows of a batch. The named columns are those of the whole batch.
+func (r *Rows) prepare(b assay.Batch, named []column.Column, from int, s *column.Scratch) (assay.Batch, error) {
 	n := b.Len()
 	if r.config.Where != nil {
 		passed, err := passing(r.config.Where, b, s)
 		if err != nil {
-			return nil, err
+			return b, err
 		}
 		b.Keep = both(passed, b.Keep)
 	}
@@ -158,7 +223,7 @@ func (r *Rows) parkPiece(b assay.Batch, named []column.Column, from int, s *colu
 		b.Columns = append(b.Columns, assay.Column(column.Wrap(c.Slice(from, from+n))))
 	}
 	b.Columns = append(b.Columns, assay.Col(block))
-	return park.New(r.lot.pool, b, n, s)
+	return b, nil
 }
 
 func (r *Rows) blocksOf(b assay.Batch, s *column.Scratch) []uint8 {
@@ -179,58 +244,18 @@ func (r *Rows) blocksOf(b assay.Batch, s *column.Scratch) []uint8 {
 	return block
 }
 
-// blocksIn returns those of a batch that was parked.
+// blocksIn returns those of a piece.
 func blocksIn(b assay.Batch) []uint8 { return column.Unwrap(b.Columns[len(b.Columns)-1]).Bytes() }
 
-// inOrder returns the batches so far, as the input has them.
-func (r *Rows) inOrder() lot {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	byPosition := func(a, b *park.Batch) int { return park.ComparePositions(a.Position(), b.Position()) }
-	return lot{r.lot.pool, slices.SortedStableFunc(slices.Values(r.lot.batches), byPosition)}
-}
-
-// A lot is parked batches.
-type lot struct {
-	pool    *exchange.Pool
-	batches []*park.Batch
-}
-
-// each loads one batch after another, on several goroutines.
-func (l lot) each(ctx context.Context, threads int, visit func(i int, b assay.Batch, s *column.Scratch) error) error {
-	return parallel.For(ctx, threads, len(l.batches), func(_, i int) error {
-		return column.WithScratch(func(s *column.Scratch) error {
-			b, err := l.batches[i].Load(s)
-			if err != nil {
-				return err
-			}
-			return visit(i, b, s)
-		})
-	})
-}
-
-// passing marks the rows of a batch that a filter keeps, in s.
-func passing(f assay.Filter, b assay.Batch, s *column.Scratch) ([]bool, error) {
-	columns, err := namedColumns(b, f.Columns())
-	if err != nil {
-		return nil, err
+// unneeded marks the searched columns that neither an evaluator nor any of some filters reads.
+func (r *Rows) unneeded(filters []assay.Filter) []bool {
+	needed := []string{r.config.Event, r.config.Key}
+	for _, f := range filters {
+		needed = append(needed, f.Columns()...)
 	}
-	said := column.Take[uint8](s, b.Len())
-	clear(said)
-	if fault := f.Test(columns, said, s); fault != nil {
-		return nil, &assay.InputError{File: b.Position.File, Row: b.Position.Row + int64(fault.Row), Column: fault.Column, Problem: fault.Problem}
-	}
-	passed := column.Take[bool](s, len(said))
-	for i, answer := range said {
-		passed[i] = answer == plan.Yes
-	}
-	return passed, nil
-}
-
-// both unmarks the rows that keep does not mark. A nil keep marks all.
-func both(marks, keep []bool) []bool {
-	for i, kept := range keep {
-		marks[i] = kernel.Bit(marks[i])&kernel.Bit(kept) != 0
+	marks := make([]bool, len(r.columns))
+	for i, name := range r.columns {
+		marks[i] = !slices.Contains(needed, name)
 	}
 	return marks
 }

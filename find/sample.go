@@ -16,9 +16,9 @@ import (
 
 const (
 	// mostSampled rows choose the candidates, and never more than half of all.
-	mostSampled = 2_000_000
+	mostSampled = 1_000_000
 	// surveyed of those choose the values and the cuts.
-	surveyed = 1 << 16
+	surveyed = 1 << 15
 )
 
 // A sample is the rows that candidates are chosen on, numbered through all periods in the order of the input.
@@ -37,19 +37,23 @@ func (s *search) draw(ctx context.Context) (*sample, error) {
 	s.firstHeld = s.blocksToSample()
 	out := &sample{threads: s.threads}
 	for _, rows := range s.periods {
-		if err := out.addPeriod(ctx, rows.inOrder(), s.firstHeld); err != nil {
+		if err := out.addPeriod(ctx, rows, s.firstHeld); err != nil {
 			return out, err
 		}
 	}
 	if err := out.chooseFacets(ctx, s.periods[0].columns, s.asText); err != nil {
 		return out, err
 	}
-	return out, out.each(ctx, func(at piece, s *column.Scratch) error {
+	err := out.each(ctx, func(at piece, s *column.Scratch) error {
 		for _, f := range out.facets {
 			f.Code(at.first, column.Unwrap(at.Columns[f.Place]), s)
 		}
 		return nil
 	})
+	for period, rows := range s.periods {
+		out.lots[period].unread = rows.unneeded(nil) // The codes stand for them now.
+	}
+	return out, err
 }
 
 // blocksToSample keeps the sample within the share of the cap that reading back has.
@@ -65,25 +69,23 @@ func (s *search) blocksToSample() int {
 	return int(max(blocks.Count*fitting/rows, 1))
 }
 
-func (m *sample) addPeriod(ctx context.Context, all lot, firstHeld int) error {
-	own := lot{all.pool, make([]*park.Batch, len(all.batches))}
-	m.lots = append(m.lots, own)
-	err := all.each(ctx, m.threads, func(i int, b assay.Batch, s *column.Scratch) (err error) {
-		rows := column.Take[uint32](s, b.Len()+1)
-		n := 0
-		for row, block := range blocksIn(b) { // with no branch on the block, for speed
-			rows[n] = uint32(row)
-			if b.Keep == nil || b.Keep[row] {
-				n += kernel.Bit(int(block) < firstHeld)
-			}
-		}
+func (m *sample) addPeriod(ctx context.Context, all *Rows, firstHeld int) error {
+	m.lots = append(m.lots, lot{pool: all.lot.pool})
+	own := &m.lots[len(m.lots)-1]
+	var mu sync.Mutex
+	err := all.each(ctx, nil, func(b assay.Batch, s *column.Scratch) error {
+		rows := rowsBefore(firstHeld, b, s)
 		b.Keep = nil
-		own.batches[i], err = park.New(all.pool, park.Picked(b, rows[:n], s), n, s)
+		picked, err := park.New(own.pool, park.Picked(b, rows, s), len(rows), s)
+		mu.Lock()
+		defer mu.Unlock()
+		own.batches = append(own.batches, picked)
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	slices.SortStableFunc(own.batches, func(a, b *park.Batch) int { return park.ComparePositions(a.Position(), b.Position()) })
 	var firsts []int
 	for _, p := range own.batches {
 		firsts = append(firsts, m.len)
@@ -93,12 +95,23 @@ func (m *sample) addPeriod(ctx context.Context, all lot, firstHeld int) error {
 	return nil
 }
 
+// rowsBefore returns the rows of a piece that pass its filter and lie before a block.
+func rowsBefore(end int, piece assay.Batch, s *column.Scratch) []uint32 {
+	rows := column.Take[uint32](s, piece.Len()+1)
+	n := 0
+	for row, block := range blocksIn(piece) { // with no branch on the block, for speed
+		rows[n] = uint32(row)
+		if piece.Keep == nil || piece.Keep[row] {
+			n += kernel.Bit(int(block) < end)
+		}
+	}
+	return rows[:n]
+}
+
 func (m *sample) free() {
 	for _, l := range m.lots {
 		for _, p := range l.batches {
-			if p != nil {
-				p.Free()
-			}
+			p.Free()
 		}
 	}
 }

@@ -26,7 +26,8 @@ type Pool struct {
 	// LeastWork is the floor of Work, below which more passes would save nothing. Tests lower it.
 	LeastWork int
 
-	store *spill.Store
+	store   *spill.Store
+	reserve func(bytes int) bool
 
 	mu    sync.Mutex
 	free  [][]byte
@@ -37,7 +38,16 @@ type Pool struct {
 }
 
 // NewPool returns a pool that counts against a store, which may be nil.
-func NewPool(store *spill.Store) *Pool { return &Pool{LeastWork: 16 << 20, store: store} }
+func NewPool(store *spill.Store) *Pool {
+	return &Pool{LeastWork: 16 << 20, store: store, reserve: store.Reserve}
+}
+
+// NewSparePool returns one that leaves most of the store's room to others.
+func NewSparePool(store *spill.Store) *Pool {
+	p := NewPool(store)
+	p.reserve = store.ReserveSpare
+	return p
+}
 
 // Close gives the pool's room back to the store.
 func (p *Pool) Close() {
@@ -98,7 +108,7 @@ func (p *Pool) grow() {
 	if p.room*pageSize >= hugePage {
 		size = int(min(8*hugePage, max(p.store.Limit()/32/pageSize, 1)*pageSize))
 	}
-	if p.store.Reserve(size) {
+	if p.reserve(size) {
 		p.room += size / pageSize
 	} else {
 		size = pageSize
@@ -137,7 +147,7 @@ func (p *Pool) keep(buf []byte) page {
 // keepCopy keeps bytes of any length.
 func (p *Pool) keepCopy(data []byte) page {
 	kept := page{size: int32(len(data))}
-	if p.store.Reserve(len(data)) {
+	if p.reserve(len(data)) {
 		p.mu.Lock()
 		p.loose += len(data)
 		p.mu.Unlock()

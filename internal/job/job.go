@@ -207,5 +207,8 @@ func (j *Job) read(ctx context.Context, rows Rows) error {
 	// Files that are each in order often share groups, and then half the work or so would be lost.
 	oneInput := len(p.request.Inputs()) <= 1 && j.Columns.Doc == ""
 	p.guess = j.ByGroup && j.Columns.Group != "" && !j.KeepsState && oneInput && rows.Again()
+	if p.request.Find != nil && rows.columnar != nil && rows.columnar() {
+		return p.readUnsearched(ctx, rows, j.Columns)
+	}
 	return p.read(ctx, rows, j.Columns)
 }

@@ -27,7 +27,8 @@ type pending struct {
 
 	ev       *assay.Evaluator
 	charts   []*chartHost
-	searched *find.Rows // nil without --find
+	searched *find.Rows  // nil without --find
+	again    find.Reader // nil unless --find reads the rows again, in place of a copy
 	survey   survey.Survey
 	labels   string // what the survey took them to be
 
@@ -62,7 +63,7 @@ func (p *pending) start(first *assay.Batch) (err error) {
 		p.charts = newChartHosts(p.ev)
 	}
 	if p.request.Find != nil {
-		p.searched, err = find.Keep(p.config, p.request.Find...)
+		p.searched, err = find.Reread(p.config, p.again, p.request.Find...)
 		if err != nil {
 			return Misused(err)
 		}

@@ -3,6 +3,8 @@ package job
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/paths"
@@ -21,6 +23,8 @@ type Rows struct {
 	AsGiven func(columns source.Options) (assay.Batch, error)
 
 	frame *Frame // that they come from whole, if any
+	// columnar says that some of their columns can be read again at little cost, for as long as needed.
+	columnar func() bool
 }
 
 // FileRows returns the rows of the request's files.
@@ -32,8 +36,19 @@ func (r *Request) FileRows() Rows {
 			}
 			return source.Read(ctx, r.Files, columns, add)
 		},
-		Again: func() bool { return paths.Size(r.Inputs()) > 0 },
+		Again:    func() bool { return paths.Size(r.Inputs()) > 0 },
+		columnar: r.isPlainParquet,
 	}
+}
+
+// isPlainParquet reports whether the rows lie in Parquet files, with nothing joined to them.
+func (r *Request) isPlainParquet() bool {
+	if len(r.Inputs()) > len(r.Files) || r.joinsByKey() || r.Doc != "" || paths.Size(r.Files) <= 0 {
+		return false
+	}
+	files, _, err := paths.Expand(r.Files)
+	isOther := func(f paths.File) bool { return filepath.Ext(f.Path) != ".parquet" }
+	return err == nil && !slices.ContainsFunc(files, isOther)
 }
 
 // InMemory returns rows that are not in files, unless the request joins files to them.

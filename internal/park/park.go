@@ -84,10 +84,17 @@ func (p *Batch) LastColumn(from, to int, s *column.Scratch) (column.Column, erro
 }
 
 // Load returns the batch, in s.
-func (p *Batch) Load(s *column.Scratch) (assay.Batch, error) {
+func (p *Batch) Load(s *column.Scratch) (assay.Batch, error) { return p.LoadWithout(nil, s) }
+
+// LoadWithout leaves empty those of the batch's Columns that are marked.
+func (p *Batch) LoadWithout(unwanted []bool, s *column.Scratch) (assay.Batch, error) {
 	b := p.outline
 	loaded := make([]column.Column, len(p.columns))
+	firstNamed := len(loaded) - marks - len(b.Columns)
 	for k := range loaded {
+		if i := k - firstNamed; i >= 0 && i < len(unwanted) && unwanted[i] {
+			continue
+		}
 		var err error
 		loaded[k], err = p.Column(k, 0, p.Len, s)
 		if err != nil {

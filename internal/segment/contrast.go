@@ -44,10 +44,35 @@ func (m *moments) add(other *moments, sign float64) {
 	m.squares += sign * other.squares
 }
 
+// addRow adds one, or with a sign of -1 takes it out.
+func (m *moments) addRow(s *Sample, row uint32, sign float64) {
+	weight, signal := float64(s.Weight[row]), float64(s.Signal[row])
+	signed := sign * weight
+	m.weight += signed
+	m.squaredWeights += signed * weight
+	m.sum += signed * signal
+	m.squares += signed * signal * signal
+}
+
+func (s *Sample) totalOf(rows []uint32) (c cell) {
+	for _, row := range rows {
+		c[s.Stratum[row]].addRow(s, row, 1)
+	}
+	return c
+}
+
 func (c *cell) add(other *cell) {
 	for k := range c {
 		c[k].add(&other[k], 1)
 	}
+}
+
+func (c *cell) without(part *cell) cell {
+	rest := *c
+	for k := range rest {
+		rest[k].add(&part[k], -1)
+	}
+	return rest
 }
 
 func (c *cell) weight() float64 { return c[0].weight + c[1].weight + c[2].weight + c[3].weight }
@@ -137,10 +162,7 @@ func (y *yardstick) standing(c *cell) (squared, excess float64) {
 	if !ok || y.FromZero && !y.EitherWay && own.size <= 0 {
 		return 0, 0
 	}
-	others := y.total
-	for k := range others {
-		others[k].add(&c[k], -1)
-	}
+	others := y.total.without(c)
 	rest, ok := y.effectOf(&others)
 	beyond := own.less(rest)
 	if !ok || !y.EitherWay && beyond.size <= 0 {
@@ -153,6 +175,18 @@ func (y *yardstick) standing(c *cell) (squared, excess float64) {
 		return 0, 0
 	}
 	return min(own.squared(), beyond.squared()), math.Abs(beyond.size)
+}
+
+// apart returns the square of the standard errors between a part's effect and that of the rest of its whole, by their own spreads.
+func (y *yardstick) apart(part, whole *cell) float64 {
+	others := whole.without(part)
+	own, _ := y.effectOf(part)
+	rest, ok := y.effectOf(&others)
+	if !ok {
+		return 0
+	}
+	beyond := own.less(rest)
+	return beyond.size * beyond.size / beyond.ownVariance
 }
 
 func (e effect) squared() float64 {

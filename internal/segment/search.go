@@ -139,9 +139,41 @@ func (s *search) next(ctx context.Context) (best Candidate, err error) {
 		if err != nil {
 			return best, err
 		}
-		best = better(best, refined)
+		best = better(best, s.simplest(refined))
 	}
 	return best, nil
+}
+
+// simplest drops a condition of a pair, unless the pair's rows clearly stand out from the others that meet the remaining one.
+// Where a model errs the signal is wild too, so within a true segment some part always looks worse by the usual spread.
+func (s *search) simplest(c Candidate) Candidate {
+	if len(c.Segment) < 2 {
+		return c
+	}
+	child := s.totalOf(c.Segment.rows())
+	var simpler Candidate
+	for i, kept := range c.Segment {
+		parent := s.totalOf(Segment{kept}.rows())
+		dropped := c.Segment[1-i]
+		if s.apart(&child, &parent) > 2*math.Log(s.choicesLike(dropped)) {
+			continue
+		}
+		simpler = better(simpler, s.candidate(Segment{kept}, &parent))
+	}
+	if simpler.Segment == nil {
+		return c
+	}
+	return simpler
+}
+
+// candidate has no segment if the rows do not stand out.
+func (s *search) candidate(segment Segment, totals *cell) Candidate {
+	squared, excess := s.standing(totals)
+	score, ok := s.scoreOf(segment, squared)
+	if squared == 0 || !ok {
+		return Candidate{}
+	}
+	return Candidate{Segment: segment, score: score, loss: excess * totals.weight()}
 }
 
 func better(a, b Candidate) Candidate {
@@ -210,19 +242,30 @@ func (s *search) scoreOf(segment Segment, squared float64) (float64, bool) {
 		squared *= 0.85
 	}
 	for _, c := range segment {
-		choices *= float64(len(s.facets))
-		switch codes := c.Facet.size() - 1; {
-		case !c.Facet.isRange():
-			choices *= float64(codes)
-		case c.From == 1 && c.To > codes:
+		choices *= s.choicesLike(c)
+		if !c.Facet.isRange() {
+			continue
+		}
+		switch c.ends() {
+		case 0:
 			return 0, false
-		case c.From == 1 || c.To > codes:
+		case 1:
 			squared *= 0.97
-			choices *= float64(min(codes+1, 2*coarseRanges))
-		default:
+		case 2:
 			squared *= 0.93
-			choices *= float64(min(codes*codes, coarseRanges*coarseRanges))
 		}
 	}
 	return squared - 2*math.Log(choices), true
+}
+
+// choicesLike returns about how many unlike conditions of this form were tried.
+func (s *search) choicesLike(c Condition) float64 {
+	codes := c.Facet.size() - 1
+	switch {
+	case !c.Facet.isRange():
+		return float64(len(s.facets) * codes)
+	case c.ends() < 2:
+		return float64(len(s.facets) * min(codes+1, 2*coarseRanges))
+	}
+	return float64(len(s.facets) * min(codes*codes, coarseRanges*coarseRanges))
 }

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 // A Condition holds for the rows whose code in a facet is from From to before To.
@@ -43,6 +45,9 @@ func (c Condition) tests() (tests []string) {
 	return tests
 }
 
+// ends returns how many bounds a range has.
+func (c Condition) ends() int { return kernel.Bit(c.From > 1) + kernel.Bit(c.To < c.Facet.size()) }
+
 // widened returns the segment with a further bin at each end of its ranges, where what it stands for may well go on.
 func (s Segment) widened() Segment {
 	s = slices.Clone(s)
@@ -58,19 +63,24 @@ func (s Segment) widened() Segment {
 // rows returns those of the sample that are in the segment.
 func (s Segment) rows() []uint32 {
 	codes := s[0].Facet.Codes
-	rows := make([]uint32, 0, len(codes)/8)
-	for row, code := range codes {
-		if s[0].holds(code) {
-			rows = append(rows, uint32(row))
+	first, last := s[0], s[len(s)-1]
+	var rows []uint32
+	var found [1024]uint32
+	for from := 0; from < len(codes); from += len(found) {
+		n := 0
+		for row := from; row < min(from+len(found), len(codes)); row++ { // with no branch on the codes, for speed
+			found[n] = uint32(row)
+			n += first.holds(codes[row]) & last.holds(last.Facet.Codes[row])
 		}
-	}
-	for _, c := range s[1:] {
-		rows = slices.DeleteFunc(rows, func(row uint32) bool { return !c.holds(c.Facet.Codes[row]) })
+		rows = append(rows, found[:n]...)
 	}
 	return rows
 }
 
-func (c Condition) holds(code uint16) bool { return uint(int(code)-c.From) < uint(c.To-c.From) }
+// holds returns 1 or 0.
+func (c Condition) holds(code uint16) int {
+	return kernel.Bit(uint(int(code)-c.From) < uint(c.To-c.From))
+}
 
 var (
 	plainName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

@@ -106,12 +106,7 @@ func (t *table) add(s *Sample, rows []uint32, sign float64) {
 			outer = int(t.outer.cellOf[t.outer.facet.Codes[row]])
 		}
 		m := &t.moments[starts[s.Stratum[row]%strata]+outer*width+int(cellOf[codes[row]])]
-		weight, signal := float64(s.Weight[row]), float64(s.Signal[row])
-		signed := sign * weight
-		m.weight += signed
-		m.squaredWeights += signed * weight
-		m.sum += signed * signal
-		m.squares += signed * signal * signal
+		m.addRow(s, row, sign)
 	}
 }
 

@@ -45,12 +45,17 @@ func (s *Store) Limit() int64 {
 }
 
 // Reserve takes room for rows, if there is some.
-func (s *Store) Reserve(bytes int) bool {
+func (s *Store) Reserve(bytes int) bool { return s.reserveWithin(bytes, s.Limit()/10*4) }
+
+// ReserveSpare takes room only while most of it is free. It is for rows that are cheap to read from disk, as they are read in order.
+func (s *Store) ReserveSpare(bytes int) bool { return s.reserveWithin(bytes, s.Limit()/10) }
+
+func (s *Store) reserveWithin(bytes int, most int64) bool {
 	if s == nil {
 		return true
 	}
 	used := s.used.Add(int64(bytes))
-	if used > s.limit/10*4 {
+	if used > most {
 		s.used.Add(-int64(bytes))
 		return false
 	}
