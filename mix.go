@@ -116,9 +116,10 @@ func (r reading) splitChange(out *Report, s *splitting, result int, delta float6
 		return
 	}
 	whole.Details["mix"] = mixed.Value()
-	whole.Details["within"] = delta - mixed.Value()
+	whole.Details["within"] = within.Value()
 	whole.Details["mix_by"] = r.ev.config.By[0]
 	if math.Abs(left) > 1e-9*max(math.Abs(whole.Value), math.Abs(delta)) {
+		whole.Details["within"] = delta - mixed.Value()
 		const text = "%s of %s: the slices cut through groups, so the whole is not their mean; within includes %.3g that belongs to no slice"
 		out.notice(text, whole.Metric, whole.Model, left)
 	}

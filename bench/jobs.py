@@ -139,6 +139,7 @@ WITH_PEER: dict[str, tuple[float, str, Callable[[], float]]] = {
     "trec": (10, "eval run.txt --qrels qrels.txt --like trec_eval -m ndcg_cut_10,map", trec),
 }
 MATRIX_TARGET = 3
+FIND = "--find country,ad,creative,ts,weight,uid"
 
 # job: (times the cost, assay's arguments, those of its plain twin); OUT is a scratch folder
 WITH_TWIN: dict[str, tuple[float, str, str]] = {
@@ -151,6 +152,8 @@ WITH_TWIN: dict[str, tuple[float, str, str]] = {
     "compare": (3, f"compare {TWO} -m auc,logloss", f"eval {TWO} -m auc,logloss"),
     "compare-users": (2, f"compare {TWO} {CLICKS}", f"eval {TWO} {CLICKS}"),
     "compare-slices": (3, f"compare {TWO} {CLICKS} --by country", f"eval {TWO} {CLICKS} --by country"),
+    "find": (5, f"compare {TWO} -m auc,logloss {FIND}", f"compare {TWO} -m auc,logloss"),
+    "find-users": (5, f"compare {TWO} {CLICKS} {FIND}", f"compare {TWO} {CLICKS}"),
 }
 JOBS = [*WITH_PEER, "matrix", *WITH_TWIN]
 

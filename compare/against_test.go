@@ -143,6 +143,12 @@ func TestSlicesThatComeAndGo(t *testing.T) {
 	r := must(compare.Against(t.Context(), withBlocks("logloss", sites("both", "new")), withBlocks("logloss", sites("both", "gone")), compare.Options{}))
 	wantDetails(t, r.Results[1], map[string]any{"delta": 0.0, "verdict": "unclear", "baseline_rows": int64(300)})
 	wantDetails(t, r.Results[2], map[string]any{"delta": nil, "verdict": "too_few", "baseline_rows": nil})
+	gone := r.Results[3]
+	if gone.Slice["site"] != "gone" || gone.Rows != 0 || gone.Reason == "" {
+		t.Errorf("got %+v", gone)
+	}
+	wantDetails(t, gone, map[string]any{"delta": nil, "baseline_rows": int64(300), "share": 0.0, "baseline_share": 0.5})
+	r = must(compare.Against(t.Context(), withBlocks("f1", sites("both", "new")), withBlocks("f1", sites("both", "gone")), compare.Options{}))
 	for _, want := range []string{"1 of the baseline's slices have no rows here", "there is no psi or ks_distance: a state has not kept its scores"} {
 		if !strings.Contains(strings.Join(r.Notices, "\n"), want) {
 			t.Errorf("the notices %q lack %q", r.Notices, want)

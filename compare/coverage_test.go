@@ -52,7 +52,7 @@ func (w world) truth(t *testing.T, metrics string) (values []float64) {
 	cfg.KeepRows = false
 	ev := must(assay.New(cfg))
 	rng := rand.New(rand.NewPCG(2, 2))
-	for round := range trialsOf(t, rounds, rounds/2) {
+	for round := range trialsOf(t, rounds, rounds) {
 		w.firstUser = round * w.users
 		if err := ev.Add(w.draw(rng)); err != nil {
 			t.Fatal(err)

@@ -1,6 +1,7 @@
 package find_test
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/filter"
+	"github.com/assay-eval/assay/find"
 )
 
 var full = flag.Bool("full", false, "run the simulations with the trials that the docs quote")
@@ -202,5 +204,31 @@ func TestFewRows(t *testing.T) {
 				t.Errorf("%d rows: got %+v", rows, r.Findings)
 			}
 		}
+	}
+}
+
+func TestRowsThatAreReadAgain(t *testing.T) {
+	b := world{30_000, 4, -1, inGermany}.draw(10)
+	cfg := config("auc")
+	r := losses(t, cfg, b)
+	want := r.Findings
+	var asked [][]string
+	rows := b.Len()
+	read := func(_ context.Context, searched []string, add func(assay.Batch) error) error {
+		asked = append(asked, searched)
+		return add(b.Slice(0, rows))
+	}
+	again := must(find.Reread(cfg, read, searched...))
+	err := find.Models(t.Context(), r, again, find.Options{})
+	if err != nil || len(want) != 1 || !reflect.DeepEqual(r.Findings, want) {
+		t.Errorf("got %+v and %v, want %+v", r.Findings, err, want)
+	}
+	if last := asked[len(asked)-1]; !slices.Equal(last, []string{"country"}) {
+		t.Errorf("the last pass asked for %q", last)
+	}
+	rows--
+	err = find.Models(t.Context(), r, again, find.Options{})
+	if err == nil || !strings.Contains(err.Error(), "the rows changed") {
+		t.Errorf("got %v", err)
 	}
 }

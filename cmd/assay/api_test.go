@@ -175,7 +175,14 @@ func TestOutputAPI(t *testing.T) {
 	}
 	saved := t.TempDir() + "/a.assay"
 	run("eval FILE -m ndcg --group user --like sklearn --ties best --relevant-from 1 --positive 1 --missing skip --logits --negative-rate 0.5 --where pred>0 --by country --step-rows 900 --save " + saved)
-	for _, line := range []string{"compare FILE -m auc --pred pred --pred pred_b --by country --require auc>1", "compare FILE -m accuracy --pred pred --pred pred_b", "curve roc FILE", "info testdata/states/v1-monitors.assay", "info " + saved} {
+	launch := root + "/examples/launch.csv"
+	for _, line := range []string{
+		"compare FILE -m auc --pred pred --pred pred_b --by country --require auc>1",
+		"compare FILE -m accuracy --pred pred --pred pred_b",
+		"compare " + launch + " -m logloss,brier --pred old --pred new --find country,device",
+		"compare " + launch + " -m logloss --pred old --where week==2 --baseline-where week==1 --by device",
+		"curve roc FILE", "info testdata/states/v1-monitors.assay", "info " + saved,
+	} {
 		var v any
 		if err := json.Unmarshal(run(line+" --format json"), &v); err != nil {
 			t.Fatal(err)

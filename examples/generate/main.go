@@ -11,7 +11,7 @@ import (
 	"os"
 )
 
-var files = map[string]func(*rand.Rand, *bytes.Buffer){"clicks.csv": clicks, "search.csv": search}
+var files = map[string]func(*rand.Rand, *bytes.Buffer){"clicks.csv": clicks, "launch.csv": launch, "search.csv": search}
 
 func main() {
 	for name := range files {
@@ -40,6 +40,27 @@ func clicks(rng *rand.Rand, out *bytes.Buffer) {
 		predB := sigmoid(logit + rng.NormFloat64())
 		country := []string{"BR", "DE", "IN"}[user%3]
 		fmt.Fprintf(out, "%.0f,%.5f,%.5f,u%d,%s\n", label, pred, predB, user, country)
+	}
+}
+
+// launch has a new model that is better than the old, but lost on phones in Germany. In week 2 more of the rows are of phones, on which few click.
+func launch(rng *rand.Rand, out *bytes.Buffer) {
+	fmt.Fprintln(out, "week,label,old,new,country,device,price")
+	for row := range 8000 {
+		week := 1 + row/4000
+		country := []string{"BR", "DE", "IN", "JP", "US"}[rng.IntN(5)]
+		device, logit := "desktop", 1.2*rng.NormFloat64()
+		if rng.Float64() < 0.3*float64(week) {
+			device, logit = "phone", logit-1
+		}
+		label := math.Floor(rng.Float64() + sigmoid(logit))
+		noise := 0.2
+		if country == "DE" && device == "phone" {
+			noise = 2.5
+		}
+		old := 0.001 + 0.998*sigmoid(logit+rng.NormFloat64())
+		challenger := 0.001 + 0.998*sigmoid(logit+noise*rng.NormFloat64())
+		fmt.Fprintf(out, "%d,%.0f,%.3f,%.3f,%s,%s,%d\n", week, label, old, challenger, country, device, 1+rng.IntN(99))
 	}
 }
 

@@ -80,10 +80,14 @@ func (r *Request) readingFlags() (words []string) {
 	} {
 		add(f[0], f[1])
 	}
-	for i, name := range []string{"--logits", "--no-header", "--drop-self"} {
-		if []bool{r.Logits, r.NoHeader, r.DropSelf}[i] {
-			words = append(words, name)
-		}
+	if r.Logits {
+		words = append(words, "--logits")
+	}
+	if r.NoHeader {
+		words = append(words, "--no-header")
+	}
+	if r.DropSelf {
+		words = append(words, "--drop-self")
 	}
 	return words
 }

@@ -36,7 +36,8 @@ type matrixCell struct {
 
 // detailAs reads a detail that is a list, which has other types once it has been JSON.
 func detailAs[T any](res assay.Result, key string) (value T, ok bool) {
-	if value, ok = res.Details[key].(T); ok || res.Details[key] == nil {
+	value, ok = res.Details[key].(T)
+	if ok || res.Details[key] == nil {
 		return value, ok
 	}
 	text, err := json.Marshal(res.Details[key])

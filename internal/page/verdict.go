@@ -36,6 +36,7 @@ const (
 	harmsSome
 	mixed
 	untested
+	moved // on a metric without a direction
 	unclear
 	better
 )
@@ -49,6 +50,7 @@ var (
 		harmsSome: "Not yet: it is worse in places.",
 		mixed:     "It is a trade-off.",
 		untested:  "There is too little data to tell.",
+		moved:     "It differs, with no clear gain or harm.",
 		unclear:   "No clear gain, and no clear harm.",
 		better:    "Yes: it is better, and no harm shows.",
 	}
@@ -57,6 +59,7 @@ var (
 		harmsSome: "In places.",
 		mixed:     "On some metrics.",
 		untested:  "There is too little data to tell.",
+		moved:     "It has changed, but is not clearly worse.",
 		unclear:   "Not clearly.",
 		better:    "No: it is better.",
 	}
@@ -108,16 +111,22 @@ func (p *page) answerShip(all []standing) {
 			fit = append(fit, s.Name)
 		}
 	}
-	d.Answer = "No challenger is clearly better without harm."
-	if fit != nil {
-		d.Answer = fmt.Sprintf("Yes: %s. No harm shows in %s.", listed(fit, "other"), map[bool]string{true: "it", false: "them"}[len(fit) == 1])
+	switch len(fit) {
+	case 0:
+		d.Answer = "No challenger is clearly better without harm."
+	case 1:
+		d.Answer = "Yes: " + fit[0] + ". No harm shows in it."
+	default:
+		d.Answer = "Yes: " + listed(fit, "other") + ". No harm shows in them."
 	}
 }
 
 // listed names the first few, and counts the rest.
-func listed(all []string, noun string) string {
+func listed(all []string, noun string) string { return listedWith(", ", all, noun) }
+
+func listedWith(separator string, all []string, noun string) string {
 	const most = 3
-	text := strings.Join(firstOf(all, most), ", ")
+	text := strings.Join(firstOf(all, most), separator)
 	if more := len(all) - most; more > 0 {
 		text += fmt.Sprintf(" and %d %s", more, plural(more, noun))
 	}
@@ -179,6 +188,8 @@ func (s *standing) outcome() outcome {
 		return harmsSome
 	case gains:
 		return better
+	case s.metrics["changed"] != nil:
+		return moved
 	case s.metrics["too_few"] != nil && len(s.metrics) == 1:
 		return untested
 	}
@@ -197,7 +208,7 @@ func (s *standing) sentence(baseline string) string {
 		text += " Its " + listed(names, "other metric") + " changed."
 	}
 	if s.harmed != nil {
-		text += " It is clearly worse where " + listed(s.harmed, "other place") + "."
+		text += " It is clearly worse where " + listedWith("; ", s.harmed, "other place") + "."
 	}
 	return text
 }

@@ -24,7 +24,7 @@ func TestVerdict(t *testing.T) {
 		{change("auc", "unclear", nil), nil, "Ship it? No clear gain, and no clear harm. new is not clearly better or worse than old overall.", ""},
 		{change("auc", "too_few", nil), nil, "Ship it? There is too little data to tell. new is not clearly better or worse than old overall.", ""},
 		{change("sum", "changed", nil), nil,
-			"Ship it? No clear gain, and no clear harm. new is not clearly better or worse than old overall. Its sum changed.", ""},
+			"Ship it? It differs, with no clear gain or harm. new is not clearly better or worse than old overall. Its sum changed.", ""},
 		{append(change("auc", "worse", nil), change("mae", "better", nil)...), nil,
 			"Ship it? It is a trade-off. new is better than old on mae, and worse than old on auc.", ""},
 		{append(change("auc", "better", nil), change("auc", "worse", map[string]string{"site": "a"})...), nil,

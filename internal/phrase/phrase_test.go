@@ -19,7 +19,7 @@ func TestExplanations(t *testing.T) {
 	}{
 		{assay.Report{}, ""},
 		{assay.Report{Findings: []assay.Finding{}}, "found nothing: " + NothingFound},
-		{assay.Report{Findings: []assay.Finding{found}}, "found: Where site == 7 (1,200 rows), new is worse than the first model: its auc is 0.6123 against 0.7. " +
+		{assay.Report{Results: []assay.Result{{Model: "old"}}, Findings: []assay.Finding{found}}, "found: Where site == 7 (1,200 rows), new is worse than old: its auc is 0.6123 against 0.7. " +
 			"On all other rows the change is +0.002. It shows in logloss too. Difference -0.0877 (-0.1 to -0.07), p = 0.0012."},
 		{assay.Report{Results: []assay.Result{{Metric: "gauc", Model: "m", Details: split}}},
 			"why: The gauc of m moved by -0.03: -0.025 because the rows are shared out differently by site, and -0.005 because it changed within each."},

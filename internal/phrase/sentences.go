@@ -1,8 +1,8 @@
 package phrase
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -26,8 +26,12 @@ func Findings(r *assay.Report) (lines []string) {
 	if r.Findings != nil && len(r.Findings) == 0 {
 		return []string{"found nothing: " + NothingFound}
 	}
+	first := "the first model"
+	if len(r.Results) > 0 {
+		first = r.Results[0].Model
+	}
 	for _, f := range r.Findings {
-		lines = append(lines, "found: "+Finding(f, f.Model, "")+" "+Evidence(f))
+		lines = append(lines, "found: "+Finding(f, f.Model, first)+" "+Evidence(f))
 	}
 	return lines
 }
@@ -35,9 +39,9 @@ func Findings(r *assay.Report) (lines []string) {
 // NothingFound is what a search without findings means.
 const NothingFound = "no segment of the searched columns stands out from the other rows by more than chance."
 
-// Finding words one. first is the name of the first model, or "".
+// Finding words one. first is the name of the first model.
 func Finding(f assay.Finding, model, first string) string {
-	than := map[string]string{"model": cmp.Or(first, "the first model"), "baseline": "in the baseline", "rest": "on the other rows"}[f.Against]
+	than := map[string]string{"model": first, "baseline": "in the baseline", "rest": "on the other rows"}[f.Against]
 	how := "is " + f.Verdict + " than "
 	if f.Verdict == "changed" {
 		how = "is different than "
@@ -63,8 +67,15 @@ func IsSplit(res assay.Result) bool { return len(res.Slice) == 0 && res.Details[
 
 // Mix words the split of a change.
 func Mix(res assay.Result, model string) string {
+	delta, _ := Detail(res, "delta")
+	part := func(v float64) string {
+		if math.Abs(v) < 1e-9*math.Abs(delta) { // It is rounding.
+			return "0"
+		}
+		return ShortSigned(v)
+	}
 	return fmt.Sprintf("The %s of %s moved by %s: %s because the rows are shared out differently by %v, and %s because it changed within each.",
-		res.Metric, model, Figure(res, "delta", ShortSigned), Figure(res, "mix", ShortSigned), res.Details["mix_by"], Figure(res, "within", ShortSigned))
+		res.Metric, model, ShortSigned(delta), Figure(res, "mix", part), res.Details["mix_by"], Figure(res, "within", part))
 }
 
 // Short shows four significant digits, for a sentence.

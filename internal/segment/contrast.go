@@ -189,6 +189,19 @@ func (y *yardstick) apart(part, whole *cell) float64 {
 	return beyond.size * beyond.size / beyond.ownVariance
 }
 
+// fitOf returns the likelihood's logarithm, but for constants, if some rows and all others each have a mean and a spread of their own.
+func (y *yardstick) fitOf(c *cell) (fit float64) {
+	others := y.total.without(c)
+	for k := range c {
+		for _, m := range []*moments{&c[k], &others[k]} {
+			if m.rows() > 0 {
+				fit -= m.weight * math.Log(m.variance()+y.variance[k]/100) // The floor keeps constant rows from deciding all.
+			}
+		}
+	}
+	return fit
+}
+
 func (e effect) squared() float64 {
 	square := e.size * e.size
 	if !(square > leastStatistic*leastStatistic*e.ownVariance) || e.usualVariance == 0 {

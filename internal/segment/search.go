@@ -141,39 +141,10 @@ func (s *search) next(ctx context.Context) (best Candidate, err error) {
 		}
 		best = better(best, s.simplest(refined))
 	}
-	return best, nil
-}
-
-// simplest drops a condition of a pair, unless the pair's rows clearly stand out from the others that meet the remaining one.
-// Where a model errs the signal is wild too, so within a true segment some part always looks worse by the usual spread.
-func (s *search) simplest(c Candidate) Candidate {
-	if len(c.Segment) < 2 {
-		return c
+	for i := range best.Segment {
+		best = s.sharpened(best, i)
 	}
-	child := s.totalOf(c.Segment.rows())
-	var simpler Candidate
-	for i, kept := range c.Segment {
-		parent := s.totalOf(Segment{kept}.rows())
-		dropped := c.Segment[1-i]
-		if s.apart(&child, &parent) > 2*math.Log(s.choicesLike(dropped)) {
-			continue
-		}
-		simpler = better(simpler, s.candidate(Segment{kept}, &parent))
-	}
-	if simpler.Segment == nil {
-		return c
-	}
-	return simpler
-}
-
-// candidate has no segment if the rows do not stand out.
-func (s *search) candidate(segment Segment, totals *cell) Candidate {
-	squared, excess := s.standing(totals)
-	score, ok := s.scoreOf(segment, squared)
-	if squared == 0 || !ok {
-		return Candidate{}
-	}
-	return Candidate{Segment: segment, score: score, loss: excess * totals.weight()}
+	return s.simplest(best), nil
 }
 
 func better(a, b Candidate) Candidate {

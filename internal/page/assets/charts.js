@@ -12,7 +12,7 @@ const valuesOf = (c, axis) => c.Series.flatMap((s) => s.Points.map((point) => po
 function roundTicks(values) {
   const least = Math.min(...values.filter((v) => v > 0));
   const most = Math.max(...values);
-  const digits = most / least > 300 ? [1] : [1, 2, 5];
+  const digits = most / least > 100 ? [1] : [1, 2, 5];
   const all = [];
   for (let power = Math.floor(Math.log10(least)) - 1; power <= Math.ceil(Math.log10(most)); power++) {
     all.push(...digits.map((digit) => Number(`${digit}e${power}`)));
@@ -25,7 +25,7 @@ function scale(c, axis) {
   if (axis ? c.LogY : c.LogX) {
     const ticks = roundTicks(c.Diagonal ? [...valuesOf(c, 0), ...valuesOf(c, 1)] : valuesOf(c, axis));
     const afterBuildTicks = (own) => (own.ticks = ticks.map((value) => ({ value })));
-    return { ...common, type: "logarithmic", min: ticks[0], max: ticks.at(-1), afterBuildTicks, ticks: { callback: short } };
+    return { ...common, type: "logarithmic", min: ticks[0], max: ticks.at(-1), afterBuildTicks, ticks: { callback: short, major: { enabled: false }, autoSkipPadding: 10 } };
   }
   if (c.X === "step" && axis === 0) {
     return { ...common, type: "linear", ticks: { precision: 0 }, min: Math.min(...valuesOf(c, 0)), max: Math.max(...valuesOf(c, 0)) };
