@@ -101,7 +101,7 @@ func checkDrift(spec *metric.Spec, oneScore bool) error {
 			return nil
 		}
 	}
-	return errors.New("Drift needs one score, no label, and a formula over pairs or cuts; change Needs")
+	return errors.New("a drift needs one score, no label, and a formula over pairs or cuts; change Needs")
 }
 
 func takesTargets(spec *metric.Spec) bool {

@@ -156,7 +156,10 @@ func better(a, b Candidate) Candidate {
 
 // refine holds each condition in turn, and looks for the best other one among all values and fine ranges.
 func (s *search) refine(ctx context.Context, c Candidate) (Candidate, error) {
-	for turn := 0; turn < len(c.Segment); turn++ {
+	for turn := range 2 {
+		if turn >= len(c.Segment) {
+			break
+		}
 		held := c.Segment[turn]
 		var tables []*table
 		for _, f := range s.facets {

@@ -83,7 +83,8 @@ def compare(
     own, asked = _split(options)
     own["ci"] = True
     asked["compare"] = True
-    if baseline is None and len(rows_of(dict.fromkeys(df.columns), pred=pred).keys.get("pred", ())) < 2:
+    models = rows_of(dict.fromkeys(df.columns), **roles).keys.get("pred", ())
+    if baseline is None and len(models) < 2:
         raise Error("a comparison needs a baseline and another model; give pred a list of names, or other rows as baseline")
     handle, job = _gathered(df, metrics, roles, parts, own)
     if baseline is None:

@@ -54,7 +54,7 @@ def test_curves_match_sklearns():
 
 
 def test_the_page_is_the_commands():
-    report = assay.compare(FRAME, "auc", pred=["pred", "pred_b"], by="country", charts=True)
+    report = assay.compare(CLICKS, "auc", pred=["pred", "pred_b"], by="country", charts=True)
     assert report.format("html") == command(
         "compare", CLICKS, "-m", "auc", "--pred", "pred", "--pred", "pred_b", "--by", "country", "--format", "html"
     )
@@ -127,7 +127,7 @@ def test_windows_and_monitors():
     before, now = assay.Monitors([spec], ci=True).add(MONDAY), assay.Monitors([spec], ci=True).add(TUESDAY)
     want = assay.compare(TUESDAY, "uauc,wuauc", group="user", baseline=MONDAY)
     assert now.compare("m", before).results[1].details == want.results[1].details
-    with pytest.raises(assay.Error, match="0.95"):
+    with pytest.raises(assay.Error, match=r"0\.95"):
         now.read_and_reset("m", level=95)
     assert now.read_and_reset("m").results[1].details["ci_low"] == want.results[1].details["ci_low"]
     assert now.read("m").rows == 0
