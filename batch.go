@@ -32,7 +32,7 @@ type Batch struct {
 	Judgements []Judgement
 	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
 	DocOrder []uint32
-	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.Key and monitors.
+	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.LabelUpper, Config.Key and monitors.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
 	Keep []bool
@@ -190,7 +190,7 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 	if b.Group.present() || !p.Blocks {
 		key = ""
 	}
-	for _, name := range []string{p.Event, key} {
+	for _, name := range []string{p.Event, p.LabelUpper, key} {
 		named, err := b.optionalColumn(name)
 		if err != nil {
 			return err

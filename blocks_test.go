@@ -21,6 +21,9 @@ func blockTrial(rng *rand.Rand, text string, n int) (testrows.Rows, assay.Config
 	}
 	for i := range rows.Weight {
 		rows.Weight[i] = testrows.Pick(rng, 0, 0.5, 1, 3)
+		if must(metric.Lookup(text)).Exposure {
+			rows.Weight[i] += 0.25
+		}
 	}
 	cfg := rows.Config(text)
 	cfg.Blocks = true

@@ -32,6 +32,8 @@ type Config struct {
 	PredIs PredIs
 	// Event names the one of Batch.Columns that is 1 where a survival time ended in the event, and 0 where it was censored.
 	Event string
+	// LabelUpper names the one of Batch.Columns that has the high end of each time, of which the label is then the low end.
+	LabelUpper string
 	// IgnoreLabel leaves out the rows that have this label, such as "-100", before they are checked. Of several labels, it leaves out just that one.
 	IgnoreLabel string
 	// SkipMissing drops rows that have a NaN or missing value, and counts them in

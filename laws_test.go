@@ -163,28 +163,38 @@ func TestSplitLaw(t *testing.T) {
 
 // Sharing states among metrics and models changes no value.
 func TestMetricsDoNotDisturbEachOther(t *testing.T) {
-	var specs []string
-	for _, def := range metric.All() {
-		specs = append(specs, testrows.Specs(def)...)
-	}
 	for seed := range uint64(4) {
-		rows := testrows.Awkward(rand.New(rand.NewPCG(seed, 0)), metric.Needs{Label: metric.Binary, Score: metric.Probability}, 2000, 2)
+		rows := testrows.Awkward(rand.New(rand.NewPCG(seed, 0)), metric.Needs{Label: metric.Binary, Score: metric.Probability, Bounded: true}, 2000, 2)
 		for _, scores := range rows.Scores {
 			for i := range scores {
 				scores[i] = max(scores[i], 1e-9) // a hazard ratio too
 			}
 		}
 		b := rows.Batch(nil, 0, rows.Len())
-		all := must(assay.Evaluate(t.Context(), assay.Config{Metrics: specs, Models: []assay.Model{{Name: "a"}, {Name: "b"}}}, b))
-		for i, got := range all.Results {
+		cfg := rows.Config(specsOfBinaryRows()...)
+		cfg.Models = []assay.Model{{Name: "a"}, {Name: "b"}}
+		for i, got := range must(assay.Evaluate(t.Context(), cfg, b)).Results {
 			alone := b
 			alone.Pred = b.Pred[i%2:][:1]
-			want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}}, alone)).Results[0]
+			want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}, LabelUpper: cfg.LabelUpper}, alone)).Results[0]
 			if !testrows.Close(got.Value, want.Value) {
 				t.Errorf("seed %d: %s of %s is %v among others and %v alone", seed, got.Metric, got.Model, got.Value, want.Value)
 			}
 		}
 	}
+}
+
+// specsOfBinaryRows returns all that take one label of 0 or 1, and any weight.
+func specsOfBinaryRows() (specs []string) {
+	for _, def := range metric.All() {
+		for _, text := range testrows.Specs(def) {
+			spec := must(metric.Parse(text))[0]
+			if !spec.OnlyMultiLabel && !spec.Exposure && spec.LabelFloor.Least() <= 0 {
+				specs = append(specs, text)
+			}
+		}
+	}
+	return specs
 }
 
 // A window gives what one pass over its rows gives, also after merging with another step by step.

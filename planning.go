@@ -47,6 +47,7 @@ func (c Config) plan() (*plan.Plan, error) {
 		Store:             c.Memory.store(),
 		PredIs:            predKinds[c.PredIs],
 		Event:             c.Event,
+		LabelUpper:        c.LabelUpper,
 		IgnoreLabel:       c.IgnoreLabel,
 		TrainNegativeRate: c.TrainNegativeRate,
 		FormatOne:         c.formatOne,

@@ -85,7 +85,8 @@ func resultOf(p *plan.Plan, part *report.Part, i int, options []map[string]any) 
 		res.Slice[p.By[part.Slice.Slicing][facet].Column] = value
 	}
 	maps.Copy(res.Details, v.Details)
-	if v.Details["matrix"] != nil && len(p.ClassNames()) > 0 {
+	byClass := v.Details["matrix"] != nil || v.Details["support"] != nil
+	if byClass && len(p.ClassNames()) > 0 {
 		res.Details["classes"] = p.ClassNames()
 	}
 	return res

@@ -18,6 +18,7 @@ type savedConfig struct {
 	ScoreNames        []string     `json:"score_names,omitempty"`
 	PredIs            PredIs       `json:"pred_is,omitempty"`
 	Event             string       `json:"event,omitempty"`
+	LabelUpper        string       `json:"label_upper,omitempty"`
 	IgnoreLabel       string       `json:"ignore_label,omitempty"`
 	TrainNegativeRate float64      `json:"train_negative_rate,omitempty"`
 	FormatOne         bool         `json:"format_one,omitempty"`
@@ -71,6 +72,7 @@ func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 		plain("NegativeRate", &c.NegativeRate, &s.NegativeRate),
 		plain("PredIs", &c.PredIs, &s.PredIs).shownAs(string(cmp.Or(c.PredIs, Score))),
 		plain("Event", &c.Event, &s.Event),
+		plain("LabelUpper", &c.LabelUpper, &s.LabelUpper),
 		plain("IgnoreLabel", &c.IgnoreLabel, &s.IgnoreLabel),
 		plain("TrainNegativeRate", &c.TrainNegativeRate, &s.TrainNegativeRate),
 		plain("Blocks (--ci)", &c.Blocks, &s.Blocks),

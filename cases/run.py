@@ -18,6 +18,7 @@ AREAS = ["sums", "histogram", "exact", "group", "classification", "window", "mon
 HERE = Path(__file__).resolve().parent
 DEFAULT_FILES = [
     HERE / "conformance/cases.jsonl",
+    HERE / "conformance/trainers.jsonl",
     HERE / "reported/cases.jsonl",
     HERE / "reported/downsampling.jsonl",
     HERE / "reported/meanings.jsonl",

@@ -60,29 +60,65 @@ func Of(details map[string]any) (p Points, err error) {
 	return p, err
 }
 
-// Defs returns the curves. Each point of an exact roc, pr or lift is within the option "error",
-// in both coordinates, of one that is kept; for lift that is as a share of the greatest lift there can be.
+// Defs returns the curves. Each point of an exact roc, pr, lift or threshold is within the option "error",
+// in every rate, of one that is kept; for lift that is as a share of the greatest lift there can be.
 // calibration and distribution have a point for each of "bins" of equal weight.
+// isotonic has the highest and the lowest score of each step.
 func Defs() []metric.Def {
 	return []metric.Def{
-		trace{columns: []string{"threshold", "fpr", "tpr"}, at: rocPoint, fromOrigin: true}.def("roc"),
-		trace{columns: []string{"threshold", "recall", "precision"}, at: prPoint}.def("pr"),
-		trace{columns: []string{"threshold", "share", "lift"}, at: liftPoint}.def("lift"),
+		trace{columns: []string{"threshold", "fpr", "tpr"}, at: rocPlace, fromOrigin: true}.def("roc"),
+		trace{columns: []string{"threshold", "recall", "precision"}, at: prPlace}.def("pr"),
+		trace{columns: []string{"threshold", "share", "lift"}, at: liftPlace, row: liftRow}.def("lift"),
 		binned("calibration", metric.Probability, []string{"weight", "predicted", "actual"}, calibrationPoint),
 		binned("distribution", metric.Finite, []string{"score", "negatives", "positives"}, distributionPoint),
+		trace{columns: thresholdColumns, at: thresholdPlace, row: thresholdRow}.def("threshold"),
+		{Name: "isotonic", Needs: metric.Needs{Label: metric.Soft, Score: metric.Ordered}, Read: metric.OverIsotonic(isotonic)},
 	}
 }
 
-func rocPoint(taken, total metric.Mass) (x, y, scale float64) {
-	return taken.Neg / total.Neg, taken.Pos / total.Pos, 1
+// A place is two or three rates, each from 0 to 1, by which a curve is thinned.
+type place [3]float64
+
+func (p place) distance(o place) float64 {
+	return max(math.Abs(p[0]-o[0]), math.Abs(p[1]-o[1]), math.Abs(p[2]-o[2]))
 }
 
-func prPoint(taken, total metric.Mass) (x, y, scale float64) {
-	return taken.Pos / total.Pos, taken.Pos / taken.Total(), 1
+func rocPlace(taken, total metric.Mass) place {
+	return place{taken.Neg / total.Neg, taken.Pos / total.Pos}
 }
 
-func liftPoint(taken, total metric.Mass) (x, y, scale float64) {
-	return taken.Total() / total.Total(), taken.Pos / taken.Total(), total.Total() / total.Pos
+func prPlace(taken, total metric.Mass) place {
+	return place{taken.Pos / total.Pos, taken.Pos / taken.Total()}
+}
+
+func liftPlace(taken, total metric.Mass) place {
+	return place{taken.Total() / total.Total(), taken.Pos / taken.Total()}
+}
+
+func liftRow(at place, _, total metric.Mass) []float64 {
+	return []float64{min(at[0], 1), at[1] * (total.Total() / total.Pos)}
+}
+
+var thresholdColumns = []string{"threshold", "tp", "fp", "fn", "tn", "precision", "recall", "f1", "share"}
+
+func thresholdPlace(taken, total metric.Mass) place {
+	return place{taken.Pos / taken.Total(), min(taken.Pos/total.Pos, 1), min(taken.Total()/total.Total(), 1)}
+}
+
+func thresholdRow(at place, taken, total metric.Mass) []float64 {
+	o := metric.OutcomeOf(taken, total)
+	return []float64{o.TP, o.FP, o.FN, o.TN, at[0], at[1], 2 * o.TP / (2*o.TP + o.FP + o.FN), at[2]}
+}
+
+func isotonic(steps []metric.Step, _ metric.Mass) metric.Value {
+	p := Points{Columns: []string{"score", "rate"}}
+	for _, step := range steps {
+		p.Rows = append(p.Rows, []Float{Float(step.High), Float(step.Rate())})
+		if step.Low != step.High {
+			p.Rows = append(p.Rows, []Float{Float(step.Low), Float(step.Rate())})
+		}
+	}
+	return value(p)
 }
 
 func calibrationPoint(bin metric.Cut, _ metric.Mass) []Float {
@@ -97,14 +133,12 @@ func distributionPoint(bin metric.Cut, total metric.Mass) []Float {
 // A trace is a curve with a point for each threshold.
 type trace struct {
 	columns []string
-	// at gives a point from the mass that a threshold takes. Both coordinates are from 0 to 1, before y is scaled.
-	at func(taken, total metric.Mass) (x, y, scale float64)
+	// at gives a point's place from the mass that a threshold takes.
+	at func(taken, total metric.Mass) place
+	// row gives the columns after the threshold, if they are not the place's two rates.
+	row func(at place, taken, total metric.Mass) []float64
 	// fromOrigin starts it at (0, 0), for a threshold that takes nothing.
 	fromOrigin bool
-}
-
-func taken(c *metric.Cut) metric.Mass {
-	return metric.Mass{Pos: c.Above.Pos + c.At.Pos, Neg: c.Above.Neg + c.At.Neg}
 }
 
 func (t trace) def(name string) metric.Def {
@@ -132,16 +166,27 @@ func (t trace) thin(cuts []metric.Cut, total metric.Mass, step float64) metric.V
 	if t.fromOrigin {
 		p.Rows = [][]Float{{Float(math.Inf(1)), 0, 0}}
 	}
-	lastX, lastY := math.Inf(1), 0.0
+	last := place{math.Inf(1)}
 	for i := range cuts {
-		x, y, scale := t.at(taken(&cuts[i]), total)
-		moved := math.Abs(x-lastX) >= step || math.Abs(y-lastY) >= step
-		if moved || i == len(cuts)-1 {
-			p.Rows = append(p.Rows, []Float{Float(cuts[i].Score), Float(min(x, 1)), Float(y * scale)})
-			lastX, lastY = x, y
+		at := t.at(cuts[i].Taken(), total)
+		if at.distance(last) >= step || i == len(cuts)-1 {
+			p.Rows = append(p.Rows, t.point(&cuts[i], at, total))
+			last = at
 		}
 	}
 	return value(p)
+}
+
+func (t trace) point(c *metric.Cut, at place, total metric.Mass) []Float {
+	values := []float64{min(at[0], 1), at[1]}
+	if t.row != nil {
+		values = t.row(at, c.Taken(), total)
+	}
+	point := []Float{Float(c.Score)}
+	for _, v := range values {
+		point = append(point, Float(v))
+	}
+	return point
 }
 
 // coarse keeps the cuts at which either rate, or the logarithm of the weight taken, crosses a multiple of step.
@@ -157,14 +202,14 @@ func coarse(dst, cuts []metric.Cut, total metric.Mass, step float64) []metric.Cu
 	if len(cuts) == 0 || !total.Both() {
 		return dst
 	}
-	isEnd := func(c *metric.Cut) bool { return taken(c).Total() >= total.Total()*(1-1e-12) }
+	isEnd := func(c *metric.Cut) bool { return c.Taken().Total() >= total.Total()*(1-1e-12) }
 	last := &cuts[len(cuts)-1]
-	if step > 0 && cell(cuts[0].Above) == cell(taken(last)) && !isEnd(last) {
+	if step > 0 && cell(cuts[0].Above) == cell(last.Taken()) && !isEnd(last) {
 		return dst
 	}
 	for i := range cuts {
 		c := &cuts[i]
-		if c.At.Total() > 0 && (step == 0 || cell(c.Above) != cell(taken(c)) || isEnd(c)) {
+		if c.At.Total() > 0 && (step == 0 || cell(c.Above) != cell(c.Taken()) || isEnd(c)) {
 			dst = append(dst, *c)
 		}
 	}

@@ -15,6 +15,7 @@ func init() {
 	}}
 	register(Def{
 		Name:    "classification_error",
+		Family:  ofClasses,
 		Summary: "Weighted share of rows that are predicted wrongly.",
 		Help:    "For a multi-label target, the weighted share of labels that are wrong.",
 		Better:  Lower, Range: unitRange, Options: options, Needs: classNeeds,
@@ -22,12 +23,14 @@ func init() {
 	})
 	register(Def{
 		Name:    "accuracy",
+		Family:  ofClasses,
 		Summary: "1 minus classification_error.",
 		Better:  Higher, Range: unitRange, Options: options, Needs: classNeeds,
 		Bind: func(s *Spec) error { return bindMatch(s, rightShare, true) },
 	})
 	register(Def{
 		Name:    "error",
+		Family:  ofClasses,
 		Summary: "XGBoost's binary error, where positive means a score above t.",
 		Help:    "For a multi-label target, the weighted mean number of wrong classes in a row, which is Paddle's error on dense labels.",
 		Better:  Lower,

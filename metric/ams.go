@@ -8,6 +8,7 @@ import (
 func init() {
 	register(Def{
 		Name:    "ams",
+		Family:  ofOrder,
 		Summary: "Approximate median significance of the top share of rows.",
 		Help: "With s and b the weight of positives and negatives among the top floor(r·n) rows, sqrt(2·((s+b+10)·ln(1+s/(b+10)) - s)). " +
 			"A cut inside tied scores takes the same share of each. If that is no rows or all, the value is the best over all cuts " +
@@ -37,7 +38,7 @@ func (a ams) forRows(total Mass, rows int64) (Merit, func(*Cut) Value) {
 	n := take.Int64()
 	switch {
 	case total.Total() == 0:
-		return nil, func(*Cut) Value { return Undefined(noWeight) }
+		return undefinedAtAnyCut(noWeight)
 	case n == 0 || n >= rows:
 		return bestSignificance(rows)
 	}

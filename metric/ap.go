@@ -5,12 +5,13 @@ import "errors"
 func init() {
 	register(Def{
 		Name:    "ap",
+		Family:  ofOrder,
 		Summary: "Average precision, as scikit-learn defines it.",
 		Help:    "The sum, over distinct scores, of the gain in recall times the precision there. Needs both classes.",
 		Better:  Higher,
 		Range:   unitRange,
 		Needs:   Needs{Label: Soft, Score: Ordered},
-		Options: []Option{eachClassOption},
+		Options: []Option{eachClassOption, classAverageOption},
 		Read:    SumOverCuts(averagePrecision),
 		Bind:    bindEachClass,
 	})
@@ -22,8 +23,17 @@ var eachClassOption = Option{
 	Help:    "With a score per class, or a multi-label target: the plain mean of each class's value against the rest. Needs weight in every class.",
 }
 
+var classAverageOption = Option{
+	Name:    "average",
+	Choices: []string{"macro", "weighted", "micro"},
+	Help: "With `multi`, which it makes `ovr` if that is not set: the plain mean; the mean weighted by each class's rows; " +
+		"or, for `ovr`, the value of one curve that pools the scores of all classes.",
+}
+
+func readsEachClass(s *Spec) bool { return s.Typed("multi") || s.Typed("average") }
+
 func bindEachClass(s *Spec) error {
-	if !s.Typed("multi") {
+	if !readsEachClass(s) {
 		return nil
 	}
 	if s.Typed("column") {
@@ -32,6 +42,13 @@ func bindEachClass(s *Spec) error {
 	s.Label = Binary
 	s.EachClass = true
 	s.EachLabel = true
+	switch s.Option("average") {
+	case "micro":
+		s.Pooled = true
+	case "weighted":
+		s.Beside = OverRows{Terms: []Term{labelTerm}, ByOrder: true, Value: func(_ float64, totals []float64) Value { return Value{Number: totals[0]} }}
+		s.Combine = func(values []float64) float64 { return weightedMean(values[:len(values)/2], values[len(values)/2:]) }
+	}
 	return nil
 }
 

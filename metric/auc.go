@@ -14,6 +14,7 @@ const maxThresholds = 1<<24 - 1
 func init() {
 	register(Def{
 		Name:    "auc",
+		Family:  ofOrder,
 		Summary: "Area under the ROC curve; exact unless bins are asked for.",
 		Help: "The weighted share of positive-negative pairs in which the positive scores higher, a tie counting half. Needs both classes. " +
 			"With `bins` or `thresholds`, scores must be from 0 to 1, rows of one bin tie and memory is fixed; " +
@@ -40,20 +41,29 @@ func init() {
 				Name:    "multi",
 				Choices: []string{"ovr", "ovo"},
 				Help: "With a score per class: the plain mean of each class's AUC against the rest (also for a multi-label target), " +
-					"or against each other class (Hand and Till). Needs weight in every class.",
+					"or against each other class (Hand and Till). Needs weight in every class. A weighted pair of classes weighs both.",
 			},
-			{
-				Name:    "average",
-				Choices: []string{"macro", "weighted"},
-				Help:    "With `multi`, which it makes `ovr` if that is not set: the plain mean, or the mean weighted by each class's rows. A pair of classes weighs both.",
-			},
+			classAverageOption,
 		},
 		Needs: Needs{Label: Soft, Score: Ordered},
 		Read:  OverPairs(auc),
 		Bind:  bindAUC,
 	})
 	register(Def{
+		Name:    "auc_mu",
+		Family:  ofClasses,
+		Summary: "Mean AUC over all pairs of classes, by the difference of their scores.",
+		Help: "For classes i and j, the AUC of p_i - p_j among the rows of those two (Kleiman and Page 2019). Needs weight in every class. " +
+			"LightGBM takes raw scores: to match it, give those, and leave out `--logits`.",
+		Better: Higher,
+		Range:  unitRange,
+		Chance: 0.5,
+		Needs:  Needs{Label: Class, Score: Finite, AllScores: true},
+		Read:   OverClassPairs{OneVsOne: true, Differences: true, Value: aucMu},
+	})
+	register(Def{
 		Name:    "last-column-auc",
+		Family:  ofOrder,
 		Summary: "Paddle's evaluator of that name: `auc:thresholds=16777215`.",
 		Help:    "Paddle takes every class but 0 as positive; `labels=sign` does the same. Details: `error_bound`.",
 		Better:  Higher,
@@ -111,6 +121,12 @@ func bindAUC(s *Spec) error {
 		}
 		delete(s.defaults, "labels")
 		oneVsOne := s.Option("multi") == "ovo"
+		if s.Option("average") == "micro" && oneVsOne {
+			return errors.New("average=micro pools each class against the rest; use multi=ovr")
+		}
+		if s.Option("average") == "micro" {
+			return bindEachClass(s)
+		}
 		s.Needs = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: !oneVsOne}
 		s.Read = OverClassPairs{OneVsOne: oneVsOne, Value: func(all []ClassPairs) Value { return meanAUC(all, s.Option("average") == "weighted") }}
 	default:
@@ -167,6 +183,15 @@ func meanAUC(all []ClassPairs, weighted bool) Value {
 		total += weight
 	}
 	return Value{Number: sum / total}
+}
+
+func aucMu(all []ClassPairs) Value {
+	for _, p := range all {
+		if p.Against >= 0 && p.Neg == 0 { // No pair in the other order would name it.
+			return Undefined(fmt.Sprintf("no row of class %d has weight; every class is needed", p.Against))
+		}
+	}
+	return meanAUC(all, false)
 }
 
 func needEveryClass(p ClassPairs) (reason string) {

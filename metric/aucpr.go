@@ -8,6 +8,7 @@ import (
 func init() {
 	register(Def{
 		Name:    "aucpr",
+		Family:  ofOrder,
 		Summary: "Area under the precision-recall curve, interpolated as XGBoost does.",
 		Help: "Between neighbouring distinct scores, false positives grow in step with true positives, and precision is integrated " +
 			"in closed form (Keilwagen, Grosse and Grau 2014). Needs both classes.",
@@ -19,14 +20,14 @@ func init() {
 			Choices: []string{"all", "group"},
 			Default: "all",
 			Help:    "`group` takes the plain mean over the groups that have both classes, with the details of `uauc`.",
-		}, eachClassOption},
+		}, eachClassOption, classAverageOption},
 		Read: SumOverCuts(aucpr),
 		Bind: func(s *Spec) error {
 			if s.Option("per") != "group" {
 				return bindEachClass(s)
 			}
-			if s.Typed("multi") {
-				return errors.New("per=group and multi do not go together; keep one")
+			if readsEachClass(s) {
+				return errors.New("per=group does not go with multi or average; keep one")
 			}
 			s.Group = true
 			s.Read = meanOverMixedGroups(groupAUCPR, plainMean)

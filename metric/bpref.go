@@ -3,6 +3,7 @@ package metric
 func init() {
 	registerRanking(Def{
 		Name:    "bpref",
+		Family:  ofLists,
 		Summary: "How seldom relevant rows rank below those judged not relevant.",
 		Help: "With R relevant rows and N judged not relevant, the sum over retrieved relevant rows of 1 - min(n,R)/min(N,R), divided by R, " +
 			"where n counts those of the N that rank above. A term is 1 if n is 0. Unjudged rows play no part.",

@@ -10,6 +10,7 @@ import (
 func init() {
 	register(Def{
 		Name:    "bucket_error",
+		Family:  ofProbabilities,
 		Summary: "Paddle's relative calibration error over spans of bins.",
 		Help: "Walks the bins upward, gathering them into a span. A span is dropped once it is wider than 0.01, and closed once the " +
 			"relative standard error of its expected click rate is below 0.05. A closed span scores |actual / expected clicks - 1|, " +

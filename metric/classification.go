@@ -1,6 +1,10 @@
 package metric
 
-import "math"
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
+)
 
 var thresholdOption = Option{
 	Name:    "threshold",
@@ -11,7 +15,10 @@ var thresholdOption = Option{
 		"Otherwise the first largest score wins.",
 }
 
-var classNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, PartlyLabelled: true}
+var (
+	classNeeds    = Needs{Label: Class, Score: Ordered, AllScores: true, MultiLabel: true, PartlyLabelled: true}
+	oneLabelNeeds = Needs{Label: Class, Score: Ordered, AllScores: true, PartlyLabelled: true}
+)
 
 // overOutcomes is undefined without weight, and else value.
 func overOutcomes(d Decision, value func(*Outcomes) Value) OverOutcomes {
@@ -33,12 +40,11 @@ func byThreshold(value func(*Outcomes) Value) func(*Spec) error {
 
 func init() {
 	options := []Option{thresholdOption}
-	oneLabel := classNeeds
-	oneLabel.MultiLabel = false
 	sequences := classNeeds
 	sequences.Group = true
 	register(Def{
 		Name:    "seq_classification_error",
+		Family:  ofClasses,
 		Summary: "Share of groups that hold any wrong row.",
 		Help:    "Each group is a sequence and counts once. A row of weight 0 is never wrong.",
 		Better:  Lower, Range: unitRange, Options: options, Needs: sequences,
@@ -60,20 +66,23 @@ func init() {
 	})
 	register(Def{
 		Name:    "balanced_accuracy",
+		Family:  ofClasses,
 		Summary: "Plain mean of each class's recall.",
 		Help:    "Classes that have no weight are left out, as in scikit-learn.",
-		Better:  Higher, Range: unitRange, Options: options, Needs: oneLabel,
+		Better:  Higher, Range: unitRange, Options: options, Needs: oneLabelNeeds,
 		Bind: byThreshold(balancedAccuracy),
 	})
 	register(Def{
 		Name:    "mcc",
+		Family:  ofClasses,
 		Summary: "Matthews correlation between the true and the predicted class.",
 		Help:    "From -1 to 1, for any number of classes. Undefined if all labels, or all predictions, are one class.",
-		Better:  Higher, Range: Range{-1, 1}, Options: options, Needs: oneLabel,
+		Better:  Higher, Range: Range{-1, 1}, Options: options, Needs: oneLabelNeeds,
 		Bind: byThreshold(matthews),
 	})
 	register(Def{
 		Name:    "confusion",
+		Family:  ofClasses,
 		Summary: "The confusion matrix, with accuracy as the value.",
 		Help: "Details: `matrix`, the weight by true class (rows) and predicted class (columns). " +
 			"For a multi-label target, one such matrix of two classes for each label.",
@@ -82,6 +91,16 @@ func init() {
 			s.Read = OverOutcomes{Decision: Decision{Threshold: s.Float("threshold")}, Matrix: true, Value: confusion}
 			return nil
 		},
+	})
+	register(Def{
+		Name:    "classification_report",
+		Family:  ofClasses,
+		Summary: "Precision, recall, F1 and support of each class, with macro F1 as the value.",
+		Help: "Details: the lists `precision`, `recall`, `f1` and `support` (a class's weight), in the order of `classes`; " +
+			"`macro_` and `weighted_` means of the first three; and `accuracy`. A rate of 0/0 is 0. " +
+			"The means leave out a class that is neither a label nor a prediction.",
+		Better: Higher, Range: unitRange, Options: options, Needs: classNeeds,
+		Bind: byThreshold(classificationReport),
 	})
 }
 
@@ -174,4 +193,34 @@ func confusion(o *Outcomes) Value {
 		v.Details["matrix"] = matrices
 	}
 	return v
+}
+
+func classificationReport(o *Outcomes) Value {
+	support := make([]float64, len(o.Class))
+	present := make([]float64, len(o.Class))
+	for i, c := range o.Class {
+		support[i] = c.TP + c.FN
+		present[i] = float64(kernel.Bit(!isAbsent(c)))
+	}
+	details := map[string]any{"support": support, "accuracy": rightShare(o).Number}
+	for name, r := range map[string]rate{"precision": precision, "recall": recall, "f1": f1} {
+		rates := make([]float64, len(o.Class))
+		for i, c := range o.Class {
+			numerator, denominator := r(c)
+			rates[i] = numerator / (denominator + oneIfZero(denominator))
+		}
+		details[name] = rates
+		details["macro_"+name] = weightedMean(rates, present)
+		details["weighted_"+name] = weightedMean(rates, support)
+	}
+	if o.Names != nil {
+		details["classes"] = o.Names
+	}
+	return Value{Number: details["macro_f1"].(float64), Details: details}
+}
+
+// weightedMean is 0 without weight.
+func weightedMean(values, weights []float64) float64 {
+	total := kernel.Total(weights, nil).Value()
+	return kernel.Total(values, weights).Value() / (total + oneIfZero(total))
 }

@@ -3,6 +3,7 @@ package metric
 func init() {
 	register(Def{
 		Name:    "count",
+		Family:  ofProbabilities,
 		Summary: "Total weight of the rows.",
 		Range:   notNegative,
 		Help:    "The number of rows if there are no weights, and 0 if there are no rows.",
@@ -10,6 +11,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "actual_ctr",
+		Family:  ofProbabilities,
 		Summary: "Weighted mean label: the observed click rate.",
 		Range:   unitRange,
 		Needs:   Needs{Label: Soft},
@@ -17,6 +19,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "predicted_ctr",
+		Family:  ofProbabilities,
 		Summary: "Weighted mean score: the predicted click rate.",
 		Range:   unitRange,
 		Needs:   Needs{Score: Probability},
@@ -24,6 +27,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "copc",
+		Family:  ofProbabilities,
 		Summary: "Clicks over predicted clicks; 1 is calibrated.",
 		Best:    new(1.0),
 		Range:   notNegative,
@@ -33,6 +37,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "ctr",
+		Family:  ofProbabilities,
 		Summary: "Paddle's set of click metrics, in fixed memory.",
 		Help: "Stands for `auc:bins=1000000`, `bucket_error`, `mae`, `rmse`, `actual_ctr`, `predicted_ctr`, `copc` and `count`, " +
 			"as if those had been typed. Options pass on to them.",

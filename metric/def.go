@@ -6,13 +6,18 @@
 // the same way, one file each.
 package metric
 
-import "math"
+import (
+	"cmp"
+	"fmt"
+	"math"
+)
 
 // A Def defines a metric. It feeds parsing, help, the reference page and the shared tests.
 type Def struct {
 	Name string
 	// Aliases are other names. One that ends in "@" counts only before a parameter.
 	Aliases []string
+	Family  string // the heading that it is listed under
 	Summary string // one sentence
 	Help    string // the definition in full
 	Better  Direction
@@ -57,7 +62,54 @@ type Needs struct {
 	// Drift compares the scores with those of a baseline's rows, and reads no label. The formula is one over
 	// cuts, in which Pos is the weight of these rows and Neg that of the baseline's.
 	Drift bool
+	// LabelFloor and ScoreFloor narrow Real labels and Finite scores.
+	LabelFloor, ScoreFloor Floor
+	// OnlyMultiLabel refuses a target of one label.
+	OnlyMultiLabel bool
+	// Bounded reads the label as the low end of a span of times. Rows.Labels then has both ends, of which the high one may be infinite.
+	Bounded bool
+	// Exposure says that the terms read Rows.Weight, which must then be above 0.
+	Exposure bool
 }
+
+// A Floor is the low end of the values that a metric accepts. The zero value is none.
+type Floor struct {
+	Value float64
+	// From accepts the value and all above it, and Above only the latter.
+	From, Above bool
+}
+
+var (
+	fromZero  = Floor{From: true}
+	aboveZero = Floor{Above: true}
+)
+
+// Least returns the least finite value that is accepted.
+func (f Floor) Least() float64 {
+	switch {
+	case f.Above:
+		return math.Nextafter(f.Value, math.Inf(1))
+	case f.From:
+		return f.Value
+	}
+	return -math.MaxFloat64
+}
+
+func (f Floor) String() string {
+	switch {
+	case f.Above:
+		return fmt.Sprint("above ", f.Value+0)
+	case f.From:
+		return fmt.Sprint("at least ", f.Value+0)
+	}
+	return ""
+}
+
+// Labels describes those that are accepted.
+func (n Needs) Labels() string { return cmp.Or(n.LabelFloor.String(), n.Label.String()) }
+
+// Scores describes those that are accepted.
+func (n Needs) Scores() string { return cmp.Or(n.ScoreFloor.String(), n.Score.String()) }
 
 // A Range is the least and the greatest value of a metric. Either may be infinite.
 type Range struct{ Low, High float64 }

@@ -10,6 +10,7 @@ func init() {
 	needs := Needs{Score: Ordered, Drift: true}
 	register(Def{
 		Name:    "psi",
+		Family:  ofScores,
 		Summary: "Population stability index: how far the scores have moved from a baseline's.",
 		Help: "The sum over bins of (a - b)·ln(a/b), with a and b the shares of these rows and of the baseline's, each raised to at least 0.0001. " +
 			"A score falls in bin floor(N·w/W), with w the baseline's weight below it and W all of that." + help,
@@ -24,6 +25,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "ks_distance",
+		Family:  ofScores,
 		Summary: "Largest gap between the distributions of the scores and of a baseline's.",
 		Help:    "The two-sample Kolmogorov-Smirnov distance." + help,
 		Better:  Lower,

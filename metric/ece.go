@@ -5,6 +5,7 @@ import "math"
 func init() {
 	register(Def{
 		Name:    "ece",
+		Family:  ofProbabilities,
 		Summary: "Expected calibration error over bins of the scores.",
 		Help:    "The weighted mean, over bins, of |mean label - mean score|.",
 		Better:  Lower,

@@ -21,6 +21,8 @@ type OverRows struct {
 	Terms []Term
 	// LabelSpread adds a last total: the labels' squared distances from their mean.
 	LabelSpread bool
+	// ByOrder says that the terms only compare a row's scores with each other.
+	ByOrder bool
 	// Value gets the total weight and each term's weighted total.
 	Value func(weight float64, totals []float64) Value
 }
@@ -67,6 +69,10 @@ type CollectCuts struct {
 	Collect func(dst, cuts []Cut, total Mass) []Cut
 	// Value gets all that was collected, from the highest score down.
 	Value func(collected []Cut, total Mass) Value
+	// Score, if set, is a term that takes the place of each row's score. Every row is then a positive.
+	Score Term
+	// Only, if set, says whether Collect wants anything of the rows between two masses. The others need not be ordered.
+	Only func(above, upTo, total Mass) bool
 }
 
 // A Merit rates a cut, or rules it out.
@@ -76,7 +82,9 @@ type Merit func(c *Cut) (merit float64, ok bool)
 // score, or with OneVsOne against each other class.
 type OverClassPairs struct {
 	OneVsOne bool
-	Value    func(pairs []ClassPairs) Value
+	// Differences, with OneVsOne, reads each two classes once, by the first one's score less the second's.
+	Differences bool
+	Value       func(pairs []ClassPairs) Value
 }
 
 // OverGroups folds each group into a few totals, which are added without rounding.
@@ -129,7 +137,7 @@ type (
 	// order and those Tied, in an unstated unit.
 	Pairs = state.Pairs
 	// A Cut is a Score at which some positive weight lies, with the Mass Above it
-	// and the Mass At it. ROC and precision-recall curves turn only at cuts.
+	// and the Mass At it; Taken() is both. ROC and precision-recall curves turn only at cuts.
 	Cut = state.Cut
 
 	// Binning is the number of Bins, and whether they are Paddle's Thresholds.
@@ -151,7 +159,7 @@ type (
 	ClassPairs = scores.ClassPairs
 
 	// A Group has the read-only slices Label, Score, Weight and Shows (nil means 1), and
-	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, TiesMatter, Ideal, Relevant, Judged, InOrder and Compare.
+	// the methods ID, Len, Parts, Weighted, MeanWeight, Mass, Pairs, Cuts, Top, TiesMatter, Ideal, Relevant, Judged, InOrder, Concordance and Compare.
 	Group = groups.Group
 	// A Ranking gives labels from the top down: Next() returns some more, or none after the last. If its
 	// second result is set they are tied, and their tie goes on unless its third is set too.
@@ -162,6 +170,13 @@ type (
 	Standing = groups.Standing
 	// A Total is a sum with no rounding; call its Add method.
 	Total = exact.Sum
+)
+
+// What is kept of a term.
+const (
+	KeepTotal   = state.KeepTotal
+	KeepSpread  = state.KeepSpread
+	KeepLargest = state.KeepLargest
 )
 
 // The values of the option ties.

@@ -8,6 +8,7 @@ func init() {
 	needs := Needs{Label: Binary, Score: Ordered, Group: true}
 	register(Def{
 		Name:    "uauc",
+		Family:  ofLists,
 		Summary: "Plain mean of each group's exact AUC.",
 		Help:    "Row weights apply inside a group." + rest,
 		Better:  Higher,
@@ -19,6 +20,7 @@ func init() {
 	register(Def{
 		Name:    "wuauc",
 		Aliases: []string{"gauc"},
+		Family:  ofLists,
 		Summary: "Weighted mean of each group's exact AUC.",
 		Help:    "Row weights apply inside a group, and decide what the group weighs." + rest,
 		Better:  Higher,
@@ -42,6 +44,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "rankauc",
+		Family:  ofLists,
 		Summary: "Plain mean of each group's AUC, where a row has clicks out of shows.",
 		Help: "A row counts as `label` positives and shows - `label` negatives; without shows it was shown once. " +
 			"Details: `groups` and `rows` count those with both classes, `skipped_groups` the rest.",
@@ -92,22 +95,31 @@ func meanOverMixedGroups(value func(*Group) float64, weight func(Mass) float64) 
 				t[anyWeight].Add(min(math.Ceil(g.Mass().Total()), 1))
 				return
 			}
-			w := weight(g.Mass())
-			t[valueSum].Add(w * value(g))
-			t[weightSum].Add(w)
-			t[usedGroups].Add(1)
-			t[usedRows].Add(float64(g.Len()))
+			useGroup(g, t, value(g), weight(g.Mass()))
 		},
-		Mean: func(t []float64) (_, _ float64) { return t[valueSum], t[weightSum] },
-		Value: func(t []float64) Value {
-			v := ratio(t[valueSum], t[weightSum], "no group has weight in both classes")
-			v.Details = map[string]any{
-				"groups":         int64(t[usedGroups]),
-				"rows":           int64(t[usedRows]),
-				"skipped_groups": int64(t[skippedGroups]),
-			}
-			return v
-		},
+		Mean:  mixedMean,
+		Value: mixedValue("no group has weight in both classes"),
+	}
+}
+
+func useGroup(g *Group, t []Total, value, weight float64) {
+	t[valueSum].Add(weight * value)
+	t[weightSum].Add(weight)
+	t[usedGroups].Add(1)
+	t[usedRows].Add(float64(g.Len()))
+}
+
+func mixedMean(t []float64) (sum, weight float64) { return t[valueSum], t[weightSum] }
+
+func mixedValue(whyNone string) func(t []float64) Value {
+	return func(t []float64) Value {
+		v := ratio(t[valueSum], t[weightSum], whyNone)
+		v.Details = map[string]any{
+			"groups":         int64(t[usedGroups]),
+			"rows":           int64(t[usedRows]),
+			"skipped_groups": int64(t[skippedGroups]),
+		}
+		return v
 	}
 }
 

@@ -29,7 +29,11 @@ func evaluate(t *testing.T, spec string, r rows) *assay.Report {
 
 func evaluateAs(t *testing.T, spec string, b assay.Batch) *assay.Report {
 	t.Helper()
-	report, err := assay.Evaluate(t.Context(), assay.Config{Metrics: []string{spec}, Models: []assay.Model{{Name: "pred", Columns: len(b.Pred)}}, LabelColumns: len(b.Labels)}, b)
+	cfg := assay.Config{Metrics: []string{spec}, Models: []assay.Model{{Name: "pred", Columns: len(b.Pred)}}, LabelColumns: len(b.Labels)}
+	if len(b.Columns) > 0 {
+		cfg.LabelUpper = "upper"
+	}
+	report, err := assay.Evaluate(t.Context(), cfg, b)
 	if err != nil {
 		t.Fatalf("%s: %v", spec, err)
 	}
@@ -245,7 +249,7 @@ func TestLike(t *testing.T) {
 	}
 	for _, tool := range metric.Tools() {
 		names, defaults := like.Conventions(tool)
-		list := strings.NewReplacer("hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
+		list := strings.NewReplacer("fbeta_score", "fbeta_score@2", "fbeta:", "fbeta@2:", "hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
 		if _, err := (metric.Dialect{Like: tool}).Parse(list); err != nil {
 			t.Errorf("%s: %v", tool, err)
 		}

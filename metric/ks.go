@@ -5,6 +5,7 @@ import "math"
 func init() {
 	register(Def{
 		Name:    "ks",
+		Family:  ofOrder,
 		Summary: "Largest gap between the score distributions of the two classes.",
 		Help:    "The Kolmogorov-Smirnov statistic: the largest |TPR - FPR| over all thresholds. Needs both classes.",
 		Better:  Higher,

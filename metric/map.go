@@ -3,6 +3,7 @@ package metric
 func init() {
 	registerRanking(Def{
 		Name:    "map",
+		Family:  ofLists,
 		Summary: "Mean average precision of ranked lists.",
 		Help:    "A group scores the sum of the precision at each relevant position, over a denominator.",
 		Options: []Option{relevantFrom, {

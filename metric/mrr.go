@@ -3,6 +3,7 @@ package metric
 func init() {
 	registerRanking(Def{
 		Name:    "mrr",
+		Family:  ofLists,
 		Summary: "Mean reciprocal rank of the first relevant row.",
 		Help:    "A group scores 1 over the position of its first relevant row, or 0 if that is past k.",
 		Options: []Option{relevantFrom},
@@ -11,6 +12,7 @@ func init() {
 	})
 	registerRanking(Def{
 		Name:    "hit",
+		Family:  ofLists,
 		Summary: "Share of groups with a relevant row in the top k.",
 		Options: []Option{relevantFrom},
 	}, requiredK, "zero", func(*Spec) ranked {

@@ -9,6 +9,7 @@ import (
 func init() {
 	registerRanking(Def{
 		Name:    "ndcg",
+		Family:  ofLists,
 		Summary: "Normalised discounted cumulative gain.",
 		Help:    "The sum of each row's gain over log2(1 + its position), divided by the same sum for the ideal order. Labels may have fractions.",
 		Options: []Option{{

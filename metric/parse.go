@@ -98,7 +98,11 @@ func (p parser) parse(text string) (*Spec, error) {
 	fields := strings.Split(text, ":")
 	head, minus := strings.CutSuffix(fields[0], "-")
 	name, at, hasAt := strings.Cut(p.WithAt(head), "@")
-	name, implied := p.Translate(name, fields[1:])
+	meaning := p.Translate(name, fields[1:])
+	name = meaning.Name
+	if !hasAt && meaning.At != "" {
+		at, hasAt = meaning.At, true
+	}
 	def, err := find(p.defs, name, hasAt)
 	if err != nil {
 		return nil, p.ExplainUnknown(name, err)
@@ -122,11 +126,14 @@ func (p parser) parse(text string) (*Spec, error) {
 		}
 		fields = append(fields, "empty=zero")
 	}
-	if err := p.setOptions(s, fields[1:], implied); err != nil {
+	if err := p.setOptions(s, fields[1:], meaning.Options); err != nil {
 		return nil, err
 	}
 	if err := s.bind(); err != nil {
 		return nil, err
+	}
+	if meaning.Negated {
+		s.negate()
 	}
 	return s, nil
 }

@@ -5,6 +5,7 @@ import "github.com/assay-eval/assay/internal/kernel"
 func init() {
 	register(Def{
 		Name:    "pnpair",
+		Family:  ofLists,
 		Summary: "Concordant over discordant pairs within groups.",
 		Help: "Two rows of one group with different labels make a pair, which weighs the mean of their weights. " +
 			"Details: `concordant` (the higher label scores higher), `discordant` and `tied`. Undefined if none is discordant.",

@@ -4,6 +4,7 @@ func init() {
 	registerRanking(Def{
 		Name:    "pre",
 		Aliases: []string{"precision@"},
+		Family:  ofLists,
 		Summary: "Share of the top k rows that are relevant.",
 		Help:    "Without k, the share of the whole list.",
 		Options: []Option{relevantFrom, {
@@ -23,6 +24,7 @@ func init() {
 	})
 	registerRanking(Def{
 		Name:    "recall",
+		Family:  ofLists,
 		Summary: "Share of the relevant rows that are in the top k.",
 		Options: []Option{relevantFrom},
 	}, requiredK, "zero", func(*Spec) ranked {
@@ -30,6 +32,7 @@ func init() {
 	})
 	registerRanking(Def{
 		Name:    "rprec",
+		Family:  ofLists,
 		Summary: "Precision at R, the number of relevant rows.",
 		Options: []Option{relevantFrom},
 	}, noK, "zero", func(*Spec) ranked {

@@ -11,14 +11,21 @@ import (
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
-var averages = []string{"macro", "micro", "weighted"}
-
 // A rate is a numerator and a denominator of one class.
 type rate func(Outcome) (float64, float64)
 
 func precision(c Outcome) (float64, float64) { return c.TP, c.TP + c.FP }
 func recall(c Outcome) (float64, float64)    { return c.TP, c.TP + c.FN }
 func f1(c Outcome) (float64, float64)        { return 2 * c.TP, 2*c.TP + c.FP + c.FN }
+func jaccard(c Outcome) (float64, float64)   { return c.TP, c.TP + c.FP + c.FN }
+
+func fbeta(beta float64) rate {
+	ofRecall := beta * beta / (1 + float64(beta*beta))
+	ofPrecision := 1 / (1 + float64(beta*beta))
+	return func(c Outcome) (float64, float64) {
+		return c.TP, c.TP + float64(ofRecall*c.FN) + float64(ofPrecision*c.FP)
+	}
+}
 
 func init() {
 	class := Option{
@@ -29,8 +36,9 @@ func init() {
 	}
 	average := Option{
 		Name:    "average",
-		Choices: averages,
-		Help:    "The plain mean over the classes; the rate of their pooled counts; or the mean weighted by each class's rows.",
+		Choices: []string{"macro", "micro", "weighted", "samples"},
+		Help: "The plain mean over the classes; the rate of their pooled counts; the mean weighted by each class's rows; " +
+			"or, for a multi-label target, the mean of each row's own rate.",
 	}
 	absent := Option{
 		Name:    "absent",
@@ -38,34 +46,31 @@ func init() {
 		Help: "Whether a class that is neither a label nor a prediction scores 0 in a mean, or is left out. " +
 			"The default is `zero`, but `skip` for predicted classes.",
 	}
-	for _, m := range []struct {
-		name, summary string
-		rate          rate
-		plainShare    bool
-	}{
-		{"precision", "Share of a class's predictions that are right.", precision, true},
-		{"recall", "Share of a class's rows that are predicted as it.", recall, true},
-		{"f1", "Harmonic mean of a class's precision and recall.", f1, false},
+	beta := &Option{Name: "b", Min: 1e-100, Max: 1e100, Required: true, Help: "How many times as much recall matters as precision."}
+	for _, d := range []Def{
+		{Name: "precision", Summary: "Share of a class's predictions that are right.", Bind: rate(precision).bindShare},
+		{Name: "recall", Summary: "Share of a class's rows that are predicted as it.", Bind: rate(recall).bindShare},
+		{Name: "f1", Summary: "Harmonic mean of a class's precision and recall.", Bind: rate(f1).bindScore},
+		{Name: "jaccard", Summary: "Of the rows that are of a class or predicted as it, the share that are both.", Bind: rate(jaccard).bindShare},
+		{
+			Name:    "fbeta",
+			Summary: "Harmonic mean of a class's precision and recall, in which recall weighs b².",
+			At:      beta,
+			Bind:    func(s *Spec) error { return fbeta(s.Float("b")).bindScore(s) },
+		},
 	} {
-		register(Def{
-			Name:    m.name,
-			Summary: m.summary,
-			Help: "As in scikit-learn. The default is the class that `--positive` names, or class 1 for one label of two classes, and else the macro average. " +
-				"A class whose denominator is 0 scores 0, with a notice.",
-			Better:  Higher,
-			Range:   unitRange,
-			Options: []Option{class, average, absent, thresholdOption},
-			Needs:   classNeeds,
-			Bind: func(s *Spec) error {
-				if s.Typed("class") && s.Typed("average") {
-					return errors.New("class and average do not go together; keep one")
-				}
-				return bindClass(s, func(o *Outcomes) Value { return m.rate.averaged(o, s, m.plainShare) })
-			},
-		})
+		d.Family = ofClasses
+		d.Help = "As in scikit-learn. The default is the class that `--positive` names, or class 1 for one label of two classes, and else the macro average. " +
+			"A class whose denominator is 0 scores 0, with a notice."
+		d.Better = Higher
+		d.Range = unitRange
+		d.Options = []Option{class, average, absent, thresholdOption}
+		d.Needs = classNeeds
+		register(d)
 	}
 	register(Def{
 		Name:    "precision_recall",
+		Family:  ofClasses,
 		Summary: "Paddle's summary of precision, recall and F1.",
 		Help: "A precision or recall of 0/0 is 1, and F1 is their harmonic mean, or 0 if both are 0. Details: `macro_precision`, `macro_recall`, " +
 			"`macro_f1` (of those two; the value), `micro_precision`, `micro_recall` and `micro_f1`. With `class`: `precision`, `recall` and `f1` (the value).",
@@ -75,6 +80,22 @@ func init() {
 		Needs:   classNeeds,
 		Bind:    func(s *Spec) error { return bindClass(s, func(o *Outcomes) Value { return paddleSummary(o, s) }) },
 	})
+}
+
+// bindShare is for a rate whose denominator counts rows, and bindScore for any other.
+func (r rate) bindShare(s *Spec) error { return r.bind(s, true) }
+func (r rate) bindScore(s *Spec) error { return r.bind(s, false) }
+
+func (r rate) bind(s *Spec, plainShare bool) error {
+	if s.Typed("class") && s.Typed("average") {
+		return errors.New("class and average do not go together; keep one")
+	}
+	if s.Option("average") == "samples" {
+		s.OnlyMultiLabel = true
+		s.Read = r.overSamples(s.Def.Name+s.Option("b"), s.Float("threshold"))
+		return nil
+	}
+	return bindClass(s, func(o *Outcomes) Value { return r.averaged(o, s, plainShare) })
 }
 
 func bindClass(s *Spec, value func(*Outcomes) Value) error {
@@ -105,20 +126,25 @@ func isWord(name string) bool {
 
 func isAbsent(c Outcome) bool { return c.TP+c.FP+c.FN == 0 }
 
+// positiveClass returns the one that was named, or else the second of two, or else -1.
+func positiveClass(o *Outcomes) int {
+	if o.Positive < 0 && len(o.Class) == 2 && !o.MultiLabel {
+		return 1
+	}
+	return o.Positive
+}
+
 // chosenClasses returns those that a rate is the mean of, and notes in v any choice that was made for the user.
 func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
 	average := s.Option("average")
-	positive := o.Positive
-	if positive < 0 && len(o.Class) == 2 && !o.MultiLabel {
-		positive = 1
-	}
+	positive := positiveClass(o)
 	switch {
 	case s.Typed("class"):
 		return typedClass(o, s)
 	case average == "micro":
 		return []Outcome{pooled(o.Class)}
 	case average == "" && positive >= 0:
-		notePositive(o, positive, v)
+		notePositive(o, positive, v, ", or add :average=macro")
 		return o.Class[positive : positive+1]
 	case average == "":
 		v.Details["average"] = "macro"
@@ -137,7 +163,7 @@ func chosenClasses(o *Outcomes, s *Spec, v *Value) []Outcome {
 	return o.Class
 }
 
-func notePositive(o *Outcomes, positive int, v *Value) {
+func notePositive(o *Outcomes, positive int, v *Value, otherCure string) {
 	if o.Names == nil {
 		v.Details["class"] = int64(positive)
 		return
@@ -146,8 +172,8 @@ func notePositive(o *Outcomes, positive int, v *Value) {
 	v.Details["positive"] = name
 	if o.Positive < 0 && name != "1" {
 		v.Notices = append(v.Notices, fmt.Sprintf(
-			"this is the value of %s, the second of two classes; name the one that is meant with --positive, or add :average=macro",
-			suggest.Quote(name)))
+			"this is the value of %s, the second of two classes; name the one that is meant with --positive%s",
+			suggest.Quote(name), otherCure))
 	}
 }
 

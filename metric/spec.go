@@ -3,6 +3,7 @@ package metric
 import (
 	"slices"
 
+	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/number"
 )
@@ -20,6 +21,10 @@ type Spec struct {
 	PredictedClasses bool
 	// Combine joins the defined values of each label or class. If it is nil, their plain mean is taken.
 	Combine func(values []float64) float64
+	// Beside, if set, is a second formula, which the same labels suit. Combine then gets its values after those of Read.
+	Beside Formula
+	// Pooled, with EachClass and EachLabel, gives the formula the cells of all classes as the rows of one curve.
+	Pooled bool
 
 	typed    map[string]string
 	defaults map[string]string
@@ -33,6 +38,8 @@ type marks struct {
 	Custom bool
 	// DeLong says that the value is the plain area under the ROC curve, whose variance has a formula.
 	DeLong bool
+	// Negated says that Combine turns the sign, and so must run even on one value.
+	Negated bool
 }
 
 // Typed reports whether the spec itself sets an option.
@@ -81,4 +88,20 @@ func (s *Spec) InForce() map[string]any {
 		}
 	}
 	return values
+}
+
+// negate turns a loss into a score, of which higher is better.
+func (s *Spec) negate() {
+	turned := *s.Def
+	turned.Better = Higher
+	turned.Range = Range{-s.Def.Range.High, 0 - s.Def.Range.Low}
+	s.Def = &turned
+	own := inner.Of(s)
+	own.Negated = true
+	s.door = inner.To(own)
+	combine := s.Combine
+	if combine == nil {
+		combine = func(values []float64) float64 { return exact.Total(values) / float64(len(values)) }
+	}
+	s.Combine = func(values []float64) float64 { return 0 - combine(values) }
 }

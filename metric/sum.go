@@ -11,6 +11,7 @@ func init() {
 	of := []Option{{Name: "of", Choices: []string{"score", "label"}, Default: "score", Help: "What to add up."}}
 	register(Def{
 		Name:    "sum",
+		Family:  ofScores,
 		Summary: "Weighted mean of each row's total over all score columns.",
 		Help:    "Details: `total`, the weighted sum before dividing.",
 		Options: of,
@@ -19,6 +20,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "last-column-sum",
+		Family:  ofScores,
 		Summary: "Weighted mean of one score column, by default the last.",
 		Help:    "Details: `total`, the weighted sum before dividing.",
 		Options: of,

@@ -11,6 +11,7 @@ func init() {
 		"Weights are ignored, with a notice. "
 	register(Def{
 		Name:    "cox-nloglik",
+		Family:  ofSurvival,
 		Summary: "Negative partial log-likelihood of hazard ratios, per event.",
 		Help:    labels + "The mean over events of ln(the sum of the scores whose time is at least the event's) - ln(its score); ties follow Breslow.",
 		Better:  Lower,
@@ -20,6 +21,7 @@ func init() {
 	})
 	register(Def{
 		Name:    "cindex",
+		Family:  ofSurvival,
 		Summary: "Harrell's concordance of risk scores with survival times.",
 		Help: labels + "An event pairs with every later row, and with every row censored at its own time. " +
 			"The value is the share of pairs in which the event scores higher, a tie counting half.",
@@ -81,14 +83,6 @@ func cox(g *Group, sum, events *Total) {
 			tied = 0
 		}
 	})
-}
-
-// logOf is also right for a subnormal x, which math.Log on amd64 is not.
-func logOf(x float64) float64 {
-	if x < 0x1p-1022 {
-		return math.Log(x*0x1p100) - 100*math.Ln2
-	}
-	return math.Log(x)
 }
 
 func concordance(g *Group, right, pairs *Total) {

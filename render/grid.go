@@ -3,7 +3,9 @@ package render
 import (
 	"cmp"
 	"io"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/phrase"
@@ -42,6 +44,35 @@ func (c gridColumn) saysSomething(results []assay.Result) bool {
 		dull = c.cell(results[0])
 	}
 	return slices.ContainsFunc(results, func(res assay.Result) bool { return c.cell(res) != dull })
+}
+
+// classTables yields the figures by class of each result that has any, titled by the columns that tell it from the others.
+func classTables(columns []gridColumn, results []assay.Result) iter.Seq2[string, [][]string] {
+	return func(yield func(string, [][]string) bool) {
+		for _, res := range results {
+			lines := phrase.ClassTable(res)
+			if lines != nil && !yield(titleOf(columns, res), lines) {
+				return
+			}
+		}
+	}
+}
+
+func titleOf(columns []gridColumn, res assay.Result) string {
+	var words []string
+	for _, c := range columns {
+		if c.title == "value" {
+			break
+		}
+		switch cell := c.cell(res); {
+		case cell == "":
+		case c.title == "step":
+			words = append(words, "step "+cell)
+		default:
+			words = append(words, cell)
+		}
+	}
+	return strings.Join(words, ", ")
 }
 
 // A lineFunc appends a line of cells to a text.

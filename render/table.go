@@ -20,6 +20,9 @@ func Table(w io.Writer, r *assay.Report) error {
 	columns := gridColumns(r.Results, "")
 	widths := widthsOf(columns, r.Results)
 	var foot strings.Builder
+	for title, lines := range classTables(columns, r.Results) {
+		foot.WriteString("\n" + escape.Terminal(title) + "\n" + escape.Align(lines))
+	}
 	foot.WriteString("\n" + phrase.Footer(r) + "\n")
 	for _, text := range phrase.Explanations(r) {
 		foot.WriteString(escape.Terminal(text) + "\n")
@@ -52,9 +55,15 @@ func widthsOf(columns []gridColumn, results []assay.Result) escape.Widths {
 // Markdown writes what Table does, as a Markdown table and list.
 func Markdown(w io.Writer, r *assay.Report) error {
 	columns := gridColumns(r.Results, "details")
-	head := appendMarkdownLine(nil, titlesOf(columns))
-	head = append(head, strings.Repeat("|---", len(columns))+"|\n"...)
+	head := markdownHead(titlesOf(columns))
 	var foot strings.Builder
+	for title, lines := range classTables(columns, r.Results) {
+		foot.WriteString("\n" + escape.Markdown(title) + "\n\n")
+		foot.Write(markdownHead(lines[0]))
+		for _, line := range lines[1:] {
+			foot.Write(appendMarkdownLine(nil, line))
+		}
+	}
 	foot.WriteString("\n" + phrase.Footer(r) + "\n")
 	for _, text := range phrase.Explanations(r) {
 		foot.WriteString("\n" + escape.Markdown(text) + "\n")
@@ -71,6 +80,10 @@ func Markdown(w io.Writer, r *assay.Report) error {
 	list("failed", r.Failures)
 	list("passed", r.Passed)
 	return writeGrid(w, head, r.Results, columns, appendMarkdownLine, foot.String())
+}
+
+func markdownHead(titles []string) []byte {
+	return append(appendMarkdownLine(nil, titles), strings.Repeat("|---", len(titles))+"|\n"...)
 }
 
 func appendMarkdownLine(text []byte, cells []string) []byte {

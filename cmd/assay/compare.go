@@ -37,13 +37,15 @@ func newCompare() *cobra.Command {
 }
 
 func newCurve() *cobra.Command {
-	parent := &cobra.Command{Use: "curve", Short: "Write the points of a ROC, precision-recall, calibration or lift curve, from rows or from saved states"}
+	parent := &cobra.Command{Use: "curve", Short: "Write the points of a curve, such as ROC, from rows or from saved states"}
 	requireSubcommand(parent)
 	parent.AddCommand(
 		newCurveOf("roc", "True against false positive rate"),
 		newCurveOf("pr", "Precision against recall"),
 		newCurveOf("calibration", "Actual against predicted rate, in bins of equal weight"),
 		newCurveOf("lift", "Lift against the share of rows taken"),
+		newCurveOf("threshold", "The four counts, precision, recall, F1 and the share flagged at each threshold"),
+		newCurveOf("isotonic", "The best monotone map from score to rate"),
 	)
 	return parent
 }
@@ -53,9 +55,11 @@ func newCurveOf(kind, short string) *cobra.Command {
 	f.Curve = kind
 	cmd := &cobra.Command{Use: kind + " FILE...", Short: short, Args: needFiles, RunE: f.run}
 	cmd.Flags().SortFlags = false
-	if f.Curve == "calibration" {
+	switch kind {
+	case "isotonic":
+	case "calibration":
 		cmd.Flags().IntVar(&f.bins, "bins", 10, "make `N` bins")
-	} else {
+	default:
 		cmd.Flags().Float64Var(&f.tolerance, "error", 0.001, "leave out points that are within `E` of a written one; 0 keeps all")
 	}
 	f.addRowFlags(cmd)

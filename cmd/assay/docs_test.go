@@ -163,8 +163,8 @@ func TestAddingAMetric(t *testing.T) {
 	overlay, _ := json.Marshal(map[string]any{"Replace": files}) // Text cannot fail.
 	flag := "-overlay=" + write(t, dir+"/overlay.json", overlay)
 	for _, step := range []struct{ args, want string }{
-		{"test -vet=off -v -short -run MSLE|SplitLaw/msle . ./metric", `(?s)PASS: TestSplitLaw/msle.*PASS: TestMSLE`},
-		{"run ./cmd/assay eval examples/clicks.csv -m msle --by country --ci", `country=DE +msle +0\.\d+ +0\.\d+ to`},
+		{"test -vet=off -v -short -run Bias|SplitLaw/bias . ./metric", `(?s)PASS: TestSplitLaw/bias.*PASS: TestBias`},
+		{"run ./cmd/assay eval examples/clicks.csv -m bias --by country --ci", `country=DE +bias +-?0\.\d+ +-?0\.\d+ to`},
 	} {
 		cmd := exec.Command("go", slices.Insert(strings.Fields(step.args), 1, flag)...)
 		cmd.Dir = root

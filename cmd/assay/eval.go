@@ -87,6 +87,7 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.Shows, "shows", "", "the `COLUMN` that says how often a row was shown, for rankauc")
 	flags.StringVar(&f.Event, "event", "",
 		"the `COLUMN` that is 1 where a survival time ended in the event, and 0 where it was censored")
+	flags.StringVar(&f.LabelUpper, "label-upper", "", "the `COLUMN` of the high ends of survival times, of which --label has the low ends")
 	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
 	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
 	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")

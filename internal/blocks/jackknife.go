@@ -26,6 +26,14 @@ func (j *Jackknife) Start(blocks int, support *Support, r Rarity) {
 	j.Uneven = support.Uneven
 }
 
+// ShiftOfPart returns how far the value moves without one of some parts. If the jackknife has finer ones, that is about the sum of theirs.
+func (j *Jackknife) ShiftOfPart(part, parts int) (shift float64) {
+	for i := part; i < len(j.Shifts); i += parts {
+		shift += j.Shifts[i]
+	}
+	return shift
+}
+
 // Variance returns that of the value, or NaN.
 func (j *Jackknife) Variance() float64 { return variance(j.Shifts, nil, j.Filled.Len()) }
 

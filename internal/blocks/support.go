@@ -16,6 +16,14 @@ type Set [Count / 64]uint64
 // Put adds a block if a condition holds. It has no branch.
 func (s *Set) Put(block uint8, holds bool) { s[block/64] |= uint64(kernel.Bit(holds)) << (block % 64) }
 
+// InParts returns those of some parts that hold any of the blocks.
+func (s *Set) InParts(parts int) (coarse Set) {
+	for block := range s.All {
+		coarse.Put(uint8(block%parts), true)
+	}
+	return coarse
+}
+
 // All yields the blocks in order.
 func (s *Set) All(yield func(block int) bool) {
 	for i, word := range s {

@@ -60,7 +60,7 @@ func describeSpecs(specs []*metric.Spec) (all []map[string]any) {
 // reads says what a metric takes from the scores: classes, their order, or probabilities.
 func reads(s *metric.Spec) string {
 	_, outcomes := s.Read.(metric.OverOutcomes)
-	decides := outcomes || s.Option("match") == "all"
+	decides := outcomes || s.Option("match") == "all" || s.Option("average") == "samples"
 	hasThreshold := s.Typed("threshold") || s.Typed("t")
 	switch {
 	case decides && !hasThreshold:
@@ -73,7 +73,16 @@ func reads(s *metric.Spec) string {
 
 // footprint says whether a metric's state grows with the rows, and whether a gathering's summary of it is small.
 func footprint(s *metric.Spec) (keepsRows, smallSummary bool) {
-	switch f := s.Read.(type) {
+	keepsRows, smallSummary = footprintOf(s.Read)
+	if s.Beside == nil {
+		return keepsRows, smallSummary
+	}
+	besideKeeps, besideIsSmall := footprintOf(s.Beside)
+	return keepsRows || besideKeeps, smallSummary && besideIsSmall
+}
+
+func footprintOf(formula metric.Formula) (keepsRows, smallSummary bool) {
+	switch f := formula.(type) {
 	case metric.OverRows:
 		return false, true
 	case metric.OverBins, metric.OverOutcomes:

@@ -36,6 +36,7 @@ func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 	ch.checkWeights()
 	ch.holdTo(plan.ShowsRule, Shows)
 	ch.holdTo(plan.EventRule, Event)
+	ch.checkUpper()
 	ch.checkIDs()
 	if ch.plan.AdjacentGroups && ch.plan.ReadsGroups && ch.verdict.Fault == nil && ch.rows.Columns[Group].Len() > 0 {
 		ch.findStretches(again)
@@ -65,10 +66,26 @@ func (ch *Checker) begin(c *Chunk, from, to int) {
 }
 
 func (ch *Checker) checkWeights() {
-	ch.holdTo(plan.WeightRule, Weight)
+	ch.apply(ch.plan.WeightRules, ch.rows.Columns[Weight], false)
 	if ch.plan.NegativeRate != 0 {
 		ch.weighSampled()
 		ch.holdTo(plan.WeightRule, Weight)
+	}
+}
+
+func (ch *Checker) checkUpper() {
+	upper := ch.rows.Columns[Upper]
+	if upper.Kind == column.None || !ch.plan.NeedsLabel {
+		return
+	}
+	label := ch.rows.Labels(ch.plan)[0]
+	lows := ch.scratch.Widen(label)
+	for row, high := range ch.scratch.Widen(upper) {
+		if high < lows[row] || high <= 0 {
+			const complaint = "the high end %s is not above 0, or is below the low end %s in column %q; correct one of them, and write inf where there is no high end"
+			ch.refuse(upper, row, complaint, upper.Text(row), label.Text(row), label.Name)
+			return
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ func (ch *Checker) convert() {
 	ch.convertNumbers(Weight, "weight")
 	ch.convertNumbers(Shows, "count of shows")
 	ch.convertNumbers(Event, "event")
+	ch.convertNumbers(Upper, "high end")
 	ch.findMissing(ch.rows.Columns[Group], "group")
 	ch.findMissing(ch.rows.Columns[Key], "key")
 }

@@ -19,6 +19,7 @@ const (
 	Judgements
 	DocOrder
 	Event
+	Upper
 	Key
 	Block // which is set as the rows are filled
 	FirstBy

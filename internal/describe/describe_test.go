@@ -39,8 +39,11 @@ func TestTerminalHasNoMarkdown(t *testing.T) {
 
 func TestReferenceEscapesCells(t *testing.T) {
 	var out strings.Builder
-	err := Reference(&out, []metric.Def{gap})
-	wantAll(t, out.String(), err, "| [`gap`](#gap) | The `\\|gap\\|` between classes. |\n", "### `gap`\n", "(default `left`) | Which side. |\n")
+	listed := gap
+	listed.Family = "Regression"
+	listed.Options = []metric.Option{{Name: "side", Default: "left", Help: "Which side of `|gap|`."}}
+	err := Reference(&out, []metric.Def{listed})
+	wantAll(t, out.String(), err, "| [Regression](#regression) | [`gap`](#gap) |\n", "## Regression\n\n### `gap`\n", "(default `left`) | Which side of `\\|gap\\|`. |\n")
 }
 
 func TestWrap(t *testing.T) {

@@ -36,21 +36,30 @@ func Metric(w io.Writer, d metric.Def) error {
 	return err
 }
 
-// Reference writes a Markdown section for each metric.
+// Reference writes a Markdown index, and then a section for each family and each of its metrics.
 func Reference(w io.Writer, defs []metric.Def) error {
-	text := "| metric | summary |\n|---|---|\n"
-	anchor := strings.NewReplacer("[", "", "]", "", "@", "")
-	for _, d := range defs {
-		text += fmt.Sprintf("| [`%s`](#%s) | %s |\n", d.Usage(), anchor.Replace(d.Usage()), cell(d.Summary))
+	index := "| for | metrics |\n|---|---|\n"
+	sections := ""
+	anchor := strings.NewReplacer("[", "", "]", "", "@", "", " ", "-")
+	for _, family := range metric.Families() {
+		var links []string
+		sections += "\n## " + family + "\n"
+		for _, d := range defs {
+			if d.Family == family {
+				links = append(links, fmt.Sprintf("[`%s`](#%s)", d.Usage(), anchor.Replace(d.Usage())))
+				sections += section(d)
+			}
+		}
+		index += fmt.Sprintf("| [%s](#%s) | %s |\n", family, anchor.Replace(strings.ToLower(family)), strings.Join(links, ", "))
 	}
-	text += "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n"
-	text += optionTable(metric.Def{}.Common())
-	for _, d := range defs {
-		text += fmt.Sprintf("\n### `%s`\n\n%s\n\n", d.Usage(), strings.TrimSpace(d.Summary+" "+d.Help))
-		text += "- " + strings.Join(facts(d), "\n- ") + "\n" + optionTable(options(d))
-	}
-	_, err := io.WriteString(w, text)
+	common := "\nEvery metric takes `labels`, and all but those that read every score column take `column`.\n" + optionTable(metric.Def{}.Common())
+	_, err := io.WriteString(w, index+common+sections)
 	return err
+}
+
+func section(d metric.Def) string {
+	text := fmt.Sprintf("\n### `%s`\n\n%s\n\n", d.Usage(), strings.TrimSpace(d.Summary+" "+d.Help))
+	return text + "- " + strings.Join(facts(d), "\n- ") + "\n" + optionTable(options(d))
 }
 
 func aliases(d metric.Def) []string {
@@ -68,11 +77,13 @@ func facts(d metric.Def) []string {
 	if len(d.Aliases) > 0 {
 		list = append(list, "Also called: `"+strings.Join(aliases(d), "`, `")+"`")
 	}
-	list = append(list, "Labels: "+d.Label.String(), "Scores: "+d.Score.String())
+	list = append(list, "Labels: "+d.Labels(), "Scores: "+d.Scores())
 	if d.AllScores {
 		list[len(list)-1] += ", in every column"
 	}
-	if d.MultiLabel {
+	if d.OnlyMultiLabel {
+		list = append(list, "Multi-label targets: required")
+	} else if d.MultiLabel {
 		list = append(list, "Multi-label targets: accepted")
 	}
 	if d.Group {

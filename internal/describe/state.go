@@ -30,6 +30,7 @@ type Info struct {
 	TrainNegativeRate float64  `json:"train_negative_rate,omitempty"`
 	PredIs            string   `json:"pred_is,omitempty"`
 	Event             string   `json:"event,omitempty"`
+	LabelUpper        string   `json:"label_upper,omitempty"`
 	IgnoreLabel       string   `json:"ignore_label,omitempty"`
 	Label             []string `json:"label,omitempty"`
 	Group             []string `json:"group,omitempty"`
@@ -70,6 +71,7 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 		TrainNegativeRate: c.TrainNegativeRate,
 		PredIs:            string(c.PredIs),
 		Event:             c.Event,
+		LabelUpper:        c.LabelUpper,
 		IgnoreLabel:       c.IgnoreLabel,
 		Parts:             inner.Of(ev).Parts(),
 		version:           inner.Of(ev).FormatVersion(),

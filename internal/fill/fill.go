@@ -29,7 +29,8 @@ type Filler struct {
 	unsigned, scaled, targetScores []column.Column
 	targetSlices                   [][]uint32
 	input, targeted, grouped       state.Input
-	unlabelled                     state.Input
+	unlabelled, rescored           state.Input
+	ends                           [2]column.Column
 }
 
 // New returns a filler for p.
@@ -42,6 +43,9 @@ func (f *Filler) Release() {
 	f.input = state.Input{}
 	f.targeted = state.Input{}
 	f.unlabelled = state.Input{}
+	clear(f.rescored.Scores[:cap(f.rescored.Scores)])
+	f.rescored = state.Input{Scores: f.rescored.Scores[:0]}
+	clear(f.ends[:])
 	f.grouped = state.Input{Scores: f.grouped.Scores[:0]}
 	f.work.Scratch.Reset()
 }
@@ -156,10 +160,22 @@ func (f *Filler) fillStates(s *Set, rows part, chosen func(*plan.Node) bool) {
 }
 
 func (f *Filler) fillState(s *Set, node int, rows part) {
-	defer f.work.Scratch.Rewind(f.work.Scratch.Used())
+	n := f.plan.Nodes[node]
+	used := f.work.Scratch.Used()
+	if !n.Pooled {
+		f.addInput(s, node, f.inputOf(n, rows), rows)
+		f.work.Scratch.Rewind(used)
+		return
+	}
+	for target, score := range n.Scores.Columns() {
+		f.addInput(s, node, f.pooledInput(n, target, score), rows)
+		f.work.Scratch.Rewind(used)
+	}
+}
+
+func (f *Filler) addInput(s *Set, node int, in *state.Input, rows part) {
 	n := f.plan.Nodes[node]
 	st := s.states[node]
-	in := f.inputOf(n, rows)
 	switch {
 	case n.Sealed && rows.of.Seals && in.IDs.Keys != nil:
 		g := st.(*groups.Groups)

@@ -29,6 +29,10 @@ func (f *Filler) prepare(view plan.View, rows part) part {
 		label, rows.Table = f.bySign(labels[0], rows.Table)
 	case view == plan.Censored:
 		label = f.censoredTimes(labels[0], rows.Columns[check.Event])
+	case view == plan.Bounded:
+		label = labels[0]
+		f.ends = [2]column.Column{label, column.Of(f.work.Scratch.Widen(rows.Columns[check.Upper]))}
+		labels = f.ends[:]
 	case view == plan.Unsigned && rows.of.MinusOne && f.plan.Positive == "":
 		labels = f.withoutSigns(labels)
 		label = labels[0]
@@ -89,7 +93,10 @@ func (f *Filler) withoutSigns(labels []column.Column) []column.Column {
 func (f *Filler) inputOf(n *plan.Node, rows part) *state.Input {
 	in := &f.input
 	if n.Target > 0 {
-		in = f.targetInput(n, in)
+		in = f.targetInput(in, n.Target-1, n.Scores.From)
+	}
+	if n.Derived.Of != nil {
+		in = f.derivedInput(n, in)
 	}
 	if n.Kind == plan.GroupsState {
 		in = f.groupInput(n, in, rows)
@@ -98,6 +105,34 @@ func (f *Filler) inputOf(n *plan.Node, rows part) *state.Input {
 		in = f.asNegatives(in)
 	}
 	return in
+}
+
+// derivedInput returns in with a term in the place of the node's score, and every label 1.
+func (f *Filler) derivedInput(n *plan.Node, in *state.Input) *state.Input {
+	term := state.Derive(n.Derived, n.Scores.Columns(), in, &f.work)
+	ones := column.Take[uint8](&f.work.Scratch, in.Len)
+	for i := range ones {
+		ones[i] = 1
+	}
+	own := f.withScore(in, n.Scores.From, term)
+	own.Label = column.Of(ones)
+	own.Labels = nil
+	return own
+}
+
+// pooledInput returns the cells of one class, with their scores where a pooled node keeps those of all.
+func (f *Filler) pooledInput(n *plan.Node, target, score int) *state.Input {
+	in := f.targetInput(&f.input, target, score)
+	return f.withScore(in, n.Scores.From, in.Scores[score])
+}
+
+// withScore returns in with just one column of scores, at some place.
+func (f *Filler) withScore(in *state.Input, place int, score column.Column) *state.Input {
+	scores := column.Resize(f.rescored.Scores, len(in.Scores))
+	scores[place] = score
+	f.rescored = *in
+	f.rescored.Scores = scores
+	return &f.rescored
 }
 
 // asNegatives returns in with every label 0, for a state that keeps only the scores.
@@ -156,9 +191,9 @@ func (p part) marks(s *column.Scratch) []float64 {
 	return marks
 }
 
-// targetInput returns in as a node that has a target sees it.
-func (f *Filler) targetInput(n *plan.Node, in *state.Input) *state.Input {
-	s, target := &f.work.Scratch, n.Target-1
+// targetInput returns in with just one label of several, or with one class as the positive. score is the column that goes with it.
+func (f *Filler) targetInput(in *state.Input, target, score int) *state.Input {
+	s := &f.work.Scratch
 	own := &f.targeted
 	*own = *in
 	own.Labels = nil
@@ -176,7 +211,7 @@ func (f *Filler) targetInput(n *plan.Node, in *state.Input) *state.Input {
 	}
 	rows := state.Labelled(own.Label, s)
 	f.targetScores = column.Resize(f.targetScores, len(in.Scores))
-	f.targetScores[n.Scores.From] = s.Pick(in.Scores[n.Scores.From], rows)
+	f.targetScores[score] = s.Pick(in.Scores[score], rows)
 	own.Len = len(rows)
 	own.Label = s.Pick(own.Label, rows)
 	own.Scores = f.targetScores

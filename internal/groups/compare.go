@@ -11,11 +11,12 @@ type Standing struct{ Below, Tied, Above int }
 
 // comparer is the part of a Group that orders all its rows.
 type comparer struct {
-	order  []radix.Item
-	ranks  []int // of each row's key among the distinct ones
-	before []int // for each rank, the rows with a lower one
-	tree   []int // a Fenwick tree of the rows passed, by rank
-	passed [][2]int
+	order      []radix.Item
+	ranks      []int // of each row's key among the distinct ones
+	before     []int // for each rank, the rows with a lower one
+	tree       []int // a Fenwick tree of the rows passed, by rank
+	passed     [][2]int
+	inversions inversions
 }
 
 // byScore returns the rows from the lowest score up.

@@ -11,10 +11,10 @@ import (
 	"github.com/assay-eval/assay/internal/spill"
 )
 
-// A record is a label with two keys to sort by.
+// A record is a value, such as a label, with two keys to sort by.
 type record struct {
 	first, second uint64
-	label         float64
+	value         float64
 }
 
 const recordBytes = int64(unsafe.Sizeof(record{}))
@@ -154,6 +154,15 @@ func (r *records) read() func() (record, bool) {
 		}
 		siftDown(heap, 0)
 		return rec, true
+	}
+}
+
+// all yields the records in order.
+func (r *records) all(yield func(record) bool) {
+	next := r.read()
+	rec, ok := next()
+	for ok && yield(rec) {
+		rec, ok = next()
 	}
 }
 

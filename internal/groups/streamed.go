@@ -122,13 +122,13 @@ func (s *streamedGroup) order(ties Ties) *records {
 		if ties == byLabel {
 			for _, y := range part.graded {
 				if y > 0 {
-					r.add(record{first: ^kernel.Key64(y), label: y})
+					r.add(record{first: ^kernel.Key64(y), value: y})
 				}
 			}
 			return
 		}
 		for i, y := range part.ranked {
-			rec := record{first: ^kernel.Key64(part.Score[i]), label: y}
+			rec := record{first: ^kernel.Key64(part.Score[i]), value: y}
 			switch {
 			case ties == WorstFirst:
 				rec.second = kernel.Key64(y)
@@ -152,7 +152,7 @@ func (s *streamedGroup) top(ties Ties) Ranking {
 	var label [1]float64
 	return Ranking{stream: func() ([]float64, bool, bool) {
 		rec, last, ok := next()
-		label[0] = rec.label
+		label[0] = rec.value
 		return label[:kernel.Bit(ok)], ties == EveryOrder, last
 	}}
 }
@@ -167,7 +167,7 @@ func (s *streamedGroup) inOrder(key func(float64) uint64, visit func(label, scor
 	r.finish()
 	next := withEnds(r.read())
 	for rec, last, ok := next(); ok; rec, last, ok = next() {
-		visit(rec.label, kernel.FromKey64(rec.second), last)
+		visit(rec.value, kernel.FromKey64(rec.second), last)
 	}
 }
 

@@ -124,8 +124,10 @@ func addCharts(ctx context.Context, r *assay.Report, hosts []*chartHost) error {
 func (r *Request) curveSpec() (string, error) {
 	binned := r.Curve == "calibration"
 	switch {
-	case !slices.Contains([]string{"roc", "pr", "calibration", "lift"}, r.Curve):
-		return "", fmt.Errorf("there is no curve %q; choose from roc, pr, calibration and lift", r.Curve)
+	case !slices.Contains([]string{"roc", "pr", "calibration", "lift", "threshold", "isotonic"}, r.Curve):
+		return "", fmt.Errorf("there is no curve %q; choose from roc, pr, calibration, lift, threshold and isotonic", r.Curve)
+	case r.Curve == "isotonic" && (r.Error != nil || r.Bins != nil):
+		return "", errors.New("the isotonic curve is exact; leave out --error and --bins")
 	case binned && r.Error != nil || !binned && r.Bins != nil:
 		return "", errors.New("calibration takes --bins, and the other curves --error; leave out the other")
 	case r.Error != nil:

@@ -49,13 +49,13 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	return c
 }
 
-// NamedColumns returns those that cfg filters and slices by, any others, and its columns of events and keys.
+// NamedColumns returns those that cfg filters and slices by, any others, and its columns of events, high ends and keys.
 func NamedColumns(cfg *assay.Config, others ...string) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
 	by, _ := slicing.Parse(cfg.By) // An evaluator refuses them if they are wrong.
-	for _, name := range slices.Concat(by.Columns(), others, []string{cfg.Event, cfg.Key}) {
+	for _, name := range slices.Concat(by.Columns(), others, []string{cfg.Event, cfg.LabelUpper, cfg.Key}) {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -73,6 +73,9 @@ func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool
 	}
 	if cfg.Event != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Survival }) {
 		return false, errors.New("--event is read only by the metrics of survival; ask for cindex or cox-nloglik, or leave it out")
+	}
+	if cfg.LabelUpper != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Bounded }) {
+		return false, errors.New("--label-upper is read only by aft-nloglik and interval-regression-accuracy; ask for one, or leave it out")
 	}
 	needLabel := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != ""
 	needPred := r.Pred != nil

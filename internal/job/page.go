@@ -71,7 +71,7 @@ func (r *Request) readingFlags() (words []string) {
 	add("pred-file", r.PredFiles...)
 	add("classes", strings.Join(r.Classes, ","))
 	for _, f := range [][2]string{
-		{"group", r.Group}, {"weight", r.Weight}, {"shows", r.Shows}, {"key", r.Key}, {"event", r.Event},
+		{"group", r.Group}, {"weight", r.Weight}, {"shows", r.Shows}, {"key", r.Key}, {"event", r.Event}, {"label-upper", r.LabelUpper},
 		{"like", r.Like}, {"ties", r.Ties}, {"positive", r.Positive}, {"pred-is", r.PredIs}, {"missing", r.Missing},
 		{"ignore-label", r.IgnoreLabel}, {"relevant-from", shownIfSet(r.RelevantFrom)}, {"level", shownRate(r.Level)},
 		{"negative-rate", shownRate(r.NegativeRate)}, {"train-negative-rate", shownRate(r.TrainNegativeRate)},

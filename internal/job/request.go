@@ -32,6 +32,7 @@ type Request struct {
 	NegativeRate      *float64 `json:"negative_rate"`
 	PredIs            string   `json:"pred_is"`
 	Event             string   `json:"event"`
+	LabelUpper        string   `json:"label_upper"`
 	IgnoreLabel       string   `json:"ignore_label"`
 	TrainNegativeRate *float64 `json:"train_negative_rate"`
 
@@ -155,6 +156,7 @@ func (r *Request) copySettings(cfg *assay.Config) {
 	cfg.MinRows = r.MinRows
 	cfg.PredIs = assay.PredIs(r.PredIs)
 	cfg.Event = r.Event
+	cfg.LabelUpper = r.LabelUpper
 	cfg.IgnoreLabel = r.IgnoreLabel
 	if r.NegativeRate != nil {
 		cfg.NegativeRate = *r.NegativeRate

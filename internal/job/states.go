@@ -151,6 +151,7 @@ func (r *Request) rowFlags(state describe.Info) []rowFlag {
 		{"classes", shown(r.Classes), shown(state.Classes)},
 		{"pred-is", r.PredIs, cmp.Or(state.PredIs, string(assay.Score))},
 		{"event", r.Event, state.Event},
+		{"label-upper", r.LabelUpper, state.LabelUpper},
 		{"ignore-label", r.IgnoreLabel, state.IgnoreLabel},
 		{"logits", shownIfSet(r.Logits), shownIfSet(state.Logits)},
 		{"relevant-from", shownIfSet(r.RelevantFrom), shownIfSet(state.RelevantFrom)},

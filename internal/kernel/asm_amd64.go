@@ -41,6 +41,15 @@ func sumAVX2(l *lanes, x, w []float64)
 func logAVX2(x []float64)
 
 //go:noescape
+func countBeforeAVX2(counts, scores, own, labels []float64, class float64)
+
+//go:noescape
+func keepBestAVX2(best, top, scores []float64, class float64)
+
+//go:noescape
+func expAVX2(x []float64, less float64)
+
+//go:noescape
 func cellsAVX2(dst []uint32, p []float64, class []uint8, bins float64)
 
 //go:noescape

@@ -16,6 +16,9 @@ func widen8AVX2([]float64, []uint8)                              {}
 func narrowAVX2([]float32, []float64)                            {}
 func lowBytesAVX2([]uint8, unsafe.Pointer, int) bool             { return false }
 func sumAVX2(*lanes, []float64, []float64)                       {}
+func expAVX2([]float64, float64)                                 {}
+func countBeforeAVX2(_, _, _, _ []float64, _ float64)            {}
+func keepBestAVX2(_, _, _ []float64, _ float64)                  {}
 func logAVX2([]float64)                                          {}
 func cellsAVX2([]uint32, []float64, []uint8, float64)            {}
 func cells32AVX2([]uint32, []float32, []uint8, float32, float32) {}

@@ -139,6 +139,50 @@ func TestTotal(t *testing.T) {
 	}
 }
 
+func TestClassKernels(t *testing.T) {
+	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+		var given, twins [4][]float64
+		var intact [4]func() bool
+		for c := range given {
+			given[c], intact[c] = guarded[float64](n, offset)
+			for i := range n {
+				given[c][i] = []float64{0, math.Copysign(0, -1), 1, 2, math.Inf(1)}[rng.IntN(5)]
+			}
+			twins[c] = slices.Clone(given[c])
+		}
+		CountBefore(given[0], given[1], given[2], given[3], 1)
+		countBeforeGo(twins[0], twins[1], twins[2], twins[3], 1)
+		KeepBest(given[1], given[2], given[3], 7)
+		keepBestGo(twins[1], twins[2], twins[3], 7)
+		for c := range given {
+			if !slices.EqualFunc(given[c], twins[c], sameBits) || !intact[c]() {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func TestExp(t *testing.T) {
+	for less, exact := range []func(float64) float64{math.Exp, math.Expm1} {
+		everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+			x, intact := guarded[float64](n, offset)
+			for i := range x {
+				x[i] = (2*rng.Float64() - 1) * []float64{0, 1e-12, 1, MaxExp}[rng.IntN(4)]
+			}
+			in, twin := slices.Clone(x), slices.Clone(x)
+			Exp(x, float64(less))
+			expGo(twin, float64(less))
+			for i, v := range in {
+				if want := exact(v); math.Abs(x[i]-want) > 1e-15*math.Abs(want) {
+					t.Fatalf("e^%v - %d = %v, want %v", v, less, x[i], want)
+				}
+			}
+			return slices.EqualFunc(x, twin, sameBits) && intact()
+		})
+	}
+}
+
 func TestLog(t *testing.T) {
 	everyShape(t, func(rng *rand.Rand, n, offset int) bool {
 		x, intact := guarded[float64](n, offset)

@@ -1,17 +1,7 @@
 //go:build !purego
 
 #include "textflag.h"
-
-#define SPLAT(BITS, X, Y) MOVQ $BITS, AX; VMOVQ AX, X; VPBROADCASTQ X, Y
-
-// STEP sets even = even·zz + c[I] and odd = odd·zz + c[I+1].
-#define STEP(I) \
-	VMULPD       Y3, Y4, Y4;      \
-	VMULPD       Y3, Y5, Y5;      \
-	VBROADCASTSD (I*8)(DX), Y6;   \
-	VBROADCASTSD (I*8+8)(DX), Y7; \
-	VADDPD       Y6, Y4, Y4;      \
-	VADDPD       Y7, Y5, Y5
+#include "series_amd64.h"
 
 // func logAVX2(x []float64)
 // len(x) is a positive multiple of 4. logGo explains the steps.

@@ -26,8 +26,8 @@ func TestTranslate(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		name, options := tool.ForShape(tc.labels, tc.scores).Translate(tc.name, tc.typed)
-		if got := strings.Join(append([]string{name}, options...), " "); got != tc.want {
+		m := tool.ForShape(tc.labels, tc.scores).Translate(tc.name, tc.typed)
+		if got := strings.Join(append([]string{m.Name}, m.Options...), " "); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
 		}
 	}

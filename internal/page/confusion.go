@@ -2,11 +2,8 @@ package page
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/phrase"
@@ -34,20 +31,9 @@ type matrixCell struct {
 	Right bool
 }
 
-// detailAs reads a detail that is a list, which has other types once it has been JSON.
-func detailAs[T any](res assay.Result, key string) (value T, ok bool) {
-	value, ok = res.Details[key].(T)
-	if ok || res.Details[key] == nil {
-		return value, ok
-	}
-	text, err := json.Marshal(res.Details[key])
-	ok = err == nil && json.Unmarshal(text, &value) == nil
-	return value, ok
-}
-
 func (p *page) addConfusions() {
 	for _, res := range p.overall {
-		if res.Details["matrix"] == nil || len(p.Confusions) > p.most/64 {
+		if !phrase.HasClassFigures(res) || len(p.Confusions) > p.most/64 {
 			continue
 		}
 		c := confusion{Title: p.name(modelOf(res))}
@@ -55,9 +41,11 @@ func (p *page) addConfusions() {
 			c.Title += ", " + brief(res.Metric, 80)
 		}
 		c.Figures.Titles = []string{"Class", "Rows", "Precision", "Recall", "F1"}
-		names, _ := detailAs[[]string](res, "classes")
-		if matrix, ok := detailAs[[][]float64](res, "matrix"); ok {
+		names, _ := phrase.DetailAs[[]string](res, "classes")
+		if matrix, ok := phrase.DetailAs[[][]float64](res, "matrix"); ok {
 			c.setMatrix(matrix, names)
+		} else if res.Details["matrix"] == nil {
+			c.setReport(res)
 		} else {
 			c.setLabels(res, names)
 		}
@@ -69,12 +57,7 @@ func (p *page) addConfusions() {
 	}
 }
 
-func className(names []string, class int) string {
-	if class < len(names) {
-		return brief(names[class], 40)
-	}
-	return strconv.Itoa(class)
-}
+func className(names []string, class int) string { return brief(phrase.ClassName(names, class), 40) }
 
 func (c *confusion) setMatrix(matrix [][]float64, names []string) {
 	actual, predicted := make([]float64, len(matrix)), make([]float64, len(matrix))
@@ -105,26 +88,33 @@ func (c *confusion) setMatrix(matrix [][]float64, names []string) {
 func (c *confusion) addRow(name string, weights []float64, right int, total float64) {
 	row := matrixRow{Class: name}
 	for as, weight := range weights {
-		row.Cells = append(row.Cells, matrixCell{weightText(weight), int(100 * weight / cmp.Or(total, 1)), as == right})
+		row.Cells = append(row.Cells, matrixCell{phrase.Weight(weight), int(100 * weight / cmp.Or(total, 1)), as == right})
 	}
 	c.Classes = append(c.Classes, name)
 	c.Rows = append(c.Rows, row)
 }
 
+func (c *confusion) setReport(res assay.Result) {
+	c.Figures.Titles = []string{"Class", "Precision", "Recall", "F1", "Rows"}
+	if lines := phrase.ClassTable(res); lines != nil {
+		c.Figures.Rows = lines[1:]
+	}
+}
+
 // setLabels takes a multi-label target, which has a matrix of two classes for each label.
 func (c *confusion) setLabels(res assay.Result, names []string) {
-	matrices, _ := detailAs[[][2][2]float64](res, "matrix")
+	matrices, _ := phrase.DetailAs[[][2][2]float64](res, "matrix")
 	c.Figures.Titles[0] = "Label"
 	c.Figures.Titles = append(c.Figures.Titles, "Missed", "False alarms")
 	for label, m := range matrices {
 		hits, missed, alarms := m[1][1], m[1][0], m[0][1]
 		row := figuresOf(className(names, label), hits, hits+missed, hits+alarms)
-		c.Figures.Rows = append(c.Figures.Rows, append(row, weightText(missed), weightText(alarms)))
+		c.Figures.Rows = append(c.Figures.Rows, append(row, phrase.Weight(missed), phrase.Weight(alarms)))
 	}
 }
 
 func figuresOf(name string, hits, actual, predicted float64) []string {
-	return []string{name, weightText(actual), shareText(hits, predicted), shareText(hits, actual), shareText(2*hits, actual+predicted)}
+	return []string{name, phrase.Weight(actual), shareText(hits, predicted), shareText(hits, actual), shareText(2*hits, actual+predicted)}
 }
 
 func shareText(part, whole float64) string {
@@ -132,11 +122,4 @@ func shareText(part, whole float64) string {
 		return "undefined"
 	}
 	return fmt.Sprintf("%.3f", part/whole)
-}
-
-func weightText(weight float64) string {
-	if weight == math.Trunc(weight) && weight < 1e15 {
-		return phrase.Count(int64(weight))
-	}
-	return phrase.Short(weight)
 }

@@ -57,14 +57,18 @@ var intervalDetails = []string{
 	"verdict", "gain", "gain_error", "delta_error", "degrees", "baseline_value", "baseline_rows", "share", "baseline_share", "mix_by",
 }
 
-// OtherDetails leaves out those of intervals, which have columns of their own or are for programs.
+// OtherDetails leaves out those of intervals and of classes, which have columns or a table of their own, or are for programs.
 func OtherDetails(res assay.Result) map[string]any {
-	if res.Details["method"] == nil && res.Details["verdict"] == nil {
+	byClass := HasClassFigures(res)
+	if res.Details["method"] == nil && res.Details["verdict"] == nil && !byClass {
 		return res.Details
 	}
 	details := maps.Clone(res.Details)
 	for _, key := range intervalDetails {
 		delete(details, key)
+	}
+	if byClass {
+		maps.DeleteFunc(details, func(key string, _ any) bool { return inClassTable(key) })
 	}
 	return details
 }

@@ -32,7 +32,7 @@ func (p *Plan) addNodesByBlock() {
 }
 
 func (n *Node) newStateByBlock() state.State {
-	if n.Kind == SumsState && !n.labelSpread {
+	if n.OnlyTotals() {
 		return blocks.NewSums(n.Scores.Columns(), n.terms)
 	}
 	return blocks.NewParted(n.Parts, n.ScoresRead(), n.newPlainState, n.Kind == GroupsState)
@@ -40,9 +40,9 @@ func (n *Node) newStateByBlock() state.State {
 
 // Rarity returns which rows of a node an output's value rests on.
 func (n *Node) Rarity(out Output) blocks.Rarity {
-	manyClasses := n.multiLabel && n.Target == 0 || n.Scores.Len > 2
+	manyClasses := n.multiLabel && n.Target == 0 || n.Scores.Len > 2 || n.Pooled
 	switch {
-	case out.Spec.Label == metric.NoLabel || manyClasses:
+	case out.Spec.Label == metric.NoLabel || manyClasses || n.Derived.Of != nil:
 		return blocks.AnyRows
 	case n.ByGroup: // The formula tells which of those groups count.
 		return blocks.Relevant

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/scores"
 )
 
 var (
 	kindNames = [...]string{SumsState: "sums", HistogramState: "histogram", ConfusionState: "confusion", ScoresState: "scores", ClassScoresState: "class scores", GroupsState: "groups",
 		PredictedClassesState: "predicted classes"}
-	viewNames = [...]string{Unsigned: "unsigned", AsGiven: "as given", BySign: "by sign", Censored: "censored"}
+	viewNames = [...]string{Unsigned: "unsigned", AsGiven: "as given", BySign: "by sign", Censored: "censored", Bounded: "bounded"}
 )
 
 // Describe returns a line for each state that tells it from any other. A saved
@@ -40,6 +41,9 @@ func (n *Node) describe() []string {
 		}
 		facts = append(facts, fact)
 	}
+	if n.derived != "" {
+		facts = append(facts, fmt.Sprintf("as %q", n.derived))
+	}
 	if n.Kind == HistogramState {
 		facts = append(facts, fmt.Sprint("bins ", n.binning.Bins))
 	}
@@ -62,7 +66,10 @@ func (n *Node) flags() (names []string) {
 	}{
 		{n.binning.Thresholds, "thresholds"},
 		{n.decision.Strict, "strict"},
-		{n.paired, "paired"},
+		{n.pairing != scores.AgainstRest, "paired"},
+		{n.pairing == scores.ByDifference, "differences"},
+		{n.Pooled, "pooled"},
+		{n.irregular, "irregular"},
 		{n.OneGroup, "whole"},
 		{n.Shows, "shows"},
 		{n.labelSpread, "label spread"},

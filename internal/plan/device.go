@@ -15,6 +15,9 @@ func (p *Plan) whyNotDevice(spec *metric.Spec) string {
 	if p.KeepRows || p.Blocks {
 		return "it lacks intervals"
 	}
+	if spec.Pooled {
+		return "it lacks average=micro"
+	}
 	switch f := spec.Read.(type) {
 	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
 		return ""

@@ -19,6 +19,7 @@ const (
 	AsGiven
 	BySign   // above 0 as 1, and without the rows below 0
 	Censored // times, negated where Config.Event says that there was none
+	Bounded  // times, with the high end of each as a second label
 	Views
 )
 
@@ -62,9 +63,15 @@ type key struct {
 	Target int
 	Scores Span // a groups state takes any, so that models share its ids
 
-	binning         totals.Binning
-	decision        totals.Decision
-	paired          bool
+	binning  totals.Binning
+	decision totals.Decision
+	pairing  scores.Pairing
+	// derived names the term that a state of scores keeps in their place.
+	derived string
+	// Pooled says that it keeps those of all classes as one.
+	Pooled bool
+	// irregular says that a state of sums keeps more than totals, and so is slower in slices and blocks.
+	irregular       bool
 	OneGroup, Shows bool
 	// Parts is set in a node that keeps another's state apart by block: how many it is kept in.
 	Parts int
@@ -87,6 +94,7 @@ type Node struct {
 
 	multiLabel bool
 	terms      []state.Term // of a sums state
+	Derived    state.Term   // what a state of scores keeps in their place, if anything
 }
 
 // Traits follow from a node's key and outputs.
@@ -124,6 +132,9 @@ func (n *Node) ReadsOnlyPairs() bool {
 	}
 	return n.Kind == ScoresState && len(n.Outputs) > 0 && !slices.ContainsFunc(n.Outputs, needsMore)
 }
+
+// OnlyTotals reports whether the state is of sums, and all that it keeps adds up.
+func (n *Node) OnlyTotals() bool { return n.Kind == SumsState && !n.labelSpread && !n.irregular }
 
 // InputOrder reports whether the state keeps each group's rows in input order.
 func (n *Node) InputOrder() bool { return n.inputOrder }
@@ -195,7 +206,7 @@ func (n *Node) newPlainState() state.State {
 	case ScoresState:
 		return scores.New(n.Scores.From)
 	case ClassScoresState:
-		return scores.NewClassScores(n.Scores.Columns(), n.paired)
+		return scores.NewClassScores(n.Scores.Columns(), n.pairing)
 	}
 	sealedTotals := 0
 	if n.Sealed {

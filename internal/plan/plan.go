@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/device"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/scores"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/state"
@@ -43,6 +44,7 @@ type Config struct {
 	ScoreNames                []string // of all score columns, or nil; "" for one that has none
 	PredIs                    PredIs
 	Event                     string // the name of the column of events, or ""
+	LabelUpper                string // the name of the column of the labels' high ends, or ""
 	IgnoreLabel               string
 	SkipMissing               bool
 	Where                     Filter
@@ -80,7 +82,8 @@ type Plan struct {
 	Combinations  []Combination
 	Slots         int // of values: the results, and then those that combinations join
 	LabelRules    []Rule
-	ScoreRules    [][]Rule         // by score column
+	ScoreRules    [][]Rule // by score column
+	WeightRules   []Rule
 	TakesMinusOne bool             // some metric reads -1 as the negative class
 	ClickUser     string           // a spec that reads labels as clicks out of shows
 	Scales        [ScaleCount]bool // that some metric reads
@@ -112,6 +115,7 @@ func New(cfg Config) (p *Plan, err error) {
 
 func newPlan(cfg Config) *Plan {
 	p := &Plan{Config: cfg, ByColumns: cfg.By.Columns(), nodeOf: map[key]*Node{}, Slots: len(cfg.Specs) * len(cfg.Models)}
+	p.WeightRules = []Rule{WeightRule}
 	for _, m := range cfg.Models {
 		p.ScoreRules = append(p.ScoreRules, make([][]Rule, m.Columns)...)
 	}
@@ -138,22 +142,27 @@ func (p *Plan) add(spec *metric.Spec, m PlacedModel) error {
 	if spec.Group && p.GroupUser == "" {
 		p.GroupUser = spec.Text
 	}
-	k := key{View: p.requireLabels(spec, m)}
-	out := Output{Spec: spec, Result: p.Results, Slot: p.Results, Reversed: p.scaleOf(spec, m) == Reversed}
+	p.requireWeights(spec)
+	result := p.Results
 	p.Results++
-	if p.byTarget(spec, m) {
-		p.addTargets(spec, m, k, out)
-		return nil
+	if p.isCombined(spec, m) {
+		return p.addCombination(spec, m, result)
 	}
-	k.Scores = p.columnsRead(spec, m)
-	if p.LabelsAs == AsClasses && p.PositiveClass >= 0 && spec.Label != metric.NoLabel && !p.ReadsClasses(spec) {
-		k.Target = p.PositiveClass + 1
-	}
-	p.addOutput(spec, m, k, out)
+	p.addOutput(spec, m, p.keyOf(spec, m), result, result)
 	return nil
 }
 
-func (p *Plan) addOutput(spec *metric.Spec, m PlacedModel, k key, out Output) {
+// keyOf returns that of a formula which does not run by target.
+func (p *Plan) keyOf(spec *metric.Spec, m PlacedModel) key {
+	k := key{View: p.requireLabels(spec, m), Scores: p.columnsRead(spec, m), Pooled: p.isPooled(spec, m)}
+	if p.LabelsAs == AsClasses && p.PositiveClass >= 0 && spec.Label != metric.NoLabel && !p.ReadsClasses(spec) {
+		k.Target = p.PositiveClass + 1
+	}
+	return k
+}
+
+func (p *Plan) addOutput(spec *metric.Spec, m PlacedModel, k key, result, slot int) {
+	out := Output{Spec: spec, Result: result, Slot: slot, Reversed: p.scaleOf(spec, m) == Reversed}
 	p.requireScores(spec, &k.Scores, m)
 	before := len(p.Nodes)
 	n := p.nodeFor(spec, k, &out)
@@ -168,7 +177,7 @@ func (p *Plan) addOutput(spec *metric.Spec, m PlacedModel, k key, out Output) {
 
 // ReadsOne reports whether a spec reads a single score of each row.
 func (p *Plan) ReadsOne(spec *metric.Spec, m PlacedModel) bool {
-	return spec.Score != metric.NoScore && !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1) && !p.byTarget(spec, m)
+	return spec.Score != metric.NoScore && !spec.AllScores && (!spec.MultiLabel || p.LabelColumns == 1) && !p.readsEach(spec, m)
 }
 
 // columnsRead returns the score columns of a model that a spec reads, in the order of the classes.
@@ -188,6 +197,7 @@ func (p *Plan) columnsRead(spec *metric.Spec, m PlacedModel) Span {
 func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 	switch f := spec.Read.(type) {
 	case metric.OverRows:
+		k.irregular = slices.ContainsFunc(f.Terms, func(t state.Term) bool { return t.Keep != state.KeepTotal })
 		n = p.node(k, SumsState)
 		n.labelSpread = n.labelSpread || f.LabelSpread
 		for i, term := range f.Terms {
@@ -209,7 +219,7 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 		if k.Scores.Len == 1 { // two classes, whose curves mirror each other
 			return p.node(k, ScoresState)
 		}
-		k.paired = f.OneVsOne
+		k.pairing = scores.PairingOf(f.OneVsOne, f.Differences)
 		n = p.node(k, ClassScoresState)
 	case metric.OverGroups:
 		n = p.node(key{View: k.View, Target: k.Target, OneGroup: f.Whole, Shows: spec.Label == metric.Clicks}, GroupsState)
@@ -223,6 +233,11 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 		if !f.Streams && n.InMemoryFor == "" {
 			n.InMemoryFor = spec.Text
 		}
+	case metric.CollectCuts:
+		term := p.owned(f.Score, spec, 0)
+		k.derived = term.Name
+		n = p.node(k, ScoresState)
+		n.Derived = term
 	default:
 		n = p.node(k, ScoresState)
 	}

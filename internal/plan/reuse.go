@@ -45,11 +45,11 @@ func (p *Plan) canAnswer(q *Plan, spec *metric.Spec, ranges []ValueRange, minusO
 	case !slices.Equal(p.Describe(), q.Describe()) || p.MasksLabels && needsWholeRows(spec):
 		return errors.New("the states do not hold what it needs")
 	case !AllAllow(q.LabelRules, ranges[0], minusOne):
-		return fmt.Errorf("it takes labels that are %v, and the rows had others", spec.Label)
+		return fmt.Errorf("it takes labels that are %v, and the rows had others", spec.Labels())
 	}
 	for i, rules := range q.ScoreRules {
 		if !AllAllow(rules, ranges[1+i], false) {
-			return fmt.Errorf("it takes scores that are %v, and the rows had others", spec.Score)
+			return fmt.Errorf("it takes scores that are %v, and the rows had others", spec.Scores())
 		}
 	}
 	return nil

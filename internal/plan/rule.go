@@ -58,6 +58,19 @@ func (p *Plan) requireTimes() {
 	p.LabelRules = addRule(p.LabelRules, Rule{0, math.MaxFloat64, false, "time %s is negative or infinite; give times from 0, or leave out --event if the sign marks a censored row"})
 }
 
+// requireWeights adds spec's rule for them, if it has one.
+func (p *Plan) requireWeights(spec *metric.Spec) {
+	if spec.Exposure {
+		complaint := "weight %s is not an exposure above 0, as " + spec.Text + " needs; correct it, or leave such rows out with --where"
+		p.WeightRules = addRule(p.WeightRules, Rule{lo: metric.Floor{Above: true}.Least(), hi: math.MaxFloat64, complaint: complaint})
+	}
+}
+
+// floorRule is that of a label or a score.
+func floorRule(role string, floor metric.Floor, user, cure string) Rule {
+	return Rule{lo: floor.Least(), hi: math.MaxFloat64, complaint: fmt.Sprintf("%s %%s is not a finite number %v, as %s needs; %s", role, floor, user, cure)}
+}
+
 // addRule keeps the first of equal rules, so that a message names the first metric asked for.
 func addRule(rules []Rule, r Rule) []Rule {
 	if slices.ContainsFunc(rules, func(o Rule) bool { return o.lo == r.lo && o.hi == r.hi && o.integer == r.integer }) {
@@ -122,6 +135,12 @@ func (p *Plan) requireLabels(spec *metric.Spec, m PlacedModel) View {
 	case metric.Real:
 		r = Rule{-math.MaxFloat64, math.MaxFloat64, false, "label %s is not finite, as " + spec.Text + " needs; correct it or remove the row"}
 		v = AsGiven
+	}
+	if spec.LabelFloor != (metric.Floor{}) {
+		r = floorRule("label", spec.LabelFloor, spec.Text, "correct it, leave such rows out with --where, or ask for a metric such as mae")
+	}
+	if spec.Bounded {
+		v = Bounded
 	}
 	p.LabelRules = addRule(p.LabelRules, r)
 	return v

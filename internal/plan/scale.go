@@ -22,7 +22,9 @@ const (
 // OnlyCompares reports whether a spec reads no more of the scores than their order.
 func OnlyCompares(spec *metric.Spec) bool {
 	switch f := spec.Read.(type) {
-	case metric.OverRows, metric.OverOutcomes:
+	case metric.OverRows:
+		return f.ByOrder
+	case metric.OverOutcomes:
 		return false
 	case metric.OverGroups:
 		return spec.Score == metric.Ordered && f.Score.Of == nil
@@ -50,12 +52,15 @@ func (p *Plan) scaleOf(spec *metric.Spec, m PlacedModel) Scale {
 func (p *Plan) ScoreRate() float64 { return cmp.Or(p.TrainNegativeRate, p.NegativeRate) }
 
 func (p *Plan) checkScale(spec *metric.Spec, m PlacedModel) error {
+	readsAmounts := spec.Score == metric.Finite && spec.Label != metric.Class
 	picksBest := Decides(spec) && spec.AllScores && p.Exclusive(m.Columns)
 	switch {
 	case spec.Score == metric.LogOdds && !p.Logits:
 		return errors.New("it reads logits; declare them with --logits")
-	case p.PredIs == Ranks && spec.Score != metric.NoScore && spec.Score != metric.Finite && !OnlyCompares(spec) && !picksBest:
+	case p.PredIs == Ranks && spec.Score != metric.NoScore && !readsAmounts && !OnlyCompares(spec) && !picksBest:
 		return errors.New("it reads more than the order of the scores, and --pred-is rank gives only that; ask for it in a run without that flag")
+	case spec.ScoreFloor != (metric.Floor{}) && p.scaleOf(spec, m) != Raw:
+		return errors.New("its scores are predicted amounts and not probabilities; leave out --logits, --negative-rate and --train-negative-rate, and give logarithms as their exponentials")
 	case spec.Score == metric.Ratio && p.scaleOf(spec, m) != Raw:
 		return errors.New("its scores are ratios and not probabilities; leave out --logits, --negative-rate and --train-negative-rate")
 	case spec.Label == metric.Clicks && p.NegativeRate != 0:
@@ -78,6 +83,8 @@ func (p *Plan) requireScores(spec *metric.Spec, read *Span, m PlacedModel) {
 	checked := *read
 	r := scoreRule(spec.Score, spec.Text)
 	switch {
+	case spec.ScoreFloor != (metric.Floor{}):
+		r = floorRule("score", spec.ScoreFloor, spec.Text, "if the scores are logarithms or raw margins, give their exponentials; else correct it or remove the row")
 	case p.PredIs == Classes:
 		r = Rule{0, 1, true, "predicted label %s is not 0 or 1; if these are scores, leave out --pred-is"}
 	case on == Raw || on == Reversed:

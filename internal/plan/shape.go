@@ -24,6 +24,12 @@ func (p *Plan) checkShape(spec *metric.Spec, m PlacedModel) error {
 		return fmt.Errorf("column=%d is out of range, since model %q has %d score column(s); give one from %d to %d",
 			c, m.Name, m.Columns, -m.Columns, m.Columns-1)
 	}
+	if spec.OnlyMultiLabel && p.LabelColumns == 1 {
+		return errors.New("it is for rows with several labels; give --label a column for each class, or ask for a metric of one label, such as accuracy")
+	}
+	if spec.Bounded && p.LabelUpper == "" {
+		return errors.New("it reads a span of times for each row; name the column of their high ends with --label-upper, with inf where there is none")
+	}
 	if p.LabelColumns > 1 && (spec.Label != metric.NoLabel || sign) {
 		switch {
 		case !spec.MultiLabel && !spec.EachLabel || sign || spec.Typed("column"):
@@ -79,7 +85,10 @@ func checkNeeds(spec *metric.Spec) error {
 	case metric.AtBestCut:
 		ok = oneScore && spec.Label == metric.Binary
 		needs = "a Binary label and one score"
-	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts, metric.CollectCuts:
+	case metric.CollectCuts:
+		ok = oneScore && (twoClasses || f.Score.Of != nil && spec.Label != metric.NoLabel)
+		needs = "one score, and a Binary or Soft label or a term in the score's place"
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts:
 		ok = oneScore && twoClasses
 		needs = "a Binary or Soft label and one score"
 	default:
@@ -88,10 +97,23 @@ func checkNeeds(spec *metric.Spec) error {
 	if (spec.EachLabel || spec.EachClass) && !takesTargets(spec) {
 		return errors.New("EachLabel and EachClass need a label, one score, and a formula over rows, bins, pairs or cuts; change Needs")
 	}
+	if spec.Pooled && !readsPlainCurve(spec.Read) {
+		return errors.New("only a formula over pairs or cuts can be Pooled; change Read")
+	}
 	if !ok {
 		return errors.New("its formula needs " + needs + "; set them in Needs")
 	}
 	return nil
+}
+
+func readsPlainCurve(f metric.Formula) bool {
+	switch f := f.(type) {
+	case metric.OverPairs, metric.SumOverCuts, metric.MaxOverCuts, metric.AtBestCut:
+		return true
+	case metric.CollectCuts:
+		return f.Score.Of == nil
+	}
+	return false
 }
 
 func checkDrift(spec *metric.Spec, oneScore bool) error {
@@ -124,6 +146,8 @@ func (p *Plan) checkSettings() error {
 		return errors.New("ranks and predicted classes are neither logits nor probabilities; leave out --pred-is, or else --logits and --train-negative-rate")
 	case p.PredIs == Classes && p.NegativeRate != 0:
 		return errors.New("--negative-rate moves the threshold, which predicted classes have passed already; give scores, or weigh the negatives with --weight")
+	case p.LabelUpper != "" && (p.LabelColumns > 1 || p.LabelsAs != AsNumbers || p.Event != ""):
+		return errors.New("with --label-upper the label is one column of times; leave out --event, --positive, --classes and --pred-is class")
 	case p.Event != "" && (p.LabelColumns > 1 || p.LabelsAs != AsNumbers || p.NegativeRate != 0):
 		return errors.New("with --event the label is one column of times; leave out --positive, --classes, --negative-rate and --pred-is class")
 	}

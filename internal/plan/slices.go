@@ -44,7 +44,7 @@ func (p *Plan) NewIndex() *slicing.Index { return slicing.NewIndex(p.By, p.MaxSl
 
 // BoundedBytes returns about the most memory that a node's state takes, or 0 if that grows with the rows.
 func (n *Node) BoundedBytes() int64 {
-	if n.Kind == SumsState && n.Parts > 0 && !n.labelSpread {
+	if n.OnlyTotals() && n.Parts > 0 {
 		return int64(unsafe.Sizeof(blocks.Table{})) * int64(1+len(n.terms))
 	}
 	return n.plainBytes() * int64(max(n.Parts, 1))
@@ -68,7 +68,7 @@ func (n *Node) plainBytes() int64 {
 
 // NewSlicedSums returns what keeps a node's totals for all slices, or nil if its slices need their rows.
 func (n *Node) NewSlicedSums() *totals.SlicedSums {
-	if n.Kind != SumsState || n.labelSpread || n.Parts > 0 {
+	if !n.OnlyTotals() || n.Parts > 0 {
 		return nil
 	}
 	return totals.NewSlicedSums(n.Scores.Columns(), n.terms)
@@ -76,8 +76,11 @@ func (n *Node) NewSlicedSums() *totals.SlicedSums {
 
 // ScoresRead returns which of its input's score columns a node's state reads.
 func (n *Node) ScoresRead() []int {
-	if n.Kind == GroupsState {
+	switch n.Kind {
+	case GroupsState:
 		return Span{Len: len(n.Columns)}.Columns()
+	case ScoresState:
+		return []int{n.Scores.From}
 	}
 	return n.Scores.Columns()
 }

@@ -18,7 +18,7 @@ import (
 // totals give nearly the same shift for all blocks in one, and for AUC that is clustered DeLong.
 
 // notSmooth is why a formula that picks a cut, or collects them, gets no estimate.
-const notSmooth = "it jumps when a threshold moves, so blocks give it no sound interval; --method bootstrap gives one from the rows"
+const notSmooth = "it jumps when a threshold or a quantile moves, so blocks give it no sound interval; --method bootstrap gives one from the rows"
 
 // The gradients of a node start with those of its pairs, if any output reads them.
 const (

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/blocks"
 	"github.com/assay-eval/assay/internal/fill"
@@ -82,7 +83,7 @@ func (r *Reporter) readParted(ctx context.Context, n *plan.Node, parted *blocks.
 		part.knives[out.Slot].Start(parted.Count(), &parted.Support, n.Rarity(out))
 	}
 	values := make([]metric.Value, r.Slots)
-	return parted.EachWithout(&state.Work{Store: r.Store}, func(left int, others state.State) error {
+	err := parted.EachWithout(&state.Work{Store: r.Store}, func(left int, others state.State) error {
 		markOverflow(n, values)
 		err := r.readState(ctx, n, others, resources, values)
 		for _, out := range n.Outputs {
@@ -90,4 +91,16 @@ func (r *Reporter) readParted(ctx context.Context, n *plan.Node, parted *blocks.
 		}
 		return cmp.Or(err, ctx.Err())
 	})
+	for _, out := range n.Outputs {
+		if readsLargest(out) {
+			part.knives[out.Slot].Reset()
+			part.knives[out.Slot].Why = "it rests on one row, so blocks give it no sound interval"
+		}
+	}
+	return err
+}
+
+func readsLargest(out plan.Output) bool {
+	formula, _ := out.Spec.Read.(metric.OverRows)
+	return slices.ContainsFunc(formula.Terms, func(t metric.Term) bool { return t.Keep == metric.KeepLargest })
 }

@@ -31,13 +31,17 @@ func joinKnives(c plan.Combination, part *Part) {
 		joined.Units = min(joined.Units, j.Units)
 		joined.Why = cmp.Or(joined.Why, j.Why)
 	}
-	if slices.ContainsFunc(slots, func(j blocks.Jackknife) bool { return len(j.Shifts) == 0 }) {
+	fewest := slices.MinFunc(slots, func(a, b blocks.Jackknife) int { return len(a.Shifts) - len(b.Shifts) })
+	parts := len(fewest.Shifts)
+	if parts == 0 || joined.Why != "" {
 		return
 	}
+	joined.Filled = joined.Filled.InParts(parts)
+	joined.Units = min(joined.Units, parts)
 	numbers := make([]float64, len(slots))
-	for b := range slots[0].Shifts {
+	for left := range parts {
 		for i := range slots {
-			numbers[i] = part.Values[c.From+i].Number + slots[i].Shifts[b]
+			numbers[i] = part.Values[c.From+i].Number + slots[i].ShiftOfPart(left, parts)
 		}
 		joined.Shifts = append(joined.Shifts, joinNumbers(c, numbers)-part.Values[c.Result].Number)
 	}
@@ -46,15 +50,22 @@ func joinKnives(c plan.Combination, part *Part) {
 func (r *Reporter) joined(c plan.Combination, parts []metric.Value) metric.Value {
 	numbers := make([]float64, len(parts))
 	for i, part := range parts {
-		if part.Reason != "" && r.LabelColumns > 1 {
-			return metric.Undefined(fmt.Sprintf("for label %d, %s", i, part.Reason))
+		switch {
+		case part.Reason == "":
+			numbers[i] = part.Number
+		case c.Targets == 1:
+			return part
+		case r.LabelColumns > 1:
+			return metric.Undefined(fmt.Sprintf("for label %d, %s", i%c.Targets, part.Reason))
+		default:
+			return metric.Undefined(fmt.Sprintf("for class %d, %s", i%c.Targets, part.Reason))
 		}
-		if part.Reason != "" {
-			return metric.Undefined(fmt.Sprintf("for class %d, %s", i, part.Reason))
-		}
-		numbers[i] = part.Number
 	}
-	return metric.Value{Number: joinNumbers(c, numbers)}
+	v := metric.Value{Number: joinNumbers(c, numbers)}
+	if c.Targets == 1 {
+		v.Notices = parts[0].Notices
+	}
+	return v
 }
 
 func joinNumbers(c plan.Combination, numbers []float64) float64 {

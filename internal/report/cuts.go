@@ -80,7 +80,7 @@ func (c *cutOutput) finish(all cutFold, total state.Mass, pairs state.Pairs) met
 		c.restoreScore(&all.cut)
 		return c.value(&all.cut)
 	case metric.CollectCuts:
-		slices.SortFunc(all.collected, func(a, b state.Cut) int {
+		slices.SortStableFunc(all.collected, func(a, b state.Cut) int {
 			return cmp.Or(cmp.Compare(a.RowsAbove, b.RowsAbove), cmp.Compare(b.Score, a.Score))
 		})
 		for i := range all.collected {
@@ -174,10 +174,20 @@ func walkCurve(ctx context.Context, curve *scores.Curve, every bool, outputs []*
 	if pairsOnly {
 		return curve.Walk(ctx, every, nil)
 	}
-	return curve.Walk(ctx, every, func(worker int, cuts []state.Cut) {
+	return neededPart(curve, outputs).Walk(ctx, every, func(worker int, cuts []state.Cut) {
 		for _, c := range outputs {
 			c.fold(&c.folds[worker], cuts, curve.Total)
 		}
+	})
+}
+
+// neededPart returns the curve without the ranges that none of the outputs wants.
+func neededPart(curve *scores.Curve, outputs []*cutOutput) *scores.Curve {
+	return curve.Only(func(above, upTo state.Mass) bool {
+		return slices.ContainsFunc(outputs, func(c *cutOutput) bool {
+			formula, _ := c.Spec.Read.(metric.CollectCuts)
+			return formula.Only == nil || formula.Only(above, upTo, curve.Total)
+		})
 	})
 }
 

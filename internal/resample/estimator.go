@@ -11,6 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/fill"
 	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/report"
@@ -80,10 +81,10 @@ const manyUnits = 20
 
 // noteUnits gives each result the count of units that it rests on, and the degrees of freedom that follow.
 func (e *estimator) noteUnits(isSlice bool) {
-	known := map[[2]int][3]int{} // by view and target, which decide the labels
+	known := map[[3]int][3]int{} // by all that decides the labels
 	for _, n := range e.Nodes {
 		for _, out := range n.Outputs {
-			labels := [2]int{int(n.View), n.Target}
+			labels := [3]int{int(n.View), n.Target, kernel.Bit(n.Derived.Of != nil)}
 			counts, ok := known[labels]
 			if !ok {
 				counts = e.unitsOf(e.Plan, n)
@@ -150,7 +151,7 @@ func (e *estimator) withoutCopies(ctx context.Context, n *plan.Node, st state.St
 	case len(n.Outputs) == 0:
 	case n.ByGroup:
 		return e.ofGroups(ctx, n, st.(*groups.Groups))
-	case n.Scatters && !combined:
+	case n.Scatters && !combined && !n.Pooled:
 		return nil, e.ofCurve(ctx, n)
 	}
 	return n.Outputs, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay/internal/check"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/fill"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
@@ -33,7 +34,7 @@ func For(p *plan.Plan, result int) *Recipe {
 	var out plan.Output
 	for _, n := range p.Nodes {
 		for _, o := range n.Outputs {
-			if o.Result == result && n.Parts == 0 {
+			if o.Result == result && n.Parts == 0 && (out.Spec == nil || o.Slot < out.Slot) {
 				out = o
 				r.readFrom(n, o)
 			}
@@ -42,7 +43,7 @@ func For(p *plan.Plan, result int) *Recipe {
 	if out.Spec == nil || out.Spec.Def.Biased || out.Spec.Survival {
 		return nil
 	}
-	if out.Slot != out.Result { // Each label or class has a value of its own.
+	if r.node.Pooled || out.Slot != out.Result && r.node.Target > 0 { // Each label or class has a value of its own.
 		r.node.Target = 0
 		r.terms = []metric.Term{missedLabels}
 		return r
@@ -56,6 +57,7 @@ func For(p *plan.Plan, result int) *Recipe {
 func (r *Recipe) readFrom(n *plan.Node, out plan.Output) {
 	r.node = *n
 	r.node.Kind = plan.SumsState // so that no ids are read
+	r.node.Derived = metric.Term{}
 	span := n.Scores
 	if n.Kind == plan.GroupsState {
 		span = n.Columns[out.Column].Scores
@@ -85,15 +87,26 @@ func (r *Recipe) useFormula(spec *metric.Spec, p *plan.Plan) bool {
 }
 
 func (r *Recipe) useTotals(spec *metric.Spec, f metric.OverRows) {
-	r.terms = f.Terms
+	r.terms = slices.Clone(f.Terms)
+	for i, term := range r.terms {
+		if term.Keep == metric.KeepSpread {
+			r.terms[i] = squared(term)
+		}
+	}
 	r.loss = func(means []float64) float64 {
 		if f.LabelSpread { // It is the same for all models.
 			means = append(slices.Clip(means), 1)
 		}
-		if spec.Def.Better == metric.Higher {
-			return -f.Value(1, means).Number
+		v := f.Value(1, means).Number
+		if spec.Beside != nil { // So is this.
+			v = spec.Combine([]float64{v, 1})
+		} else if inner.Of(spec).Negated {
+			v = -v
 		}
-		return f.Value(1, means).Number
+		if spec.Def.Better == metric.Higher {
+			return -v
+		}
+		return v
 	}
 }
 

@@ -72,3 +72,13 @@ func ToRanks(scores, weights []float32) {
 		scores[row] = ranks[kernel.Reached(float64(v), cuts)]
 	}
 }
+
+// squared stands for a term's spread.
+func squared(term metric.Term) metric.Term {
+	return metric.Term{Of: func(r *metric.Rows, out []float64) []float64 {
+		for i, v := range term.Of(r, out) {
+			out[i] = v * v
+		}
+		return out
+	}}
+}

@@ -15,25 +15,45 @@ const MaxPairedClasses = 256
 // ClassScores keeps each class's score column with that class as the positive one.
 type ClassScores struct {
 	columns []int
-	// paired also keeps each column's rows apart by their true class.
-	paired bool
-	parts  []Scores // by column, then (if paired) by true class
+	pairing Pairing
+	parts   []Scores // by class, and then by the other class unless that is the rest
+}
+
+// A Pairing is what each class is held against.
+type Pairing uint8
+
+// The pairings.
+const (
+	AgainstRest  Pairing = iota
+	AgainstEach          // A part has the rows of the other class, by the first one's score.
+	ByDifference         // A part has the rows of both, if the first class is the lower, by its score less the other's.
+)
+
+// PairingOf returns that of a formula.
+func PairingOf(oneVsOne, differences bool) Pairing {
+	switch {
+	case oneVsOne && differences:
+		return ByDifference
+	case oneVsOne:
+		return AgainstEach
+	}
+	return AgainstRest
 }
 
 // NewClassScores returns a state over a model's score columns.
-func NewClassScores(columns []int, paired bool) *ClassScores {
+func NewClassScores(columns []int, pairing Pairing) *ClassScores {
 	n := len(columns)
-	if paired {
+	if pairing != AgainstRest {
 		n *= n
 	}
-	return &ClassScores{columns, paired, make([]Scores, n)}
+	return &ClassScores{columns, pairing, make([]Scores, n)}
 }
 
 // Add implements State.
 func (s *ClassScores) Add(in *state.Input, w *state.Work) {
 	labels := in.Label.Float64s(column.Take[float64](&w.Scratch, in.Len))
 	class := column.Take[uint8](&w.Scratch, in.Len)
-	if s.paired {
+	if s.pairing != AgainstRest {
 		s.addPaired(in, labels, class, w)
 		return
 	}
@@ -65,6 +85,10 @@ func (s *ClassScores) addPaired(in *state.Input, labels []float64, class []uint8
 	for is, rows := range w.Scratch.RowsByKey(keys, len(s.columns)) {
 		e := state.Classed{Class: class[:len(rows)], Weight: state.PickWeights(in.Weight, rows, &w.Scratch)}
 		e.Block = state.PickBlocks(in.Block, rows, &w.Scratch)
+		if s.pairing == ByDifference {
+			s.addDifferences(in, is, rows, e, w)
+			continue
+		}
 		for k, c := range s.columns {
 			used := w.Scratch.Used()
 			for i := range e.Class {
@@ -74,6 +98,28 @@ func (s *ClassScores) addPaired(in *state.Input, labels []float64, class []uint8
 			s.parts[k*len(s.columns)+is].AddClassed(e, w)
 			w.Scratch.Rewind(used)
 		}
+	}
+}
+
+// addDifferences adds the rows of one class to each pair that it is in. e has all but their classes and scores.
+func (s *ClassScores) addDifferences(in *state.Input, class int, rows []uint32, e state.Classed, w *state.Work) {
+	scratch := &w.Scratch
+	defer scratch.Rewind(scratch.Used())
+	own := scratch.Widen(scratch.Pick(in.Scores[s.columns[class]], rows))
+	differences := column.Take[float64](scratch, len(rows))
+	e.Score = column.Of(differences)
+	for other, c := range s.columns {
+		if other == class {
+			continue
+		}
+		used := scratch.Used()
+		isFirst := kernel.Bit(class < other)
+		for i, theirs := range scratch.Widen(scratch.Pick(in.Scores[c], rows)) {
+			differences[i] = (own[i] - theirs) * float64(2*isFirst-1)
+			e.Class[i] = uint8(isFirst)
+		}
+		s.parts[min(class, other)*len(s.columns)+max(class, other)].AddClassed(e, w)
+		scratch.Rewind(used)
 	}
 }
 
@@ -126,11 +172,13 @@ func (s *ClassScores) EachCurve(ctx context.Context, resources state.Resources, 
 	for i := range s.parts {
 		p := ClassPairs{Class: i, Against: -1}
 		parts := []*Scores{&s.parts[i]}
-		if s.paired {
+		if s.pairing != AgainstRest {
 			p.Class, p.Against = i/n, i%n
-			if p.Class == p.Against {
-				continue
-			}
+		}
+		if p.Class == p.Against || s.pairing == ByDifference && p.Class > p.Against {
+			continue
+		}
+		if s.pairing == AgainstEach {
 			parts = append(parts, &s.parts[p.Class*n+p.Class])
 		}
 		curve, err := readScores(ctx, resources, parts...)

@@ -24,6 +24,7 @@ type Curve struct {
 	ranges     []runs.Partition
 	above      []state.Mass
 	rowsAbove  []int64
+	wanted     func(above, upTo state.Mass) bool // nil means all ranges
 	unweighted bool
 	resources  state.Resources
 }
@@ -131,6 +132,9 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		if len(walkers) > 1 { // Runs lie on disk from the lowest score up, and the system reads only ahead.
 			i = len(c.ranges) - 1 - i
 		}
+		if c.skips(i) {
+			return nil
+		}
 		defer walkers[id].flush(walkers[id].visit)
 		return walkers[id].walk(ctx, c, i, state.Mass{}, 0)
 	})
@@ -139,6 +143,24 @@ func (c *Curve) Walk(ctx context.Context, every bool, visit func(worker int, cut
 		walkers[i].release()
 	}
 	return counter, err
+}
+
+// Only returns the curve with a Walk that may pass over the ranges that are not wanted. Its pairs are then of no use.
+func (c *Curve) Only(wanted func(above, upTo state.Mass) bool) *Curve {
+	part := *c
+	part.wanted = wanted
+	return &part
+}
+
+func (c *Curve) skips(i int) bool {
+	if c.wanted == nil {
+		return false
+	}
+	upTo := c.Total
+	if i+1 < len(c.above) {
+		upTo = c.above[i+1]
+	}
+	return !c.wanted(c.above[i], upTo)
 }
 
 // NewPairCounter returns an empty counter for the curve's rows.

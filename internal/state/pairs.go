@@ -178,6 +178,9 @@ type Cut struct {
 	RowsAbove, Rows int64
 }
 
+// Taken returns the mass of the rows that score at least as high.
+func (c *Cut) Taken() Mass { return Mass{Pos: c.Above.Pos + c.At.Pos, Neg: c.Above.Neg + c.At.Neg} }
+
 // PairsOf counts the pairs of all of a curve's cuts.
 func PairsOf(cuts []Cut, total Mass, unweighted bool) Pairs {
 	counter := NewPairCounter(total, unweighted)

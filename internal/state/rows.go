@@ -16,6 +16,10 @@ type Rows struct {
 	Scores [][]float64
 	// Labels holds each column of a multi-label target, and is empty for any other. A label that a row lacks is NaN.
 	Labels [][]float64
+	// Weight is nil for weights of 1. A term is weighted after it is computed, and so seldom needs it.
+	Weight []float64
+	// Spare is as long as the block, and for the term's own use.
+	Spare []float64
 }
 
 // Blocks steps through an input in blocks of float64 columns that stay in cache.
@@ -37,7 +41,7 @@ func (w *Work) Blocks(in *Input, columns []int) Blocks {
 	width := 2 + len(columns) + len(in.Labels)
 	size := min(in.Len, 1024, max(1<<16/width, 16))
 	w.rows = Rows{Scores: column.Resize(w.rows.Scores, len(columns)), Labels: column.Resize(w.rows.Labels, len(in.Labels))}
-	return Blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*width)}
+	return Blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*(width+1))}
 }
 
 // Next moves to the next block, and reports whether there is one.
@@ -47,7 +51,7 @@ func (b *Blocks) Next() bool {
 		// They may refer to the caller's memory.
 		clear(r.Scores)
 		clear(r.Labels)
-		r.Label, r.Score = nil, nil
+		r.Label, r.Score, r.Weight = nil, nil, nil
 		return false
 	}
 	b.from = b.to
@@ -58,6 +62,7 @@ func (b *Blocks) Next() bool {
 		return c.Slice(b.from, b.to).Float64s(buf)
 	}
 	b.Out = buf[:b.to-b.from]
+	r.Spare = buf[len(buf)-b.size:][:len(b.Out)]
 	if b.in.Label.Kind != column.None {
 		r.Label, r.WholeLabels = widen(b.in.Label), b.in.Label.Kind == column.Uint8
 	}
@@ -73,6 +78,7 @@ func (b *Blocks) Next() bool {
 	}
 	if b.in.Weight != nil {
 		b.Weight = b.in.Weight[b.from:b.to]
+		r.Weight = b.Weight
 	}
 	return true
 }
@@ -105,7 +111,19 @@ type Term struct {
 	Name string
 	// Of returns the term of each row, in out or in one of the slices of rows.
 	Of func(rows *Rows, out []float64) []float64
+	// Keep, if set, is what is kept in place of the total.
+	Keep Summary
 }
+
+// A Summary is what is kept of a term.
+type Summary uint8
+
+// The summaries.
+const (
+	KeepTotal   Summary = iota
+	KeepSpread          // the weighted squared distances from the mean
+	KeepLargest         // among 0 and the rows with weight
+)
 
 // Derive returns a term of each row as a column, in w's scratch memory.
 func Derive(term Term, columns []int, in *Input, w *Work) column.Column {

@@ -118,6 +118,8 @@ func (s *Survey) Metrics() (specs []string, labels string) {
 	defer s.mu.Unlock()
 	cfg := &s.Config
 	switch {
+	case cfg.LabelUpper != "":
+		return []string{"aft-nloglik", "interval-regression-accuracy"}, "spans of survival times"
 	case cfg.Event != "":
 		return []string{"cindex"}, "survival times"
 	case cfg.PredIs == assay.Class:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -19,6 +20,7 @@ type Rows struct {
 	Group  []string
 	Shows  []float64   // nil means 1
 	Labels [][]float64 // a multi-label target, in place of Label
+	Upper  []float64   // the high end of each label, if it is a span of times
 	Site   []string    // a column to slice by
 }
 
@@ -35,6 +37,9 @@ func (r Rows) Config(specs ...string) assay.Config {
 	if r.Site != nil {
 		cfg.By = []string{"site"}
 	}
+	if r.Upper != nil {
+		cfg.LabelUpper = "upper"
+	}
 	return cfg
 }
 
@@ -44,9 +49,18 @@ func Pick[T any](rng *rand.Rand, choices ...T) T { return choices[rng.IntN(len(c
 // Awkward returns n rows that a metric with these needs accepts. Each call picks
 // its own mix of ties, signed zeros, narrow ranges, weights and group shapes.
 func Awkward(rng *rand.Rand, needs metric.Needs, n, columns int) Rows {
-	r := Rows{Label: fill(n, labels(rng, needs.Label, columns)), Group: fill(n, groups(rng, n))}
+	if needs.OnlyMultiLabel {
+		columns = max(columns, 2)
+	}
+	r := Rows{Label: fill(n, within(needs.LabelFloor, labels(rng, needs.Label, columns))), Group: fill(n, groups(rng, n))}
 	for range columns {
-		r.Scores = append(r.Scores, fill(n, scores(rng, needs.Score)))
+		r.Scores = append(r.Scores, fill(n, within(needs.ScoreFloor, scores(rng, needs.Score))))
+	}
+	if needs.Bounded {
+		r.Upper = make([]float64, n)
+		for i, y := range r.Label {
+			r.Upper[i] = max(y+Pick(rng, 0, 0.5, math.Inf(1)), 0.125)
+		}
 	}
 	if needs.Label == metric.Clicks && rng.IntN(2) == 0 {
 		for i, y := range r.Label {
@@ -54,15 +68,26 @@ func Awkward(rng *rand.Rand, needs metric.Needs, n, columns int) Rows {
 			r.Shows = append(r.Shows, r.Label[i]+float64(rng.IntN(4)))
 		}
 	}
-	if needs.MultiLabel && columns > 1 && rng.IntN(2) == 0 {
+	if needs.OnlyMultiLabel || needs.MultiLabel && columns > 1 && rng.IntN(2) == 0 {
 		r.Labels = fill(columns, func() []float64 { return fill(n, labels(rng, metric.Binary, 1)) })
 	}
 	if rng.IntN(2) == 0 {
-		r.Weight = fill(n, Pick(rng,
+		r.Weight = fill(n, within(metric.Floor{Above: needs.Exposure}, Pick(rng,
 			func() float64 { return Pick[float64](rng, 0, 1, 1, 1, 2, 0.1) },
-			func() float64 { return math.Pow(10, 18*rng.Float64()-6) }))
+			func() float64 { return math.Pow(10, 18*rng.Float64()-6) })))
 	}
 	return r
+}
+
+// within moves the values that a floor refuses.
+func within(floor metric.Floor, next func() float64) func() float64 {
+	return func() float64 {
+		v := next()
+		if floor == (metric.Floor{}) || v >= floor.Least() {
+			return v
+		}
+		return 0.25 - v
+	}
 }
 
 func fill[T any](n int, next func() T) []T {
@@ -161,6 +186,9 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 	if r.Site != nil {
 		b.Columns = []assay.Column{assay.Col(r.Site[from:to]).Named("site")}
 	}
+	if r.Upper != nil {
+		b.Columns = append(b.Columns, narrow(rng, r.Upper[from:to]).Named("upper"))
+	}
 	for _, labels := range r.Labels {
 		b.Label = assay.Column{}
 		b.Labels = append(b.Labels, narrow(rng, labels[from:to]))
@@ -236,6 +264,12 @@ func values(o metric.Option) []string {
 		return o.Choices
 	case o.Whole && o.Name == "class":
 		return []string{"0", "1"}
+	case o.Whole && o.Max == state.MaxScoreColumns: // of classes, of which there are few
+		return []string{"2", "1"}
+	case o.Default == "1.5" && o.Max > 2: // a Tweedie power
+		return []string{"0", "1", "2", "3", "1.25"}
+	case o.Default == "1.5":
+		return []string{"1.25"}
 	case o.Whole:
 		return []string{"100", "1", "7"}
 	}

@@ -32,14 +32,11 @@ func (d Decision) predict(r *state.Rows, class []float64) {
 		}
 		return
 	}
-	for i := range class {
-		best, top := 0, r.Scores[0][i]
-		for k, scores := range r.Scores {
-			if scores[i] > top {
-				best, top = k, scores[i]
-			}
-		}
-		class[i] = float64(best)
+	top := r.Spare[:len(class)]
+	copy(top, r.Scores[0])
+	clear(class)
+	for k := 1; k < len(r.Scores); k++ {
+		kernel.KeepBest(class, top, r.Scores[k], float64(k))
 	}
 }
 

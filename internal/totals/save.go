@@ -27,10 +27,21 @@ func loadTable(r *wire.Reader, t *[]kernel.Sum, n int) {
 func (s *Sums) Save(w *wire.Writer) {
 	state.SaveSums(w, s.weight)
 	state.SaveSums(w, s.totals...)
-	if p := s.spread; p != nil {
-		state.SaveSums(w, p.weight, p.squares, p.offsets)
-		w.Float(p.origin)
+	if s.spread != nil {
+		s.spread.save(w)
 	}
+	for i := range s.spreads {
+		s.spreads[i].save(w)
+	}
+}
+
+func (s *spread) save(w *wire.Writer) {
+	state.SaveSums(w, s.weight, s.squares, s.offsets)
+	w.Float(s.origin)
+}
+
+func loadSpread(r *wire.Reader) spread {
+	return spread{weight: state.LoadSum(r), squares: state.LoadSum(r), offsets: state.LoadSum(r), origin: r.Float()}
 }
 
 // Load implements State.
@@ -38,7 +49,10 @@ func (s *Sums) Load(r *wire.Reader, _ *state.Work) {
 	s.weight = state.LoadSum(r)
 	loadSums(r, s.totals)
 	if s.spread != nil {
-		*s.spread = spread{weight: state.LoadSum(r), squares: state.LoadSum(r), offsets: state.LoadSum(r), origin: r.Float()}
+		*s.spread = loadSpread(r)
+	}
+	for i := range s.spreads {
+		s.spreads[i] = loadSpread(r)
 	}
 }
 

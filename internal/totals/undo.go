@@ -44,12 +44,14 @@ func (s *Sums) Mark(_ state.State, j *Journal) {
 	if s.spread != nil {
 		j.spreads = append(j.spreads, *s.spread)
 	}
+	j.spreads = append(j.spreads, s.spreads...)
 }
 
 // Undo implements Totals.
 func (s *Sums) Undo(_ state.State, j *Journal) {
 	j.restore(s.totals)
 	s.weight = Pop(&j.sums, 1)[0]
+	copy(s.spreads, Pop(&j.spreads, len(s.spreads)))
 	if s.spread != nil {
 		*s.spread = Pop(&j.spreads, 1)[0]
 	}

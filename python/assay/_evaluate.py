@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._errors import Error, warn
-from ._options import EvaluateOptions, Metrics, keys_of
+from ._options import LABEL_PARTS, given_as_arrays, EvaluateOptions, Metrics, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, rows_of
 from ._state import State, baseline_keys
@@ -45,7 +45,7 @@ def evaluate(
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
             ``ci=True`` adds intervals, ``require`` gates, ``find`` the report's ``findings`` in some columns, and
             ``charts=True`` the curves of ``format("html")``.
-            ``event`` is a column's name or an array.
+            ``event`` and ``label_upper`` are each a column's name or an array.
 
     Raises:
         InputError: A value cannot be evaluated.
@@ -97,8 +97,8 @@ def _as_baseline(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> _en
     own = keys | {"as_baseline": True}
     if "baseline_where" in own:
         own["where"] = own.pop("baseline_where")
-    if not isinstance(own.get("event", ""), str):
-        own["event"] = "event"
+    for role in given_as_arrays(own):
+        own[role] = role
     names = {role: _column_names(role, value) for role, value in roles.items()}
     handle: _engine.Handle = _call(own, rows_of(table, **names))
     return handle
@@ -112,7 +112,7 @@ def _column_names(role: str, value: Any) -> Any:
 
 
 def curve(
-    kind: Literal["roc", "pr", "calibration", "lift"],
+    kind: Literal["roc", "pr", "calibration", "lift", "threshold", "isotonic"],
     data: Any = None,
     *,
     label: Any = None,
@@ -161,7 +161,8 @@ def _run(keys: dict[str, Any], rows: Rows) -> Report:
 
 
 def _call(keys: dict[str, Any], rows: Rows) -> Any:
-    rows.column("event", keys.pop("event", None))
+    for role in LABEL_PARTS:
+        rows.column(role, keys.pop(role, None))
     keys |= rows.keys
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
     quick = keys.keys().isdisjoint(("step_rows", "ci", "compare", "find"))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
-from ._options import LiveOptions, Metrics, ReportOptions, keys_of
+from ._options import given_as_arrays, LiveOptions, Metrics, ReportOptions, keys_of
 from ._report import Key, Report
 from ._rows import rows_of
 from ._state import State
@@ -34,8 +34,8 @@ class Evaluator(State):
 
     def __init__(self, metrics: Metrics, **options: Unpack[LiveOptions]) -> None:
         keys = keys_of(options, LiveOptions, metrics)
-        if not isinstance(keys.get("event", ""), str):
-            raise TypeError('event is the name of a column here; say event="event", and give add the array as {"event": array}')
+        for role in given_as_arrays(keys):
+            raise TypeError(f'{role} is the name of a column here; say {role}="{role}", and give add the array as {{"{role}": array}}')
         self._start(_engine.call("open", _engine.request(**keys)), keys, 0)
 
     @cached_property
@@ -52,7 +52,7 @@ class Evaluator(State):
     ) -> Self:
         """Take some rows, given as to ``evaluate``: all of them, or none if one is refused. Returns self.
 
-        The columns that ``where``, ``by`` and ``event`` name go in ``data``, which may be a dict of just those.
+        The columns that ``where``, ``by``, ``event`` and ``label_upper`` name go in ``data``, which may be a dict of just those.
         """
         for handle in self._handles:
             rows = rows_of(data, label, pred, group, weight, shows)

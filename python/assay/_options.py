@@ -35,6 +35,7 @@ class RowOptions(Means, total=False):
     relevant_from: float | None
     pred_is: Literal["score", "rank", "class"] | None
     event: Any
+    label_upper: Any
     ignore_label: object
 
 
@@ -122,3 +123,12 @@ def _as_requested(name: str, value: Any) -> Any:
 def resources_in(options: Mapping[str, Any]) -> dict[str, Any]:
     """Return the options that a saved state does not carry."""
     return {key: options[key] for key in (*Means.__annotations__, "min_rows") if key in options}
+
+
+LABEL_PARTS = ("event", "label_upper")
+"""The options that name a column with a further part of the label."""
+
+
+def given_as_arrays(keys: dict[str, Any]) -> list[str]:
+    """Return those of LABEL_PARTS that are not names."""
+    return [role for role in LABEL_PARTS if not isinstance(keys.get(role, ""), str)]

@@ -1,0 +1,98 @@
+package metric
+
+import (
+	"fmt"
+	"math"
+)
+
+func init() {
+	aboveMinusOne := Floor{Value: -1, Above: true}
+	logNeeds := amountsFrom(aboveMinusOne, aboveMinusOne)
+	register(Def{
+		Name:    "msle",
+		Family:  ofAmounts,
+		Summary: "Weighted mean squared difference of ln(1+label) and ln(1+score).",
+		Help:    severalTargets,
+		Better:  Lower,
+		Range:   notNegative,
+		Needs:   logNeeds,
+		Read:    meanOf(squaredLogError),
+	})
+	register(Def{
+		Name:    "rmsle",
+		Family:  ofAmounts,
+		Summary: "Square root of msle.",
+		Help:    "With several targets, the root of the mean of their `msle`.",
+		Better:  Lower,
+		Range:   notNegative,
+		Options: []Option{rootFirstOption},
+		Needs:   logNeeds,
+		Bind:    bindRoot(squaredLogError),
+	})
+	register(Def{
+		Name:    "mape",
+		Family:  ofAmounts,
+		Summary: "Weighted mean absolute error as a share of the label.",
+		Help:    "The mean of |y - p| / max(|y|, `floor`), so 0.1 means 10%. Undefined if a row with weight divides by 0. " + severalTargets,
+		Better:  Lower,
+		Range:   notNegative,
+		Options: []Option{{Name: "floor", Max: 1e100, Default: "0", Help: "The least that an error is divided by."}},
+		Needs:   amountNeeds,
+		Bind: func(s *Spec) error {
+			floor := s.Float("floor")
+			s.Read = meanOf(relativeError(floor))
+			if floor == 0 {
+				s.Read = OverRows{Terms: []Term{relativeError(0), zeroLabel}, Value: meanUnlessZero}
+			}
+			return nil
+		},
+	})
+}
+
+// amountsFrom narrows amountNeeds.
+func amountsFrom(labels, scores Floor) Needs {
+	needs := amountNeeds
+	needs.LabelFloor = labels
+	needs.ScoreFloor = scores
+	return needs
+}
+
+// squaredLogError takes one logarithm, of the greater of 1+y and 1+p over the lesser.
+var squaredLogError = Term{Name: "squared log error", Of: func(r *Rows, out []float64) []float64 {
+	label := r.Label[:len(out)]
+	score := r.Score[:len(out)]
+	for i := range out {
+		out[i] = math.Abs(label[i]-score[i]) / (1 + min(label[i], score[i]))
+	}
+	log1ps(out, r.Spare)
+	for i, d := range out {
+		out[i] = d * d
+	}
+	return out
+}}
+
+// relativeError divides by 1 in place of 0, so that a row without weight does no harm.
+func relativeError(floor float64) Term {
+	return Term{Name: fmt.Sprint("relative error ", floor), Of: func(r *Rows, out []float64) []float64 {
+		score := r.Score[:len(out)]
+		for i, y := range r.Label[:len(out)] {
+			size := max(math.Abs(y), floor)
+			out[i] = math.Abs(y-score[i]) / (size + oneIfZero(size))
+		}
+		return out
+	}}
+}
+
+var zeroLabel = Term{Name: "zero label", Of: func(r *Rows, out []float64) []float64 {
+	for i, y := range r.Label {
+		out[i] = oneIfZero(y)
+	}
+	return out
+}}
+
+func meanUnlessZero(weight float64, totals []float64) Value {
+	if totals[1] > 0 {
+		return Undefined("a label is 0, and an error is no share of that; add :floor=1, as LightGBM does, or leave such rows out with --where")
+	}
+	return mean(totals[0], weight)
+}
