@@ -32,7 +32,7 @@ type Batch struct {
 	Judgements []Judgement
 	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
 	DocOrder []uint32
-	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.LabelUpper, Config.Key and monitors.
+	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.LabelUpper, Config.Key, tasks and monitors.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
 	Keep []bool

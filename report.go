@@ -32,6 +32,7 @@ type Report struct {
 
 // A Tally counts the groups on which a model does better than the first, the same, and worse.
 type Tally struct {
+	Name   string `json:"name,omitempty"` // of a task
 	Metric string `json:"metric"`
 	Model  string `json:"model"`
 	Wins   int64  `json:"wins"`
@@ -62,7 +63,7 @@ type Source struct {
 
 // A Result is one metric for one model.
 type Result struct {
-	Name   string `json:"name,omitempty"` // of a monitor
+	Name   string `json:"name,omitempty"` // of a task or a monitor
 	Metric string `json:"metric"`         // the spec, as typed
 	Model  string `json:"model"`
 	// Slice gives the column values that the result is limited to. It is empty for all rows.

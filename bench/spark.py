@@ -45,9 +45,8 @@ def main() -> None:
     ):
         for part in (df.sample(0.1, seed=1), df):
             rows, before = part.count(), shuffled_bytes(spark)
-            summaries, _ = assay.spark._summaries(
-                part, metrics, roles | {"group": "user" if metrics == "gauc" else None}, None, {}
-            )
+            job = assay.spark._Job(metrics, None, roles | {"group": "user" if metrics == "gauc" else None}, {})
+            summaries, _ = assay.spark._summaries(part, job, None)
             moved, received = (shuffled_bytes(spark) - before) / rows, sum(map(len, summaries))
             print(f"{metrics}, {name}, {rows} rows: {moved:.2f} bytes a row shuffled, {received} to the driver")
     ours, got = best_of(lambda: assay.spark.evaluate(narrow, "auc")["auc"], patience=60)

@@ -11,11 +11,13 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/student"
+	"github.com/assay-eval/assay/internal/suggest"
 )
 
 // Check adds to r.Failures each result that fails a gate, over all rows or on a slice, and to r.Passed each gate that none fails.
 // An undefined figure fails over all rows, and on a slice only gets a notice. A gate that no
 // result answers fails too. baseline names a model that need not pass, or is "".
+// If it names any, the first model of each task need not.
 func Check(r *assay.Report, baseline string, gates ...Gate) {
 	for _, g := range gates {
 		before := len(r.Failures)
@@ -37,8 +39,12 @@ func (g Gate) check(r *assay.Report, baseline string) {
 	fail := func(format string, args ...any) {
 		r.Failures = append(r.Failures, g.text+": "+fmt.Sprintf(format, args...))
 	}
-	results := g.resultsIn(r, baseline)
+	models := modelsByTask(r)
+	results := g.resultsIn(r, baseline, models)
 	switch {
+	case g.Task != "" && models[g.Task] == nil:
+		fail("the report has no task %q; %s", g.Task, taskCure(g.Task, models))
+		return
 	case len(results) == 0 && g.scope == "slices":
 		fail("the report has no result for %s on a slice; add --by, or lower --min-rows", g.Metric)
 		return
@@ -56,9 +62,9 @@ func (g Gate) check(r *assay.Report, baseline string) {
 		case o.figure == "" && len(res.Slice) > 0:
 			skipped++
 		case o.figure == "":
-			fail("%s", strings.TrimSuffix("undefined for "+subject(res)+": "+o.why, ": "))
+			fail("%s", strings.TrimSuffix("undefined for "+subject(res, models)+": "+o.why, ": "))
 		case !o.passes:
-			fail("it is %s for %s", o.figure, subject(res))
+			fail("it is %s for %s", o.figure, subject(res, models))
 		}
 	}
 	if skipped > 0 {
@@ -66,17 +72,40 @@ func (g Gate) check(r *assay.Report, baseline string) {
 	}
 }
 
+// modelsByTask lists those of each task and monitor, in order.
+func modelsByTask(r *assay.Report) map[string][]string {
+	models := map[string][]string{}
+	for _, res := range r.Results {
+		if res.Name != "" && !slices.Contains(models[res.Name], res.Model) {
+			models[res.Name] = append(models[res.Name], res.Model)
+		}
+	}
+	return models
+}
+
+func taskCure(task string, models map[string][]string) string {
+	if len(models) == 0 {
+		return "leave that out, or if it is the metric, give its option a value"
+	}
+	return suggest.Cure(task, slices.Sorted(maps.Keys(models)))
+}
+
 // resultsIn returns the results that the gate is about. A set such as ctr spells out
 // options that nobody typed, so the name alone will do if no result has the very spec.
-func (g Gate) resultsIn(r *assay.Report, baseline string) (results []assay.Result) {
-	exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric })
+func (g Gate) resultsIn(r *assay.Report, baseline string, models map[string][]string) (results []assay.Result) {
+	ofTask := func(res assay.Result) bool { return g.Task == "" || res.Name == g.Task }
+	exact := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.Metric == g.Metric && ofTask(res) })
 	for _, res := range r.Results {
 		spec := res.Metric
 		if !exact {
 			spec, _, _ = strings.Cut(spec, ":")
 		}
 		inScope := g.scope == "" || (g.scope == "slices") == (len(res.Slice) > 0)
-		if spec == g.Metric && res.Model != baseline && inScope {
+		exempt := res.Model == baseline
+		if own := models[res.Name]; baseline != "" && len(own) > 1 {
+			exempt = res.Model == own[0]
+		}
+		if spec == g.Metric && !exempt && inScope && ofTask(res) {
 			results = append(results, res)
 		}
 	}
@@ -199,10 +228,10 @@ func (g Gate) show(v float64) string {
 	return short
 }
 
-func subject(res assay.Result) string {
-	text := res.Model
-	if res.Name != "" {
-		text = res.Name
+func subject(res assay.Result, models map[string][]string) string {
+	text := cmp.Or(res.Name, res.Model)
+	if len(models[res.Name]) > 1 {
+		text = res.Model + " of " + res.Name
 	}
 	if len(res.Slice) > 0 {
 		text += " on"

@@ -14,6 +14,8 @@ import (
 // A Gate is a requirement on a metric, such as "auc>=0.75", "delta(auc)>=-0.001" or "slices:verdict(auc)!=worse".
 type Gate struct {
 	Metric string // a spec
+	// Task, if set, limits it to the task or monitor of that name.
+	Task string
 	// Figure is "" for the value, or else the detail that is required.
 	Figure string
 
@@ -25,7 +27,8 @@ type Gate struct {
 }
 
 var (
-	scopeForm   = regexp.MustCompile(`^\s*(?:(whole|slices)\s*:)?(.*)$`)
+	prefixForm  = regexp.MustCompile(`^\s*([^:()<>=]*?)\s*:(.*)$`)
+	optionForm  = regexp.MustCompile(`^\s*\w+\s*=`)
 	boundForm   = regexp.MustCompile(`^\s*(?:(\w+)\s*\(\s*([^<>()]*?)\s*\)|([^<>()]*?))\s*([<>]=?)(.*)$`)
 	verdictForm = regexp.MustCompile(`^\s*verdict\s*\(\s*([^(),]+?)\s*(?:,\s*margin\s*=([^()]*))?\)\s*(==?|!=)\s*(?:'(\w+)'|"(\w+)"|(\w+))\s*$`)
 
@@ -34,23 +37,38 @@ var (
 )
 
 // ParseGate reads FIGURE(SPEC) or SPEC, then one of >=, >, <= and <, and a number. Or it reads verdict(SPEC), then == or !=, and
-// a verdict; verdict(SPEC, margin=M) judges against a baseline that is M worse. "whole:" or "slices:" before either limits it to those results.
+// a verdict; verdict(SPEC, margin=M) judges against a baseline that is M worse. "whole:" or "slices:" before either limits it to those results,
+// and so does the name of a task, as in "click:auc>=0.75".
 func ParseGate(text string) (Gate, error) {
 	g := Gate{text: strings.TrimSpace(text)}
-	rest := text
-	if m := scopeForm.FindStringSubmatch(text); m != nil {
-		g.scope, rest = m[1], m[2]
-	}
+	rest := g.cutPrefixes(text)
 	if strings.HasPrefix(strings.Join(strings.Fields(rest), ""), "verdict(") {
 		return g.withVerdict(rest)
 	}
 	return g.withBound(rest)
 }
 
+// cutPrefixes takes a scope and a task from the start of a text. A colon before an option belongs to the spec.
+func (g *Gate) cutPrefixes(text string) (rest string) {
+	m := prefixForm.FindStringSubmatch(text)
+	switch {
+	case m == nil:
+		return text
+	case g.scope == "" && (m[1] == "whole" || m[1] == "slices"):
+		g.scope = m[1]
+	case g.Task == "" && m[1] != "" && !optionForm.MatchString(m[2]):
+		g.Task = m[1]
+	default:
+		return text
+	}
+	return g.cutPrefixes(m[2])
+}
+
 func (g Gate) withBound(text string) (Gate, error) {
 	ok := false
 	if m := boundForm.FindStringSubmatch(text); m != nil {
-		g.Metric, g.Figure, g.op = m[2]+m[3], m[1], m[4]
+		g.Figure, g.op = m[1], m[4]
+		g.Metric = strings.TrimSpace(g.cutPrefixes(m[2] + m[3]))
 		g.bound, ok = number.Parse(m[5])
 	}
 	switch {
@@ -70,7 +88,8 @@ func (g Gate) withVerdict(text string) (Gate, error) {
 		return g, fmt.Errorf("--require %s is not the verdict of one metric, == or !=, and a word; "+
 			"write it as in 'verdict(auc)!=worse' or 'verdict(auc, margin=0.002)!=worse', with the quotes", suggest.Quote(g.text))
 	}
-	g.Figure, g.Metric, g.op, g.verdict = "verdict", m[1], m[3], m[4]+m[5]+m[6]
+	g.Figure, g.op, g.verdict = "verdict", m[3], m[4]+m[5]+m[6]
+	g.Metric = strings.TrimSpace(g.cutPrefixes(m[1]))
 	if !slices.Contains(verdicts, g.verdict) {
 		return g, fmt.Errorf("--require %s: there is no verdict %q; %s", suggest.Quote(g.text), g.verdict, suggest.Cure(g.verdict, verdicts))
 	}

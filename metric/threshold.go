@@ -85,7 +85,7 @@ func highestF1(total Mass, _ int64) (Merit, func(*Cut) Value) {
 func atChosenCut(number float64, c *Cut, total Mass) Value {
 	v := withCounts(number, OutcomeOf(c.Taken(), total))
 	v.Details["threshold"] = c.Score
-	v.Notices = []string{"the threshold was chosen on these rows, which flatters them; to see what it will do, hold other rows to it, as with confusion:threshold="}
+	v.Notices = []string{"the threshold was chosen on these rows, which flatters them; to see what it will do, hold other rows to it"}
 	return v
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/shape"
 )
 
 // A feed is the memory for one batch.
@@ -16,12 +17,12 @@ type feed struct {
 	owners  []*monitor // of each batch
 }
 
-// Add gives a batch's Columns, with its Weight, Keep and Position, to the current
+// Add gives a batch's Columns, with its Weight, Keep and Position, to the tasks and the current
 // phase's monitors. If one refuses it, none takes it. With a window it ends a step of those monitors.
-func (r *Registry) Add(b assay.Batch) error { return r.feed(&b, true) }
+func (r *Registry) Add(b assay.Batch) error { return r.feed(&b, adding) }
 
 // Extend is Add, except that it leaves a window's step open.
-func (r *Registry) Extend(b assay.Batch) error { return r.feed(&b, false) }
+func (r *Registry) Extend(b assay.Batch) error { return r.feed(&b, extending) }
 
 // EndStep ends a window's step for the current phase's monitors.
 func (r *Registry) EndStep() {
@@ -32,33 +33,35 @@ func (r *Registry) EndStep() {
 
 func (r *Registry) endStep() {
 	for _, m := range r.monitors {
-		if m.Phase == r.phase {
+		if m.isIn(r.phase) {
 			m.ev.EndStep()
 		}
 	}
 }
 
-func (r *Registry) feed(b *assay.Batch, endsStep bool) error {
-	endsStep = endsStep && r.base.Window != nil
-	if endsStep {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-	} else {
-		r.mu.RLock()
-		defer r.mu.RUnlock()
-	}
-	f := r.pool.Get().(*feed)
-	defer r.pool.Put(f)
-	defer f.clear()
-	if err := f.split(r, b); err != nil {
-		return err
-	}
-	if len(f.batches) > 1 { // One evaluator checks before it adds anyway.
-		if err := f.each(b, (*assay.Evaluator).Check); err != nil {
+// A feeding is a way to give a batch.
+type feeding int
+
+const (
+	adding feeding = iota
+	extending
+	pouring
+)
+
+// errNewShape says that a task's evaluator must be replaced, which takes the registry's lock alone.
+var errNewShape = errors.New("the lists have a new length")
+
+func (r *Registry) feed(b *assay.Batch, how feeding) error {
+	endsStep := how == adding && r.base.Window != nil
+	if !endsStep {
+		err := r.feedBesideOthers(b, how)
+		if !errors.Is(err, errNewShape) {
 			return err
 		}
 	}
-	if err := f.each(b, (*assay.Evaluator).Extend); err != nil {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.give(b, how, true); err != nil {
 		return err
 	}
 	if endsStep {
@@ -67,21 +70,70 @@ func (r *Registry) feed(b *assay.Batch, endsStep bool) error {
 	return nil
 }
 
-func (f *feed) split(r *Registry, b *assay.Batch) (err error) {
-	for _, m := range r.monitors {
-		if m.Phase != r.phase {
-			continue
+func (r *Registry) feedBesideOthers(b *assay.Batch, how feeding) error {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return r.give(b, how, false)
+}
+
+// give needs the lock. alone says that it is not shared.
+func (r *Registry) give(b *assay.Batch, how feeding, alone bool) error {
+	f := r.pool.Get().(*feed)
+	defer r.pool.Put(f)
+	defer f.clear()
+	if err := f.split(r, b, alone); err != nil {
+		return err
+	}
+	if len(f.batches) > 1 && how != pouring { // One evaluator checks before it adds anyway.
+		if err := f.each(b, (*assay.Evaluator).Check); err != nil {
+			return err
 		}
-		from := len(f.preds)
-		f.preds = append(f.preds, make([]assay.Column, len(m.targets))...)
-		f.batches, err = m.split(f.batches, b, &f.scratch, f.preds[from:])
+	}
+	return f.each(b, (*assay.Evaluator).Extend)
+}
+
+func (f *feed) split(r *Registry, b *assay.Batch, alone bool) (err error) {
+	for _, m := range r.monitors {
+		switch {
+		case m.Task != nil:
+			err = f.pickTask(m, r.base, b, alone)
+		case m.Phase == r.phase:
+			from := len(f.preds)
+			f.preds = append(f.preds, make([]assay.Column, len(m.selector.targets))...)
+			f.batches, err = m.selector.split(f.batches, b, &f.scratch, f.preds[from:])
+		}
 		if err != nil {
-			return fmt.Errorf("monitor %q: %w", m.Name, err)
+			return fmt.Errorf("%v: %w", m.entry, err)
 		}
 		for len(f.owners) < len(f.batches) {
 			f.owners = append(f.owners, m)
 		}
 	}
+	return nil
+}
+
+// pickTask adds a task's batch. While the task has no rows, it takes the shape of that.
+func (f *feed) pickTask(m *monitor, base assay.Config, b *assay.Batch, alone bool) error {
+	own, widths, err := m.Task.pick(b)
+	if err != nil {
+		return err
+	}
+	f.batches = append(f.batches, own)
+	wanted := m.Task.shapeOf(widths, base, m.config.Positive)
+	switch {
+	case sameShape(wanted, &m.config):
+		return nil
+	case m.ev.Rows() > 0:
+		const problem = "the lists have another length from this row on; give each row one element for every class"
+		return &assay.InputError{File: b.Position.File, Row: max(b.Position.Row, 1), Problem: problem}
+	case !alone:
+		return errNewShape
+	}
+	ev, err := shape.Refit(m.ev, wanted)
+	if err != nil {
+		return err
+	}
+	m.use(ev)
 	return nil
 }
 
@@ -95,7 +147,7 @@ func (f *feed) each(b *assay.Batch, do func(*assay.Evaluator, assay.Batch) error
 		}
 		var bad *assay.InputError
 		if !errors.As(err, &bad) {
-			return fmt.Errorf("monitor %q: %w", m.Name, err)
+			return fmt.Errorf("%v: %w", m.entry, err)
 		}
 		m.blame(bad, b)
 		if first == nil || bad.Row < firstRow {

@@ -11,7 +11,7 @@ import (
 	"github.com/assay-eval/assay/internal/suggest"
 )
 
-// A Registry feeds batches to the monitors of its current phase. It starts in
+// A Registry feeds batches to its tasks, and to the monitors of its current phase. Its methods call both kinds monitors. It starts in
 // Join. Many goroutines may feed it while others read it.
 type Registry struct {
 	door
@@ -21,18 +21,6 @@ type Registry struct {
 	mu       sync.RWMutex // shared while feeding
 	phase    Phase
 	monitors []*monitor
-}
-
-type monitor struct {
-	Spec
-	*selector
-	config assay.Config
-	ev     *assay.Evaluator
-}
-
-// isIn reports whether the monitor has one of some phases. None stands for all.
-func (m *monitor) isIn(phases []Phase) bool {
-	return len(phases) == 0 || slices.Contains(phases, m.Phase)
 }
 
 // New returns a registry with no monitors. Each takes what it does not set itself,
@@ -45,29 +33,56 @@ func New(base assay.Config) *Registry {
 
 // Register adds monitors, or none if one is wrong or its name is taken.
 func (r *Registry) Register(specs ...Spec) error {
+	var entries []entry
+	for _, s := range specs {
+		s.Metrics = slices.Clone(s.Metrics)
+		entries = append(entries, entry{Spec: s})
+	}
+	return r.register(entries)
+}
+
+// RegisterTasks is Register for tasks, whose slices must not be changed afterwards.
+func (r *Registry) RegisterTasks(tasks ...Task) error {
+	var entries []entry
+	for _, t := range tasks {
+		entries = append(entries, entryOf(t))
+	}
+	return r.register(entries)
+}
+
+func (r *Registry) register(entries []entry) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	monitors := slices.Clone(r.monitors)
-	for _, s := range specs {
-		sel, err := s.compile()
+	for _, e := range entries {
+		m, err := newMonitor(e)
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(monitors, func(m *monitor) bool { return m.Name == s.Name }) {
-			return errTaken(s.Name)
+		if slices.ContainsFunc(monitors, func(m *monitor) bool { return m.Name == e.Name }) {
+			return errTaken(e)
 		}
-		s.Metrics = append([]string(nil), s.Metrics...) // as a saved one comes back
-		m := &monitor{Spec: s, selector: sel, config: r.base}
-		m.config.Metrics = s.metrics()
-		m.config.Models = []assay.Model{{Name: s.Target}}
-		m.ev, err = assay.New(m.config)
+		ev, err := e.empty(r.base)
 		if err != nil {
-			return fmt.Errorf("monitor %q: %w", s.Name, err)
+			return fmt.Errorf("%v: %w", e, err)
 		}
+		m.use(ev)
 		monitors = append(monitors, m)
 	}
 	r.monitors = monitors
 	return nil
+}
+
+// Tasks returns those that are registered, to be read only.
+func (r *Registry) Tasks() (tasks []Task) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, m := range r.monitors {
+		if m.Task != nil {
+			tasks = append(tasks, *m.Task)
+		}
+	}
+	return tasks
 }
 
 func (s *Spec) metrics() []string {
@@ -106,7 +121,7 @@ func (r *Registry) Names(phases ...Phase) []string {
 	defer r.mu.RUnlock()
 	var names []string
 	for _, m := range r.monitors {
-		if m.isIn(phases) {
+		if m.isIn(phases...) {
 			names = append(names, m.Name)
 		}
 	}
@@ -118,16 +133,8 @@ func (r *Registry) Config() assay.Config { return r.base }
 
 // Columns lists the columns that the monitors of the given phases, or all, read: labels and scores, and then the others.
 func (r *Registry) Columns(phases ...Phase) (numbers, ids []string) {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for _, m := range r.monitors {
-		if m.isIn(phases) {
-			numbers = append(numbers, m.label)
-			numbers = append(numbers, m.targets...)
-			ids = append(ids, m.mask, m.cmatch, m.uid)
-		}
-	}
-	return distinct(numbers), distinct(ids)
+	lists, numbers, ids := insider{r}.Columns(phases...)
+	return slices.Concat(lists, numbers), ids
 }
 
 // distinct leaves out repeats and "".
@@ -238,6 +245,12 @@ func (report Reporter) named(ctx context.Context, name string, ev *assay.Evaluat
 	}
 	for i := range rep.Results {
 		rep.Results[i].Name = name
+	}
+	for i := range rep.Curves {
+		rep.Curves[i].Name = name
+	}
+	for i := range rep.Tallies {
+		rep.Tallies[i].Name = name
 	}
 	for i, notice := range rep.Notices {
 		rep.Notices[i] = name + ": " + notice

@@ -4,29 +4,26 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
+	"github.com/assay-eval/assay/internal/shape"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
 // A description starts a saved registry, and each monitor's evaluator follows it. Its JSON keys are part of the format.
 type description struct {
-	Phase    Phase  `json:"phase"`
-	Monitors []Spec `json:"monitors"`
+	Phase    Phase   `json:"phase"`
+	Monitors []entry `json:"monitors"`
+	// Base says that an empty evaluator comes first, whose config is the base. Otherwise any monitor's will do.
+	Base bool `json:"base,omitempty"`
 	// Rows says that one more evaluator follows, which counts the rows offered.
 	Rows bool `json:"rows,omitempty"`
 }
 
 // WriteTo saves the monitors and their states, all as of one instant.
 func (r *Registry) WriteTo(w io.Writer) (int64, error) { return insider{r}.Write(w, nil) }
-
-// An insider is a Registry as the other packages of this module see it, through inner.Of.
-type insider struct{ *Registry }
-
-type door = inner.Door[insider]
 
 // Write is WriteTo, with an evaluator that counts the rows offered, or nil.
 func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
@@ -35,8 +32,16 @@ func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 	d := description{Phase: r.phase, Rows: rows != nil}
 	var evaluators []*assay.Evaluator
 	for _, m := range r.monitors {
-		d.Monitors = append(d.Monitors, m.Spec)
+		d.Monitors = append(d.Monitors, m.entry)
+		d.Base = d.Base || m.Task != nil
 		evaluators = append(evaluators, m.ev)
+	}
+	if d.Base {
+		base, err := r.emptyBase()
+		if err != nil {
+			return 0, err
+		}
+		evaluators = slices.Insert(evaluators, 0, base)
 	}
 	if rows != nil {
 		evaluators = append(evaluators, rows)
@@ -55,6 +60,18 @@ func (r insider) Write(w io.Writer, rows *assay.Evaluator) (int64, error) {
 		}
 	}
 	return total, nil
+}
+
+func (r *Registry) emptyBase() (*assay.Evaluator, error) {
+	cfg := r.base
+	cfg.Metrics = []string{"count"}
+	cfg.Models = []assay.Model{{Name: "pred"}}
+	cfg.Device = assay.CPU
+	cfg, err := shape.Provisional(cfg)
+	if err != nil {
+		return nil, err
+	}
+	return assay.New(cfg)
 }
 
 // Load reads a registry that WriteTo saved.
@@ -80,12 +97,21 @@ func (r insider) Load(from io.Reader) (rows *assay.Evaluator, err error) {
 		return nil, err
 	}
 	r.phase = d.Phase
-	for _, s := range d.Monitors {
-		m, err := loadMonitor(from, s, local)
+	if d.Base {
+		base, err := assay.LoadWith(from, local)
 		if err != nil {
 			return nil, err
 		}
-		r.base = m.config
+		r.base = base.Config()
+	}
+	for _, e := range d.Monitors {
+		m, err := loadMonitor(from, e, local)
+		if err != nil {
+			return nil, err
+		}
+		if !d.Base {
+			r.base = m.config
+		}
 		r.monitors = append(r.monitors, m)
 	}
 	if d.Rows {
@@ -94,8 +120,8 @@ func (r insider) Load(from io.Reader) (rows *assay.Evaluator, err error) {
 	return nil, nil
 }
 
-func loadMonitor(from io.Reader, s Spec, local assay.Config) (*monitor, error) {
-	sel, err := s.compile()
+func loadMonitor(from io.Reader, e entry, local assay.Config) (*monitor, error) {
+	m, err := newMonitor(e)
 	if err != nil {
 		return nil, err
 	}
@@ -103,11 +129,11 @@ func loadMonitor(from io.Reader, s Spec, local assay.Config) (*monitor, error) {
 	if err != nil {
 		return nil, err
 	}
-	cfg := ev.Config()
-	if !slices.Equal(cfg.Metrics, s.metrics()) {
-		return nil, fmt.Errorf("the state is damaged: monitor %q holds other metrics than its own; copy or save it again", s.Name)
+	m.use(ev)
+	if !slices.Equal(m.config.Metrics, e.metrics()) {
+		return nil, fmt.Errorf("the state is damaged: %v holds other metrics than its own; copy or save it again", e)
 	}
-	return &monitor{Spec: s, selector: sel, config: cfg, ev: ev}, nil
+	return m, nil
 }
 
 // Restore is LoadWith under this registry's settings. It leaves r as it is.
@@ -124,20 +150,40 @@ func (r *Registry) Merge(other *Registry) error {
 	if len(theirs) != len(r.monitors) {
 		return fmt.Errorf("cannot merge different monitors: there are %d here and %d there", len(r.monitors), len(theirs))
 	}
+	ours := make([]*assay.Evaluator, len(theirs))
 	for i, m := range r.monitors {
-		if !reflect.DeepEqual(m.Spec, theirs[i].Spec) {
-			return fmt.Errorf("cannot merge different monitors: number %d is %+v here and %+v there", i+1, m.Spec, theirs[i].Spec)
+		if m.definition() != theirs[i].definition() {
+			return fmt.Errorf("cannot merge different monitors: number %d is %s here and %s there", i+1, m.definition(), theirs[i].definition())
 		}
-		if err := inner.Of(m.ev).CheckMerge(theirs[i].ev); err != nil {
-			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		var err error
+		ours[i], theirs[i].ev, err = inOneShape(m, &theirs[i])
+		if err == nil {
+			err = inner.Of(ours[i]).CheckMerge(theirs[i].ev)
+		}
+		if err != nil {
+			return fmt.Errorf("%v: %w", m.entry, err)
 		}
 	}
 	for i, m := range r.monitors {
-		if err := m.ev.Merge(theirs[i].ev); err != nil {
-			return fmt.Errorf("monitor %q: %w", m.Name, err)
+		if err := ours[i].Merge(theirs[i].ev); err != nil {
+			return fmt.Errorf("%v: %w", m.entry, err)
 		}
+		m.use(ours[i])
 	}
 	return nil
+}
+
+// inOneShape returns the evaluators of two monitors. One that has seen no rows takes the other's shape.
+func inOneShape(a, b *monitor) (ofA, ofB *assay.Evaluator, err error) {
+	ofA, ofB = a.ev, b.ev
+	switch {
+	case sameShape(&a.config, &b.config):
+	case ofB.Rows() == 0:
+		ofB, err = shape.Refit(ofB, &a.config)
+	case ofA.Rows() == 0:
+		ofA, err = shape.Refit(ofA, &b.config)
+	}
+	return ofA, ofB, err
 }
 
 // snapshot copies the monitors, so that Merge never holds two locks.
@@ -148,13 +194,4 @@ func (r *Registry) snapshot() (monitors []monitor) {
 		monitors = append(monitors, *m)
 	}
 	return monitors
-}
-
-// Evaluators yields each monitor's name and evaluator, to be read only.
-func (r insider) Evaluators(yield func(string, *assay.Evaluator) bool) {
-	for _, m := range r.monitors {
-		if !yield(m.Name, m.ev) {
-			return
-		}
-	}
 }

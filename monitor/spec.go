@@ -1,16 +1,11 @@
-// Package monitor keeps named metric sets, each with its own columns, rows and
-// phase, as Paddle's fleet does, and reads Paddle's monitor files.
+// Package monitor keeps named metric sets, each with its own columns and rows, and feeds them all from one pass.
+// They are tasks, or the monitors of Paddle's fleet, which also have a phase. It reads both from YAML.
 package monitor
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"slices"
-	"strconv"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/assay-eval/assay/internal/suggest"
 )
@@ -61,75 +56,6 @@ type Spec struct {
 	UID        string `yaml:"uid" json:"uid,omitempty"`
 	// Metrics, if set, replaces the method's own.
 	Metrics []string `yaml:"-" json:"metrics,omitempty"`
-}
-
-// maxFileSize is the largest monitor file, in bytes.
-const maxFileSize = 16 << 20
-
-// ReadSpecs reads the list "monitors" of a Paddle configuration in YAML, and ignores every other key.
-func ReadSpecs(r io.Reader) ([]Spec, error) {
-	text, err := io.ReadAll(io.LimitReader(r, maxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileSize {
-		return nil, fmt.Errorf("the file is larger than the limit of %d MiB; check that it is the monitor file", maxFileSize>>20)
-	}
-	var file struct {
-		Monitors []yaml.Node `yaml:"monitors"`
-	}
-	if err := yaml.Unmarshal(text, &file); err != nil {
-		return nil, yamlError(err)
-	}
-	if len(file.Monitors) == 0 {
-		return nil, errors.New(`there are no monitors; list them under the top-level key "monitors"`)
-	}
-	var specs []Spec
-	for _, node := range file.Monitors {
-		spec, err := decode(&node)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", node.Line, err)
-		}
-		if slices.ContainsFunc(specs, func(s Spec) bool { return s.Name == spec.Name }) {
-			return nil, fmt.Errorf("line %d: %w", node.Line, errTaken(spec.Name))
-		}
-		specs = append(specs, spec)
-	}
-	return specs, nil
-}
-
-func yamlError(err error) error {
-	oneLine := strings.Join(strings.Fields(err.Error()), " ")
-	return fmt.Errorf("%s; correct the YAML, which has plain spaces and no tabs, "+
-		"and in which monitors is a list of entries with keys such as name and method", oneLine)
-}
-
-func decode(node *yaml.Node) (Spec, error) {
-	var entry struct {
-		Spec       `yaml:",inline"`
-		PhaseName  string `yaml:"phase"`
-		BucketText string `yaml:"bucket_size"`
-	}
-	if err := node.Decode(&entry); err != nil {
-		return Spec{}, yamlError(err)
-	}
-	s := entry.Spec
-	if entry.PhaseName == "JOINING" {
-		s.Phase = Join
-	}
-	if entry.BucketText != "" {
-		s.BucketSize, _ = strconv.Atoi(strings.ReplaceAll(entry.BucketText, "_", ""))
-		if s.BucketSize < 1 {
-			return s, fmt.Errorf("monitor %q: bucket_size cannot be %s; give a whole number of at least 1",
-				s.Name, suggest.Quote(entry.BucketText))
-		}
-	}
-	_, err := s.compile()
-	return s, err
-}
-
-func errTaken(name string) error {
-	return fmt.Errorf("monitor %q is given twice; rename or remove one", name)
 }
 
 // compile checks the spec, and works out which rows go with which score column.

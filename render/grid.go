@@ -22,7 +22,7 @@ type gridColumn struct {
 func gridColumns(results []assay.Result, lastTitle string) []gridColumn {
 	all := []gridColumn{
 		{title: "step", cell: phrase.Step},
-		{title: "monitor", cell: func(res assay.Result) string { return res.Name }},
+		{title: "task", cell: func(res assay.Result) string { return res.Name }},
 		{title: "slice", cell: func(res assay.Result) string { return phrase.Pairs(res.Slice) }},
 		{title: "metric", cell: func(res assay.Result) string { return res.Metric }},
 		{title: "model", cell: func(res assay.Result) string { return res.Model }, onlyIfVaried: true},

@@ -42,6 +42,8 @@ type Options struct {
 	// Columns and Numbers go into Batch.Columns. In text files, the first are kept
 	// as they are written, and the second are read as numbers, which is quicker.
 	Columns, Numbers []string
+	// Lists are as Numbers, and may hold lists, whose elements are then named p[0], p[1] and so on.
+	Lists []string
 
 	// Where, if set, is a filter that add applies. Read may then pass over the row groups and partition
 	// folders whose statistics or names rule out every row. Its columns must be among Columns.
@@ -205,7 +207,7 @@ func rulesOut(where assay.Filter, wants []table.Want) func(func(int) column.Exte
 	}
 }
 
-// names leaves out of Numbers the columns that are read as they are written.
+// names leaves out of Numbers and Lists the columns that are read as they are written.
 func (o *Options) names() batch.Names {
 	asWritten := func(name string) bool { return slices.Contains(o.Columns, name) }
 	return batch.Names{
@@ -216,6 +218,7 @@ func (o *Options) names() batch.Names {
 		Shows:      o.Shows,
 		Columns:    o.Columns,
 		Numbers:    slices.DeleteFunc(slices.Clone(o.Numbers), asWritten),
+		Lists:      slices.DeleteFunc(slices.Clone(o.Lists), asWritten),
 		TextLabels: o.TextLabels,
 	}
 }

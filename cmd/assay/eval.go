@@ -133,7 +133,7 @@ func (f *evalFlags) addStreamFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
 	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
-	flags.StringVar(&f.Monitors, "config", "", "evaluate the monitors in Paddle's YAML `FILE`")
+	flags.StringVar(&f.Monitors, "config", "", "evaluate the tasks, or Paddle's monitors, in a YAML `FILE`")
 	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
 }
 

@@ -81,7 +81,8 @@ int assay_evaluate(const char *request, const assay_column *columns, size_t coun
 /* Prints rows, as "assay show" does. */
 int assay_show(const char *request, const assay_column *columns, size_t count, assay_reply *reply);
 
-/* Makes a handle with no rows. "kind" is "evaluator" (the default) or "monitors". With "ci" it keeps the blocks that intervals need. */
+/* Makes a handle with no rows. "kind" is "evaluator" (the default) or "monitors". With "ci" it keeps the blocks that intervals need.
+ * An evaluator may have "tasks", as in a file of --config, in place of "metrics"; so may assay_evaluate. */
 int assay_open(const char *request, assay_reply *reply);
 
 /* Makes a handle from the saved state in "file", or else in data. */

@@ -11,7 +11,7 @@ import (
 	"os"
 )
 
-var files = map[string]func(*rand.Rand, *bytes.Buffer){"clicks.csv": clicks, "launch.csv": launch, "search.csv": search}
+var files = map[string]func(*rand.Rand, *bytes.Buffer){"clicks.csv": clicks, "feed.csv": feed, "launch.csv": launch, "search.csv": search}
 
 func main() {
 	for name := range files {
@@ -40,6 +40,22 @@ func clicks(rng *rand.Rand, out *bytes.Buffer) {
 		predB := sigmoid(logit + rng.NormFloat64())
 		country := []string{"BR", "DE", "IN"}[user%3]
 		fmt.Fprintf(out, "%.0f,%.5f,%.5f,u%d,%s\n", label, pred, predB, user, country)
+	}
+}
+
+// feed has two models of three tasks. The new one is better at clicks, and worse at watch time. Only a click can lead to a purchase.
+func feed(rng *rand.Rand, out *bytes.Buffer) {
+	fmt.Fprintln(out, "user,device,click,buy,watch,click_old,click_new,buy_old,buy_new,watch_old,watch_new")
+	noisy := func(v, spread float64) float64 { return v + spread*rng.NormFloat64() }
+	for range 1500 {
+		user := rng.IntN(300)
+		clickLogit, buyLogit, logTime := noisy(-1, 1), noisy(-1, 1), noisy(3, 0.7)
+		click := math.Floor(rng.Float64() + sigmoid(clickLogit))
+		buy := click * math.Floor(rng.Float64()+sigmoid(buyLogit))
+		fmt.Fprintf(out, "u%d,%s,%.0f,%.0f,%.0f,", user, []string{"phone", "tv"}[user%2], click, buy, math.Exp(noisy(logTime, 0.5)))
+		fmt.Fprintf(out, "%.3f,%.3f,", sigmoid(noisy(clickLogit, 1)), sigmoid(noisy(clickLogit, 0.3)))
+		fmt.Fprintf(out, "%.3f,%.3f,", sigmoid(noisy(buyLogit, 0.5)), sigmoid(noisy(buyLogit, 0.5)))
+		fmt.Fprintf(out, "%.1f,%.1f\n", math.Exp(noisy(logTime, 0.2)), math.Exp(noisy(logTime, 0.4)))
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 
 // Names says which column has each role. An empty name leaves a role out.
 type Names struct {
-	Label, Pred          []string
-	Weight, Group, Shows string
-	Columns, Numbers     []string
+	Label, Pred             []string
+	Weight, Group, Shows    string
+	Columns, Numbers, Lists []string
 	// TextLabels asks for labels as text.
 	TextLabels bool
 }
@@ -26,6 +26,10 @@ func (n Names) Wants() []table.Want {
 	if n.TextLabels {
 		labelUse = table.Text
 	}
+	lists := table.Wants(table.Number, "", n.Lists...)
+	for i := range lists {
+		lists[i].Lists = true
+	}
 	return slices.Concat(
 		table.Wants(labelUse, "--label", n.Label...),
 		table.Wants(table.Number, "--pred", n.Pred...),
@@ -34,6 +38,7 @@ func (n Names) Wants() []table.Want {
 		table.Wants(table.Number, "--shows", n.Shows),
 		table.Wants(table.ID, "", n.Columns...),
 		table.Wants(table.Number, "", n.Numbers...),
+		lists,
 	)
 }
 
@@ -41,7 +46,9 @@ func (n Names) Wants() []table.Want {
 type Shape struct{ Labels, Preds []int }
 
 // TakesLists reports whether a wanted column may hold lists.
-func TakesLists(want table.Want) bool { return want.Flag == "--label" || want.Flag == "--pred" }
+func TakesLists(want table.Want) bool {
+	return want.Lists || want.Flag == "--label" || want.Flag == "--pred"
+}
 
 // Named returns a column as a batch holds it.
 func Named(c column.Column, name string) assay.Column {

@@ -2,9 +2,7 @@ package capi
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
@@ -112,24 +110,4 @@ func perGroup(ctx context.Context, ev *assay.Evaluator) (any, error) {
 		columns = append(columns, map[string]any{"metric": c.Metric, "model": c.Model, "values": values})
 	}
 	return map[string]any{"ids": groups.IDs, "columns": columns}, nil
-}
-
-// scatter takes bounds as float64s, and returns where each piece starts and the last ends, as int64s, and then the pieces.
-func scatter(ctx context.Context, ev *assay.Evaluator, data []byte, home int) ([]byte, error) {
-	bounds := make([]float64, len(data)/8)
-	if _, err := binary.Decode(data, binary.NativeEndian, bounds); err != nil {
-		return nil, err
-	}
-	pieces, err := ev.Scatter(ctx, bounds, home)
-	if err != nil {
-		return nil, err
-	}
-	offsets := make([]byte, 8)
-	end := 0
-	for _, piece := range pieces {
-		end += len(piece)
-		offsets = binary.NativeEndian.AppendUint64(offsets, uint64(end))
-	}
-	parts := append([][]byte{offsets}, pieces...)
-	return slices.Concat(parts...), nil
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/assay-eval/assay/monitor"
 )
 
-// An Object is an evaluator, a registry of monitors, or a gathering.
+// An Object is an evaluator, some tasks, a registry of monitors, or a gathering.
 type Object interface {
 	// Local returns its Threads and Memory.
 	Local() assay.Config
@@ -88,6 +88,9 @@ func Open(q *Question) (Object, error) {
 	if err := q.CheckDevice(); err != nil {
 		return nil, err
 	}
+	if q.Tasks != nil {
+		return openTasks(q, cfg)
+	}
 	switch q.Kind {
 	case "", "evaluator":
 		return newEvaluator(cfg)
@@ -120,6 +123,8 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 		return nil, fmt.Errorf("%s: %w", q.File, err)
 	case err != nil:
 		return nil, err
+	case s.Monitors != nil && s.Monitors.Registry.Tasks() != nil:
+		return &tasks{s.Monitors}, nil
 	case s.Monitors != nil:
 		return &monitors{s.Monitors.Registry}, nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/saved"
+	"github.com/assay-eval/assay/internal/shape"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -33,17 +34,9 @@ type addRequest struct {
 }
 
 func newEvaluator(cfg assay.Config) (Object, error) {
-	specs, err := cfg.Specs()
+	cfg, err := shape.Provisional(cfg)
 	if err != nil && len(cfg.Metrics) > 0 {
 		return nil, job.Misused(err)
-	}
-	classes := len(cfg.Classes)
-	for _, s := range specs { // Until there are rows, any shape will do that the specs accept.
-		cfg.Models[0].Columns = max(cfg.Models[0].Columns, s.Int("column")+1, -s.Int("column"))
-		classes = max(classes, s.Int("class")+1)
-	}
-	if classes > 2 && cfg.PredIs != assay.Class {
-		cfg.Models[0].Columns = max(cfg.Models[0].Columns, classes)
 	}
 	ev, err := assay.New(cfg)
 	return &evaluator{ev: ev, classes: cfg.Classes}, job.Misused(err)
@@ -82,19 +75,19 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 	if err != nil {
 		return err
 	}
-	var shape assay.Config
+	var wanted assay.Config
 	rows := rowsOf(r.request)
 	if pieces := rows.InPieces(); rows.Whole && !pieces.Whole && e.takesPieces() {
 		rows = pieces
 	}
 	columns := r.columns
 	columns.Shape = func(labels, preds []int) {
-		shape = assay.Config{Classes: e.classes}
-		r.request.Shape(&shape, labels, preds)
+		wanted = assay.Config{Classes: e.classes}
+		r.request.Shape(&wanted, labels, preds)
 	}
 	readInto := func(target *evaluator) error {
 		return rows.Read(ctx, columns, func(b assay.Batch) error {
-			return target.withShape(&shape, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
+			return target.withShape(&wanted, func(ev *assay.Evaluator) error { return ev.AddContext(ctx, b) })
 		})
 	}
 	if rows.Whole {
@@ -108,10 +101,10 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 	if err := readInto(part); err != nil {
 		return err
 	}
-	if shape.Models == nil { // There were no rows.
+	if wanted.Models == nil { // There were no rows.
 		return nil
 	}
-	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(part.current()) })
+	return e.withShape(&wanted, func(ev *assay.Evaluator) error { return ev.Merge(part.current()) })
 }
 
 // takesPieces reports whether rows mean the same if they come in several batches.
@@ -120,28 +113,30 @@ func (e *evaluator) takesPieces() bool {
 	return cfg.Window == nil && !cfg.AdjacentGroups
 }
 
+var errWindowOfStream = job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
+
 // newPart returns an empty evaluator that can be merged into e.
 func (e *evaluator) newPart() (*evaluator, error) {
 	cfg := e.Local()
 	if cfg.Window != nil {
-		return nil, job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
+		return nil, errWindowOfStream
 	}
 	ev, err := assay.New(cfg)
 	return &evaluator{ev: ev, classes: e.classes}, err
 }
 
 // fits reports whether rows of a shape can be added. A lone model keeps its first name.
-func fits(ev *assay.Evaluator, shape *assay.Config) bool {
+func fits(ev *assay.Evaluator, wanted *assay.Config) bool {
 	own := ev.Config()
 	hasRows := ev.Rows() > 0
-	if !hasRows && !slices.Equal(own.ScoreNames, shape.ScoreNames) {
+	if !hasRows && !slices.Equal(own.ScoreNames, wanted.ScoreNames) {
 		return false
 	}
-	if reordered(own.ScoreNames, shape.ScoreNames) || max(own.LabelColumns, 1) != max(shape.LabelColumns, 1) {
+	if reordered(own.ScoreNames, wanted.ScoreNames) || max(own.LabelColumns, 1) != max(wanted.LabelColumns, 1) {
 		return false
 	}
 	anyName := hasRows && len(own.Models) == 1
-	return slices.EqualFunc(own.Models, shape.Models, func(a, b assay.Model) bool {
+	return slices.EqualFunc(own.Models, wanted.Models, func(a, b assay.Model) bool {
 		return a == b || anyName && a.Columns == b.Columns
 	})
 }
@@ -151,24 +146,24 @@ func reordered(a, b []string) bool {
 }
 
 // withShape calls do with the evaluator, which it first replaces if that has no rows and another shape.
-func (e *evaluator) withShape(shape *assay.Config, do func(*assay.Evaluator) error) error {
-	done, err := e.ifFits(shape, do)
+func (e *evaluator) withShape(wanted *assay.Config, do func(*assay.Evaluator) error) error {
+	done, err := e.ifFits(wanted, do)
 	if done {
 		return err
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if fits(e.ev, shape) {
+	if fits(e.ev, wanted) {
 		return do(e.ev)
 	}
 	if e.ev.Rows() > 0 {
 		own := e.ev.Config()
 		return job.Misused(fmt.Errorf("these rows have the models %+v and %d label column(s), and those before had %+v and %d; give all rows the same",
-			shape.Models, max(shape.LabelColumns, 1), own.Models, max(own.LabelColumns, 1)))
+			wanted.Models, max(wanted.LabelColumns, 1), own.Models, max(own.LabelColumns, 1)))
 	}
-	next, err := reshaped(e.ev, shape)
+	next, err := shape.Refit(e.ev, wanted)
 	if err != nil {
-		return err
+		return job.Misused(err)
 	}
 	if err := do(next); err != nil {
 		return err
@@ -178,32 +173,13 @@ func (e *evaluator) withShape(shape *assay.Config, do func(*assay.Evaluator) err
 }
 
 // ifFits calls do under the shared lock, and reports whether it did.
-func (e *evaluator) ifFits(shape *assay.Config, do func(*assay.Evaluator) error) (bool, error) {
+func (e *evaluator) ifFits(wanted *assay.Config, do func(*assay.Evaluator) error) (bool, error) {
 	e.mu.RLock()
 	defer e.mu.RUnlock()
-	if !fits(e.ev, shape) {
+	if !fits(e.ev, wanted) {
 		return false, nil
 	}
 	return true, do(e.ev)
-}
-
-// reshaped returns an evaluator like one that has no rows, and as many steps old.
-func reshaped(empty *assay.Evaluator, shape *assay.Config) (*assay.Evaluator, error) {
-	cfg := empty.Config()
-	cfg.Models = shape.Models
-	cfg.LabelColumns = shape.LabelColumns
-	cfg.ScoreNames = shape.ScoreNames
-	if cfg.Positive == "" {
-		cfg.Classes = shape.Classes
-	}
-	ev, err := assay.New(cfg)
-	if err != nil {
-		return nil, job.Misused(err)
-	}
-	for range empty.Steps() {
-		ev.EndStep()
-	}
-	return ev, nil
 }
 
 func (e *evaluator) Merge(other Object) (err error) {
@@ -212,16 +188,16 @@ func (e *evaluator) Merge(other Object) (err error) {
 		return errUnlike
 	}
 	theirs := o.current()
-	shape := theirs.Config()
+	wanted := theirs.Config()
 	own := e.Local()
 	if theirs.Rows() == 0 && o != e && !fits(theirs, &own) {
-		shape = own
-		theirs, err = reshaped(theirs, &shape)
+		wanted = own
+		theirs, err = shape.Refit(theirs, &wanted)
 		if err != nil {
-			return err
+			return job.Misused(err)
 		}
 	}
-	return e.withShape(&shape, func(ev *assay.Evaluator) error { return ev.Merge(theirs) })
+	return e.withShape(&wanted, func(ev *assay.Evaluator) error { return ev.Merge(theirs) })
 }
 
 func (e *evaluator) Report(ctx context.Context, q *Question) (*assay.Report, error) {

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/shape"
 	"github.com/assay-eval/assay/internal/slicing"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/source"
@@ -35,7 +35,7 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Threads:        cfg.Threads,
 		InOrder:        r.StepRows != nil,
 	}
-	if !r.joinsByKey() && r.StepRows == nil && r.Monitors == "" { // These look at rows before the filter does.
+	if !r.joinsByKey() && r.StepRows == nil && !r.HasTasks() { // These look at rows before the filter does.
 		c.Where = cfg.Where
 	}
 	if c.Label == nil {
@@ -112,55 +112,5 @@ func checkIDColumns(s *metric.Spec, c *source.Options) error {
 
 // Shape fits cfg to the widths of the columns that were read.
 func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
-	models := r.Models()
-	cfg.LabelColumns = sum(labels)
-	cfg.Models = nil
-	for _, m := range models {
-		columns := len(m.Columns)
-		if len(preds) > 0 {
-			columns = sum(preds[:len(m.Columns)])
-			preds = preds[len(m.Columns):]
-		}
-		cfg.Models = append(cfg.Models, assay.Model{Name: m.Name, Columns: columns})
-	}
-	cfg.ScoreNames = scoreNames(models, cfg.Models)
-	if cfg.Classes == nil {
-		cfg.Classes = defaultClasses(cfg, models[0].Columns)
-	}
-}
-
-// scoreNames returns nil if no model names several columns. The elements of a list have no names.
-func scoreNames(named []Model, shaped []assay.Model) (names []string) {
-	if !slices.ContainsFunc(named, func(m Model) bool { return len(m.Columns) > 1 }) {
-		return nil
-	}
-	for i, m := range named {
-		if len(m.Columns) == shaped[i].Columns {
-			names = append(names, m.Columns...)
-		} else {
-			names = append(names, make([]string, shaped[i].Columns)...)
-		}
-	}
-	return names
-}
-
-func sum(counts []int) (total int) {
-	for _, n := range counts {
-		total += n
-	}
-	return total
-}
-
-// defaultClasses returns the first model's column names, if they can name every model's classes.
-func defaultClasses(cfg *assay.Config, names []string) []string {
-	otherWidth := slices.ContainsFunc(cfg.Models, func(m assay.Model) bool { return m.Columns != len(names) })
-	if cfg.Positive != "" || cfg.LabelColumns > 1 || len(names) == 1 || otherWidth {
-		return nil
-	}
-	lower := strings.Split(strings.ToLower(strings.Join(names, ",")), ",")
-	slices.Sort(lower)
-	if distinct := slices.Compact(lower); len(distinct) != len(names) {
-		return nil
-	}
-	return names
+	shape.Fit(cfg, r.Models(), labels, preds)
 }

@@ -118,7 +118,7 @@ func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
 	roles := batch.Names{
 		Label: c.Label, Pred: c.Pred,
 		Weight: c.Weight, Group: c.Group, Shows: c.Shows,
-		Columns: c.Columns, Numbers: c.Numbers,
+		Columns: c.Columns, Numbers: c.Numbers, Lists: c.Lists,
 	}
 	b, shape, err := batch.Build(roles.Wants(), func(want table.Want) ([]column.Column, error) {
 		columns, err := f.find(names, want)

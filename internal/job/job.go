@@ -64,8 +64,8 @@ func (j *Job) start(r *Request) error {
 	j.Config = cfg
 	j.Columns = r.Columns(&cfg)
 	j.ByGroup = len(cfg.Metrics) == 0
-	if r.Monitors != "" {
-		return j.useMonitors(r.Monitors, r.Phase)
+	if r.HasTasks() {
+		return j.useMonitors()
 	}
 	p := &pending{config: cfg, request: r, judge: judge, choose: len(cfg.Metrics) == 0}
 	j.target = p
@@ -137,7 +137,7 @@ func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report
 	if p, ok := j.target.(*pending); ok {
 		return report, j.judge.addForPage(ctx, report, p.ev, p.charts)
 	}
-	return report, nil
+	return report, j.judge.addTasksForPage(ctx, report, j.target.(judgedMonitors).Monitors)
 }
 
 func (j *Job) notice(text string) {

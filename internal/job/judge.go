@@ -112,11 +112,8 @@ func (j *Judging) options() (compare.Options, error) {
 
 // fit makes cfg keep what intervals need, and adds any metric that only a gate names.
 func (j *Judge) fit(cfg *assay.Config, r *Request) error {
-	monitors := r.Monitors != ""
-	switch {
-	case j.paired && !j.against && monitors:
-		return errMonitorsAlone
-	case j.paired && !j.against && len(cfg.Models) < 2:
+	monitors := r.HasTasks()
+	if j.paired && !j.against && !monitors && len(cfg.Models) < 2 {
 		return compare.ErrOneModel
 	}
 	if err := j.keep(cfg, monitors, r.Saves); err != nil {
@@ -144,7 +141,7 @@ func (j *Judge) keep(cfg *assay.Config, monitors, saves bool) error {
 	case needsRows && j.against:
 		return compare.ErrOneSetOfRows
 	case needsRows && (monitors || cfg.Window != nil):
-		return fmt.Errorf("--method %s needs every row, which steps and monitors do not keep; use --method blocks", j.options.Method)
+		return fmt.Errorf("--method %s needs every row, which steps, tasks and monitors do not keep; use --method blocks", j.options.Method)
 	case j.options.Method == compare.Blocks || j.against || monitors || cfg.Window != nil:
 		cfg.Blocks = true
 	case needsRows || j.bootstrapTyped:
@@ -198,12 +195,12 @@ func (j *Judge) Report(ctx context.Context, ev *assay.Evaluator, metrics []strin
 	return j.report(ctx, ev, j.baseline.Evaluator, metrics)
 }
 
-var errUnlikeBaseline = Misused(errors.New("monitors cannot be compared with plain metrics; give both sides the same --config, or neither"))
+var errUnlikeBaseline = Misused(errors.New("tasks and monitors cannot be compared with plain metrics; give both sides the same --config, or neither"))
 
 // ReportMonitor reports on the evaluator of a monitor.
 func (j *Judge) ReportMonitor(ctx context.Context, name string, ev *assay.Evaluator) (*assay.Report, error) {
 	if !j.against {
-		if j.paired {
+		if j.paired && len(ev.Config().Models) < 2 {
 			return nil, Misused(errMonitorsAlone)
 		}
 		return j.report(ctx, ev, nil, nil)

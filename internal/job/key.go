@@ -28,7 +28,7 @@ func (r *Request) keyedModels() (files []string, models []Model) {
 		withModels = files[1:]
 	}
 	for i, file := range withModels {
-		m := Model{file, []string{"pred"}}
+		m := Model{Name: file, Columns: []string{"pred"}}
 		if len(r.Pred) == 1 {
 			m.Columns = r.Pred[0].Columns
 		} else if i < len(r.Pred) {

@@ -59,6 +59,8 @@ func (r *Request) check() error {
 		return errors.New("a run has scores or ranks, and not classes; say --pred-is rank, or leave it out")
 	case r.MissingQueries != "" && r.Qrels == "":
 		return errors.New("--missing-queries is about judged queries; name the judgements with --qrels")
+	case r.HasTasks() && r.joinsByKey():
+		return errors.New("--config does not go with --key, unless that only names the rows of one input for --ci; join the files first")
 	case r.Phase != "" && r.Monitors == "":
 		return errors.New("--phase chooses among monitors; name their file with --config")
 	}
@@ -70,8 +72,10 @@ func (r *Request) check() error {
 	)
 }
 
-func (r *Request) checkExclusive() error {
+// checkFlags is Exclusive for the request.
+func (r *Request) checkFlags(rules ...string) error {
 	given := map[string]bool{
+		"tasks":           r.Tasks != nil,
 		"config":          r.Monitors != "",
 		"metric":          r.Metrics != nil,
 		"label":           r.Label != nil,
@@ -97,14 +101,20 @@ func (r *Request) checkExclusive() error {
 		"find":            r.Find != nil,
 		"baseline":        r.hasBaseline(),
 	}
-	return Exclusive(func(flag string) bool { return given[flag] },
-		"config metric label pred group shows classes like pred-file group-file qrels doc relevant-from event label-upper",
+	return Exclusive(func(flag string) bool { return given[flag] }, rules...)
+}
+
+func (r *Request) checkExclusive() error {
+	const notWithTasks = " metric label pred classes pred-file group-file qrels doc event label-upper"
+	return r.checkFlags(
+		"config"+notWithTasks,
+		"tasks config find"+notWithTasks,
 		"qrels pred-file group-file weight-file shows step-rows positive classes event label-upper",
 		"doc pred-file group-file weight-file",
 		"group group-file",
 		"weight weight-file",
 		"adjacent-groups qrels",
-		"key config qrels doc group-file weight-file",
+		"key qrels doc group-file weight-file",
 		"ci adjacent-groups",
 		"find config",
 		"baseline pred-file group-file weight-file",

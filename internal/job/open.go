@@ -41,7 +41,7 @@ func Open(ctx context.Context, given *Request, progress func(int64)) (*Job, erro
 	if err := o.readBaseline(ctx); err != nil {
 		return nil, err
 	}
-	if r.Metrics == nil && r.Monitors == "" && r.Before.Evaluator != nil {
+	if r.Metrics == nil && !r.HasTasks() && r.Before.Evaluator != nil {
 		r.Metrics = r.Before.Evaluator.Config().Metrics
 	}
 	j.Notices = r.Before.notices

@@ -3,12 +3,14 @@
 package job
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
 	"github.com/assay-eval/assay/filter"
+	"github.com/assay-eval/assay/internal/shape"
 )
 
 // A Request is the flags of assay eval. Its JSON keys are part of the C interface.
@@ -48,15 +50,16 @@ type Request struct {
 	MissingQueries string   `json:"missing_queries"`
 	DropSelf       bool     `json:"drop_self"`
 
-	Where          string   `json:"where"`
-	By             []string `json:"by"`
-	MinRows        int64    `json:"min_rows"`
-	StepRows       *int64   `json:"step_rows"`
-	Window         *int     `json:"window"`
-	Monitors       string   `json:"config"`
-	Phase          string   `json:"phase"`
-	AdjacentGroups bool     `json:"adjacent_groups"`
-	KeepOrder      bool     `json:"-"`
+	Where          string          `json:"where"`
+	By             []string        `json:"by"`
+	MinRows        int64           `json:"min_rows"`
+	StepRows       *int64          `json:"step_rows"`
+	Window         *int            `json:"window"`
+	Monitors       string          `json:"config"`
+	Tasks          json.RawMessage `json:"tasks"` // as the list in a file of --config
+	Phase          string          `json:"phase"`
+	AdjacentGroups bool            `json:"adjacent_groups"`
+	KeepOrder      bool            `json:"-"`
 	// Saves says that the state will be saved, and OfStates that Files are saved states whatever they look like.
 	Saves    bool `json:"-"`
 	OfStates bool `json:"-"`
@@ -72,10 +75,7 @@ type Request struct {
 }
 
 // A Model is the columns that hold one model's scores.
-type Model struct {
-	Name    string   `json:"name"`
-	Columns []string `json:"columns"`
-}
+type Model = shape.Model
 
 // Inputs returns every path that rows are read from, but for a baseline's.
 func (r *Request) Inputs() []string {
@@ -91,7 +91,7 @@ func (r *Request) Models() []Model {
 	}
 	models := r.Pred
 	if len(models) == 0 {
-		models = []Model{{"pred", []string{"pred"}}}
+		models = []Model{{Name: "pred", Columns: []string{"pred"}}}
 	}
 	if len(r.PredFiles) < 2 {
 		return models

@@ -24,15 +24,7 @@ func (j *Job) reportOnState(ctx context.Context) (*assay.Report, error) {
 	if j.state.Monitors == nil {
 		return j.request.ReportOn(ctx, j.state.Evaluator)
 	}
-	report, err := j.state.Monitors.ReportWith(ctx, j.judge.ReportMonitor)
-	if err != nil {
-		return nil, err
-	}
-	j.judge.Check(report)
-	if j.request.Charts {
-		report.Source = j.request.source(false)
-	}
-	return report, nil
+	return j.request.ReportOnMonitors(ctx, j.state.Monitors)
 }
 
 // ReportOn answers the request from an evaluator that has its rows already: with its metrics or curve, intervals, gates and charts.

@@ -94,10 +94,30 @@ var curveCharts = []struct {
 	}},
 }
 
-func (p *page) addCurves(all []assay.Result) error {
+// addCurvesByTask gives each task charts of its own, since their rates are unlike.
+func (p *page) addCurvesByTask(all []assay.Result) error {
+	for _, task := range firstOf(distinct(all, taskOf), p.most/32+1) {
+		var own []assay.Result
+		for _, res := range all {
+			if res.Name == task {
+				res.Name = ""
+				own = append(own, res)
+			}
+		}
+		if err := p.addCurves(own, task); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *page) addCurves(all []assay.Result, task string) error {
 	models := distinct(all, modelOf)
 	for _, kind := range curveCharts {
 		c := kind.chart
+		if task != "" {
+			c.Title = brief(task, 40) + taskMark + c.Title
+		}
 		for _, res := range all {
 			colour := slices.Index(models, modelOf(res))
 			if !strings.HasPrefix(res.Metric, kind.name+":") || res.Reason != "" || colour >= maxSeries {

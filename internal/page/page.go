@@ -86,6 +86,7 @@ type page struct {
 }
 
 func newPage(r *assay.Report, most int) (*page, error) {
+	r, jointModels := acrossTasks(r)
 	p := &page{report: r, most: most, Title: "Evaluation", Footer: phrase.Footer(r)}
 	p.Style = template.CSS(pageStyle)
 	p.Library = template.JS(chartLibrary)
@@ -98,6 +99,7 @@ func newPage(r *assay.Report, most int) (*page, error) {
 	p.addOverall()
 	p.addGates()
 	p.addFacts()
+	p.Facts = append(p.Facts, firstOf(jointModels, most)...)
 	p.decide()
 	p.addFindings()
 	p.addMixes()
@@ -105,7 +107,7 @@ func newPage(r *assay.Report, most int) (*page, error) {
 	p.addConfusions()
 	p.addSlices()
 	p.addSteps(steps)
-	return p, p.addCurves(r.Curves)
+	return p, p.addCurvesByTask(r.Curves)
 }
 
 // sortResults tells what kind of report it is, and returns the results over all rows of every step.

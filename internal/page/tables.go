@@ -178,6 +178,9 @@ func (p *page) wholesOf(spec string) map[string]float64 {
 
 // defOf looks a spec up among assay's names and then each tool's, since a report holds only its text.
 func defOf(spec string) *metric.Def {
+	if _, own, ofTask := strings.Cut(spec, taskMark); ofTask {
+		spec = own
+	}
 	for _, tool := range append([]string{""}, metric.Tools()...) {
 		specs, err := metric.Dialect{Like: tool}.Parse(spec)
 		if err == nil {

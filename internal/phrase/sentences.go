@@ -1,6 +1,7 @@
 package phrase
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -15,7 +16,7 @@ import (
 func Explanations(r *assay.Report) (lines []string) {
 	for _, res := range r.Results {
 		if IsSplit(res) && (res.Step == nil || *res.Step == *r.Results[len(r.Results)-1].Step) {
-			lines = append(lines, "why: "+Mix(res, res.Model))
+			lines = append(lines, "why: "+Mix(res, cmp.Or(res.Name, res.Model)))
 		}
 	}
 	return append(lines, Findings(r)...)

@@ -16,15 +16,51 @@ type Monitors struct {
 }
 
 // NewMonitors puts all the monitors in the current phase.
-func NewMonitors(base assay.Config, specs []monitor.Spec) (m *Monitors, err error) {
+func NewMonitors(base assay.Config, file monitor.File) (m *Monitors, err error) {
 	m = &Monitors{Registry: monitor.New(base)}
-	for i := range specs {
-		specs[i].Phase = monitor.Join
+	for i := range file.Monitors {
+		file.Monitors[i].Phase = monitor.Join
 	}
-	if err := m.Registry.Register(specs...); err != nil {
+	if err := m.Registry.Register(file.Monitors...); err != nil {
+		return nil, err
+	}
+	if err := m.Registry.RegisterTasks(file.Tasks...); err != nil {
 		return nil, err
 	}
 	return m, m.startCounting()
+}
+
+// Empty returns the same monitors with no rows.
+func (m *Monitors) Empty() (*Monitors, error) {
+	registry, err := inner.Of(m.Registry).Empty()
+	if err != nil {
+		return nil, err
+	}
+	empty := &Monitors{Registry: registry}
+	return empty, empty.startCounting()
+}
+
+// Evaluators returns each monitor's, and last the one that counts the rows.
+func (m *Monitors) Evaluators() (all []*assay.Evaluator) {
+	for _, ev := range inner.Of(m.Registry).Evaluators {
+		all = append(all, ev)
+	}
+	return append(all, m.rows)
+}
+
+// With returns the same monitors with the rows of others like their Evaluators.
+func (m *Monitors) With(all []*assay.Evaluator) (*Monitors, error) {
+	other, err := m.Empty()
+	if err != nil {
+		return nil, err
+	}
+	for i, name := range other.Registry.Names() {
+		if err := inner.Of(other.Registry).Replace(name, all[i]); err != nil {
+			return nil, err
+		}
+	}
+	other.rows = all[len(all)-1]
+	return other, nil
 }
 
 func loadMonitors(r io.Reader, local assay.Config) (*Monitors, error) {
@@ -46,12 +82,24 @@ func (m *Monitors) startCounting() (err error) {
 	return err
 }
 
-// Extend feeds a batch, and leaves a window's step open.
-func (m *Monitors) Extend(b assay.Batch) error {
-	if err := m.Registry.Extend(b); err != nil {
+// Add is the registry's.
+func (m *Monitors) Add(b assay.Batch) error {
+	if err := m.Registry.Add(b); err != nil {
 		return err
 	}
-	return m.rows.Extend(assay.Batch{Columns: b.Columns, Keep: b.Keep, Position: b.Position})
+	return m.rows.Add(unlabelled(b))
+}
+
+// Extend feeds a batch, and leaves a window's step open. After a refusal the monitors are of no use.
+func (m *Monitors) Extend(b assay.Batch) error {
+	if err := inner.Of(m.Registry).Pour(b); err != nil {
+		return err
+	}
+	return m.rows.Extend(unlabelled(b))
+}
+
+func unlabelled(b assay.Batch) assay.Batch {
+	return assay.Batch{Columns: b.Columns, Keep: b.Keep, Position: b.Position}
 }
 
 // EndStep ends a window's step.
@@ -83,7 +131,8 @@ func (m *Monitors) ReportWith(ctx context.Context, report monitor.Reporter) (*as
 	return all, nil
 }
 
-func (m *Monitors) merge(other *Monitors) error {
+// Merge adds the rows of the same monitors.
+func (m *Monitors) Merge(other *Monitors) error {
 	if err := inner.Of(m.rows).CheckMerge(other.rows); err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func (s State) Merge(other State) error {
 	case s.Evaluator != nil && other.Evaluator != nil:
 		return s.Evaluator.Merge(other.Evaluator)
 	case s.Monitors != nil && other.Monitors != nil:
-		return s.Monitors.merge(other.Monitors)
+		return s.Monitors.Merge(other.Monitors)
 	}
 	return ErrUnlike
 }

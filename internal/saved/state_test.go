@@ -28,7 +28,7 @@ func evaluatorOf(t *testing.T, score float64) State {
 
 func monitorsOf(t *testing.T, score float64) State {
 	spec := monitor.Spec{Name: "m", Method: monitor.AUC, Label: "y", Target: "p", Metrics: []string{"mae"}}
-	m, err := NewMonitors(assay.Config{}, []monitor.Spec{spec})
+	m, err := NewMonitors(assay.Config{}, monitor.File{Monitors: []monitor.Spec{spec}})
 	must(t, err)
 	must(t, m.Extend(assay.Batch{Columns: []assay.Column{assay.Col([]int{1}).Named("y"), assay.Col([]float64{score}).Named("p")}}))
 	return State{Monitors: m}

@@ -25,6 +25,8 @@ type Want struct {
 	Name string
 	Use  Use
 	Flag string // the option that names the column, or "" for one of Batch.Columns
+	// Lists lets one of Batch.Columns hold lists, as labels and scores always may.
+	Lists bool
 	// Bare is the column to take instead where columns have only numbers, or All.
 	Bare string
 }

@@ -9,12 +9,13 @@ import numpy as np
 from ._errors import Error, warn
 from ._evaluator import Evaluator
 from ._options import Metrics
+from ._report import Key
 
 
 class Adapter:
     """Some metrics, checked once. It holds nothing of the engine, so it pickles and copies freely."""
 
-    def __init__(self, metrics: Metrics, options: dict[str, Any]) -> None:
+    def __init__(self, metrics: Metrics | None, options: dict[str, Any]) -> None:
         self.metrics = metrics
         self.options = options
         self.specs: list[dict[str, Any]] = self.evaluator()._settings["metrics"]
@@ -28,7 +29,7 @@ class Adapter:
         if not quiet:
             for notice in report.notices:
                 self.warn_once(notice)
-        values = [report[spec["metric"]] for spec in self.specs]
+        values = [report[_key_of(spec)] for spec in self.specs]
         return [math.nan if value is None else value for value in values]
 
     def warn_once(self, notice: str) -> None:
@@ -52,6 +53,10 @@ class Adapter:
                 f"{spec['metric']} is best neither high nor low, so it cannot choose a model; ask for another, such as ece"
             )
         return bool(spec["better"] == "higher")
+
+
+def _key_of(spec: dict[str, Any]) -> Key:
+    return (spec["metric"], spec["task"]) if "task" in spec else str(spec["metric"])
 
 
 def group_ids(sizes: Any, rank: int = 0) -> Any:

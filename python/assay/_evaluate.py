@@ -14,6 +14,7 @@ from ._options import LABEL_PARTS, given_as_arrays, EvaluateOptions, Metrics, ke
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, rows_of
 from ._state import State, baseline_keys
+from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -28,6 +29,7 @@ def evaluate(
     group: Any = None,
     weight: Any = None,
     shows: Any = None,
+    tasks: Tasks | None = None,
     **options: Unpack[EvaluateOptions],
 ) -> Report:
     """Compute metrics over some rows, as ``assay eval`` does.
@@ -42,6 +44,8 @@ def evaluate(
         group: The same for user or query ids.
         weight: The same for row weights.
         shows: The same for how often a row was shown, for rankauc.
+        tasks: In place of ``metrics``, ``label`` and ``pred``: a dict of those for each task, with its ``name``, and perhaps
+            its own ``weight``, ``group``, ``where`` and options such as ``logits``. Read ``report["auc", "click"]``.
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
             ``ci=True`` adds intervals, ``require`` gates, ``find`` the report's ``findings`` in some columns, and
             ``charts=True`` the curves of ``format("html")``.
@@ -51,7 +55,12 @@ def evaluate(
         InputError: A value cannot be evaluated.
         Error: The request or a file is refused.
     """
-    return _run(keys_of(options, EvaluateOptions, metrics), rows_of(data, label, pred, group, weight, shows))
+    rows = rows_of(data, label, pred, group, weight, shows, tasks is not None)
+    return _run(keys_of(options, EvaluateOptions, metrics) | _task_keys(tasks, rows), rows)
+
+
+def _task_keys(tasks: Tasks | None, rows: Rows) -> dict[str, Any]:
+    return {} if tasks is None else {"tasks": as_requested(tasks, rows)}
 
 
 def compare(
@@ -63,6 +72,7 @@ def compare(
     group: Any = None,
     weight: Any = None,
     shows: Any = None,
+    tasks: Tasks | None = None,
     baseline: Any = None,
     **options: Unpack[EvaluateOptions],
 ) -> Report:
@@ -79,7 +89,8 @@ def compare(
     """
     keys = keys_of(options, EvaluateOptions, metrics) | {"compare": True}
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
-    rows = rows_of(data, **roles)
+    rows = rows_of(data, **roles, of_tasks=tasks is not None)
+    keys |= _task_keys(tasks, rows)
     if baseline is None:
         return _run(keys, rows)
     paths = None if isinstance(baseline, State) else Rows(baseline).keys.get("files")
@@ -100,7 +111,7 @@ def _as_baseline(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> _en
     for role in given_as_arrays(own):
         own[role] = role
     names = {role: _column_names(role, value) for role, value in roles.items()}
-    handle: _engine.Handle = _call(own, rows_of(table, **names))
+    handle: _engine.Handle = _call(own, rows_of(table, **names, of_tasks="tasks" in keys))
     return handle
 
 
@@ -170,7 +181,7 @@ def _call(keys: dict[str, Any], rows: Rows) -> Any:
 
 
 def named_columns(keys: dict[str, Any]) -> list[str]:
-    """Return the columns that a request's filter, slices, search, key and monitors read."""
-    if keys.keys().isdisjoint(("where", "by", "config", "key", "find")):
+    """Return the columns that a request's filter, slices, search, key, tasks and monitors read."""
+    if keys.keys().isdisjoint(("where", "by", "config", "tasks", "key", "find")):
         return []
     return json.loads(_engine.ask(None, "columns", **keys)) or []

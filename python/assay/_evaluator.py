@@ -12,6 +12,7 @@ from ._options import given_as_arrays, LiveOptions, Metrics, ReportOptions, keys
 from ._report import Key, Report
 from ._rows import rows_of
 from ._state import State
+from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
@@ -26,14 +27,19 @@ class Evaluator(State):
 
     Args:
         metrics: Specs, such as ``["auc", "ndcg@10"]``.
+        tasks: In their place, as for ``evaluate``, with columns given by name. ``add`` then takes those in ``data``.
         **options: As for ``evaluate``. With ``window=S`` each ``add`` is a step, and reports cover the last S of them.
             With ``ci=True`` it keeps the blocks that intervals and ``compare`` need.
     """
 
     _kind = "evaluator"
 
-    def __init__(self, metrics: Metrics, **options: Unpack[LiveOptions]) -> None:
+    def __init__(self, metrics: Metrics | None = None, *, tasks: Tasks | None = None, **options: Unpack[LiveOptions]) -> None:
+        if metrics is None and tasks is None:
+            raise TypeError('an Evaluator needs metrics, such as ["auc"], or tasks')
         keys = keys_of(options, LiveOptions, metrics)
+        if tasks is not None:
+            keys["tasks"] = as_requested(tasks)
         for role in given_as_arrays(keys):
             raise TypeError(f'{role} is the name of a column here; say {role}="{role}", and give add the array as {{"{role}": array}}')
         self._start(_engine.call("open", _engine.request(**keys)), keys, 0)
@@ -55,7 +61,7 @@ class Evaluator(State):
         The columns that ``where``, ``by``, ``event`` and ``label_upper`` name go in ``data``, which may be a dict of just those.
         """
         for handle in self._handles:
-            rows = rows_of(data, label, pred, group, weight, shows)
+            rows = rows_of(data, label, pred, group, weight, shows, "tasks" in self._settings)
             rows.bind(lambda: self._settings["columns"] or ())
             if self._all is not None and not rows.repeatable:
                 # Both handles need the rows, which can be read only once.

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from . import _engine
 
-Key = str | tuple[str, str]
+Key = str | tuple[str, ...]
 
 _INTERVALS = ("ci_low", "ci_high", "baseline_value", "delta", "delta_ci_low", "delta_ci_high", "p_value", "verdict")
 _MOST_HTML_ROWS = 500
@@ -57,8 +57,8 @@ class Finding:
 class Report(Mapping[Key, float | None]):
     """The value of every metric.
 
-    ``report["auc"]`` is the value over all rows, at the last step if there are steps. With several models or monitors
-    it is ``report["auc", name]``. ``results`` has those of slices and steps too, with their details.
+    ``report["auc"]`` is the value over all rows, at the last step if there are steps. With several models, tasks or monitors
+    it is ``report["auc", name]``, and for a task with several models ``report["auc", task, model]``. ``results`` has those of slices and steps too, with their details.
     """
 
     def __init__(self, data: dict[str, Any]) -> None:
@@ -95,12 +95,18 @@ class Report(Mapping[Key, float | None]):
         return [Result(**result) for result in self.to_dict()["results"]]
 
     @cached_property
-    def _overall(self) -> dict[tuple[str, str], dict[str, Any]]:
-        return {(r["metric"], r.get("name") or r["model"]): r for r in self._data["results"] if not r["slice"]}
+    def _overall(self) -> dict[tuple[str, ...], dict[str, Any]]:
+        """Return the results over all rows, by their metric and then the names that tell them apart."""
+        whole = [result for result in self._data["results"] if not result["slice"]]
+        sources = {(result.get("name"), result["model"]) for result in whole}
+        both_matter = len(sources) > len({task for task, _ in sources}) and all(task for task, _ in sources)
+        if both_matter:
+            return {(r["metric"], r["name"], r["model"]): r for r in whole}
+        return {(r["metric"], r.get("name") or r["model"]): r for r in whole}
 
     def _find(self, key: Key) -> dict[str, Any]:
-        metric, source = key if isinstance(key, tuple) else (key, None)
-        candidates = [result for (_, own_source), result in self._overall.items() if source in (None, own_source)]
+        metric, *names = key if isinstance(key, tuple) else (key,)
+        candidates = [result for own, result in self._overall.items() if own[1 : 1 + len(names)] == tuple(names)]
         found = [result for result in candidates if result["metric"] == metric]
         if not found:  # A set such as ctr spells out options that nobody typed.
             found = [result for result in candidates if result["metric"].partition(":")[0] == metric]
@@ -108,9 +114,9 @@ class Report(Mapping[Key, float | None]):
             raise KeyError(f"{len(found) or 'no'} results match {key!r}; choose from {list(self)}")
         return found[0]
 
-    def result(self, metric: str, model: str | None = None) -> Result:
-        """Return the result over all rows, with its details. ``model`` may also be a monitor's name."""
-        key = metric if model is None else (metric, model)
+    def result(self, metric: str, model: str | None = None, *, task: str | None = None) -> Result:
+        """Return the result over all rows, with its details. ``model`` may also be the name of a monitor, or of a task with one."""
+        key = (metric, *(name for name in (task, model) if name is not None))
         return Result(**copy.deepcopy(self._find(key)))
 
     def __getitem__(self, key: Key) -> float | None:
@@ -118,7 +124,7 @@ class Report(Mapping[Key, float | None]):
         return None if value is None else float(value)
 
     def __iter__(self) -> Iterator[Key]:
-        several = len({source for _, source in self._overall}) > 1
+        several = len({key[1:] for key in self._overall}) > 1
         return (key if several else key[0] for key in self._overall)
 
     def __len__(self) -> int:

@@ -87,17 +87,17 @@ class Rows:
     def column(self, role: str, value: Any) -> None:
         """Take one column for a role, such as the weight: a name in the data, or an array."""
         if value is not None:
-            self.keys[role] = self._name(role, value)
+            self.keys[role] = self.name(role, value)
 
     def columns(self, role: str, value: Any) -> list[str]:
         """Take several, as "a,b" or a list of names, or one."""
         if hasattr(value, "shape"):
-            return [self._name(role, value)]
+            return [self.name(role, value)]
         if isinstance(value, str) and "," in value and value not in map(str, self._names() or ()):
             value = value.split(",")
         elif not self._lists_names(value):
             value = [value]
-        return [self._name(role, one) for one in value]
+        return [self.name(role, one) for one in value]
 
     def labels(self, label: Any) -> None:
         if label is None:
@@ -111,7 +111,7 @@ class Rows:
             self._usual.append("pred")
             return
         if getattr(pred, "shape", ()):
-            self.keys["pred"] = [{"name": "pred", "columns": [self._name("pred", pred)]}]
+            self.keys["pred"] = [{"name": "pred", "columns": [self.name("pred", pred)]}]
             return
         if isinstance(pred, Mapping):
             models = pred
@@ -137,7 +137,8 @@ class Rows:
             return False
         return any("," in name or _folded(name.partition(".")[0]) in known or _folded(name) in known for name in value)
 
-    def _name(self, role: str, value: Any) -> str:
+    def name(self, role: str, value: Any) -> str:
+        """Take a column's name, or an array that is then named for its role, and return the name."""
         if _is_name(value):
             if not self._has_data():
                 raise Error(f"{role}={value!r} names a column, and there is no data; pass the table first, or give an array")
@@ -269,13 +270,16 @@ class Rows:
         return _engine.call(function, *args, b"".join(self._entries), len(self._entries), quick=quick, keep=self)
 
 
-def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: Any) -> Rows:
-    """Return the rows for the usual roles."""
+def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: Any, of_tasks: bool = False) -> Rows:
+    """Return the rows for the usual roles. Tasks have no use for the columns "label" and "pred"."""
+    if of_tasks and (label is not None or pred is not None):
+        raise Error("each task names its own label and pred; leave them out here")
     if has_tokens(pred):
         label, pred, group, weight = by_token(label, pred, group, weight)
     rows = Rows(data)
-    rows.labels(label)
-    rows.models(pred)
+    if not of_tasks:
+        rows.labels(label)
+        rows.models(pred)
     rows.column("group", group)
     rows.column("weight", weight)
     rows.column("shows", shows)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from ._evaluator import Evaluator
 from ._options import Metrics, Options, VerdictOptions, keys_of, resources_in
 from ._report import Report
 from ._rows import is_names, rows_of
+from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -31,6 +32,7 @@ _ARROW_SCHEMA = pa.schema([("part", pa.int64()), ("place", pa.int64()), ("piece"
 _FLUSH_ROWS = 1 << 24  # A task scatters this many rows at a time, which bounds its memory and each piece's size.
 _BATCH_BYTES = 64 << 20
 _FAN_IN = 16
+_USUAL_MODELS = [{"columns": ["pred"]}]
 _SAMPLES_PER_PART = 32
 
 
@@ -43,13 +45,14 @@ def evaluate(
     group: str | None = None,
     weight: str | None = None,
     shows: str | None = None,
+    tasks: Tasks | None = None,
     parts: int | None = None,
     **options: Unpack[Options],
 ) -> Report:
     """Compute what ``assay.evaluate`` would on the same rows, without bringing them to the driver.
 
     The arguments are the same, with columns given by name. A DataFrame has no order, so ``ties`` is "average" by
-    default. ``memory`` and ``threads`` hold for each task. Without ``metrics``, the first 65,536 rows choose them.
+    default. ``memory`` and ``threads`` hold for each of Spark's tasks. Without ``metrics``, the first 65,536 rows choose them.
     ``ci=True`` gives intervals, from blocks.
 
     Args:
@@ -57,7 +60,7 @@ def evaluate(
     """
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
     own, asked = _split(options)
-    handle, _ = _gathered(df, metrics, roles, parts, own)
+    handle, _ = _gathered(df, _Job(metrics, _named(tasks), roles, own), parts)
     return _report(handle, asked | {"ci": bool(own.get("ci"))})
 
 
@@ -71,6 +74,7 @@ def compare(
     weight: str | None = None,
     shows: str | None = None,
     baseline: Any = None,
+    tasks: Tasks | None = None,
     parts: int | None = None,
     **options: Unpack[Options],
 ) -> Report:
@@ -84,17 +88,23 @@ def compare(
     own["ci"] = True
     asked["compare"] = True
     models = rows_of(dict.fromkeys(df.columns), **roles).keys.get("pred", ())
-    if baseline is None and len(models) < 2:
+    job = _Job(metrics, _named(tasks), roles, own)
+    counts = [len(models)] if tasks is None else [len(task["pred"]) for task in job.evaluator()._settings["tasks"]]
+    if baseline is None and min(counts) < 2:
         raise Error("a comparison needs a baseline and another model; give pred a list of names, or other rows as baseline")
-    handle, job = _gathered(df, metrics, roles, parts, own)
+    handle, job = _gathered(df, job, parts)
     if baseline is None:
         return _report(handle, asked)
-    before, _ = _gathered(baseline, job.metrics, roles, parts, own)
+    before, _ = _gathered(baseline, job, parts)
     return _report(handle, asked | {"baseline_handle": before.number})
 
 
+def _named(tasks: Tasks | None) -> list[dict[str, Any]] | None:
+    return None if tasks is None else as_requested(tasks)
+
+
 def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the options that the tasks need, and the keys of the request for the report."""
+    """Return the options that the executors need, and the keys of the request for the report."""
     keys = keys_of(options, Options)
     if keys.get("method", "auto") not in ("auto", "blocks"):
         raise Error('on Spark no process has all rows, so intervals come from blocks; leave out method, or say "blocks"')
@@ -103,9 +113,9 @@ def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     return own, {name: value for name, value in keys.items() if name in for_report}
 
 
-def _gathered(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[_engine.Handle, _Job]:
-    """Return a handle that can report on the rows."""
-    summaries, job = _summaries(df, metrics, roles, parts, options)
+def _gathered(df: Any, job: _Job, parts: int | None) -> tuple[_engine.Handle, _Job]:
+    """Return a handle that can report on the rows, and the job with its defaults settled."""
+    summaries, job = _summaries(df, job, parts)
     if not summaries:
         return job.evaluator().add(job.no_rows, **job.roles)._own, job
     return job.gathering(iter(summaries)), job
@@ -115,30 +125,30 @@ def _report(handle: _engine.Handle, keys: dict[str, Any]) -> Report:
     return Report(json.loads(_engine.call("report", handle, _engine.request(**keys), quick=False)))
 
 
-def _summaries(df: Any, metrics: Any, roles: dict[str, Any], parts: int | None, options: Any) -> tuple[list[bytes], _Job]:
+def _summaries(df: Any, job: _Job, parts: int | None) -> tuple[list[bytes], _Job]:
     """Return all that the driver receives of the rows."""
-    if keys_of(options, Options).get("device", "cpu") != "cpu":
+    if keys_of(job.options, Options).get("device", "cpu") != "cpu":
         raise Error("on Spark, metrics are computed on the CPU; leave out device")
     conf = df.sparkSession.conf
-    options = {"threads": int(conf.get("spark.task.cpus", "1"))} | options
+    options = {"threads": int(conf.get("spark.task.cpus", "1"))} | job.options
     options["ties"] = options.get("ties") or "average"
     if parts is None:
         parts = int(conf.get("spark.sql.shuffle.partitions"))
     if parts < 1:
         raise Error(f"parts cannot be {parts}; give 1 or more")
-    named = Evaluator("count", **options)._settings["columns"] or []
-    df, scores = _select(df, roles, named)
-    if metrics is None:
-        sample = evaluate_here(df.limit(1 << 16).toArrow(), None, **roles, **options)
-        metrics = list(dict.fromkeys(result.metric for result in sample.results))
-    no_rows = pa.table({name: pa.array([], pa.float64()) for name in df.columns})
-    job = _Job(metrics, roles, options, no_rows)
+    job = replace(job, options=options)
+    keys = _role_keys(df, job)
+    fields = _fields_named(df, _wanted(job, keys))
+    df = _select(df, fields)
+    if job.metrics is None and job.tasks is None:
+        sample = evaluate_here(df.limit(1 << 16).toArrow(), None, **job.roles, **options)
+        job.metrics = list(dict.fromkeys(result.metric for result in sample.results))
+    job.no_rows = pa.table({name: pa.array([], pa.float64()) for name in df.columns})
     settings = job.evaluator()._settings
     if not any(field.dataType.typeName() == "struct" for field in df.schema):
         job.check_names()
-    bounds = _bounds(df, scores, parts) if settings["by_score"] else np.zeros(parts - 1)
-    if options.get("pred_is") == "rank":  # The states hold the scores negated.
-        bounds = -bounds[::-1]
+    only_task = {"pred": keys.get("pred", _USUAL_MODELS), "by_score": settings.get("by_score"), "pred_is": options.get("pred_is")}
+    bounds = _bounds(df, fields, settings.get("tasks", [only_task]), parts)
     pieces = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
     # Totals are a few hundred bytes, so the driver can take many more of those than of whole states.
     only_totals = all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by")
@@ -154,30 +164,39 @@ def _reduce(level: Any, job: _Job, parts: int, most: int) -> list[bytes]:
         parts = -(-parts // _FAN_IN)
 
 
-def _select(df: Any, roles: dict[str, Any], named: list[str]) -> tuple[Any, list[Any]]:
-    """Return just the columns that are read, since each must cross into Python, and the scores among them."""
-    keys = rows_of(dict.fromkeys(df.columns), **roles).keys
-    if not all(is_names(value) for value in roles.values()):
+def _role_keys(df: Any, job: _Job) -> dict[str, Any]:
+    keys = rows_of(dict.fromkeys(df.columns), **job.roles, of_tasks=job.tasks is not None).keys
+    if not all(is_names(value) for value in job.roles.values()):
         raise Error(
             "on Spark, label, pred, group, weight and shows are names of columns; add arrays or expressions with withColumn"
         )
-    preds = [name for model in keys.get("pred", [{"columns": ["pred"]}]) for name in model["columns"]]
-    wanted = [
-        *keys.get("label", ["label"]),
-        *preds,
-        *named,
-        *(keys[role] for role in ("group", "weight", "shows") if role in keys),
-    ]
-    columns, scores = [], []
-    for field in _fields_named(df, wanted):
+    return keys
+
+
+def _wanted(job: _Job, keys: dict[str, Any]) -> list[str]:
+    """Return the names of the columns that are read."""
+    common = [keys[role] for role in ("group", "weight", "shows") if role in keys]
+    if job.tasks is not None:
+        return [*job.evaluator()._settings["columns"], *common]
+    named = Evaluator("count", **job.options)._settings["columns"] or []
+    return [*keys.get("label", ["label"]), *_score_names(keys.get("pred", _USUAL_MODELS)), *named, *common]
+
+
+def _score_names(models: list[dict[str, Any]]) -> list[str]:
+    return [name for model in models for name in model["columns"]]
+
+
+def _select(df: Any, fields: list[Any]) -> Any:
+    """Return just some fields, since each must cross into Python."""
+    columns = []
+    for field in fields:
         column = _column_of(field)
         if _is_vector(field):
             from pyspark.ml.functions import vector_to_array
 
             column = vector_to_array(column)
         columns.append(column.alias(field.name))
-        scores += _scores_in(field, preds)
-    return df.select(*columns), scores
+    return df.select(*columns)
 
 
 def _fields_named(df: Any, names: list[str]) -> list[Any]:
@@ -213,17 +232,23 @@ def _scores_in(field: Any, preds: list[str]) -> list[Any]:
     return scores
 
 
-def _bounds(df: Any, scores: list[Any], parts: int) -> Any:
-    """Return the quantiles of a sample. They are fixed here, once, so that every task and every retry cuts alike."""
+def _bounds(df: Any, fields: list[Any], tasks: list[dict[str, Any]], parts: int) -> Any:
+    """Return a row of quantiles of a sample for each task. They are fixed here, once, so that every executor and retry cuts alike."""
+    bounds = np.zeros((len(tasks), parts - 1))
+    scores = []
+    for number, task in enumerate(tasks):
+        for field in fields if task["by_score"] else ():
+            for score in _scores_in(field, _score_names(task["pred"])):
+                scores.append(F.struct(F.lit(number).alias("task"), score.try_cast("double").alias("s")))
     if parts == 1 or not scores:
-        return np.zeros(parts - 1)
-    sample = df.select(F.array(*(score.try_cast("double") for score in scores)).alias("s"), F.rand(0).alias("r"))
-    sample = sample.orderBy("r").limit(_SAMPLES_PER_PART * parts).select(F.explode("s").alias("s")).where(~F.isnan("s"))
+        return bounds
+    sample = df.select(F.array(*scores).alias("scores"), F.rand(0).alias("r")).orderBy("r").limit(_SAMPLES_PER_PART * parts)
+    sample = sample.select(F.inline("scores")).where(~F.isnan("s") & F.col("s").isNotNull())
     quantiles = F.percentile_approx("s", F.lit([i / parts for i in range(1, parts)]), _SAMPLES_PER_PART * parts)
-    bounds = sample.agg(quantiles).first()[0]
-    if not bounds:  # No score is a number.
-        return np.zeros(parts - 1)
-    return np.sort(np.array(bounds, np.float64))
+    for number, found in sample.groupBy("task").agg(quantiles).collect():
+        sign = -1 if tasks[number]["pred_is"] == "rank" else 1  # The states hold ranks negated.
+        bounds[number] = np.sort(sign * np.array(found, np.float64))
+    return bounds
 
 
 def _collect(df: Any) -> list[Any]:
@@ -241,15 +266,16 @@ def _collect(df: Any) -> list[Any]:
 
 @dataclass
 class _Job:
-    """What the tasks are told. Their results depend on their rows alone, so a retry replaces a lost task exactly."""
+    """What the executors are told. Their results depend on their rows alone, so a retry replaces a lost one exactly."""
 
-    metrics: Metrics
+    metrics: Metrics | None
+    tasks: list[dict[str, Any]] | None
     roles: dict[str, Any]
     options: Any
-    no_rows: Any
+    no_rows: Any = None
 
     def evaluator(self) -> Evaluator:
-        return Evaluator(self.metrics, **self.options)
+        return Evaluator(self.metrics, tasks=self.tasks, **self.options)
 
     def check_names(self) -> None:
         """Refuse a column that is absent before any task starts. The shape of a list is not known yet."""
@@ -282,6 +308,8 @@ class _Job:
 
     def gathering(self, pieces: Iterator[bytes]) -> _engine.Handle:
         keys = keys_of(resources_in(self.options), Options)
+        if self.tasks is not None:
+            keys = keys_of(self.options, Options) | {"tasks": self.tasks}
         handle: _engine.Handle = _engine.call("open", _engine.request(kind="gathering", **keys))
         for piece in pieces:
             _engine.ask(handle, "gather", piece)
@@ -312,7 +340,7 @@ def _placed_in_partition(error: InputError, partition: int, rows_before: int) ->
 
 
 def _pieces(evaluator: Evaluator, bounds: Any, partition: int, flush: int) -> Iterator[Any]:
-    parts = len(bounds) + 1
+    parts = bounds.shape[1] + 1
     data = _engine.ask(evaluator._own, "scatter", bounds.tobytes(), home=partition % parts)
     offsets = np.frombuffer(data, np.int64, parts + 1)
     bodies = pa.py_buffer(data)[offsets.nbytes :]
