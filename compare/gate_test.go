@@ -12,6 +12,28 @@ import (
 	"github.com/assay-eval/assay/compare"
 )
 
+func TestGatesOfTasks(t *testing.T) {
+	results := []assay.Result{
+		{Name: "click", Metric: "auc", Model: "a", Value: 0.1}, {Name: "click", Metric: "auc", Model: "b", Value: 0.8},
+		{Name: "buy now", Metric: "auc:bins=9", Model: "b", Value: 0.1}, {Name: "buy now", Metric: "auc:bins=9", Model: "a", Value: 0.6},
+	}
+	for text, want := range map[string]string{
+		"click:auc>0.7":                   "",
+		"click: whole: auc>0.9":           "it is 0.8 for b of click",
+		"whole:buy now:auc>0.7":           "it is 0.6 for a of buy now",
+		"buy now:auc:bins=9>0.5":          "",
+		"auc:bins=9>0.7":                  "it is 0.6 for a of buy now",
+		"clock:auc>0":                     `the report has no task "clock"; did you mean "click"?`,
+		"ci_low(buy now:auc:bins=9)>=0.5": "undefined for a of buy now",
+	} {
+		r := &assay.Report{Results: results}
+		compare.Check(r, "a", must(compare.ParseGate(text)))
+		if got := strings.TrimPrefix(strings.Join(r.Failures, "\n"), text+": "); got != want {
+			t.Errorf("%s: %q, want %q", text, got, want)
+		}
+	}
+}
+
 func TestGates(t *testing.T) {
 	site := map[string]string{"site": "web"}
 	results := []assay.Result{

@@ -135,23 +135,20 @@ func devianceSaved(power float64) OverRows {
 func tweediePotential(power float64) Term {
 	a := 2 - power
 	return Term{Name: fmt.Sprint("tweedie potential ", power), Of: func(r *Rows, out []float64) []float64 {
-		for i, y := range r.Label {
-			out[i] = y + oneIfZero(y)
-		}
+		kernel.AddIfZero(out, r.Label, r.Label, 1)
 		negativeLogs(out)
-		if power != 1 && power != 2 {
+		factor := 2.0
+		switch power {
+		case 1:
+			kernel.Multiply(out, out, r.Label)
+			factor = -2
+		case 2:
+		default:
 			exps(out, -a, 0)
+			kernel.AddIfZero(out, out, r.Label, -1)
+			factor = 2 / (a * (a - 1))
 		}
-		for i, y := range r.Label {
-			switch power {
-			case 1:
-				out[i] *= -2 * y
-			case 2:
-				out[i] *= 2
-			default:
-				out[i] = (out[i] - oneIfZero(y)) * 2 / (a * (a - 1))
-			}
-		}
+		kernel.Affine(out, out, factor, 0)
 		return out
 	}}
 }

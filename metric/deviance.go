@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 func init() {
@@ -90,39 +92,30 @@ func bindGammaDeviance(s *Spec) error {
 // Rounding may still give it the wrong sign there, which is dropped.
 
 var poissonDeviance = Term{Name: "poisson deviance", Of: func(r *Rows, out []float64) []float64 {
-	ratios := negativeLogRatios(r, out)
-	label := r.Label[:len(out)]
-	score := r.Score[:len(out)]
-	for i, q := range ratios[:len(out)] {
-		out[i] = 2 * math.Abs(float64(label[i]*out[i])+float64(score[i]*(q-1)))
-	}
+	shortfalls := compareByRatio(r.Label, r.Score, out, r.Spare)
+	kernel.Multiply(out, out, r.Label)
+	kernel.Multiply(shortfalls, shortfalls, r.Score)
+	kernel.Distance(out, out, shortfalls)
+	kernel.Affine(out, out, 2, 0)
 	return out
 }}
 
-// negativeLogRatios sets out to -ln(y/p), or 0 where y is, and returns each y/p in r.Spare.
-func negativeLogRatios(r *Rows, out []float64) []float64 {
-	ratios := r.Spare[:len(out)]
-	score := r.Score[:len(out)]
-	for i, y := range r.Label[:len(out)] {
-		q := y / score[i]
-		ratios[i] = q
-		out[i] = q + oneIfZero(y)
-	}
+// compareByRatio sets out to -ln(y/p), or 0 where y is 0, and returns 1 - y/p in spare. out may be y, and spare may be p.
+func compareByRatio(y, p, out, spare []float64) []float64 {
+	kernel.Divide(spare, y, p)
+	kernel.AddIfZero(out, spare, y, 1)
 	negativeLogs(out)
-	return ratios
+	kernel.Affine(spare, spare, -1, 1)
+	return spare
 }
 
 func gammaDeviance(shift float64) Term {
 	return Term{Name: fmt.Sprint("gamma deviance ", shift), Of: func(r *Rows, out []float64) []float64 {
-		score := r.Score[:len(out)]
-		for i, y := range r.Label[:len(out)] {
-			out[i] = (y + shift) / (score[i] + shift)
-		}
-		copy(r.Spare, out)
-		negativeLogs(out)
-		for i, q := range r.Spare[:len(out)] {
-			out[i] = 2 * math.Abs(q-1+out[i])
-		}
+		kernel.Affine(out, r.Label, 1, shift)
+		kernel.Affine(r.Spare, r.Score, 1, shift)
+		shortfalls := compareByRatio(out, r.Spare, out, r.Spare)
+		kernel.Distance(out, out, shortfalls)
+		kernel.Affine(out, out, 2, 0)
 		return out
 	}}
 }
@@ -138,17 +131,16 @@ func tweedieDeviance(power float64) Term {
 		return gammaDeviance(0)
 	}
 	a := 2 - power
-	factor := 2 / (a * (a - 1))
+	factor := math.Abs(2 / (a * (a - 1)))
 	return Term{Name: fmt.Sprint("tweedie deviance ", power), Of: func(r *Rows, out []float64) []float64 {
-		ratios := negativeLogRatios(r, out)
+		shortfalls := compareByRatio(r.Label, r.Score, out, r.Spare)
 		exps(out, -a, 1)
-		for i, y := range r.Label[:len(out)] {
-			out[i] -= oneIfZero(y) + float64(a*(ratios[i]-1))
-		}
+		kernel.AddIfZero(out, out, r.Label, -1)
+		kernel.Affine(shortfalls, shortfalls, -a, 0)
+		kernel.Distance(out, out, shortfalls)
 		powers(r.Spare, r.Score, a)
-		for i, scale := range r.Spare[:len(out)] {
-			out[i] = math.Abs(factor * out[i] * scale)
-		}
+		kernel.Multiply(out, out, r.Spare)
+		kernel.Affine(out, out, factor, 0)
 		return out
 	}}
 }

@@ -32,33 +32,20 @@ func negativeLogs(x []float64) {
 
 // negativeLog replaces each p by -ln(max(p, eps)).
 func negativeLog(p []float64, eps float64) {
-	if lo, _, _ := kernel.Bounds64(p); lo < eps {
-		for i, v := range p {
-			p[i] = max(v, eps)
-		}
-	}
+	kernel.Clamp(p, p, eps, math.MaxFloat64)
 	kernel.NegativeLog(p)
 }
 
 // log1ps replaces each x, which is not negative, by ln(1+x).
 func log1ps(x, spare []float64) {
-	spare = spare[:len(x)]
-	for i, v := range x {
-		spare[i] = 1 + v
-	}
+	kernel.Affine(spare, x, 1, 1)
 	negativeLogs(spare)
-	for i, v := range x {
-		rounded := 1 + v
-		lost := v - (rounded - 1)
-		x[i] = lost/rounded - spare[i]
-	}
+	kernel.RestoreLog1p(x, x, spare)
 }
 
 // exps replaces each x by e^(factor·x) - less, where less is 0 or 1.
 func exps(x []float64, factor, less float64) {
-	for i := range x {
-		x[i] *= factor
-	}
+	kernel.Affine(x, x, factor, 0)
 	lo, hi, nan := kernel.Bounds64(x)
 	if lo >= -kernel.MaxExp && hi <= kernel.MaxExp && !nan {
 		kernel.Exp(x, less)
@@ -80,5 +67,5 @@ func powers(dst, x []float64, power float64) {
 	exps(dst, -power, 0)
 }
 
-// oneIfZero lets a logarithm be taken where its factor is 0.
+// oneIfZero, added to a denominator, makes 0/0 come out as 0.
 func oneIfZero(x float64) float64 { return float64(kernel.Bit(x == 0)) }

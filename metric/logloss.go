@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/state"
 )
 
@@ -186,9 +187,7 @@ var intensityLoss = Term{Name: "intensity loss", Of: func(r *Rows, out []float64
 	}
 	copy(out, r.Spare)
 	exps(out, -1, 1)
-	for i := range out {
-		out[i] = -out[i]
-	}
+	kernel.Affine(out, out, -1, 0)
 	negativeLog(out, eps)
 	for i, y := range r.Label {
 		out[i] = float64(y*out[i]) + float64((1-y)*r.Spare[i])

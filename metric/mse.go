@@ -147,27 +147,17 @@ var classSquaredError = Term{Name: "class squared error", Of: func(r *Rows, out 
 }}
 
 var absoluteError = Term{Name: "absolute error", Of: func(r *Rows, out []float64) []float64 {
-	label := r.Label[:len(out)]
-	score := r.Score[:len(out)]
-	for i := range out {
-		out[i] = math.Abs(score[i] - label[i])
-	}
+	kernel.Distance(out, r.Score, r.Label)
 	return out
 }}
 
 var squaredError = Term{Name: "squared error", Of: func(r *Rows, out []float64) []float64 {
-	label := r.Label[:len(out)]
-	score := r.Score[:len(out)]
-	for i := range out {
-		d := score[i] - label[i]
-		out[i] = d * d
-	}
+	kernel.Distance(out, r.Score, r.Label)
+	kernel.Multiply(out, out, out)
 	return out
 }}
 
 var errorSpread = Term{Name: "error spread", Keep: KeepSpread, Of: func(r *Rows, out []float64) []float64 {
-	for i, y := range r.Label {
-		out[i] = y - r.Score[i]
-	}
+	kernel.AddScaled(out, r.Label, r.Score, -1)
 	return out
 }}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"sync"
+
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 func init() {
@@ -48,12 +50,11 @@ func init() {
 
 func poissonLoss(eps float64, withConstant bool) Term {
 	return Term{Name: fmt.Sprint("poisson loss ", eps, withConstant), Of: func(r *Rows, out []float64) []float64 {
-		score := r.Score[:len(out)]
-		copy(out, score)
-		negativeLog(out, eps)
-		for i, y := range r.Label[:len(out)] {
-			out[i] = max(score[i], eps) + float64(y*out[i])
-		}
+		kernel.Clamp(r.Spare, r.Score, eps, math.MaxFloat64)
+		copy(out, r.Spare)
+		kernel.NegativeLog(out)
+		kernel.Multiply(out, out, r.Label)
+		kernel.AddScaled(out, out, r.Spare, 1)
 		if withConstant {
 			addLogFactorials(out, r.Label)
 		}
@@ -82,12 +83,10 @@ func addLogFactorials(out, counts []float64) {
 }
 
 var gammaLoss = Term{Name: "gamma loss", Of: func(r *Rows, out []float64) []float64 {
-	score := r.Score[:len(out)]
-	copy(out, score)
-	negativeLogs(out)
-	for i, y := range r.Label[:len(out)] {
-		out[i] = y/score[i] - out[i]
-	}
+	copy(r.Spare, r.Score)
+	negativeLogs(r.Spare)
+	kernel.Divide(out, r.Label, r.Score)
+	kernel.AddScaled(out, out, r.Spare, -1)
 	return out
 }}
 
@@ -95,11 +94,10 @@ func tweedieLoss(power float64) Term {
 	ofScore := 1 / (2 - power)
 	ofLabel := 1 / (power - 1)
 	return Term{Name: fmt.Sprint("tweedie loss ", power), Of: func(r *Rows, out []float64) []float64 {
-		score := r.Score[:len(out)]
-		powers(out, score, 1-power)
-		for i, y := range r.Label[:len(out)] {
-			out[i] *= float64(score[i]*ofScore) + float64(y*ofLabel)
-		}
+		powers(out, r.Score, 1-power)
+		kernel.Affine(r.Spare, r.Score, ofScore, 0)
+		kernel.AddScaled(r.Spare, r.Spare, r.Label, ofLabel)
+		kernel.Multiply(out, out, r.Spare)
 		return out
 	}}
 }

@@ -3,6 +3,8 @@ package metric
 import (
 	"fmt"
 	"math"
+
+	"github.com/assay-eval/assay/internal/kernel"
 )
 
 func init() {
@@ -59,34 +61,31 @@ func amountsFrom(labels, scores Floor) Needs {
 
 // squaredLogError takes one logarithm, of the greater of 1+y and 1+p over the lesser.
 var squaredLogError = Term{Name: "squared log error", Of: func(r *Rows, out []float64) []float64 {
-	label := r.Label[:len(out)]
-	score := r.Score[:len(out)]
-	for i := range out {
-		out[i] = math.Abs(label[i]-score[i]) / (1 + min(label[i], score[i]))
-	}
+	kernel.Distance(out, r.Label, r.Score)
+	kernel.Lesser(r.Spare, r.Label, r.Score)
+	kernel.Affine(r.Spare, r.Spare, 1, 1)
+	kernel.Divide(out, out, r.Spare)
 	log1ps(out, r.Spare)
-	for i, d := range out {
-		out[i] = d * d
-	}
+	kernel.Multiply(out, out, out)
 	return out
 }}
 
 // relativeError divides by 1 in place of 0, so that a row without weight does no harm.
 func relativeError(floor float64) Term {
 	return Term{Name: fmt.Sprint("relative error ", floor), Of: func(r *Rows, out []float64) []float64 {
-		score := r.Score[:len(out)]
-		for i, y := range r.Label[:len(out)] {
-			size := max(math.Abs(y), floor)
-			out[i] = math.Abs(y-score[i]) / (size + oneIfZero(size))
-		}
+		size := r.Spare
+		clear(size)
+		kernel.Distance(size, size, r.Label)
+		kernel.Clamp(size, size, floor, math.MaxFloat64)
+		kernel.AddIfZero(size, size, size, 1)
+		kernel.Divide(out, absoluteError.Of(r, out), size)
 		return out
 	}}
 }
 
 var zeroLabel = Term{Name: "zero label", Of: func(r *Rows, out []float64) []float64 {
-	for i, y := range r.Label {
-		out[i] = oneIfZero(y)
-	}
+	clear(out)
+	kernel.AddIfZero(out, out, r.Label, 1)
 	return out
 }}
 

@@ -64,10 +64,10 @@ func bindMean(option string, term func(float64) Term) func(*Spec) error {
 
 func huberLoss(delta float64) Term {
 	return Term{Name: fmt.Sprint("huber loss ", delta), Of: func(r *Rows, out []float64) []float64 {
-		for i, e := range absoluteError.Of(r, out) {
-			near := min(e, delta)
-			out[i] = near * (e - float64(near/2))
-		}
+		near := r.Spare
+		kernel.Clamp(near, absoluteError.Of(r, out), 0, delta)
+		kernel.AddScaled(out, out, near, -0.5)
+		kernel.Multiply(out, out, near)
 		return out
 	}}
 }
@@ -89,9 +89,7 @@ func pseudoHuberLoss(delta float64) Term {
 func fairLoss(c float64) Term {
 	return Term{Name: fmt.Sprint("fair loss ", c), Of: func(r *Rows, out []float64) []float64 {
 		inverse := 1 / c
-		for i, e := range absoluteError.Of(r, out) {
-			out[i] = e * inverse
-		}
+		kernel.Affine(out, absoluteError.Of(r, out), inverse, 0)
 		log1ps(out, r.Spare)
 		for i, y := range r.Label {
 			t := float64(math.Abs(y-r.Score[i]) * inverse)

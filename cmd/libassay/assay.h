@@ -45,7 +45,10 @@ enum {
    * and none missing. The code of a missing row must be in range too. */
   ASSAY_CODES = 18,
   /* Added to a type of numbers: values is a CUDA device pointer, and missing is NULL. */
-  ASSAY_CUDA = 256
+  ASSAY_CUDA = 256,
+  /* Added to ASSAY_FLOAT32 or ASSAY_FLOAT64: each row is unit values side by side, such as a score
+   * for each class, and missing is NULL. That is quicker than making columns of them. */
+  ASSAY_MATRIX = 512
 };
 
 typedef struct {

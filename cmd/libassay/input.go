@@ -64,7 +64,11 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 			}
 			continue
 		}
-		hasField := c.name != nil || len(in.frame.Fields) > 0 // One without a name continues the list before it.
+		if isMatrix(c) {
+			in.addMatrix(c)
+			continue
+		}
+		hasField := c.name != nil || in.endsInColumn() // One without a name continues the list before it.
 		if !wellFormed(c) || !hasField {
 			return in, malformed(i)
 		}
@@ -79,6 +83,11 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 		in.addColumn(c, values)
 	}
 	return in, nil
+}
+
+func (in *input) endsInColumn() bool {
+	fields := in.frame.Fields
+	return len(fields) > 0 && fields[len(fields)-1].Matrix == nil
 }
 
 func malformed(entry int) error {
@@ -124,6 +133,18 @@ func wellFormed(c *C.assay_column) bool {
 // aligned guards against a misaligned read on the GPU, which would end the context, also for the array's owner.
 func aligned(c *C.assay_column, width int) bool {
 	return uintptr(c.values)%uintptr(width) == 0 && uintptr(c.stride)%uintptr(width) == 0
+}
+
+func isMatrix(c *C.assay_column) bool {
+	ofFloats := c._type == C.ASSAY_MATRIX|C.ASSAY_FLOAT32 || c._type == C.ASSAY_MATRIX|C.ASSAY_FLOAT64
+	hasCells := c.length > 0 && c.unit > 0 && c.unit <= math.MaxInt32 && c.values != nil
+	return ofFloats && hasCells && c.name != nil && c.missing == nil
+}
+
+func (in *input) addMatrix(c *C.assay_column) {
+	kind := kinds[c._type&^C.ASSAY_MATRIX]
+	cells := column.Over(kind, unsafe.Slice((*byte)(c.values), int(c.length*c.unit)*kind.Width()))
+	in.frame.Fields = append(in.frame.Fields, job.Field{Name: C.GoString(c.name), Matrix: &job.Matrix{Cells: cells, Width: int(c.unit)}})
 }
 
 func (in *input) addColumn(c *C.assay_column, values column.Column) {

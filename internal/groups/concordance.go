@@ -22,7 +22,7 @@ func (g *Group) Concordance() state.Pairs {
 	}
 	g.sorter.Sort(g.order)
 	var all unequalPairs
-	g.inversions.reset()
+	g.inversions.reset(len(g.order))
 	for _, it := range g.order {
 		weight := state.WeightAt(g.Weight, it.Row) * unit
 		all.add(it.Key, weight)
@@ -97,7 +97,7 @@ func (s *streamedGroup) concordance(unit float64) state.Pairs {
 	for rec := range byLabel.all {
 		if len(chunk.rows) == byScore.room {
 			wrong.Add(chunk.weigh())
-			chunk.reset()
+			chunk.reset(0)
 			chunks++
 		}
 		labels += uint64(kernel.Bit(rec.first != all.key))

@@ -1,6 +1,8 @@
 package groups
 
 import (
+	"slices"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/radix"
@@ -20,8 +22,8 @@ type weighedRow struct {
 	weight       float64
 }
 
-func (v *inversions) reset() {
-	v.rows = v.rows[:0]
+func (v *inversions) reset(room int) {
+	v.rows = slices.Grow(v.rows[:0], room)
 	v.starts = v.starts[:0]
 }
 

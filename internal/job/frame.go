@@ -27,6 +27,7 @@ type Frame struct {
 type Field struct {
 	Name    string
 	Columns []column.Column
+	Matrix  *Matrix       // in place of Columns, until they are needed
 	Unit    time.Duration // if the values count these since 1970
 }
 
@@ -107,6 +108,7 @@ func (f Field) as(use table.Use) []column.Column {
 func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
 	var names []string
 	rows := 0
+	f.turnMatrices(new(column.Scratch))
 	for _, field := range f.Fields {
 		names = append(names, field.Name)
 		rows = max(rows, field.Columns[0].Len())

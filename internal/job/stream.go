@@ -36,6 +36,11 @@ func StreamRows(next func() (*arrow.Record, error)) Rows {
 // InPieces returns the rows of a frame in several batches, if one would take much memory to convert. Others stay as they are.
 func (r Rows) InPieces() Rows {
 	f := r.frame
+	if f != nil && f.bandLen() > 0 {
+		r.Whole = false
+		r.Read = f.readBands
+		return r
+	}
 	if f == nil || f.pieceLen() == 0 {
 		return r
 	}
@@ -57,17 +62,19 @@ func (f *Frame) pieceLen() int {
 	for _, r := range f.Records {
 		bytes += r.CopiedBytes()
 	}
-	if bytes <= pieceBytes || !f.isEven() {
+	if bytes <= pieceBytes || !f.isEven(f.Records[0].Len) {
 		return 0
 	}
 	pieces := (bytes-1)/pieceBytes + 1
 	return int(int64(f.Records[0].Len-1)/pieces + 1)
 }
 
-// isEven reports whether all columns have one length. If not, one batch shows which are at fault.
-func (f *Frame) isEven() bool {
-	rows := f.Records[0].Len
+// isEven reports whether all columns have some rows. If not, one batch shows which are at fault.
+func (f *Frame) isEven(rows int) bool {
 	for _, field := range f.Fields {
+		if field.Matrix != nil && field.Matrix.rows() != rows {
+			return false
+		}
 		for _, c := range field.Columns {
 			if c.CheckLen(rows) != nil {
 				return false
@@ -82,6 +89,9 @@ func (f *Frame) slice(from, to int) *Frame {
 	piece := &Frame{Fields: slices.Clone(f.Fields)}
 	for i, field := range f.Fields {
 		piece.Fields[i].Columns = nil
+		if m := field.Matrix; m != nil {
+			piece.Fields[i].Matrix = &Matrix{m.Cells.Slice(from*m.Width, to*m.Width), m.Width}
+		}
 		for _, c := range field.Columns {
 			piece.Fields[i].Columns = append(piece.Fields[i].Columns, c.Slice(from, to))
 		}

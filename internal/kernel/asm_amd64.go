@@ -41,6 +41,12 @@ func sumAVX2(l *lanes, x, w []float64)
 func logAVX2(x []float64)
 
 //go:noescape
+func applyAVX2(op operation, dst, a, b []float64, s, t float64)
+
+//go:noescape
+func transposeAVX2(dst, rows unsafe.Pointer, stepBytes, rowBytes, size int)
+
+//go:noescape
 func countBeforeAVX2(counts, scores, own, labels []float64, class float64)
 
 //go:noescape

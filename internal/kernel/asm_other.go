@@ -19,6 +19,8 @@ func sumAVX2(*lanes, []float64, []float64)                       {}
 func expAVX2([]float64, float64)                                 {}
 func countBeforeAVX2(_, _, _, _ []float64, _ float64)            {}
 func keepBestAVX2(_, _, _ []float64, _ float64)                  {}
+func applyAVX2(_ operation, _, _, _ []float64, _, _ float64)     {}
+func transposeAVX2(_, _ unsafe.Pointer, _, _, _ int)             {}
 func logAVX2([]float64)                                          {}
 func cellsAVX2([]uint32, []float64, []uint8, float64)            {}
 func cells32AVX2([]uint32, []float32, []uint8, float32, float32) {}

@@ -163,6 +163,48 @@ func TestClassKernels(t *testing.T) {
 	})
 }
 
+func TestVectorOperations(t *testing.T) {
+	for op := range operations {
+		everyShape(t, func(rng *rand.Rand, n, offset int) bool {
+			a, intact := guarded[float64](n, offset)
+			b := make([]float64, n)
+			for i := range a {
+				a[i] = []float64{0, 1e-20, 1e20, 1, 3}[rng.IntN(5)] * rng.Float64()
+				b[i] = []float64{0, -1, 3}[rng.IntN(3)]*rng.Float64() + 1e-300*float64(Bit(op == divide))
+			}
+			twin := slices.Clone(a)
+			apply(op, a, a, b, 1, 2)
+			applyGo(op, twin, twin, b, 1, 2)
+			return slices.EqualFunc(a, twin, sameBits) && intact()
+		})
+	}
+}
+
+func checkTranspose[T uint32 | uint64](t *testing.T, rows, width int) {
+	matrix := make([]T, rows*width)
+	for i := range matrix {
+		matrix[i] = T(i + 1)
+	}
+	step := rows + 3
+	got, want := make([]T, step*width), make([]T, step*width)
+	for i, v := range matrix {
+		want[i%width*step+i/width] = v
+	}
+	Transpose(got, step, matrix, width)
+	if !slices.Equal(got, want) {
+		t.Fatalf("%d rows of %d %T: got %v", rows, width, T(0), got)
+	}
+}
+
+func TestTranspose(t *testing.T) {
+	for rows := range 40 {
+		for width := 1; width < 14; width++ {
+			checkTranspose[uint32](t, rows, width)
+			checkTranspose[uint64](t, rows, width)
+		}
+	}
+}
+
 func TestExp(t *testing.T) {
 	for less, exact := range []func(float64) float64{math.Exp, math.Expm1} {
 		everyShape(t, func(rng *rand.Rand, n, offset int) bool {

@@ -39,7 +39,7 @@ type Blocks struct {
 // Blocks returns a cursor before the first block of an input, with some of its score columns.
 func (w *Work) Blocks(in *Input, columns []int) Blocks {
 	width := 2 + len(columns) + len(in.Labels)
-	size := min(in.Len, 1024, max(1<<16/width, 16))
+	size := min(in.Len, 1024, max(1<<16/width&^15, 16))
 	w.rows = Rows{Scores: column.Resize(w.rows.Scores, len(columns)), Labels: column.Resize(w.rows.Labels, len(in.Labels))}
 	return Blocks{Rows: &w.rows, in: in, columns: columns, size: size, buf: column.Take[float64](&w.Scratch, size*(width+1))}
 }

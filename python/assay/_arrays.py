@@ -19,6 +19,7 @@ TIME = 13
 ARROW_TABLE = 14
 ARROW_STREAM = 15
 CODES = 18
+MATRIX = 512
 TYPES = {
     np.dtype(code): number for number, code in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"], 1)
 }
@@ -116,6 +117,17 @@ def plain_array(value: Any) -> Array | None:
         value = to_numpy(value, "torch")
     readable = value.ndim == 1 and value.dtype in TYPES and value.flags.carray
     return value if readable and value.size else None
+
+
+def plain_matrix(value: Any) -> Column | None:
+    """Return a matrix of floats that lies by rows, as most models give it. The engine makes its columns a piece at a time."""
+    if library_of(value) == "torch" and value.ndim == 2 and value.is_cpu and value.is_floating_point():
+        value = to_numpy(value, "torch")
+    if type(value) is not np.ndarray or value.ndim != 2 or value.dtype not in (np.float32, np.float64):
+        return None
+    if not (value.flags.c_contiguous and value.flags.aligned and len(value) and value.shape[1] > 1):
+        return None
+    return Column(MATRIX + TYPES[value.dtype], len(value), value, unit=value.shape[1])
 
 
 def to_numpy(value: Any, library: str) -> Array:

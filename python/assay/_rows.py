@@ -245,7 +245,8 @@ class Rows:
         if on_device is not None:
             self._add_device_array(name, on_device)
             return
-        self._add_columns(name, _arrays.columns_of(name, value))
+        matrix = _arrays.plain_matrix(value)
+        self._add_columns(name, _arrays.columns_of(name, value) if matrix is None else [matrix])
 
     def _add_device_array(self, name: str, array: _cuda.DeviceArray) -> None:
         self._keep.append(array)
@@ -261,7 +262,8 @@ class Rows:
             self._entries.append(_entry(text, column))
             if column.texts is not None:
                 self._entries.append(_entry(0, column.texts))
-            self.length = max(self.length, column.length * len(columns))
+            width = column.unit if column.type & _arrays.MATRIX else len(columns)
+            self.length = max(self.length, column.length * width)
             text = 0  # Only the first column of a matrix is named.
 
     def call(self, function: str, *args: object, quick: bool = True) -> Any:

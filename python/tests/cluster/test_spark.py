@@ -9,6 +9,7 @@ import pytest
 from pyspark.sql import SparkSession
 
 import assay
+from feed import FEED, TASKS
 from support import clicks, run_page
 
 FRAME = pd.DataFrame(clicks(20_000)).assign(
@@ -139,3 +140,11 @@ def test_sparse_vectors_and_those_that_lost_their_type(spark):
     structs = [(0, (0, 2, [0], [1.0])), (1, (1, None, None, [0.6, 0.4])), (0, (1, None, None, [0.5, 0.5]))]
     schema = "label int, p struct<type: tinyint, size: int, indices: array<int>, values: array<double>>"
     assert assay.spark.evaluate(spark.createDataFrame(structs, schema), "auc", pred="p", parts=2)["auc"] == 0.5
+
+
+def test_tasks_are_those_of_one_process(spark):
+    medians = {"name": "median", "label": "watch", "pred": TASKS[2]["pred"], "metrics": "median_ae,max_error,xauc:per=group"}
+    keywords = {"tasks": [*TASKS, medians], "group": "user", "by": "device", "require": "watch:verdict(xauc)!=worse"}
+    got = assay.spark.compare(spark.createDataFrame(FEED).repartition(5), parts=18, **keywords)
+    want = assay.compare(FEED, **keywords)
+    assert str(got) == str(want) and got.failures == want.failures != []
