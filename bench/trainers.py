@@ -18,10 +18,25 @@ BLOCK_BYTES = 1 << 19  # The peer works through blocks that stay in cache, which
 Array = Any
 Values = dict[str, float]
 
-SUMS = (
-    "mae msle mape mphe huber fair quantile expectile poisson-nloglik gamma-nloglik tweedie-nloglik "
-    "poisson-deviance gamma-deviance tweedie-deviance explained_variance max_error d2_tweedie"
-).split()
+SUMS = [
+    "mae",
+    "msle",
+    "mape",
+    "mphe",
+    "huber",
+    "fair",
+    "quantile",
+    "expectile",
+    "poisson-nloglik",
+    "gamma-nloglik",
+    "tweedie-nloglik",
+    "poisson-deviance",
+    "gamma-deviance",
+    "tweedie-deviance",
+    "explained_variance",
+    "max_error",
+    "d2_tweedie",
+]
 
 
 def amounts(rows: int) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	classes := Needs{Label: Class, Score: Probability, AllScores: true}
+	classes := Needs{Label: Class, Score: Probability, AllScores: true, MultiLabel: true}
 	for _, d := range []Def{{
 		Name:    "d2_pinball",
 		Family:  ofAmounts,
@@ -41,6 +41,7 @@ func init() {
 		Options: []Option{epsOption},
 		Needs:   classes,
 		Bind: func(s *Spec) error {
+			s.MultiLabel = !s.Logits // as for mlogloss
 			return bindSaving(s, bindLoss(s, classLogLoss, classLogitLoss), lossOfRates(entropyPart))
 		},
 	}, {
@@ -90,7 +91,7 @@ func lossOfRates(part func(share, rest float64) float64) OverOutcomes {
 			loss += part((c.TP+c.FN)/o.Weight, (c.FP+c.TN)/o.Weight)
 			present += kernel.Bit(c.TP+c.FN > 0)
 		}
-		if present < 2 {
+		if present < 2 && !o.MultiLabel {
 			return Undefined(constantIsPerfect)
 		}
 		return lossToSave(loss)

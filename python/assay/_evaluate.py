@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _engine
 from ._errors import Error, warn
-from ._options import LABEL_PARTS, given_as_arrays, EvaluateOptions, Metrics, keys_of
+from ._options import LABEL_PARTS, EvaluateOptions, Metrics, given_as_arrays, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, rows_of
 from ._state import State, baseline_keys

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
-from ._options import given_as_arrays, LiveOptions, Metrics, ReportOptions, keys_of
+from ._options import LiveOptions, Metrics, ReportOptions, given_as_arrays, keys_of
 from ._report import Key, Report
 from ._rows import rows_of
 from ._state import State
@@ -41,7 +41,9 @@ class Evaluator(State):
         if tasks is not None:
             keys["tasks"] = as_requested(tasks)
         for role in given_as_arrays(keys):
-            raise TypeError(f'{role} is the name of a column here; say {role}="{role}", and give add the array as {{"{role}": array}}')
+            raise TypeError(
+                f'{role} is the name of a column here; say {role}="{role}", and give add the array as {{"{role}": array}}'
+            )
         self._start(_engine.call("open", _engine.request(**keys)), keys, 0)
 
     @cached_property

@@ -58,7 +58,8 @@ class Report(Mapping[Key, float | None]):
     """The value of every metric.
 
     ``report["auc"]`` is the value over all rows, at the last step if there are steps. With several models, tasks or monitors
-    it is ``report["auc", name]``, and for a task with several models ``report["auc", task, model]``. ``results`` has those of slices and steps too, with their details.
+    it is ``report["auc", name]``, and for a task with several models ``report["auc", task, model]``. ``results`` has
+    those of slices and steps too, with their details.
     """
 
     def __init__(self, data: dict[str, Any]) -> None:
@@ -115,7 +116,7 @@ class Report(Mapping[Key, float | None]):
         return found[0]
 
     def result(self, metric: str, model: str | None = None, *, task: str | None = None) -> Result:
-        """Return the result over all rows, with its details. ``model`` may also be the name of a monitor, or of a task with one."""
+        """Return the result over all rows, with its details. ``model`` may also be a task's or a monitor's name."""
         key = (metric, *(name for name in (task, model) if name is not None))
         return Result(**copy.deepcopy(self._find(key)))
 

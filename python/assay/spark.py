@@ -233,7 +233,7 @@ def _scores_in(field: Any, preds: list[str]) -> list[Any]:
 
 
 def _bounds(df: Any, fields: list[Any], tasks: list[dict[str, Any]], parts: int) -> Any:
-    """Return a row of quantiles of a sample for each task. They are fixed here, once, so that every executor and retry cuts alike."""
+    """Return each task's quantiles of a sample. They are fixed here, once, so that every executor and retry cuts alike."""
     bounds = np.zeros((len(tasks), parts - 1))
     scores = []
     for number, task in enumerate(tasks):

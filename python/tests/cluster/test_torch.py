@@ -84,9 +84,14 @@ def test_tasks_take_dicts_by_task_or_by_column():
         {"name": "click", "label": "y", "pred": "p", "metrics": ["auc"]},
         {"name": "topic", "label": "class", "pred": "logits", "logits": True, "where": "y == 1", "metrics": ["accuracy"]},
     ]
-    preds = {"click": torch.tensor([0.9, 0.2, 0.1]), "topic": torch.tensor([[0.0, 1, 2], [0, 0, 1], [0, 1, 0]], requires_grad=True)}
+    preds = {
+        "click": torch.tensor([0.9, 0.2, 0.1]),
+        "topic": torch.tensor([[0.0, 1, 2], [0, 0, 1], [0, 1, 0]], requires_grad=True),
+    }
     target = {"click": torch.tensor([1, 0, 1]), "topic": torch.tensor([2, 2, 0])}
     metric = assay.torchmetrics.Metric(tasks=tasks)
     assert metric(preds, target) == {"click/auc": 0.5, "topic/accuracy": 0.5}
-    metric.update({"y": torch.tensor([1]), "p": torch.tensor([0.8]), "class": torch.tensor([1]), "logits": torch.tensor([[0.0, 1, 0]])})
+    metric.update(
+        {"y": torch.tensor([1]), "p": torch.tensor([0.8]), "class": torch.tensor([1]), "logits": torch.tensor([[0.0, 1, 0]])}
+    )
     assert pickle.loads(pickle.dumps(metric)).compute() == pytest.approx({"click/auc": 2 / 3, "topic/accuracy": 2 / 3})

@@ -63,31 +63,57 @@ def compare(tool, names, theirs, shape, weight, tolerance):
         result = assay.evaluate(None, name, label=y, pred=scores, weight=weight, like=tool).results[0]
         if result.value is None and "unseen" in shape:
             continue  # Where a class has no rows the tools give NaN, 0 or 0.5, and assay the reason.
-        assert result.value == pytest.approx(want, abs=tolerance), name
+        assert result.value == pytest.approx(want, abs=tolerance, rel=1e-14), name
         compared += 1
     return compared
+
+
+OF_SCORES = (
+    "average_precision",
+    "log_loss",
+    "brier",
+    "mean_",
+    "median_",
+    "max_",
+    "root_",
+    "r2",
+    "d2",
+    "explained",
+    "top_k",
+    "label_rank",
+)
+FUNCTIONS = {
+    "average_precision": "average_precision_score",
+    "top_k_accuracy": "top_k_accuracy_score",
+    "brier_score": "brier_score_loss",
+}
 
 
 def by_sklearn(name, y, scores, weight):
     hard = scores.argmax(1) if y.ndim < scores.ndim else (scores >= 0.5).astype(int)
     base, _, average = name.rpartition("_")
-    if average in ("macro", "micro", "weighted"):
-        return getattr(metrics, f"{base}_score")(y, hard, average=average, sample_weight=weight)
-    if name.startswith("roc_auc"):
-        return metrics.roc_auc_score(y, scores, multi_class="ovo" if average == "ovo" else "ovr", sample_weight=weight)
-    if name.startswith(("average_precision", "log_loss", "brier", "mean_", "root_", "r2")):
-        return getattr(metrics, name.replace("precision_score", "precision").replace("precision", "precision_score"))(
-            y, scores, sample_weight=weight
-        )
     if name in ("ndcg_score", "confusion_matrix"):  # One takes a query in each row, and the other is no number.
         return None
-    return getattr(metrics, name)(y, hard, sample_weight=weight)
+    if name == "neg_negative_likelihood_ratio":
+        return -metrics.class_likelihood_ratios(y, hard, sample_weight=weight)[1]
+    if name == "neg_max_error":  # It takes no weights, and none of these is 0.
+        return -metrics.max_error(y, scores)
+    if name.startswith("neg_"):
+        return -by_sklearn(name.removeprefix("neg_"), y, scores, weight)
+    if name.startswith("roc_auc"):
+        pairing = {"multi_class": "ovo" if "ovo" in name else "ovr", "average": "weighted" if average == "weighted" else "macro"}
+        return metrics.roc_auc_score(y, scores, sample_weight=weight, **pairing)
+    if average in ("macro", "micro", "weighted", "samples"):
+        return getattr(metrics, f"{base}_score")(y, hard, average=average, sample_weight=weight)
+    if name == "fbeta_score@2":
+        return metrics.fbeta_score(y, hard, beta=2, sample_weight=weight)
+    return getattr(metrics, FUNCTIONS.get(name, name))(y, scores if name.startswith(OF_SCORES) else hard, sample_weight=weight)
 
 
 def test_sklearn(shape, weight):
-    names = names_of("sklearn")
+    names = [name.replace("fbeta_score", "fbeta_score@2") for name in names_of("sklearn")]
     if SHAPES[shape][0].ndim == 2:  # For labels it ignores multi_class, and assay refuses to pair them.
-        names.remove("roc_auc_ovo")
+        names = [name for name in names if "ovo" not in name]
     assert compare("sklearn", names, by_sklearn, shape, weight, 1e-9) >= 4
 
 
@@ -112,10 +138,11 @@ def test_xgboost(shape, weight):
 
 
 def by_lightgbm(name, y, scores, weight):
-    if name in ("lambdarank", "rank_xendcg", "mean_average_precision") or name.startswith(("multi", "softmax")) != (
-        scores.ndim == 2
-    ):
+    of_classes = name.startswith(("multi", "softmax", "ov"))
+    if "ndcg" in name or name in ("lambdarank", "mean_average_precision") or of_classes != (scores.ndim == 2):
         return None  # Those need groups, or another shape.
+    if name == "cross_entropy_lambda":  # It takes the intensity to be ln(1 + exp(score)).
+        scores = np.log(np.expm1(scores))
     params = {"objective": "custom", "metric": name, "verbose": -1} | ({"num_class": scores.shape[1]} if scores.ndim == 2 else {})
     data = lightgbm.Dataset(np.zeros((ROWS, 1)), y, init_score=scores, weight=weight, params=params)
     return lightgbm.Booster(params, data).eval_train()[0][2]

@@ -21,7 +21,9 @@ CLUSTERING = {
 
 # A compiler builds short names into its instructions, where they cannot be found.
 SHORT = "ams auc aucpr error fair gamma huber kldiv l1 l2 logloss mae map mape merror mphe mse ndcg ova ovr pre r2 rmse rmsle"
-LONGER = "auc_mu binary mlogloss poisson quantile tweedie xendcg binary_error multi_error multi_logloss gamma_deviance gamma-deviance"
+LONGER = "auc_mu binary mlogloss poisson quantile tweedie xendcg binary_error multi_error multi_logloss gamma_deviance"
+    "auc_mu binary mlogloss poisson quantile tweedie xendcg binary_error multi_error multi_logloss gamma_deviance gamma-deviance"
+)
 PARAMETERS = {"ams": "@0.1", "tweedie-nloglik": "@1.5"}  # XGBoost has no default for these.
 
 FEATURES = np.arange(8.0)[:, None]
@@ -61,19 +63,21 @@ def lightgbm_names():
 
 
 def sklearn_names():
-    assert CLUSTERING < set(get_scorer_names())
+    assert set(get_scorer_names()) > CLUSTERING
     return [name for name in get_scorer_names() if name not in CLUSTERING]
 
 
 def refusal(name, like):
     try:
-        assay.Evaluator(name, like=like, label_upper="upper")
+        assay.Evaluator(name, like=like, label_upper="upper" if like == "xgboost" else None)
     except assay.Error as error:
         return str(error)
     return None
 
 
-@pytest.mark.parametrize(("like", "names", "least"), [("xgboost", xgboost_names, 22), ("lightgbm", lightgbm_names, 48), ("sklearn", sklearn_names, 49)])
+@pytest.mark.parametrize(
+    ("like", "names", "least"), [("xgboost", xgboost_names, 22), ("lightgbm", lightgbm_names, 48), ("sklearn", sklearn_names, 49)]
+)
 def test_like_takes_every_name(like, names, least):
     found = names()
     assert len(found) >= least, found

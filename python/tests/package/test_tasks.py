@@ -16,20 +16,29 @@ def alone(task, data=FEED, function=assay.evaluate, **options):
 
 
 def figures(results):
-    return [(r.metric, r.model, r.slice, r.rows, pytest.approx(r.value, abs=1e-12), pytest.approx(r.details, abs=1e-9)) for r in results]
+    return [
+        (r.metric, r.model, r.slice, r.rows, pytest.approx(r.value, abs=1e-12), pytest.approx(r.details, abs=1e-9))
+        for r in results
+    ]
 
 
 def assert_each_as_alone(report, *args, **options):
     for task in TASKS:
         own = [result for result in report.results if result.name == task["name"]]
-        assert [(r.metric, r.model, r.slice, r.rows, r.value, r.details) for r in own] == figures(alone(task, *args, **options).results)
+        assert [(r.metric, r.model, r.slice, r.rows, r.value, r.details) for r in own] == figures(
+            alone(task, *args, **options).results
+        )
 
 
 def test_each_task_is_as_if_alone():
     report = assay.evaluate(FEED, tasks=TASKS, by="device", group="user")
     assert_each_as_alone(report, by="device", group="user")
     assert report.rows == len(FEED)
-    assert report["auc", "purchase", "new"] == report.result("auc", "new", task="purchase").value == dict(report)["auc", "purchase", "new"]
+    assert (
+        report["auc", "purchase", "new"]
+        == report.result("auc", "new", task="purchase").value
+        == dict(report)["auc", "purchase", "new"]
+    )
 
 
 def test_comparing():
@@ -49,7 +58,10 @@ def test_against_a_baseline():
 
 
 def test_batches_merge_pickle_and_save(tmp_path):
-    parts = [assay.Evaluator(tasks=TASKS, by="device").add(part) for part in (FEED[:400], FEED[400:400], pa.table(FEED[400:]).to_reader(100))]
+    parts = [
+        assay.Evaluator(tasks=TASKS, by="device").add(part)
+        for part in (FEED[:400], FEED[400:400], pa.table(FEED[400:]).to_reader(100))
+    ]
     parts[0].save(tmp_path / "first")
     total = assay.Evaluator.load(tmp_path / "first").merge(pickle.loads(pickle.dumps(parts[1]))).merge(parts[2])
     assert_each_as_alone(total.report(), by="device")
@@ -75,7 +87,14 @@ def test_lists_arrays_and_meanings(tmp_path):
     scores = np.array([[2.0, 0, 1], [0, 3, 1], [1, 0, 0], [0, 1, 2]])
     data = {"topic": ["a", "b", "c", "c"], "p": scores, "liked": ["yes", "no", None, "no"], "q": [0.9, 0.2, 0.5, 0.95]}
     tasks = [
-        {"name": "topic", "label": "topic", "pred": "p", "classes": ["a", "b", "c"], "logits": True, "metrics": "accuracy,accuracy@2"},
+        {
+            "name": "topic",
+            "label": "topic",
+            "pred": "p",
+            "classes": ["a", "b", "c"],
+            "logits": True,
+            "metrics": "accuracy,accuracy@2",
+        },
         {"name": "like", "label": "liked", "pred": "q", "positive": "yes", "missing": "skip", "metrics": ["auc"]},
     ]
     want = {("accuracy", "topic"): 0.75, ("accuracy@2", "topic"): 0.75, ("auc", "like"): 0.5}

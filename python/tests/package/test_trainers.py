@@ -40,7 +40,9 @@ def is_of_clusters(name):
 def test_each_scorer_has_the_value_and_the_sign_of_its_namesake(name):
     estimator, y = TARGETS[target_of(name)]
     estimator.fit(X, y)
-    assert assay.sklearn.scorer(name, like="sklearn")(estimator, X, y) == pytest.approx(metrics.get_scorer(name)(estimator, X, y), rel=1e-9)
+    assert assay.sklearn.scorer(name, like="sklearn")(estimator, X, y) == pytest.approx(
+        metrics.get_scorer(name)(estimator, X, y), rel=1e-9
+    )
 
 
 def scored_rows(rows, decimals):
