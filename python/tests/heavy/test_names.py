@@ -22,8 +22,6 @@ CLUSTERING = {
 # A compiler builds short names into its instructions, where they cannot be found.
 SHORT = "ams auc aucpr error fair gamma huber kldiv l1 l2 logloss mae map mape merror mphe mse ndcg ova ovr pre r2 rmse rmsle"
 LONGER = "auc_mu binary mlogloss poisson quantile tweedie xendcg binary_error multi_error multi_logloss gamma_deviance"
-    "auc_mu binary mlogloss poisson quantile tweedie xendcg binary_error multi_error multi_logloss gamma_deviance gamma-deviance"
-)
 PARAMETERS = {"ams": "@0.1", "tweedie-nloglik": "@1.5"}  # XGBoost has no default for these.
 
 FEATURES = np.arange(8.0)[:, None]

@@ -1,6 +1,7 @@
 """Holds the package to api/python.txt. With ASSAY_UPDATE=1, adds new lines to it, and never takes one away."""
 
 import os
+import re
 import pickle
 
 import griffe
@@ -39,6 +40,15 @@ def parameters(path, function):
             yield f"{path} parameter {place} {p.name}" + (f" = {p.default}" if p.default else "")
 
 
+def is_loosened(promise, now):
+    """Tell whether a parameter that was required has gained a default, which breaks no call."""
+    path, requires, names = promise.partition(" requires ")
+    if not requires:
+        return any(fact.startswith(f"{promise} = ") for fact in now)
+    required = [set(re.findall(r"\w+", fact.partition(requires)[2])) for fact in now if fact.startswith(path + requires)]
+    return any(own <= set(re.findall(r"\w+", names)) for own in required)
+
+
 def test_the_listing_holds():
     # Read and not imported, since the adapters need their libraries.
     package = griffe.load(
@@ -51,9 +61,10 @@ def test_the_listing_holds():
         *facts("assay.xgboost.custom_metric().maximize", package["xgboost._CustomMetric.maximize"]),
     }
     promised = set(listing.read_text().splitlines())
-    assert not promised - now, f"api/python.txt promises what is gone or changed: {promised - now}"
+    broken = [promise for promise in promised - now if not is_loosened(promise, now)]
+    assert not broken, f"api/python.txt promises what is gone or changed: {broken}"
     if os.environ.get("ASSAY_UPDATE"):
-        listing.write_text("".join(f"{line}\n" for line in sorted(now)))
+        listing.write_text("".join(f"{line}\n" for line in sorted(now | promised)))
     else:
         assert not now - promised, "api/python.txt is out of date; run ASSAY_UPDATE=1 ./test and read the difference"
 
