@@ -1,8 +1,8 @@
 """Holds the package to api/python.txt. With ASSAY_UPDATE=1, adds new lines to it, and never takes one away."""
 
 import os
-import re
 import pickle
+import re
 
 import griffe
 
