@@ -28,11 +28,11 @@ type Batch struct {
 	Group Column
 	// Shows holds how often each row was shown, for rankauc.
 	Shows Column
-	// Judgements, if not nil, says of each row whether it is Judged, Unjudged or Unretrieved.
+	// Judgements, if not nil, says of each row whether it is Judged, Unjudged, InPool or Unretrieved.
 	Judgements []Judgement
 	// DocOrder holds each row's place among its group's documents, sorted by id, for ties=doc.
 	DocOrder []uint32
-	// Columns holds named columns, for Config.Where, Config.By, Config.Event, Config.LabelUpper, Config.Key, tasks and monitors.
+	// Columns holds named columns, for tasks, monitors, and the fields of Config that name columns, such as Where, By and Key.
 	Columns []Column
 	// Keep, if not nil, marks the rows to evaluate. The others are not even checked.
 	Keep []bool
@@ -47,11 +47,13 @@ type Judgement = state.Judgement
 const (
 	// Judged is a row with a score and a label.
 	Judged = state.Judged
-	// Unjudged is a row with a score, whose label is 0 for want of one. Only bpref tells the difference.
+	// Unjudged is a row with a score, whose label is 0 for want of one. Few metrics tell the difference.
 	Unjudged = state.Unjudged
 	// Unretrieved is a row with a label, whose score is any stand-in that the metrics accept.
 	// It counts only in the ideal order and the denominators of ranking metrics.
 	Unretrieved = state.Unretrieved
+	// InPool is as Unjudged, for a row of the pool from which the judged ones were drawn. Only infap tells the difference.
+	InPool = state.InPool
 )
 
 // A Position places a batch in the input. It goes into error messages, and it
@@ -190,7 +192,7 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 	if b.Group.present() || !p.Blocks {
 		key = ""
 	}
-	for _, name := range []string{p.Event, p.LabelUpper, key} {
+	for _, name := range []string{p.Event, p.LabelUpper, p.Popularity, p.Item, p.Run, key} {
 		named, err := b.optionalColumn(name)
 		if err != nil {
 			return err

@@ -34,6 +34,16 @@ type Config struct {
 	Event string
 	// LabelUpper names the one of Batch.Columns that has the high end of each time, of which the label is then the low end.
 	LabelUpper string
+	// Popularity names the one of Batch.Columns that has each item's count in training, for the metric of that name.
+	Popularity string
+	// Item names the one that has the items' ids, for coverage and gini. Items, if not 0, is the default of their option items.
+	Item  string
+	Items int64
+	// Run is for models that each retrieve documents of their own. It names the one of Batch.Columns that has the number of
+	// each row's model, from 0. A batch then has one score column. Only the groups that all models have rows of count.
+	Run string
+	// JudgedOnly makes unjudged=drop the default of the ranking metrics.
+	JudgedOnly bool
 	// IgnoreLabel leaves out the rows that have this label, such as "-100", before they are checked. Of several labels, it leaves out just that one.
 	IgnoreLabel string
 	// SkipMissing drops rows that have a NaN or missing value, and counts them in
@@ -147,6 +157,8 @@ func (c Config) parse(metrics []string) ([]*metric.Spec, error) {
 		Logits:           c.Logits,
 		RelevantFrom:     c.RelevantFrom,
 		Custom:           c.Custom,
+		JudgedOnly:       c.JudgedOnly,
+		Items:            c.Items,
 		PredictedClasses: c.PredIs == Class && c.LabelColumns <= 1,
 	}
 	if !c.formatOne {

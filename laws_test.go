@@ -164,7 +164,7 @@ func TestSplitLaw(t *testing.T) {
 // Sharing states among metrics and models changes no value.
 func TestMetricsDoNotDisturbEachOther(t *testing.T) {
 	for seed := range uint64(4) {
-		rows := testrows.Awkward(rand.New(rand.NewPCG(seed, 0)), metric.Needs{Label: metric.Binary, Score: metric.Probability, Bounded: true}, 2000, 2)
+		rows := testrows.Awkward(rand.New(rand.NewPCG(seed, 0)), metric.Needs{Label: metric.Binary, Score: metric.Probability, Bounded: true, Popularity: true, Items: true}, 2000, 2)
 		for _, scores := range rows.Scores {
 			for i := range scores {
 				scores[i] = max(scores[i], 1e-9) // a hazard ratio too
@@ -176,7 +176,7 @@ func TestMetricsDoNotDisturbEachOther(t *testing.T) {
 		for i, got := range must(assay.Evaluate(t.Context(), cfg, b)).Results {
 			alone := b
 			alone.Pred = b.Pred[i%2:][:1]
-			want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}, LabelUpper: cfg.LabelUpper}, alone)).Results[0]
+			want := must(assay.Evaluate(t.Context(), assay.Config{Metrics: []string{got.Metric}, LabelUpper: cfg.LabelUpper, Popularity: cfg.Popularity, Item: cfg.Item}, alone)).Results[0]
 			if !testrows.Close(got.Value, want.Value) {
 				t.Errorf("seed %d: %s of %s is %v among others and %v alone", seed, got.Metric, got.Model, got.Value, want.Value)
 			}

@@ -78,13 +78,17 @@ func TestMergeComparesEveryFieldThatChangesAValue(t *testing.T) {
 	differs := assay.Config{Metrics: []string{"mae"}, Models: []assay.Model{{Name: "other", Columns: 2}}, LabelColumns: 2, Classes: []string{"a", "b"},
 		Positive: "yes", SkipMissing: true, Like: "sklearn", Ties: "best", Logits: true, NegativeRate: .5, RelevantFrom: 2, Where: must(filter.Parse("x > 1")),
 		By: []string{"x"}, Blocks: true, Key: "x", KeepRows: true, KeepRowsUpTo: 5, Window: &assay.Window{}, AdjacentGroups: true, KeepOrder: true,
-		PredIs: assay.Rank, Event: "x", LabelUpper: "x", IgnoreLabel: "-100", TrainNegativeRate: .5,
+		PredIs: assay.Rank, Event: "x", LabelUpper: "x", Popularity: "x", Item: "x", Items: 5, JudgedOnly: true, Run: "x", IgnoreLabel: "-100", TrainNegativeRate: .5,
 		Custom: []metric.Def{{Name: "accuracy", Needs: metric.Needs{Label: metric.Binary, Score: metric.Ordered}, Read: metric.OverPairs(func(metric.Pairs) float64 { return 0 })}}}
 	harmless := assay.Config{MinRows: 5, Memory: &assay.Memory{Bytes: 1 << 30}, Threads: 3, Device: assay.Auto, ScoreNames: []string{"a", "b"}}
 	base := assay.Config{Metrics: []string{"accuracy"}, Models: []assay.Model{{Name: "pred", Columns: 2}}}
 	for field, value := range reflect.ValueOf(differs).Fields() {
 		if !field.IsExported() {
 			continue
+		}
+		base := base
+		if field.Name == "Run" { // It takes only metrics of lists.
+			base = assay.Config{Metrics: []string{"mrr"}}
 		}
 		other, refused := base, !value.IsZero()
 		if !refused {

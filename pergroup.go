@@ -1,8 +1,11 @@
 package assay
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"math"
 
 	"github.com/assay-eval/assay/internal/pergroup"
 	"github.com/assay-eval/assay/internal/report"
@@ -21,7 +24,52 @@ type GroupValues struct {
 	Values []float64
 }
 
+// ListedGroups is PerGroup as a part of a report. Its JSON has null for NaN.
+type ListedGroups PerGroup
+
+type groupsJSON struct {
+	IDs     []string          `json:"ids"`
+	Columns []groupValuesJSON `json:"columns"`
+}
+
+type groupValuesJSON struct {
+	Metric string     `json:"metric"`
+	Model  string     `json:"model"`
+	Values []*float64 `json:"values"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (g *ListedGroups) MarshalJSON() ([]byte, error) {
+	out := groupsJSON{IDs: g.IDs}
+	for _, c := range g.Columns {
+		values := make([]*float64, len(c.Values))
+		for i, v := range c.Values {
+			if !math.IsNaN(v) {
+				values[i] = &c.Values[i]
+			}
+		}
+		out.Columns = append(out.Columns, groupValuesJSON{c.Metric, c.Model, values})
+	}
+	return json.Marshal(out)
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (g *ListedGroups) UnmarshalJSON(data []byte) error {
+	var in groupsJSON
+	err := json.Unmarshal(data, &in)
+	*g = ListedGroups{IDs: in.IDs}
+	for _, c := range in.Columns {
+		own := GroupValues{Metric: c.Metric, Model: c.Model}
+		for _, v := range c.Values {
+			own.Values = append(own.Values, *cmp.Or(v, new(math.NaN())))
+		}
+		g.Columns = append(g.Columns, own)
+	}
+	return err
+}
+
 // PerGroup reports on each group of the rows so far, or of the window. It ignores slices.
+// With Config.Run, each metric also has each later model's difference from the first, named as "new - old".
 // The table that it returns is outside the memory cap.
 func (e *Evaluator) PerGroup(ctx context.Context) (*PerGroup, error) {
 	table, err := insider{e}.GroupTable(ctx)
@@ -54,7 +102,11 @@ func (e insider) GroupTable(ctx context.Context) (*pergroup.Table, error) {
 	if err := e.checkGroupValues(ledger); err != nil {
 		return nil, err
 	}
-	return report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
+	table, err := report.New(e.plan, nil).PerGroup(ctx, set, e.threads)
+	if err == nil && e.plan.Run != "" {
+		table.AddDifferences()
+	}
+	return table, err
 }
 
 // HasGroupValues reports whether GroupTable has any to give.

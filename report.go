@@ -23,6 +23,10 @@ type Report struct {
 	Passed []string `json:"passed,omitempty"`
 	// Findings are the segments that package find has found, the strongest first. It is nil if there was no search.
 	Findings []Finding `json:"findings,omitzero"`
+	// Tag is the name that a TREC run gives itself, if that was asked for.
+	Tag string `json:"tag,omitempty"`
+	// PerGroup has each group's own values, if they were asked for with the report.
+	PerGroup *ListedGroups `json:"per_group,omitempty"`
 	// Curves are results of package curve, over all rows, for an HTML report to draw.
 	Curves []Result `json:"curves,omitempty"`
 	// Tallies and Source are for an HTML report too.

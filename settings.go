@@ -19,6 +19,11 @@ type savedConfig struct {
 	PredIs            PredIs       `json:"pred_is,omitempty"`
 	Event             string       `json:"event,omitempty"`
 	LabelUpper        string       `json:"label_upper,omitempty"`
+	Popularity        string       `json:"popularity,omitempty"`
+	Item              string       `json:"item,omitempty"`
+	Items             int64        `json:"items,omitempty"`
+	Run               string       `json:"run,omitempty"`
+	JudgedOnly        bool         `json:"judged_only,omitempty"`
 	IgnoreLabel       string       `json:"ignore_label,omitempty"`
 	TrainNegativeRate float64      `json:"train_negative_rate,omitempty"`
 	FormatOne         bool         `json:"format_one,omitempty"`
@@ -73,6 +78,11 @@ func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 		plain("PredIs", &c.PredIs, &s.PredIs).shownAs(string(cmp.Or(c.PredIs, Score))),
 		plain("Event", &c.Event, &s.Event),
 		plain("LabelUpper", &c.LabelUpper, &s.LabelUpper),
+		plain("Popularity", &c.Popularity, &s.Popularity),
+		plain("Item", &c.Item, &s.Item),
+		plain("Items", &c.Items, &s.Items),
+		plain("Run", &c.Run, &s.Run),
+		plain("JudgedOnly", &c.JudgedOnly, &s.JudgedOnly),
 		plain("IgnoreLabel", &c.IgnoreLabel, &s.IgnoreLabel),
 		plain("TrainNegativeRate", &c.TrainNegativeRate, &s.TrainNegativeRate),
 		plain("Blocks (--ci)", &c.Blocks, &s.Blocks),

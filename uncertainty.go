@@ -20,6 +20,8 @@ func (e insider) ReportWithUncertainty(ctx context.Context, metrics []string, ho
 	switch {
 	case r.ledger.grouped && r.ledger.ungrouped:
 		return nil, nil, errMixedGroups
+	case how.Method == resample.Randomization || how.Method == resample.Auto && r.Run != "" && e.gathered == nil:
+		return r.fromGroups(ctx, e.Evaluator, how)
 	case how.Method == resample.Blocks || how.Method == resample.Auto && !hasRows:
 		return r.fromBlocks(ctx, nil)
 	case !hasRows:
@@ -33,6 +35,21 @@ func (e insider) ReportWithUncertainty(ctx context.Context, metrics []string, ho
 		return nil, nil, err
 	}
 	estimates, err := resample.FromRows(ctx, r.Reporter, r.set, parts, how, r.ledger.negative == "-1", e.threads)
+	return all, estimates, err
+}
+
+func (r reading) fromGroups(ctx context.Context, e *Evaluator, how resample.Request) (*Report, *resample.Estimates, error) {
+	if e.gathered != nil || r.AdjacentGroups {
+		return nil, nil, errors.New("--method randomization needs each group's own values, and only their totals are left; use --method blocks")
+	}
+	if err := fill.New(r.Plan).Settle(r.set); err != nil {
+		return nil, nil, err
+	}
+	all, parts, err := r.report(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	estimates, err := resample.FromGroups(ctx, r.Reporter, r.set, parts, how, e.threads)
 	return all, estimates, err
 }
 

@@ -1,48 +1,57 @@
-"""Hold --like trec_eval to trec_eval's own expected output, overall and per query: trec_eval.py BINARY FOLDER."""
+"""Hold --format trec_eval to trec_eval's own expected output, overall and per query: trec_eval.py BINARY FOLDER."""
 
-import csv
-import json
-import re
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-MEASURES = "map,map_cut,ndcg,ndcg_cut,P,recall,recip_rank,success,Rprec,bpref"
-OURS = re.compile(r"(map|ndcg|recip_rank|Rprec|bpref|(map_cut|ndcg_cut|P|recall|success)_\d+)")
+OTHERS = "map_cut,ndcg,ndcg_cut,recall,success,infAP,11pt_avg,set_P,set_recall,set_F"
+ALL = f"-m official,{OTHERS}"
 RUNS = [
     ("out.test", "results.test --qrels qrels.test"),
     ("out.test", "results.test --qrels qrels.test.with-comments"),
-    ("out.test.a", "results.test --qrels qrels.test"),
-    ("out.test.aq", "results.test --qrels qrels.test"),
-    ("out.test.aqc", "results.trunc --qrels qrels.test --missing-queries zero"),
-    ("out.test.aql", "results.test --qrels qrels.rel_level --relevant-from 2"),
+    ("out.test.a", f"results.test --qrels qrels.test {ALL}"),
+    ("out.test.aq", f"results.test --qrels qrels.test -q {ALL}"),
+    ("out.test.aqc", f"results.trunc --qrels qrels.test -q --missing-queries zero {ALL}"),
+    ("out.test.aql", f"results.test --qrels qrels.rel_level -q --relevant-from 2 {ALL}"),
 ]
+# The files are of trec_eval 10, which rounds a level of recall otherwise than the version 9 that --like follows.
+ROUNDED = ("iprec_at_recall", "11pt_avg")
+LEVELS = [f"iprec_at_recall_{tenth / 10:.2f}" for tenth in range(11)]
+NEAREST = ",".join(f"{name}:rounding=nearest" for name in [*LEVELS, "11pt_avg"])
 
 
-def evaluate(binary: str, folder: Path, args: str) -> dict[tuple[str, str], float]:
-    """Return each value by measure and query."""
-    with tempfile.TemporaryDirectory() as scratch:
-        table = Path(scratch, "queries.csv")
-        command = [binary, "eval", *args.split(), "--like=trec_eval", "-m", MEASURES, "--format=json", f"--per-group={table}"]
-        report = json.loads(subprocess.check_output(command, cwd=folder))
-        rows = list(csv.DictReader(table.read_text(encoding="utf-8").splitlines()))
-    values = {(result["metric"], "all"): result["value"] for result in report["results"]}
-    return values | {(name, row["query"]): float(cell) for row in rows for name, cell in row.items()}
+def printed(binary: str, folder: Path, args: list[str]) -> list[str]:
+    command = [binary, "eval", *args, "--format=trec_eval"]
+    return subprocess.check_output(command, cwd=folder, stderr=subprocess.DEVNULL, text=True).splitlines()
+
+
+def key_of(line: str) -> list[str]:
+    return line.split()[:2]
+
+
+def faults_of(binary: str, folder: Path, expected: str, args: str) -> tuple[int, list[str]]:
+    """Return how many lines were checked, and those that are wrong. Of measures that assay has, none may be missing."""
+    theirs = (folder / expected).read_text(encoding="utf-8").splitlines()
+    ours = printed(binary, folder, args.split())
+    if "-m" not in args and list(map(key_of, ours)) != list(map(key_of, theirs)):
+        return 1, ["the default lines differ, or their order"]
+    ours = [line for line in ours if not line.startswith(ROUNDED)]
+    for line in printed(binary, folder, [*args.partition("-m ")[0].split(), "-m", NEAREST]):
+        name, rest = line.split("\t", 1)
+        ours.append(f"{name.partition(':')[0]:22}\t{rest}")
+    measures = {key_of(line)[0] for line in ours}
+    wanted = [line for line in theirs if key_of(line)[0] in measures]
+    return len(wanted), [line for line in wanted if line not in ours]
 
 
 def main(binary: str, folder: Path) -> int:
     passed = failed = 0
     for expected, args in RUNS:
-        values = evaluate(binary, folder, args)
-        for name, query, want, *_ in map(str.split, (folder / expected).read_text(encoding="utf-8").splitlines()):
-            if not OURS.fullmatch(name):
-                continue
-            if abs(values[name, query] - float(want)) <= 0.00005001:  # it prints four decimals
-                passed += 1
-            else:
-                failed += 1
-                print(f"FAIL {expected}: {name} of {query} is {values[name, query]}, want {want}")
+        checked, faults = faults_of(binary, folder, expected, args)
+        passed += checked - len(faults)
+        failed += len(faults)
+        for fault in faults:
+            print(f"FAIL {expected}: {fault}")
     print(f"{passed} passed, {failed} failed")
     return int(failed > 0 or passed == 0)
 

@@ -19,6 +19,7 @@ HERE = Path(__file__).resolve().parent
 DEFAULT_FILES = [
     HERE / "conformance/cases.jsonl",
     HERE / "conformance/trainers.jsonl",
+    HERE / "conformance/retrieval.jsonl",
     HERE / "reported/cases.jsonl",
     HERE / "reported/downsampling.jsonl",
     HERE / "reported/meanings.jsonl",

@@ -20,6 +20,7 @@ type Method string
 // The methods. The zero Method is Auto.
 const (
 	// Auto works from the rows if the evaluator has kept them all, in the way that suits each metric, and else as Blocks.
+	// With Config.Run it is the paired t-test.
 	Auto Method = resample.Auto
 	// Blocks leaves out one block of rows at a time. It needs Config.Blocks.
 	Blocks Method = resample.Blocks
@@ -27,13 +28,15 @@ const (
 	Bootstrap Method = resample.Bootstrap
 	// DeLong is Auto on kept rows, but refuses rows and metrics among which DeLong's test has no use.
 	DeLong Method = resample.DeLong
+	// Randomization tests metrics by group by swapping two models' values in each. Its intervals are those of the paired t-test.
+	Randomization Method = resample.Randomization
 )
 
 // Options are the settings of intervals. The zero value has the defaults.
 type Options struct {
 	// Level is the share of samples on which an interval holds the true value. 0 means 0.95.
 	Level float64
-	// Seed and Replicates are the bootstrap's. 0 replicates means 200.
+	// Seed and Replicates are those of Bootstrap and Randomization. 0 replicates means 200 and 10,000.
 	Seed       uint64
 	Replicates int
 	Method     Method
@@ -52,8 +55,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("--level cannot be %v; give a share from 0.01 to below 1, such as 0.95", o.Level)
 	case o.Replicates != 0 && (o.Replicates < 2 || o.Replicates > maxReplicates):
 		return fmt.Errorf("--replicates cannot be %d; give 2 to %d", o.Replicates, maxReplicates)
-	case !slices.Contains([]Method{"", Auto, Blocks, Bootstrap, DeLong}, o.Method):
-		return fmt.Errorf("--method cannot be %q; choose from auto, blocks, bootstrap, delong", string(o.Method))
+	case !slices.Contains([]Method{"", Auto, Blocks, Bootstrap, DeLong, Randomization}, o.Method):
+		return fmt.Errorf("--method cannot be %q; choose from auto, blocks, bootstrap, delong, randomization", string(o.Method))
 	}
 	return nil
 }
@@ -94,7 +97,7 @@ func Against(ctx context.Context, ev, baseline *assay.Evaluator, opt Options) (*
 	if err := opt.Check(); err != nil {
 		return nil, err
 	}
-	if opt.Method == Bootstrap || opt.Method == DeLong {
+	if opt.Method == Bootstrap || opt.Method == DeLong || opt.Method == Randomization {
 		return nil, ErrOneSetOfRows
 	}
 	r, estimates, err := inner.Of(ev).ReportAgainst(ctx, opt.Metrics, baseline, !opt.NoDrift)
@@ -113,7 +116,7 @@ var (
 	ErrOneModel = errors.New("a comparison needs a baseline and another model; name each with --pred, " +
 		"or give a file for each and --key, or name other rows with --baseline")
 	// ErrOneSetOfRows refuses a method that cannot compare two sets of rows.
-	ErrOneSetOfRows = errors.New("the bootstrap and DeLong's test compare models on the same rows; with --baseline, use --method blocks")
+	ErrOneSetOfRows = errors.New("the bootstrap, randomization and DeLong's test compare models on the same rows; with --baseline, use --method blocks")
 )
 
 func estimate(ctx context.Context, ev *assay.Evaluator, opt Options) (*judging, error) {
@@ -121,6 +124,9 @@ func estimate(ctx context.Context, ev *assay.Evaluator, opt Options) (*judging, 
 		return nil, err
 	}
 	how := resample.Request{Method: string(cmp.Or(opt.Method, Auto)), Seed: opt.Seed, Replicates: cmp.Or(opt.Replicates, 200)}
+	if opt.Method == Randomization {
+		how.Replicates = cmp.Or(opt.Replicates, 10_000)
+	}
 	r, estimates, err := inner.Of(ev).ReportWithUncertainty(ctx, opt.Metrics, how)
 	if err != nil {
 		return nil, err

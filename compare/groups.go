@@ -26,7 +26,7 @@ func Groups(ctx context.Context, ev *assay.Evaluator) ([]assay.Tally, error) {
 	for i, c := range table.Columns {
 		def := specs[slices.IndexFunc(specs, func(s *metric.Spec) bool { return s.Text == c.Metric })].Def
 		first := slices.IndexFunc(table.Columns, func(other pergroup.Column) bool { return other.Metric == c.Metric })
-		if first != i && def.Better != metric.Neither {
+		if first != i && !c.Difference && def.Better != metric.Neither {
 			tally := assay.Tally{Metric: c.Metric, Model: c.Model, Worst: []assay.GroupLoss{}}
 			counters = append(counters, &counter{Tally: tally, own: i, first: first, better: def.Better})
 		}

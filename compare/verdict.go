@@ -72,6 +72,7 @@ func (j *judging) test(i int, base side) {
 		return
 	}
 	res.Details["delta"] = delta
+	j.addContest(i)
 	if res.Details["method"] != u.Method {
 		res.Details["delta_method"] = u.Method
 	}
@@ -91,6 +92,21 @@ func (j *judging) test(i int, base side) {
 	}
 	j.note(i, u.Notice)
 	j.addTest(i, base, units)
+}
+
+func (j *judging) addContest(i int) {
+	c, better := j.All[i].Groups, j.Spec(i).Def.Better
+	if c == nil || better == metric.Neither {
+		return
+	}
+	wins, losses := c.Above, c.Below
+	if better == metric.Lower {
+		wins, losses = losses, wins
+	}
+	details := j.Results[i].Details
+	details["wins"] = wins
+	details["draws"] = c.Same // "ties" is an option.
+	details["losses"] = losses
 }
 
 func (j *judging) addTest(i int, base side, units int) {
@@ -129,6 +145,9 @@ func (j *judging) addTest(i int, base side, units int) {
 		found.pGain = student.TwoSided(ratio(gain, gainError), degrees)
 		res.Details["gain"] = gain
 		res.Details["gain_error"] = gainError
+	}
+	if u.P != 0 {
+		found.p, found.pGain = u.P, u.P
 	}
 	j.tests = append(j.tests, found)
 }

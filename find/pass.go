@@ -73,9 +73,9 @@ func (p *pass) deal(of *Rows, b assay.Batch, s *column.Scratch) error {
 		if err := m.mark(keep, f.selection, p.firstHeld); err != nil {
 			return err
 		}
-		own := f.view.of(b)
+		own := b
 		own.Keep = keep
-		if err := f.ev.Add(own); err != nil {
+		if err := f.ev.Add(f.view.of(own)); err != nil {
 			return err
 		}
 	}

@@ -67,6 +67,9 @@ func (s *search) askAbout(spec *metric.Spec) (asked []*question, err error) {
 		if res.Metric != spec.Text || len(res.Slice) > 0 || isFirst || isUndefined(res) || spec.Drift {
 			continue
 		}
+		if formula, _ := spec.Read.(metric.OverGroups); formula.Whole && s.periods[0].config.Run != "" {
+			continue
+		}
 		if s.against != againstRest && res.Details["verdict"] == nil {
 			return nil, errors.New("the report compares nothing; make it with package compare, or search with find.Worst")
 		}
@@ -114,7 +117,7 @@ func (q *question) viewOf(rows *Rows) (v *view, err error) {
 // keepModels leaves out all but one, and perhaps the first.
 func (v *view) keepModels(name string, first bool) {
 	all := v.config
-	if len(all.Models) < 2 {
+	if len(all.Models) < 2 && all.Run == "" {
 		return
 	}
 	v.config.Models = nil
@@ -131,7 +134,7 @@ func (v *view) keepModels(name string, first bool) {
 		from = to
 	}
 	for _, k := range v.preds {
-		if len(all.ScoreNames) > 0 {
+		if len(all.ScoreNames) > 0 && all.Run == "" {
 			v.config.ScoreNames = append(v.config.ScoreNames, all.ScoreNames[k])
 		}
 	}
@@ -139,6 +142,9 @@ func (v *view) keepModels(name string, first bool) {
 
 // of returns a parked batch with just the view's scores.
 func (v *view) of(b assay.Batch) assay.Batch {
+	if v.config.Run != "" {
+		return v.ofRuns(b)
+	}
 	all := b.Pred
 	if v.preds == nil || len(all) == 0 {
 		return b

@@ -60,6 +60,9 @@ func (s *search) draw(ctx context.Context) (*sample, error) {
 func (s *search) blocksToSample() int {
 	rows := max(s.report.Rows, 1) * int64(len(s.periods))
 	wanted := min(blocks.Count/2, max(blocks.Count*mostSampled/rows, 1))
+	if s.periods[0].config.Run != "" { // A query is one observation, however many rows it has.
+		wanted = min(blocks.Count/2, 16*wanted)
+	}
 	bytesInRow := int64(17 + 3*len(s.periods[0].columns))
 	fitting := s.periods[0].store.Work(1) / bytesInRow
 	if fitting >= rows*wanted/blocks.Count {

@@ -24,6 +24,9 @@ func (m *sample) signals(ctx context.Context, q *question) (*segment.Sample, err
 	out.Signal = column.Zeroed(out.Signal, m.len)
 	out.Weight = column.Zeroed(out.Weight, m.len)
 	out.Stratum = column.Zeroed(out.Stratum, m.len)
+	if q.isByQuery() {
+		return out, m.querySignals(ctx, q, out)
+	}
 	m.other = column.Zeroed(m.other, m.len)
 	out.Contrast = segment.Contrast{
 		Classes:   recipe.Ordered,

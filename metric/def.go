@@ -68,6 +68,10 @@ type Needs struct {
 	OnlyMultiLabel bool
 	// Bounded reads the label as the low end of a span of times. Rows.Labels then has both ends, of which the high one may be infinite.
 	Bounded bool
+	// HighestLabel, if above 0, narrows Grade labels.
+	HighestLabel float64
+	// Popularity and Items give a formula over groups, in place of the label, the column of that name or a code of each row's item.
+	Popularity, Items bool
 	// Exposure says that the terms read Rows.Weight, which must then be above 0.
 	Exposure bool
 }

@@ -110,6 +110,16 @@ type OverGroups struct {
 	// Mean is set if the value is a weighted mean over groups. From one group's totals it
 	// returns the weight times the group's value, and the weight, for a paired test.
 	Mean func(totals []float64) (sum, weight float64)
+	// OfItems, with Needs.Items, gives the value in place of Value.
+	OfItems *ItemCounts
+}
+
+// ItemCounts reads how many lists hold each item.
+type ItemCounts struct {
+	// Top gives count the items of a group that count, as its labels.
+	Top func(g *Group, count func(items []float64))
+	// Value gets the counts above 0, rising, and how many items all rows have.
+	Value func(counts []int64, items int) (Value, error)
 }
 
 func (OverRows) formula()       {}

@@ -249,7 +249,7 @@ func TestLike(t *testing.T) {
 	}
 	for _, tool := range metric.Tools() {
 		names, defaults := like.Conventions(tool)
-		list := strings.NewReplacer("fbeta_score", "fbeta_score@2", "fbeta:", "fbeta@2:", "hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
+		list := strings.NewReplacer("iprec:", "iprec@0.5:", "judged:", "judged@5:", "IPrec", "IPrec@0.5", "Judged", "Judged@5", "Success", "Success@5", "fbeta_score", "fbeta_score@2", "fbeta:", "fbeta@2:", "hit:", "hit@1:", "recall:ties", "recall@1:ties").Replace(strings.Join(slices.Concat(slices.Collect(maps.Keys(names)), defaults), ","))
 		if _, err := (metric.Dialect{Like: tool}).Parse(list); err != nil {
 			t.Errorf("%s: %v", tool, err)
 		}

@@ -1,5 +1,12 @@
 package metric
 
+import (
+	"math"
+
+	"github.com/assay-eval/assay/internal/groups"
+	"github.com/assay-eval/assay/internal/kernel"
+)
+
 func init() {
 	registerRanking(Def{
 		Name:    "map",
@@ -21,6 +28,60 @@ func init() {
 			return precisionSum(l) / float64(l.relevant)
 		}
 	})
+	registerRanking(Def{
+		Name:    "gm_map",
+		Family:  ofLists,
+		Summary: "Geometric mean of average precision, which stresses the worst queries.",
+		Help:    "A group scores ln max(AP, 1e-5), and the exponential is taken last.",
+		Options: []Option{relevantFrom, oneOrderOption},
+		Bind:    bindGeometric,
+	}, noK, "zero", func(*Spec) ranked { return scaledLogPrecision })
+	registerRanking(Def{
+		Name:    "infap",
+		Family:  ofLists,
+		Summary: "Average precision inferred from a sampled pool.",
+		Help: "A negative grade marks a document of the pool that was not judged. A relevant row scores (1 + q·(a+ε)/(a+b+2ε)) over its position, " +
+			"where a rows above it are relevant, b judged not relevant, q in the pool, and ε is 1e-5. A group scores their sum over its relevant rows.",
+		Options: []Option{relevantFrom, oneOrderOption},
+	}, noK, "zero", func(*Spec) ranked { return inferredPrecision })
+}
+
+const leastPrecision = 1e-5
+
+// scaledLogPrecision is from 0 to 1, as the scores of empty groups and of missing queries are.
+func scaledLogPrecision(l list) float64 {
+	return 1 - math.Log(max(precisionSum(l)/float64(l.relevant), leastPrecision))/math.Log(leastPrecision)
+}
+
+func bindGeometric(s *Spec) error {
+	f := s.Read.(OverGroups)
+	scaledMean := f.Value
+	f.Mean = nil
+	f.Value = func(totals []float64) Value {
+		v := scaledMean(totals)
+		v.Number = math.Pow(leastPrecision, 1-v.Number)
+		v.Notices = nil // Their figures are on the other scale.
+		return v
+	}
+	s.Read = f
+	return nil
+}
+
+func inferredPrecision(l list) float64 {
+	const smoothing = 1e-5
+	if !l.judgedOnly {
+		l.Group = groups.WithPool(l.Group)
+	}
+	var sum, relevant, judged, pooled float64
+	for position, y := range l.labels {
+		if y >= l.least {
+			sum += (1 + float64(pooled*((relevant+smoothing)/(judged+2*smoothing)))) / float64(position+1)
+			relevant++
+		}
+		judged += float64(kernel.Bit(y >= 0))
+		pooled += float64(kernel.Bit(y >= groups.PoolLabel))
+	}
+	return sum / float64(l.relevant)
 }
 
 // precisionSum returns the expected sum of precision at the relevant positions.

@@ -27,6 +27,10 @@ type Dialect struct {
 	LabelColumns, ScoreColumns int
 	// RelevantFrom, if not 0, is the default of the option relevant_from.
 	RelevantFrom float64
+	// JudgedOnly makes drop the default of the option unjudged.
+	JudgedOnly bool
+	// Items, if not 0, is the default of the option items.
+	Items int64
 	// Custom metrics may be named beside the built-in ones.
 	Custom []Def
 }
@@ -41,22 +45,41 @@ func (d Dialect) Parse(list string) ([]*Spec, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{Tool: tool.ForShape(d.LabelColumns, d.ScoreColumns), ties: d.Ties, logits: d.Logits, predictedClasses: d.PredictedClasses}
-	if d.RelevantFrom != 0 {
-		p.relevantFrom = strconv.FormatFloat(d.RelevantFrom, 'g', -1, 64)
-		if err := relevantFrom.check(p.relevantFrom); err != nil {
-			return nil, err
-		}
-	}
-	if d.Ties != "" && !slices.Contains(tieRules, d.Ties) {
-		return nil, fmt.Errorf("ties cannot be %s; %s", suggest.Quote(d.Ties), suggest.Cure(d.Ties, tieRules))
+	p := parser{Tool: tool.ForShape(d.LabelColumns, d.ScoreColumns), logits: d.Logits, predictedClasses: d.PredictedClasses}
+	p.given, err = d.defaults()
+	if err != nil {
+		return nil, err
 	}
 	p.defs, err = withCustom(d.Custom)
 	if err != nil {
 		return nil, err
 	}
 	p.Tool = p.Without(namesOf(d.Custom))
-	return p.parseList(p.SpellOut(strings.Split(list, ",")), 0)
+	return p.parseList(p.SpellOut(like.Split(list)), 0)
+}
+
+// defaults returns those of the options that it sets for every metric that has them.
+func (d Dialect) defaults() (map[string]string, error) {
+	given := map[string]string{"ties": d.Ties}
+	if d.JudgedOnly {
+		given[unjudgedOption.Name] = "drop"
+	}
+	if d.Items != 0 {
+		given[itemsOption.Name] = strconv.FormatInt(d.Items, 10)
+		if err := itemsOption.check(given[itemsOption.Name]); err != nil {
+			return nil, err
+		}
+	}
+	if d.RelevantFrom != 0 {
+		given[relevantFrom.Name] = strconv.FormatFloat(d.RelevantFrom, 'g', -1, 64)
+		if err := relevantFrom.check(given[relevantFrom.Name]); err != nil {
+			return nil, err
+		}
+	}
+	if d.Ties != "" && !slices.Contains(tieRules, d.Ties) {
+		return nil, fmt.Errorf("ties cannot be %s; %s", suggest.Quote(d.Ties), suggest.Cure(d.Ties, tieRules))
+	}
+	return given, nil
 }
 
 // Tools lists the values of Dialect.Like.
@@ -65,10 +88,10 @@ func Tools() []string { return like.Tools() }
 // A parser is a Dialect that has been checked.
 type parser struct {
 	like.Tool
-	defs               []*Def
-	relevantFrom, ties string
-	logits             bool
-	predictedClasses   bool
+	defs             []*Def
+	given            map[string]string // defaults that come before the tool's
+	logits           bool
+	predictedClasses bool
 }
 
 func (p parser) parseList(texts []string, depth int) ([]*Spec, error) {
@@ -95,7 +118,11 @@ func (p parser) parseList(texts []string, depth int) ([]*Spec, error) {
 }
 
 func (p parser) parse(text string) (*Spec, error) {
-	fields := strings.Split(text, ":")
+	plain, err := p.Respell(text)
+	if err != nil {
+		return nil, err
+	}
+	fields := strings.Split(plain, ":")
 	head, minus := strings.CutSuffix(fields[0], "-")
 	name, at, hasAt := strings.Cut(p.WithAt(head), "@")
 	meaning := p.Translate(name, fields[1:])
@@ -153,15 +180,12 @@ func (p parser) setOptions(s *Spec, typed, implied []string) error {
 		}
 	}
 	for _, o := range options {
-		s.defaults[o.Name] = cmp.Or(p.Default(s.Def.Name, o.Name), o.Default)
+		s.defaults[o.Name] = cmp.Or(p.given[o.Name], p.Default(s.Def.Name, o.Name), o.Default)
+		if o.Name == tiesOption.Name && o.Choices != nil && !slices.Contains(o.Choices, s.Option(o.Name)) && slices.Contains(builtin, s.Def) {
+			return fmt.Errorf("it has no ties=%s, which is the default here; add :ties= and one of: %s", s.Option(o.Name), o.Values())
+		}
 		if o.Required && !s.Typed(o.Name) {
 			return fmt.Errorf("%s is missing; add :%s= and %s", o.Name, o.Name, o.Values())
-		}
-	}
-	for name, value := range map[string]string{relevantFrom.Name: p.relevantFrom, "ties": p.ties} {
-		_, ok := s.defaults[name]
-		if ok && value != "" {
-			s.defaults[name] = value
 		}
 	}
 	return nil

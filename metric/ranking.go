@@ -1,11 +1,13 @@
 package metric
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"math"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/groups"
 	"github.com/assay-eval/assay/internal/kernel"
 )
 
@@ -46,67 +48,113 @@ var relevantFrom = Option{
 	Help: "The least label that is relevant. Without it, any above 0 is.",
 }
 
-// registerRanking completes d as a mean over groups, with the options that all ranking metrics share.
+var (
+	unjudgedOption = Option{
+		Name:    "unjudged",
+		Choices: []string{"keep", "drop"},
+		Help:    "Whether retrieved rows with no judgement count as not relevant (the default), or are taken out before ranking. `--judged-only` sets `drop` for all.",
+	}
+	tiesOption = Option{
+		Name:    "ties",
+		Choices: tieRules,
+		Default: "input",
+		Help:    "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first.",
+	}
+	// oneOrderOption is for a metric whose mean over all orders has no short formula.
+	oneOrderOption = Option{
+		Name:    "ties",
+		Choices: []string{"input", "worst", "best", "doc"},
+		Default: "input",
+		Help:    "Rank equal scores in input order, put low or high labels first, or put high document ids first.",
+	}
+)
+
+// noEmpty, in place of the default of empty, says that a metric scores a group whether or not any row is relevant.
+const noEmpty = ""
+
+func kOption(k cutoff) *Option {
+	if k == noK {
+		return nil
+	}
+	return &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: k == requiredK, Help: "How many of the top rows count."}
+}
+
+// registerRanking completes d as a mean over groups, with the options that all ranking metrics share. Any Bind of d's own runs last.
 func registerRanking(d Def, k cutoff, empty string, bind func(s *Spec) ranked) {
 	d.Help += " The value is the mean over groups, each weighing the mean of its rows' weights; without groups the input is one list. " +
-		"Details: `groups` counts those in the mean, `empty_groups` those with no relevant row."
-	d.Better = Higher
-	d.Range = unitRange
-	d.Needs = Needs{Label: Grade, Score: Ordered}
-	if k != noK {
-		d.At = &Option{Name: "k", Min: 1, Max: maxK, Whole: true, Required: k == requiredK, Help: "How many of the top rows count."}
+		"Details: `groups` counts those in the mean"
+	if d.Needs == (Needs{}) {
+		d.Better = Higher
+		d.Range = unitRange
+		d.Needs = Needs{Label: Grade, Score: Ordered}
 	}
-	d.Options = append(d.Options,
-		Option{
+	d.At = cmp.Or(d.At, kOption(k))
+	if empty != noEmpty {
+		d.Help += ", `empty_groups` those with no relevant row"
+		d.Options = append(d.Options, Option{
 			Name:    "empty",
 			Choices: []string{"one", "zero", "skip"},
 			Default: empty,
 			Help:    "What a group with no relevant row scores. A trailing `-` on the name means `zero`.",
-		},
-		Option{
-			Name:    "ties",
-			Choices: tieRules,
-			Default: "input",
-			Help:    "Rank equal scores in input order, take the mean over all their orders, put low or high labels first, or put high document ids first.",
 		})
+	}
+	d.Help += "."
+	if !slices.ContainsFunc(d.Options, func(o Option) bool { return o.Name == tiesOption.Name }) {
+		d.Options = append(d.Options, tiesOption)
+	}
+	if !d.Popularity {
+		d.Options = append(d.Options, unjudgedOption)
+	}
+	finish := d.Bind
 	d.Bind = func(s *Spec) error {
 		r := newRanking(s, bind(s))
-		s.Read = OverGroups{
-			Totals:        rankingTotals,
-			Streams:       true,
-			Depth:         r.k,
-			InputOrder:    r.ties == TiesInput || r.ties == TiesDoc,
-			DocumentOrder: r.ties == TiesDoc,
-			Fold:          r.fold,
-			Value:         r.value,
-			Mean:          r.mean,
+		f := r.formula()
+		f.Totals, f.Fold, f.Value, f.Mean = rankingTotals, r.fold, r.value, r.mean
+		s.Read = f
+		if finish == nil {
+			return nil
 		}
-		return nil
+		return finish(s)
 	}
 	register(d)
 }
 
 // A ranking is a ranked formula with the options of one spec.
 type ranking struct {
-	score ranked
-	k     int // allRanks for the whole list
-	ties  Ties
-	empty string
-	least float64 // the least label that is relevant
+	score      ranked
+	k          int // allRanks for the whole list
+	ties       Ties
+	empty      string
+	least      float64 // the least label that is relevant
+	judgedOnly bool
 }
 
 func newRanking(s *Spec, score ranked) *ranking {
 	r := &ranking{
-		score: score,
-		k:     allRanks,
-		ties:  Ties(slices.Index(tieRules, s.Option("ties"))),
-		empty: s.Option("empty"),
-		least: max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64),
+		score:      score,
+		k:          allRanks,
+		ties:       Ties(slices.Index(tieRules, cmp.Or(s.Option("ties"), "best"))),
+		empty:      s.Option("empty"),
+		least:      max(s.Float(relevantFrom.Name), math.SmallestNonzeroFloat64),
+		judgedOnly: s.Option("unjudged") == "drop",
 	}
 	if s.Typed("k") {
 		r.k = s.Int("k")
 	}
 	return r
+}
+
+// formula returns what it needs of the groups.
+func (r *ranking) formula() OverGroups {
+	return OverGroups{Streams: true, Depth: r.k, InputOrder: r.ties == TiesInput || r.ties == TiesDoc, DocumentOrder: r.ties == TiesDoc}
+}
+
+// counted returns a group with the rows that count.
+func (r *ranking) counted(g *Group) *Group {
+	if r.judgedOnly {
+		return groups.JudgedOnly(g)
+	}
+	return g
 }
 
 // The totals of a ranking.
@@ -122,8 +170,9 @@ const (
 
 func (r *ranking) fold(g *Group, t []Total) {
 	w := g.MeanWeight()
+	g = r.counted(g)
 	relevant := g.Relevant(r.least)
-	if relevant == 0 && g.Len() > 0 {
+	if relevant == 0 && g.Len() > 0 && r.empty != noEmpty {
 		t[emptyWeight].Add(w)
 		t[emptyGroups].Add(1)
 		return
@@ -138,7 +187,7 @@ func (r *ranking) fold(g *Group, t []Total) {
 	}
 	t[scoreSum].Add(w * score(r.ties))
 	if g.TiesMatter(r.k) {
-		t[tieSwing].Add(w * (score(TiesBest) - score(TiesWorst)))
+		t[tieSwing].Add(w * math.Abs(score(TiesBest)-score(TiesWorst)))
 	}
 }
 
@@ -161,7 +210,10 @@ func (r *ranking) value(t []float64) Value {
 		reason = "no group with weight has a relevant row, and empty=skip leaves such groups out"
 	}
 	v := ratio(sum, weight, reason)
-	v.Details = map[string]any{"groups": int64(groups), "empty_groups": int64(t[emptyGroups])}
+	v.Details = map[string]any{"groups": int64(groups)}
+	if r.empty != noEmpty {
+		v.Details["empty_groups"] = int64(t[emptyGroups])
+	}
 	v.Notices = append(v.Notices, r.notices(t, weight)...)
 	return v
 }
@@ -221,6 +273,23 @@ func (l list) tiers(k int) iter.Seq[tier] {
 				return
 			}
 			start += size
+		}
+	}
+}
+
+// labels yields those of the top k by their position from 0, for a list that has one order.
+func (l list) labels(yield func(position int, label float64) bool) {
+	top := l.Top(l.ties)
+	for position := 0; ; {
+		labels, _, _ := top.Next()
+		if len(labels) == 0 {
+			return
+		}
+		for _, y := range labels {
+			if position == l.k || !yield(position, y) {
+				return
+			}
+			position++
 		}
 	}
 }

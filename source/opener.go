@@ -2,7 +2,10 @@ package source
 
 import (
 	"context"
+	"errors"
+	"io"
 
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
@@ -26,10 +29,31 @@ func (o opener) Expand(ctx context.Context, name string) ([]paths.File, error) {
 }
 
 func (o opener) Scan(ctx context.Context, read join.Read, deliver func(order int, b *table.Block) error) error {
+	if rows := o.sourceOf(read.Files); rows != nil {
+		return rows.Scan(ctx, read.Wants, parallel.Threads(o.request(read).Threads), func(b *table.Block) error { return deliver(0, b) })
+	}
 	return scan.Blocks(ctx, read.Files, o.request(read), deliver)
 }
 
-func (o opener) Probe(read join.Read) error { return scan.Probe(read.Files[0], o.request(read)) }
+func (o opener) Probe(read join.Read) error {
+	rows := o.sourceOf(read.Files)
+	if rows == nil {
+		return scan.Probe(read.Files[0], o.request(read))
+	}
+	err := rows.Scan(context.Background(), read.Wants, 1, func(*table.Block) error { return io.EOF })
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// sourceOf returns nil for real files.
+func (o opener) sourceOf(files []paths.File) table.Source {
+	if len(files) != 1 {
+		return nil
+	}
+	return inner.Of(o.Options)[files[0].Given]
+}
 
 func (o opener) request(read join.Read) scan.Request {
 	req := scan.Request{
@@ -54,6 +78,9 @@ func (o opener) request(read join.Read) scan.Request {
 
 // expand returns the files to read for some names, folders and globs.
 func (o opener) expand(ctx context.Context, names []string) ([]paths.File, error) {
+	if len(names) == 1 && inner.Of(o.Options)[names[0]] != nil {
+		return []paths.File{{Path: names[0], Given: names[0]}}, nil
+	}
 	files, notices, err := paths.Expand(names)
 	if err != nil {
 		return nil, err

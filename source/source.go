@@ -15,6 +15,7 @@ import (
 	"github.com/assay-eval/assay/internal/batch"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/exchange"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
@@ -29,9 +30,12 @@ const Stdin = paths.Stdin
 // Formats lists the values of Options.InputFormat.
 func Formats() []string { return scan.Formats() }
 
+type door = inner.Door[table.Sources]
+
 // Options names the columns of each batch. An empty name leaves a column out.
 // Where columns have no names they count from 0, and "label" and "pred" are the first two.
 type Options struct {
+	door
 	Label  []string // several make a multi-label target
 	Pred   []string
 	Weight string
@@ -44,6 +48,8 @@ type Options struct {
 	Columns, Numbers []string
 	// Lists are as Numbers, and may hold lists, whose elements are then named p[0], p[1] and so on.
 	Lists []string
+	// OfRows are as Columns, but with Qrels may vary within a query. A judged document that was not retrieved gets 0.
+	OfRows []string
 
 	// Where, if set, is a filter that add applies. Read may then pass over the row groups and partition
 	// folders whose statistics or names rule out every row. Its columns must be among Columns.
@@ -72,6 +78,16 @@ type Options struct {
 	// DropSelf takes from the run each hit whose document id is its query's id,
 	// and leaves the judgements as they are. It needs Qrels, or Group and Doc.
 	DropSelf bool
+	// Complete says that a document which Qrels lacks is judged, as not relevant.
+	Complete bool
+	// Depth, if not 0, is the most ranks of a query that are needed. A source that has more may leave them out.
+	Depth int
+	// Queries holds a row for each query. It gives those of Weight, Columns and Numbers that it has, by Group.
+	Queries string
+
+	// Recommended and Relevant name columns of lists of ids, in Parquet or JSON Lines. A row is then a query, with its ranking and
+	// its judgements. Grades names a list of the grades of Relevant, which are otherwise 1. Without Group, a query's id is its row's number.
+	Recommended, Relevant, Grades string
 
 	// Key is the column on which the scores of KeyFiles are joined to the rows, after those of Pred.
 	// Every file must have each key once, and one that has the labels must have the same.
@@ -124,15 +140,24 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if err != nil {
 		return err
 	}
+	if opt.Relevant != "" {
+		files = opt.useLists(files)
+	}
 	if opt.Key != "" {
 		opt.Columns = append(slices.Clip(opt.Columns), opt.Key)
 	}
 	data := opt.data(files, add)
 	defer data.Pool.Close()
-	if opt.Key != "" {
-		return join.ByKey(ctx, data, strings.Join(names, ", "), opt.keyedFiles(), opt.readData)
+	read := func() error {
+		if opt.Key != "" {
+			return join.ByKey(ctx, data, strings.Join(names, ", "), opt.keyedFiles(), opt.readData)
+		}
+		return opt.readData(ctx, data)
 	}
-	return opt.readData(ctx, data)
+	if opt.Queries != "" {
+		return join.WithQueries(ctx, data, opt.Queries, opt.Qrels != "", read)
+	}
+	return read()
 }
 
 func (o *Options) data(files []paths.File, add func(assay.Batch) error) *join.Data {
@@ -166,7 +191,7 @@ func (o *Options) data(files []paths.File, add func(assay.Batch) error) *join.Da
 func (o *Options) readData(ctx context.Context, data *join.Data) error {
 	switch {
 	case o.byDocument():
-		run := join.Run{Qrels: o.Qrels, Doc: o.Doc, MissingQueries: o.MissingQueries, DropSelf: o.DropSelf}
+		run := join.Run{Qrels: o.Qrels, Doc: o.Doc, MissingQueries: o.MissingQueries, DropSelf: o.DropSelf, Complete: o.Complete}
 		return join.ByDocument(ctx, data, run)
 	case o.byPosition():
 		sides := join.SideFiles{Preds: o.PredFiles, Groups: o.GroupFile, Weights: o.WeightFile}
@@ -207,7 +232,7 @@ func rulesOut(where assay.Filter, wants []table.Want) func(func(int) column.Exte
 	}
 }
 
-// names leaves out of Numbers and Lists the columns that are read as they are written.
+// names leaves out of the other lists the columns that are read as they are written.
 func (o *Options) names() batch.Names {
 	asWritten := func(name string) bool { return slices.Contains(o.Columns, name) }
 	return batch.Names{
@@ -219,11 +244,14 @@ func (o *Options) names() batch.Names {
 		Columns:    o.Columns,
 		Numbers:    slices.DeleteFunc(slices.Clone(o.Numbers), asWritten),
 		Lists:      slices.DeleteFunc(slices.Clone(o.Lists), asWritten),
+		OfRows:     slices.DeleteFunc(slices.Clone(o.OfRows), asWritten),
 		TextLabels: o.TextLabels,
 	}
 }
 
-func (o *Options) joins() bool { return o.Key != "" || o.byDocument() || o.byPosition() }
+func (o *Options) joins() bool {
+	return o.Key != "" || o.Queries != "" || o.byDocument() || o.byPosition()
+}
 
 func (o *Options) byDocument() bool { return o.Qrels != "" || o.Doc != "" }
 

@@ -90,6 +90,13 @@ func (f *evalFlags) addMetricFlags(cmd *cobra.Command) {
 	flags.StringVar(&f.LabelUpper, "label-upper", "", "the `COLUMN` of the high ends of survival times, of which --label has the low ends")
 	flags.StringVar(&f.GroupFile, "group-file", "", "a `FILE` of group sizes")
 	flags.StringVar(&f.Qrels, "qrels", "", "a `FILE` of relevance judgements, joined to the run on --group and --doc")
+	flags.StringVar(&f.Queries, "queries", "", "a `FILE` with a row for each query, whose columns --by, --where, --weight and --find may name")
+	flags.BoolVar(&f.JudgedOnly, "judged-only", false, "take the documents that have no judgement out of the run, as trec_eval -J does")
+	flags.BoolVarP(&f.PerGroup, "per-query", "q", false, "add each query's values to the report, in the formats trec_eval and json")
+	flags.StringArrayVar(&f.Recommended, "recommended", nil, "the `COLUMN` of each row's ranked list of ids (repeat it for more models)")
+	flags.StringVar(&f.Relevant, "relevant", "", "the `COLUMN` of each row's relevant ids")
+	flags.StringVar(&f.Grades, "grades", "", "the `COLUMN` of the lists of their grades (default 1 for each)")
+	flags.StringVar(&f.Popularity, "popularity", "", "the `COLUMN` of each item's count in training, for popularity@k")
 	flags.StringVar(&f.Doc, "doc", "", "the `COLUMN` of document ids (with --qrels, default doc, and --group default query)")
 	addChoice(cmd, &f.MissingQueries, "missing-queries",
 		"the `RULE` for a judged query that the run lacks: %s (default error)",
@@ -148,7 +155,7 @@ func (f *evalFlags) addJudgingFlags(cmd *cobra.Command) {
 func (f *evalFlags) addVerdictFlags(cmd *cobra.Command) {
 	addChoice(cmd, &f.Method, "method",
 		"the `WAY` to get intervals: %s (default auto, which is blocks past a million rows and wherever rows are not kept)",
-		string(compare.Auto), string(compare.Blocks), string(compare.Bootstrap), string(compare.DeLong))
+		string(compare.Auto), string(compare.Blocks), string(compare.Bootstrap), string(compare.DeLong), string(compare.Randomization))
 	cmd.Flags().Float64Var(&f.level, "level", 0.95, "the `SHARE` of samples on which an interval holds the true value")
 	cmd.Flags().StringArrayVar(&f.Require, "require", nil, requireUsage)
 }
@@ -209,6 +216,13 @@ func (f *evalFlags) fillRequest(cmd *cobra.Command, paths []string) {
 		f.format = "points"
 	}
 	f.Charts = f.formatName() == "html"
+	if f.format == "trec_eval" && f.Qrels != "" {
+		f.Like = cmp.Or(f.Like, "trec_eval")
+		f.Tagged = f.Metrics == nil && f.Like == "trec_eval"
+	}
+	if f.Tagged {
+		f.Metrics = []string{"official"}
+	}
 }
 
 // checkCombination covers what a request cannot tell.
@@ -217,6 +231,8 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flags().Changed("relevant-from") && !(f.RelevantFrom > 0):
 		return errors.New("--relevant-from must be above 0; give the least grade that is relevant")
+	case f.PerGroup && f.formatName() != "trec_eval" && f.formatName() != "json":
+		return errors.New("--per-query adds to the formats trec_eval and json; choose one, or write a table with --per-group FILE")
 	case f.OfStates && f.Metrics != nil && f.perGroup != "":
 		return errors.New("--per-group gives the metrics that were saved; leave out -m")
 	case !f.OfStates && f.Monitors == "" && f.format == "paddle" && !ctrOfOneModel:

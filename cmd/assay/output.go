@@ -32,7 +32,7 @@ type outputFlags struct {
 
 func (f *outputFlags) addOutputFlags(cmd *cobra.Command) {
 	addChoice(cmd, &f.format, "format", "the report's `FORMAT`: %s (default table, or by the name of --out)",
-		"table", "json", "jsonl", "csv", "markdown", "html", "paddle")
+		"table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex")
 	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
 }
@@ -90,7 +90,7 @@ func (f *outputFlags) printStep(cmd *cobra.Command, report *assay.Report) error 
 // noticesBeside returns those that a format has no place for.
 func noticesBeside(format string, report *assay.Report) []string {
 	switch format {
-	case "jsonl", "paddle", "csv":
+	case "jsonl", "paddle", "csv", "trec_eval", "paper", "latex":
 		return slices.Concat(report.Notices, phrase.Findings(report))
 	case "points":
 		return slices.Concat(report.Notices, missingCurves(report))

@@ -44,6 +44,9 @@ enum {
   /* Text as int32_t codes, which are rows of the next entry: an ASSAY_TEXT with no name
    * and none missing. The code of a missing row must be in range too. */
   ASSAY_CODES = 18,
+  /* No values: the entries that follow are a table of this name, which may stand in place
+   * of a path in "files", "qrels" and "queries". */
+  ASSAY_TABLE = 19,
   /* Added to a type of numbers: values is a CUDA device pointer, and missing is NULL. */
   ASSAY_CUDA = 256,
   /* Added to ASSAY_FLOAT32 or ASSAY_FLOAT64: each row is unit values side by side, such as a score

@@ -7,9 +7,11 @@ package main
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -26,7 +28,9 @@ import (
 
 // An input is the columns of one call.
 type input struct {
-	frame   job.Frame
+	main    job.Frame
+	tables  map[string]*job.Frame
+	frame   *job.Frame // that entries are being added to
 	readers []array.RecordReader
 	stream  bool // the one reader has yet to be read
 	begun   bool
@@ -53,7 +57,8 @@ var kinds = [...]column.Kind{
 
 // newInput returns one to release, even with an error.
 func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
-	in = &input{frame: job.Frame{Fields: make([]job.Field, 0, count)}}
+	in = &input{main: job.Frame{Fields: make([]job.Field, 0, count)}}
+	in.frame = &in.main
 	entries := unsafe.Slice(first, count)
 	for i := 0; i < len(entries); i++ {
 		c := &entries[i]
@@ -62,6 +67,10 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 			if err := in.addArrow(c); err != nil {
 				return in, err
 			}
+			continue
+		}
+		if c._type == C.ASSAY_TABLE && c.name != nil {
+			in.startTable(C.GoString(c.name))
 			continue
 		}
 		if isMatrix(c) {
@@ -83,6 +92,14 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 		in.addColumn(c, values)
 	}
 	return in, nil
+}
+
+func (in *input) startTable(name string) {
+	if in.tables == nil {
+		in.tables = map[string]*job.Frame{}
+	}
+	in.frame = cmp.Or(in.tables[name], new(job.Frame))
+	in.tables[name] = in.frame
 }
 
 func (in *input) endsInColumn() bool {
@@ -224,18 +241,25 @@ func (in *input) next() (*arrow.Record, error) {
 }
 
 func (in *input) rows(r *job.Request) job.Rows {
+	if in.tables != nil { // A request that is kept for the next call must not hold them.
+		own := *r
+		own.Tables = in.tables
+		r = &own
+	}
 	switch {
 	case r.Files != nil:
 		return r.FileRows()
 	case in.stream:
 		return r.InMemory(job.StreamRows(in.next))
 	}
-	return r.InMemory(in.frame.Rows())
+	return r.InMemory(in.main.Rows())
 }
 
 func (in *input) release() {
-	for _, r := range in.frame.Records {
-		r.Release()
+	for _, frame := range append(slices.Collect(maps.Values(in.tables)), &in.main) {
+		for _, r := range frame.Records {
+			r.Release()
+		}
 	}
 	for _, r := range in.readers {
 		r.Release()

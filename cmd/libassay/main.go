@@ -37,6 +37,7 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		}
 		release := holdCap(local.Memory)
 		defer release()
+		r.Tables = in.tables
 		if r.AsBaseline {
 			rows, err := r.EvaluateBaseline(ctx, in.rows(r).InPieces(), nil)
 			return capi.NewBaseline(rows, local), err

@@ -11,7 +11,10 @@ import (
 	"os"
 )
 
-var files = map[string]func(*rand.Rand, *bytes.Buffer){"clicks.csv": clicks, "feed.csv": feed, "launch.csv": launch, "search.csv": search}
+var files = map[string]func(*rand.Rand, *bytes.Buffer){
+	"clicks.csv": clicks, "feed.csv": feed, "launch.csv": launch, "search.csv": search,
+	"qrels.txt": qrels, "queries.csv": queries, "bm25.run": run("bm25", 1.2, 1.2), "dense.run": run("dense", 0.4, 1.4),
+}
 
 func main() {
 	for name := range files {

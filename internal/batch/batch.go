@@ -13,9 +13,9 @@ import (
 
 // Names says which column has each role. An empty name leaves a role out.
 type Names struct {
-	Label, Pred             []string
-	Weight, Group, Shows    string
-	Columns, Numbers, Lists []string
+	Label, Pred                     []string
+	Weight, Group, Shows            string
+	Columns, Numbers, Lists, OfRows []string
 	// TextLabels asks for labels as text.
 	TextLabels bool
 }
@@ -39,6 +39,7 @@ func (n Names) Wants() []table.Want {
 		table.Wants(table.ID, "", n.Columns...),
 		table.Wants(table.Number, "", n.Numbers...),
 		lists,
+		table.Wants(table.ID, "", n.OfRows...),
 	)
 }
 

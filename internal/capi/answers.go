@@ -2,7 +2,7 @@ package capi
 
 import (
 	"context"
-	"math"
+	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
@@ -20,7 +20,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 		return map[string]any{
 			"kind":     "evaluator",
 			"metrics":  describeSpecs(specs),
-			"columns":  job.NamedColumns(&cfg),
+			"columns":  slices.Concat(job.NamedColumns(&cfg), job.ItemColumns(&cfg)),
 			"window":   cfg.Window != nil,
 			"blocks":   cfg.Blocks,
 			"by_score": inner.Of(e.ev).ScattersByScore(),
@@ -32,7 +32,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 		e.ev.EndStep()
 		return nil, nil
 	case "per_group":
-		return perGroup(ctx, e.ev)
+		return job.ListGroups(ctx, e.ev)
 	case "scatter":
 		return scatter(ctx, e.ev, data, q.Home)
 	}
@@ -91,23 +91,4 @@ func footprintOf(formula metric.Formula) (keepsRows, smallSummary bool) {
 		return true, !f.Whole
 	}
 	return true, false
-}
-
-// perGroup writes an undefined value as null.
-func perGroup(ctx context.Context, ev *assay.Evaluator) (any, error) {
-	groups, err := ev.PerGroup(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var columns []map[string]any
-	for _, c := range groups.Columns {
-		values := make([]*float64, len(c.Values))
-		for i, v := range c.Values {
-			if !math.IsNaN(v) {
-				values[i] = &c.Values[i]
-			}
-		}
-		columns = append(columns, map[string]any{"metric": c.Metric, "model": c.Model, "values": values})
-	}
-	return map[string]any{"ids": groups.IDs, "columns": columns}, nil
 }

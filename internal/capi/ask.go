@@ -25,7 +25,7 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return slices.Concat(j.Columns.Columns, j.Columns.Numbers, j.Columns.Lists), nil
+		return slices.Concat(j.Columns.Columns, j.Columns.Numbers, j.Columns.Lists, j.Columns.OfRows), nil
 	case q.Ask == "render":
 		return renderJSON(data, q.Format)
 	}

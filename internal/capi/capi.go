@@ -81,6 +81,7 @@ func Open(q *Question) (Object, error) {
 	if err != nil {
 		return nil, job.Misused(err)
 	}
+	job.DefaultItemColumns(&cfg)
 	if q.CI {
 		cfg.Blocks = true
 		cfg.Key = q.Key

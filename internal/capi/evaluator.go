@@ -132,6 +132,9 @@ func fits(ev *assay.Evaluator, wanted *assay.Config) bool {
 	if !hasRows && !slices.Equal(own.ScoreNames, wanted.ScoreNames) {
 		return false
 	}
+	if own.Run != wanted.Run || own.Items != wanted.Items {
+		return false
+	}
 	if reordered(own.ScoreNames, wanted.ScoreNames) || max(own.LabelColumns, 1) != max(wanted.LabelColumns, 1) {
 		return false
 	}
@@ -158,6 +161,9 @@ func (e *evaluator) withShape(wanted *assay.Config, do func(*assay.Evaluator) er
 	}
 	if e.ev.Rows() > 0 {
 		own := e.ev.Config()
+		if own.Items != wanted.Items {
+			return job.Misused(fmt.Errorf("these rows are of a matrix of %d items, and those before of %d; give all blocks the same items", wanted.Items, own.Items))
+		}
 		return job.Misused(fmt.Errorf("these rows have the models %+v and %d label column(s), and those before had %+v and %d; give all rows the same",
 			wanted.Models, max(wanted.LabelColumns, 1), own.Models, max(own.LabelColumns, 1)))
 	}

@@ -36,6 +36,8 @@ func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 	ch.checkWeights()
 	ch.holdTo(plan.ShowsRule, Shows)
 	ch.holdTo(plan.EventRule, Event)
+	ch.holdTo(plan.PopularityRule, Popularity)
+	ch.holdTo(ch.plan.RunRule(), Run)
 	ch.checkUpper()
 	ch.checkIDs()
 	if ch.plan.AdjacentGroups && ch.plan.ReadsGroups && ch.verdict.Fault == nil && ch.rows.Columns[Group].Len() > 0 {

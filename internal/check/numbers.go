@@ -18,6 +18,9 @@ func (ch *Checker) convert() {
 	ch.convertNumbers(Shows, "count of shows")
 	ch.convertNumbers(Event, "event")
 	ch.convertNumbers(Upper, "high end")
+	ch.convertNumbers(Popularity, "popularity")
+	ch.convertNumbers(Run, "run")
+	ch.findMissing(ch.rows.Columns[Item], "item")
 	ch.findMissing(ch.rows.Columns[Group], "group")
 	ch.findMissing(ch.rows.Columns[Key], "key")
 }

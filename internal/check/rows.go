@@ -20,6 +20,9 @@ const (
 	DocOrder
 	Event
 	Upper
+	Popularity
+	Item
+	Run
 	Key
 	Block // which is set as the rows are filled
 	FirstBy

@@ -31,6 +31,8 @@ type Info struct {
 	PredIs            string   `json:"pred_is,omitempty"`
 	Event             string   `json:"event,omitempty"`
 	LabelUpper        string   `json:"label_upper,omitempty"`
+	Popularity        string   `json:"popularity,omitempty"`
+	JudgedOnly        bool     `json:"judged_only,omitempty"`
 	IgnoreLabel       string   `json:"ignore_label,omitempty"`
 	Label             []string `json:"label,omitempty"`
 	Group             []string `json:"group,omitempty"`
@@ -72,6 +74,8 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 		PredIs:            string(c.PredIs),
 		Event:             c.Event,
 		LabelUpper:        c.LabelUpper,
+		Popularity:        c.Popularity,
+		JudgedOnly:        c.JudgedOnly,
 		IgnoreLabel:       c.IgnoreLabel,
 		Parts:             inner.Of(ev).Parts(),
 		version:           inner.Of(ev).FormatVersion(),

@@ -23,6 +23,10 @@ func (f *Filler) prepare(view plan.View, rows part) part {
 	var label column.Column
 	labels := rows.Labels(f.plan)
 	switch {
+	case view == plan.Popular:
+		label, labels = column.Of(f.work.Scratch.Widen(rows.Columns[check.Popularity])), nil
+	case view == plan.OfItems:
+		label, labels = itemCodes(rows.Columns[check.Item], &f.work.Scratch), nil
 	case !f.plan.NeedsLabel:
 		labels = nil
 	case view == plan.BySign:
@@ -148,7 +152,7 @@ func (f *Filler) asNegatives(in *state.Input) *state.Input {
 func (f *Filler) groupInput(n *plan.Node, in *state.Input, rows part) *state.Input {
 	s := &f.work.Scratch
 	kept := f.grouped.Scores[:0]
-	for _, c := range n.Columns {
+	for _, c := range n.KeptColumns() {
 		if c.Term.Of == nil {
 			kept = append(kept, in.Scores[c.Scores.From])
 		} else {
@@ -162,7 +166,7 @@ func (f *Filler) groupInput(n *plan.Node, in *state.Input, rows part) *state.Inp
 	}
 	if n.ByGroup {
 		f.grouped.IDs = rows.ids(f.plan.Names, s)
-		f.grouped.Marks = rows.marks(s)
+		f.grouped.Marks = rows.marks(n.View == plan.Popular || n.View == plan.OfItems, s)
 		f.grouped.Block = nil // The ids tell them.
 	}
 	return &f.grouped
@@ -175,20 +179,34 @@ func (p part) ids(names *groupid.Names, s *column.Scratch) groupid.IDs {
 	return names.IDs(p.Columns[check.Group], s)
 }
 
-// marks returns what Input.Marks holds.
-func (p part) marks(s *column.Scratch) []float64 {
-	if !p.Has(check.Judgements) && !p.Has(check.DocOrder) {
+// marks returns what Input.Marks holds. allJudged is for a column in the label's place, which every retrieved row has.
+func (p part) marks(allJudged bool, s *column.Scratch) []float64 {
+	if !p.Has(check.Judgements) && !p.Has(check.DocOrder) && !p.Has(check.Run) {
 		return nil
 	}
 	marks := column.Take[float64](s, p.Len)
 	clear(marks)
 	for i, order := range s.Widen(p.Columns[check.DocOrder]) {
-		marks[i] = 4 * order
+		marks[i] = state.OrderUnit * order
+	}
+	for i, run := range s.Widen(p.Columns[check.Run]) {
+		marks[i] += state.RunUnit * run
 	}
 	for i, judgement := range s.Widen(p.Columns[check.Judgements]) {
-		marks[i] += judgement
+		if !allJudged || judgement == float64(state.Unretrieved) {
+			marks[i] += judgement
+		}
 	}
 	return marks
+}
+
+// itemCodes stands a hash for each id, so that workers need not agree on a numbering.
+func itemCodes(ids column.Column, s *column.Scratch) column.Column {
+	codes := column.Take[float64](s, ids.Len())
+	for i := range codes {
+		codes[i] = float64(groupid.StableText(ids.Text(i)) >> 11)
+	}
+	return column.Of(codes)
 }
 
 // targetInput returns in with just one label of several, or with one class as the positive. score is the column that goes with it.

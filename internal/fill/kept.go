@@ -27,7 +27,7 @@ func (f *Filler) keepRows(s *Set, rows part) {
 		if c.Kind == column.None || i == check.Key || i == check.Block {
 			continue
 		}
-		if i == check.Group {
+		if i == check.Group || i == check.Item {
 			k.Columns[i] = stableHashes(c, &f.work.Scratch)
 		} else if c.Kind != column.String { // Labels stay text if no metric reads them.
 			k.Columns[i] = new(column.Scratch).Column(c.Kind, rows.Len)

@@ -25,6 +25,7 @@ type assembler struct {
 	largest     int                    // group
 	present     [firstScoreColumn]bool // in some run
 	smallLabels bool
+	ofRuns      bool // each score column is the rows of one run, and all have their scores in the first
 	byClass     bool // no label is gathered, and each group's rows are parted by class
 
 	columns [firstScoreColumn][]float64 // gathered, or nil if absent
@@ -227,7 +228,8 @@ func (a *assembler) each(first int, depth []int, visit func(score int, group *Gr
 	}
 	g := &a.group
 	g.Label, g.Weight, g.Shows = nil, nil, nil
-	g.graded, g.ranked, g.docs, g.marks, g.grades = nil, nil, nil, nil, nil
+	g.graded, g.ranked, g.docs, g.grades = nil, nil, nil, nil
+	g.given = markedRows{}
 	g.smallLabels = a.smallLabels
 	g.ids = &a.ids
 	for score := first; score < len(depth); score++ {
@@ -255,7 +257,11 @@ func (a *assembler) eachByClass(score int, visit func(score int, group *Group)) 
 
 func (a *assembler) eachLabelled(score int, visit func(score int, group *Group)) {
 	g := &a.group
-	scores := a.gather(firstScoreColumn + score)
+	kept, run := score, 0
+	if a.ofRuns {
+		kept, run = 0, score
+	}
+	scores := a.gather(firstScoreColumn + kept)
 	plain := a.present == [firstScoreColumn]bool{labelColumn: true}
 	var from uint32
 	for i, to := range a.ends {
@@ -266,20 +272,20 @@ func (a *assembler) eachLabelled(score int, visit func(score int, group *Group))
 		g.Score = scores[from:to]
 		g.grades = partOf(a.grades, from, to)
 		if !plain {
-			a.setOptional(from, to)
+			a.setOptional(from, to, run)
 		}
 		visit(score, g)
 		from = to
 	}
 }
 
-func (a *assembler) setOptional(from, to uint32) {
+func (a *assembler) setOptional(from, to uint32, run int) {
 	g := &a.group
 	g.Weight = partOf(a.columns[weightColumn], from, to)
 	g.Shows = partOf(a.columns[showsColumn], from, to)
 	if a.present[marksColumn] {
 		g.grades = nil
-		g.applyMarks(a.columns[marksColumn][from:to])
+		g.applyMarks(markedRows{g.Label, g.Score, g.Weight, g.Shows, a.columns[marksColumn][from:to], run}, asNotRelevant)
 	}
 }
 
@@ -298,5 +304,7 @@ func (a *assembler) release() {
 	a.columns = [firstScoreColumn][]float64{}
 	g := &a.group
 	g.Label, g.Score, g.Weight, g.Shows = nil, nil, nil, nil
-	g.graded, g.ranked, g.marks, g.markedWeights = nil, nil, nil, nil
+	g.graded, g.ranked, g.weights = nil, nil, nil
+	g.given = markedRows{}
+	g.views = [readings]*Group{}
 }

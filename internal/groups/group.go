@@ -68,6 +68,8 @@ const (
 	knownPairs
 	knownTop
 	knownIdeal
+	knownJudgedOnly
+	knownPool
 )
 
 // resetByClass makes a group with no labels, of rows whose first are the negatives. weight may be nil.

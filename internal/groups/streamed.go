@@ -20,6 +20,7 @@ type streamedGroup struct {
 	depth     int
 	parts     func(visit func(part *Group)) // in input order
 	err       error
+	whole     *streamedGroup // of which this is a view, if any
 
 	rows   int
 	curve  *scores.Curve
@@ -31,6 +32,9 @@ const byLabel = Ties(255)
 
 // ok records err, and reports whether all is still well.
 func (s *streamedGroup) ok(err error) bool {
+	if s.whole != nil && !s.whole.ok(err) {
+		err = s.whole.err
+	}
 	s.err = cmp.Or(s.err, err)
 	return s.err == nil
 }
@@ -41,7 +45,7 @@ func (s *streamedGroup) group() *Group {
 	var weight kernel.Sum
 	s.parts(func(part *Group) {
 		weights := part.allWeights()
-		n := max(len(part.Label), len(part.marks))
+		n := part.allRows()
 		o.id = part.ID()
 		o.rows += part.Len()
 		o.judged += part.Judged()
@@ -53,6 +57,15 @@ func (s *streamedGroup) group() *Group {
 	s.sorted = map[Ties]*records{}
 	o.meanWeight = weight.Value() / float64(total)
 	return &Group{external: o}
+}
+
+// viewed returns the group with each part changed.
+func (s *streamedGroup) viewed(change func(part *Group) *Group) *Group {
+	view := &streamedGroup{ctx: s.ctx, resources: s.resources, work: s.work, depth: s.depth, whole: s}
+	view.parts = func(visit func(*Group)) {
+		s.parts(func(part *Group) { visit(change(part)) })
+	}
+	return view.group()
 }
 
 func (s *streamedGroup) mass() state.Mass { return s.readCurve().Total }

@@ -20,6 +20,8 @@ type Visit struct {
 	Depth []int
 	// First is the first score column that is visited.
 	First int
+	// Runs says that each score column is the rows of one run. A group that any of them lacks is left out.
+	Runs bool
 	// ClassesOnly says that they read no more than the scores of each class.
 	ClassesOnly bool
 	// InMemoryFor names a formula that needs each group in memory, if there is one.
@@ -55,6 +57,7 @@ func (g *Groups) Walk(ctx context.Context, resources state.Resources, v Visit) e
 	return parallel.For(ctx, len(walkers), len(parts), func(id, i int) error {
 		w := &walkers[id]
 		w.Visit = v
+		w.ofRuns = v.Runs
 		w.id = id
 		w.resources = resources
 		w.work.Store = resources.Store
@@ -85,6 +88,7 @@ type groupWalker struct {
 	work      state.Work
 
 	spreading state.Work // for the parts of a partition that is too large
+	seen      []bool     // by run, in the group at hand
 	spread    []uint64   // their memory
 }
 
@@ -109,7 +113,7 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) 
 		}
 		identified := w.identify(min(room/groupBytes, maxAssembled), w.ClassesOnly)
 		if identified && int64(w.table.Len())*groupBytes+int64(w.largest)*groupRowBytes <= room {
-			w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+			w.each(w.First, w.Depth, w.visitWhole)
 			return nil
 		}
 	}
@@ -126,13 +130,29 @@ func (w *groupWalker) walk(ctx context.Context, g *Groups, pieces []runs.Piece) 
 			return err
 		}
 		w.identify(1, false)
-		w.each(w.First, w.Depth, func(score int, group *Group) { w.Group(w.id, score, group) })
+		w.each(w.First, w.Depth, w.visitWhole)
 		return nil
 	case w.InMemoryFor != "":
 		need := (loading + rows*(rowBytes+groupRowBytes)) * int64(max(w.resources.Threads, w.resources.Sharing)) * 10 / 3
 		return fmt.Errorf("%s holds a whole group in memory, and one has %d rows; give --memory %dMiB or more, or leave that metric out", w.InMemoryFor, rows, need>>20+2)
 	}
 	return w.walkStreamed(ctx, g, pieces)
+}
+
+func (w *groupWalker) visitWhole(score int, group *Group) {
+	if w.Runs {
+		w.seen = column.Zeroed(w.seen, len(w.Depth))
+		w.noteRuns(group)
+	}
+	if !slices.Contains(w.seen, false) {
+		w.Group(w.id, score, group)
+	}
+}
+
+func (w *groupWalker) noteRuns(group *Group) {
+	for _, mark := range group.given.marks {
+		w.seen[min(state.Mark(mark).Run(), len(w.seen)-1)] = true
+	}
 }
 
 func (w *groupWalker) isOneGroup(g *Groups, pieces []runs.Piece) (bool, error) {
@@ -208,8 +228,12 @@ func (w *groupWalker) walkStreamed(ctx context.Context, g *Groups, pieces []runs
 				w.each(score, w.Depth[:score+1], func(_ int, part *Group) { visit(part) })
 			}
 		}
+		if w.Runs && score == w.First {
+			w.seen = column.Zeroed(w.seen, len(w.Depth))
+			streamed.parts(w.noteRuns)
+		}
 		group := streamed.group()
-		if streamed.err == nil {
+		if streamed.err == nil && !slices.Contains(w.seen, false) {
 			w.Group(w.id, score, group)
 		}
 		if streamed.err != nil {

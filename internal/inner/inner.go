@@ -10,5 +10,10 @@ func To[T any](inside T) Door[T] { return Door[T]{inside} }
 
 func (d *Door[T]) open() T { return d.inside }
 
+func (d *Door[T]) put(inside T) { d.inside = inside }
+
+// Put sets what is behind a public value's door.
+func Put[T any](owner interface{ put(T) }, inside T) { owner.put(inside) }
+
 // Of returns what is behind a public value's door.
 func Of[T any](owner interface{ open() T }) T { return owner.open() }

@@ -64,6 +64,9 @@ func newChartHosts(own *assay.Evaluator) []*chartHost {
 	cfg.Like = ""
 	cfg.Device = assay.CPU
 	hosts := []*chartHost{{ev: own}}
+	if cfg.Items != 0 { // Only the top of each list has rows.
+		return hosts
+	}
 	for _, c := range pageCharts() {
 		cfg.Metrics = []string{c.Specs}
 		cfg.Custom = c.Defs

@@ -1,8 +1,10 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/assay-eval/assay"
@@ -30,6 +32,11 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 		Doc:            r.Doc,
 		MissingQueries: r.MissingQueries,
 		DropSelf:       r.DropSelf,
+		Complete:       r.Complete,
+		Queries:        r.Queries,
+		Relevant:       r.Relevant,
+		Grades:         r.Grades,
+		OfRows:         ItemColumns(cfg),
 		Memory:         cfg.Memory,
 		TempDir:        r.TempDir,
 		Threads:        cfg.Threads,
@@ -43,6 +50,9 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	}
 	models := r.Models()
 	perFile := len(models) / max(len(r.PredFiles), 1)
+	if r.hasRuns() && !r.Matrix {
+		perFile = 1
+	}
 	for _, m := range models[:perFile] {
 		c.Pred = append(c.Pred, m.Columns...)
 	}
@@ -63,6 +73,24 @@ func NamedColumns(cfg *assay.Config, others ...string) (names []string) {
 	return names
 }
 
+// ItemColumns returns those of cfg that tell of a row's item.
+func ItemColumns(cfg *assay.Config) []string {
+	return slices.DeleteFunc([]string{cfg.Popularity, cfg.Item}, func(name string) bool { return name == "" })
+}
+
+// DefaultItemColumns names those that the metrics need and that have no name, for rows that are yet to come.
+func DefaultItemColumns(cfg *assay.Config) {
+	specs, _ := cfg.Specs() // Any fault is reported later.
+	for _, s := range specs {
+		if s.Items {
+			cfg.Item = cmp.Or(cfg.Item, "doc")
+		}
+		if s.Popularity {
+			cfg.Popularity = cmp.Or(cfg.Popularity, "popularity")
+		}
+	}
+}
+
 // FitColumns checks the specs, and drops the default columns that none needs. A
 // column that was named is read and checked, so that the metrics asked for never
 // change which rows count.
@@ -77,16 +105,20 @@ func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool
 	if cfg.LabelUpper != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Bounded }) {
 		return false, errors.New("--label-upper is read only by aft-nloglik and interval-regression-accuracy; ask for one, or leave it out")
 	}
+	if cfg.Popularity != "" && !slices.ContainsFunc(specs, func(s *metric.Spec) bool { return s.Popularity }) {
+		return false, errors.New("--popularity is read only by the metric of that name; ask for popularity@10, or leave it out")
+	}
 	needLabel := r.Label != nil || cfg.NegativeRate != 0 || cfg.IgnoreLabel != ""
 	needPred := r.Pred != nil
 	for _, s := range specs {
-		if err := checkIDColumns(s, c); err != nil {
+		if err := r.checkIDColumns(s, c); err != nil {
 			return false, err
 		}
 		needLabel = needLabel || s.Label != metric.NoLabel || s.Option("labels") == "sign"
 		needPred = needPred || s.Score != metric.NoScore
 		formula, ok := s.Read.(metric.OverGroups)
 		byGroup = byGroup || ok && !formula.Whole
+		c.Depth = max(c.Depth, cmp.Or(formula.Depth, math.MaxInt))
 	}
 	if !needLabel {
 		c.Label = nil
@@ -98,7 +130,10 @@ func (r *Request) FitColumns(cfg *assay.Config, c *source.Options) (byGroup bool
 }
 
 // checkIDColumns refuses a spec that needs ids of groups or documents which c does not read.
-func checkIDColumns(s *metric.Spec, c *source.Options) error {
+func (r *Request) checkIDColumns(s *metric.Spec, c *source.Options) error {
+	if r.isOfLists() {
+		return nil
+	}
 	mayHaveGroups := c.Group != "" || c.GroupFile != "" || c.Qrels != "" || len(c.PredFiles) > 0 // LibSVM may bring its own.
 	if s.Group && !mayHaveGroups {
 		return fmt.Errorf("%s is computed per group; name the column of user or query ids with --group", s.Text)
@@ -112,5 +147,14 @@ func checkIDColumns(s *metric.Spec, c *source.Options) error {
 
 // Shape fits cfg to the widths of the columns that were read.
 func (r *Request) Shape(cfg *assay.Config, labels, preds []int) {
+	if r.Matrix && preds != nil {
+		cfg.Items = int64(preds[0])
+	}
+	if r.hasRuns() {
+		cfg.Run = runColumn
+	}
+	if r.Matrix || r.hasRuns() {
+		preds = nil
+	}
 	shape.Fit(cfg, r.Models(), labels, preds)
 }

@@ -105,10 +105,8 @@ func (f Field) as(use table.Use) []column.Column {
 	return append([]column.Column{times}, f.Columns[1:]...)
 }
 
-func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
-	var names []string
-	rows := 0
-	f.turnMatrices(new(column.Scratch))
+// outline returns the names of the columns, and the rows of the longest. Any matrices must have been turned.
+func (f *Frame) outline() (names []string, rows int) {
 	for _, field := range f.Fields {
 		names = append(names, field.Name)
 		rows = max(rows, field.Columns[0].Len())
@@ -117,10 +115,16 @@ func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
 		names = append(names, r.Names...)
 		rows = max(rows, r.Len)
 	}
+	return names, rows
+}
+
+func (f *Frame) batch(c *source.Options) (assay.Batch, batch.Shape, error) {
+	f.turnMatrices(new(column.Scratch))
+	names, rows := f.outline()
 	roles := batch.Names{
 		Label: c.Label, Pred: c.Pred,
 		Weight: c.Weight, Group: c.Group, Shows: c.Shows,
-		Columns: c.Columns, Numbers: c.Numbers, Lists: c.Lists,
+		Columns: c.Columns, Numbers: c.Numbers, Lists: c.Lists, OfRows: c.OfRows,
 	}
 	b, shape, err := batch.Build(roles.Wants(), func(want table.Want) ([]column.Column, error) {
 		columns, err := f.find(names, want)

@@ -47,7 +47,7 @@ type target interface {
 
 // New checks all that can be checked before any row is read. It does not look into files, as Open does.
 func New(r *Request) (*Job, error) {
-	j := &Job{unasked: r.Metrics == nil}
+	j := &Job{unasked: r.Metrics == nil && !r.isOfLists()}
 	return j, j.start(r)
 }
 
@@ -100,6 +100,7 @@ func (r *Request) settings() (assay.Config, *Judge, error) {
 func checkWithoutShape(cfg assay.Config) error {
 	cfg.Metrics = []string{"count"}
 	cfg.Classes = nil
+	cfg.Run = ""
 	cfg.Device = assay.CPU
 	_, err := assay.New(cfg)
 	return err
@@ -130,6 +131,9 @@ func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report
 	if !j.streamed() {
 		j.judge.Check(report)
 	}
+	if err := j.addByQuery(ctx, report); err != nil {
+		return nil, err
+	}
 	if !j.request.Charts {
 		return report, nil
 	}
@@ -138,6 +142,24 @@ func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report
 		return report, j.judge.addForPage(ctx, report, p.ev, p.charts)
 	}
 	return report, j.judge.addTasksForPage(ctx, report, j.target.(judgedMonitors).Monitors)
+}
+
+// addByQuery adds what a report says of the judgements, and if asked of each group.
+func (j *Job) addByQuery(ctx context.Context, report *assay.Report) (err error) {
+	p, isOne := j.target.(*pending)
+	switch {
+	case j.request.PerGroup && (!isOne || j.request.StepRows != nil):
+		return Misused(errors.New("values for each query go with neither tasks nor steps; leave one out"))
+	case !isOne:
+		return nil
+	case j.request.PerGroup:
+		report.PerGroup, err = ListGroups(ctx, p.ev)
+	}
+	if err != nil {
+		return err
+	}
+	report.Tag = j.request.runTag(ctx)
+	return j.request.noteUnjudged(ctx, report, p.ev)
 }
 
 func (j *Job) notice(text string) {
@@ -205,7 +227,7 @@ func (j *Job) read(ctx context.Context, rows Rows) error {
 		return rows.Read(ctx, j.Columns, j.target.Extend)
 	}
 	// Files that are each in order often share groups, and then half the work or so would be lost.
-	oneInput := len(p.request.Inputs()) <= 1 && j.Columns.Doc == ""
+	oneInput := len(p.request.Inputs()) <= 1 && j.Columns.Doc == "" && !p.request.isOfLists() && !p.request.PerGroup
 	p.guess = j.ByGroup && j.Columns.Group != "" && !j.KeepsState && oneInput && rows.Again()
 	if p.request.Find != nil && rows.columnar != nil && rows.columnar() {
 		return p.readUnsearched(ctx, rows, j.Columns)

@@ -138,6 +138,10 @@ func (j *Judge) keep(cfg *assay.Config, monitors, saves bool) error {
 	needsRows := j.options.Method == compare.Bootstrap || j.options.Method == compare.DeLong
 	switch {
 	case !j.intervals:
+	case j.options.Method == compare.Randomization && j.against:
+		return compare.ErrOneSetOfRows
+	case j.options.Method == compare.Randomization || cfg.Run != "" && !needsRows && !j.against: // The groups' own states will do.
+		cfg.Blocks = saves || j.options.Method == compare.Blocks
 	case needsRows && j.against:
 		return compare.ErrOneSetOfRows
 	case needsRows && (monitors || cfg.Window != nil):

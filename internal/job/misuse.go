@@ -57,7 +57,7 @@ func (r *Request) check() error {
 		return errors.New("--drop-self is about a run of queries and documents; name the judgements with --qrels, or the documents with --doc")
 	case r.PredIs == string(assay.Class) && r.Qrels != "":
 		return errors.New("a run has scores or ranks, and not classes; say --pred-is rank, or leave it out")
-	case r.MissingQueries != "" && r.Qrels == "":
+	case r.MissingQueries != "" && r.Qrels == "" && r.Recommended == nil:
 		return errors.New("--missing-queries is about judged queries; name the judgements with --qrels")
 	case r.HasTasks() && r.joinsByKey():
 		return errors.New("--config does not go with --key, unless that only names the rows of one input for --ci; join the files first")
@@ -66,6 +66,7 @@ func (r *Request) check() error {
 	}
 	return errors.Join(
 		r.checkKey(),
+		r.checkRuns(),
 		oneOf("missing", r.Missing, "error", "skip"),
 		oneOf("phase", r.Phase, "join", "update"),
 		oneOf("missing-queries", r.MissingQueries, "error", "zero", "skip"),
@@ -75,6 +76,9 @@ func (r *Request) check() error {
 // checkFlags is Exclusive for the request.
 func (r *Request) checkFlags(rules ...string) error {
 	given := map[string]bool{
+		"recommended":     r.Recommended != nil,
+		"queries":         r.Queries != "",
+		"popularity":      r.Popularity != "",
 		"tasks":           r.Tasks != nil,
 		"config":          r.Monitors != "",
 		"metric":          r.Metrics != nil,
@@ -105,11 +109,13 @@ func (r *Request) checkFlags(rules ...string) error {
 }
 
 func (r *Request) checkExclusive() error {
-	const notWithTasks = " metric label pred classes pred-file group-file qrels doc event label-upper"
+	const notWithTasks = " metric label pred classes pred-file group-file qrels doc event label-upper recommended queries popularity"
 	return r.checkFlags(
 		"config"+notWithTasks,
 		"tasks config find"+notWithTasks,
 		"qrels pred-file group-file weight-file shows step-rows positive classes event label-upper",
+		"recommended label pred qrels doc queries popularity key pred-file group-file weight-file shows step-rows positive classes adjacent-groups",
+		"queries key pred-file group-file weight-file",
 		"doc pred-file group-file weight-file",
 		"group group-file",
 		"weight weight-file",

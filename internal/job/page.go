@@ -26,7 +26,7 @@ func (j *Judge) addForPage(ctx context.Context, r *assay.Report, ev *assay.Evalu
 // source says what the request reads. ofRows says that any files hold rows, and not states.
 func (r *Request) source(ofRows bool) *assay.Source {
 	s := &assay.Source{Files: r.Inputs(), Where: r.Where, Group: r.Group, Weight: r.Weight, Baseline: r.Baseline, BaselineWhere: r.BaselineWhere}
-	if len(r.Files) == 0 || r.Before != nil && r.Baseline == nil && r.BaselineWhere == "" || slices.Contains(r.Inputs(), source.Stdin) {
+	if len(r.Files) == 0 || r.Tables != nil || r.Before != nil && r.Baseline == nil && r.BaselineWhere == "" || slices.Contains(r.Inputs(), source.Stdin) {
 		return s
 	}
 	s.Command = []string{"assay", "eval"}
@@ -68,6 +68,7 @@ func (r *Request) readingFlags() (words []string) {
 	for _, m := range r.Pred {
 		add("pred", strings.Join(m.Columns, ","))
 	}
+	add("recommended", r.Recommended...)
 	add("pred-file", r.PredFiles...)
 	add("classes", strings.Join(r.Classes, ","))
 	for _, f := range [][2]string{
@@ -76,6 +77,7 @@ func (r *Request) readingFlags() (words []string) {
 		{"ignore-label", r.IgnoreLabel}, {"relevant-from", shownIfSet(r.RelevantFrom)}, {"level", shownRate(r.Level)},
 		{"negative-rate", shownRate(r.NegativeRate)}, {"train-negative-rate", shownRate(r.TrainNegativeRate)},
 		{"input-format", r.InputFormat}, {"group-file", r.GroupFile}, {"weight-file", r.WeightFile},
+		{"queries", r.Queries}, {"popularity", r.Popularity}, {"relevant", r.Relevant}, {"grades", r.Grades},
 		{"qrels", r.Qrels}, {"doc", r.Doc}, {"missing-queries", r.MissingQueries}, {"config", r.Monitors}, {"phase", r.Phase},
 	} {
 		add(f[0], f[1])
@@ -85,6 +87,9 @@ func (r *Request) readingFlags() (words []string) {
 	}
 	if r.NoHeader {
 		words = append(words, "--no-header")
+	}
+	if r.JudgedOnly {
+		words = append(words, "--judged-only")
 	}
 	if r.DropSelf {
 		words = append(words, "--drop-self")

@@ -188,7 +188,7 @@ func (p *pending) retry(ctx context.Context, rows Rows, columns source.Options, 
 // suitsDevice reports whether the job may use a GPU, and needs no more of its rows than a report.
 func (p *pending) suitsDevice() bool {
 	choice, _ := gpu.Choose(p.request.Device) // New has checked it.
-	return choice.Wanted && !p.choose && !p.request.Charts && !p.judge.intervals && p.request.Find == nil
+	return choice.Wanted && !p.choose && !p.request.Charts && !p.judge.intervals && p.request.Find == nil && !p.request.PerGroup
 }
 
 // evaluate takes rows that are one batch, which a GPU can then read in place.

@@ -12,14 +12,17 @@ import (
 )
 
 var formats = map[string]func(io.Writer, *assay.Report) error{
-	"table":    render.Table,
-	"json":     render.JSON,
-	"jsonl":    render.JSONLines,
-	"csv":      render.CSV,
-	"markdown": render.Markdown,
-	"paddle":   render.Paddle,
-	"html":     render.HTML,
-	"points":   render.CurveCSV,
+	"table":     render.Table,
+	"json":      render.JSON,
+	"jsonl":     render.JSONLines,
+	"csv":       render.CSV,
+	"markdown":  render.Markdown,
+	"paddle":    render.Paddle,
+	"trec_eval": render.TrecEval,
+	"paper":     render.Paper,
+	"latex":     render.LaTeX,
+	"html":      render.HTML,
+	"points":    render.CurveCSV,
 }
 
 // Render writes a report in a format that --format names.

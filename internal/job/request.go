@@ -50,16 +50,30 @@ type Request struct {
 	MissingQueries string   `json:"missing_queries"`
 	DropSelf       bool     `json:"drop_self"`
 
-	Where          string          `json:"where"`
-	By             []string        `json:"by"`
-	MinRows        int64           `json:"min_rows"`
-	StepRows       *int64          `json:"step_rows"`
-	Window         *int            `json:"window"`
-	Monitors       string          `json:"config"`
-	Tasks          json.RawMessage `json:"tasks"` // as the list in a file of --config
-	Phase          string          `json:"phase"`
-	AdjacentGroups bool            `json:"adjacent_groups"`
-	KeepOrder      bool            `json:"-"`
+	JudgedOnly  bool     `json:"judged_only"`
+	Popularity  string   `json:"popularity"`
+	Queries     string   `json:"queries"`
+	Recommended []string `json:"recommended"`
+	Relevant    string   `json:"relevant"`
+	Grades      string   `json:"grades"`
+	PerGroup    bool     `json:"per_group"` // in the report
+	// Tagged asks for the tag of a TREC run.
+	Tagged bool `json:"-"`
+	// Complete is that of source.Options, and Matrix says that the rows are users, with a score for every item. They are the Python package's own.
+	Complete bool `json:"complete"`
+	Matrix   bool `json:"matrix"`
+	// Tables are in memory. Their names stand where paths do.
+	Tables         map[string]*Frame `json:"-"`
+	Where          string            `json:"where"`
+	By             []string          `json:"by"`
+	MinRows        int64             `json:"min_rows"`
+	StepRows       *int64            `json:"step_rows"`
+	Window         *int              `json:"window"`
+	Monitors       string            `json:"config"`
+	Tasks          json.RawMessage   `json:"tasks"` // as the list in a file of --config
+	Phase          string            `json:"phase"`
+	AdjacentGroups bool              `json:"adjacent_groups"`
+	KeepOrder      bool              `json:"-"`
 	// Saves says that the state will be saved, and OfStates that Files are saved states whatever they look like.
 	Saves    bool `json:"-"`
 	OfStates bool `json:"-"`
@@ -79,7 +93,7 @@ type Model = shape.Model
 
 // Inputs returns every path that rows are read from, but for a baseline's.
 func (r *Request) Inputs() []string {
-	paths := slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels})
+	paths := slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels, r.Queries})
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
@@ -88,6 +102,9 @@ func (r *Request) Models() []Model {
 	if r.joinsByKey() {
 		_, models := r.keyedModels()
 		return models
+	}
+	if r.hasRuns() && !r.Matrix {
+		return r.runModels()
 	}
 	models := r.Pred
 	if len(models) == 0 {
@@ -119,6 +136,7 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 		return cfg, err
 	}
 	r.copySettings(&cfg)
+	cfg.Item = r.itemColumn(cfg)
 	if r.Curve != "" {
 		spec, err := r.curveSpec()
 		if err != nil {
@@ -142,6 +160,14 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 // copySettings gives cfg those that need no parsing.
 func (r *Request) copySettings(cfg *assay.Config) {
 	cfg.Metrics = r.Metrics
+	if r.Metrics == nil && (r.hasRuns() || r.isOfLists()) {
+		cfg.Metrics = []string{"ndcg@10", "recall@10", "mrr@10"}
+	}
+	cfg.JudgedOnly = r.JudgedOnly
+	cfg.Popularity = r.Popularity
+	if r.hasRuns() {
+		cfg.Run = runColumn
+	}
 	cfg.Like = r.Like
 	cfg.Ties = r.Ties
 	cfg.RelevantFrom = r.RelevantFrom

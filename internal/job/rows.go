@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -34,7 +35,10 @@ func (r *Request) FileRows() Rows {
 			if r.joinsByKey() {
 				return r.readKeyed(ctx, columns, add)
 			}
-			return source.Read(ctx, r.Files, columns, add)
+			if r.hasRuns() {
+				return r.readRuns(ctx, columns, add)
+			}
+			return r.readFiles(ctx, r.Files, columns, add)
 		},
 		Again:    func() bool { return paths.Size(r.Inputs()) > 0 },
 		columnar: r.isPlainParquet,
@@ -43,7 +47,7 @@ func (r *Request) FileRows() Rows {
 
 // isPlainParquet reports whether the rows lie in Parquet files, with nothing joined to them.
 func (r *Request) isPlainParquet() bool {
-	if len(r.Inputs()) > len(r.Files) || r.joinsByKey() || r.Doc != "" || paths.Size(r.Files) <= 0 {
+	if len(r.Inputs()) > len(r.Files) || r.joinsByKey() || r.Doc != "" || r.Recommended != nil || paths.Size(r.Files) <= 0 {
 		return false
 	}
 	files, _, err := paths.Expand(r.Files)
@@ -51,14 +55,24 @@ func (r *Request) isPlainParquet() bool {
 	return err == nil && !slices.ContainsFunc(files, isOther)
 }
 
-// InMemory returns rows that are not in files, unless the request joins files to them.
+// InMemory returns rows that are not in files, with any that the request joins to them by query.
 func (r *Request) InMemory(rows Rows) Rows {
-	if len(r.Inputs()) > 0 || r.Doc != "" {
-		rows.AsGiven = nil
-		rows.frame = nil
-		rows.Read = func(context.Context, source.Options, func(assay.Batch) error) error {
-			return Misused(errors.New("--qrels, --doc and files of scores, groups or weights go only with rows from files; give a path, or join them first"))
-		}
+	byQuery := r.Qrels != "" || r.Doc != "" || r.Queries != ""
+	byPosition := r.PredFiles != nil || r.GroupFile != "" || r.WeightFile != ""
+	switch {
+	case r.Matrix && rows.frame != nil:
+		return Rows{Again: rows.Again, Read: userMatrix{r, rows.frame}.read}
+	case r.Recommended != nil || byPosition || byQuery && rows.frame == nil:
+		refusal := Misused(errors.New("lists, and files of scores, groups or weights, go only with rows from files, and judgements with no stream; give a path, or join them first"))
+		return Rows{Again: rows.Again, Read: func(context.Context, source.Options, func(assay.Batch) error) error { return refusal }}
+	case !byQuery:
+		return rows
 	}
-	return rows
+	const name = "<data>"
+	joined := *r
+	joined.Tables = map[string]*Frame{name: rows.frame}
+	maps.Copy(joined.Tables, r.Tables)
+	return Rows{Again: rows.Again, Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
+		return joined.readFiles(ctx, []string{name}, c, add)
+	}}
 }

@@ -48,8 +48,11 @@ func (r *Request) ReportOn(ctx context.Context, ev *assay.Evaluator) (*assay.Rep
 		return nil, err
 	}
 	judge.Check(report)
-	if !r.Charts {
-		return report, nil
+	if r.PerGroup {
+		report.PerGroup, err = ListGroups(ctx, ev)
+	}
+	if err != nil || !r.Charts {
+		return report, err
 	}
 	report.Source = r.sourceOfState(ev)
 	err = judge.addForPage(ctx, report, ev, hostOfState(ev))
@@ -149,6 +152,10 @@ func (r *Request) rowFlags(state describe.Info) []rowFlag {
 		{"relevant-from", shownIfSet(r.RelevantFrom), shownIfSet(state.RelevantFrom)},
 		{"negative-rate", shownRate(r.NegativeRate), shownIfSet(state.NegativeRate)},
 		{"train-negative-rate", shownRate(r.TrainNegativeRate), shownIfSet(state.TrainNegativeRate)},
+		{"popularity", r.Popularity, state.Popularity},
+		{"judged-only", shownIfSet(r.JudgedOnly), shownIfSet(state.JudgedOnly)},
+		{"queries", r.Queries, ""},
+		{"recommended", shown(r.Recommended), ""},
 		{"pred-file", shown(r.PredFiles), ""},
 		{"group-file", r.GroupFile, ""},
 		{"weight-file", r.WeightFile, ""},
@@ -172,4 +179,10 @@ func shownRate(rate *float64) string {
 		return ""
 	}
 	return fmt.Sprint(*rate)
+}
+
+// ListGroups returns each group's values, for a report.
+func ListGroups(ctx context.Context, ev *assay.Evaluator) (*assay.ListedGroups, error) {
+	groups, err := ev.PerGroup(ctx)
+	return (*assay.ListedGroups)(groups), err
 }

@@ -107,6 +107,9 @@ func (j *runJoin) deliverRetrieved(p *parked, a *answered, from int, s *column.S
 	if j.Qrels == "" {
 		return j.Sink.Deliver(b, shape, block, nil)
 	}
+	if j.Complete {
+		clear(b.Judgements) // Judged is 0.
+	}
 	b.Label = assay.Col(a.labels[from:to]).Named(sideMark(0))
 	b.Keep = a.keep[from:to]
 	shape.Labels = []int{1}

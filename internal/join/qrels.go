@@ -20,6 +20,8 @@ type Run struct {
 	Qrels, Doc     string
 	MissingQueries string
 	DropSelf       bool
+	// Complete says that a document which the judgements do not list is known not to be relevant.
+	Complete bool
 }
 
 // A runJoin matches a run with its judgements.

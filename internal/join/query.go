@@ -85,7 +85,7 @@ func (j *runJoin) matchQuery(q *query, out queryOutput) {
 		j.unjudged.add(q.place, q.id)
 	case !retrieved:
 		j.missing.add(q.place, q.id)
-	case !j.DropSelf:
+	case !j.DropSelf && !j.Complete: // Users and items are numbered apart.
 		j.selfHits.look(q)
 	}
 	q.verdicts.reset(len(q.retrieved.ids))
@@ -152,6 +152,8 @@ func (j *runJoin) gradeDocuments(q *query) {
 		case q.grades[k] >= 0:
 			v.judgements[d] = assay.Judged
 			v.judgedAs[d] = k
+		default:
+			v.judgements[d] = assay.InPool
 		}
 	}
 }

@@ -224,6 +224,9 @@ func (j *runJoin) flush(u *unretrievedRows) error {
 			b.Weight = c
 		}
 	}
+	for _, name := range j.Names.OfRows {
+		b.Columns = append(b.Columns, assay.Col(make([]uint8, n)).Named(name))
+	}
 	rows := u.rows
 	*u = unretrievedRows{before: u.before + n, values: make([][]string, len(u.values))}
 	blame := func(bad *assay.InputError, i int) { *bad = *j.qrels.refuse(rows[i], j.label, bad.Problem) }

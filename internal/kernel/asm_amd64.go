@@ -41,6 +41,9 @@ func sumAVX2(l *lanes, x, w []float64)
 func logAVX2(x []float64)
 
 //go:noescape
+func skipBelowAVX2(x unsafe.Pointer, bytes int, floor unsafe.Pointer, size int) int
+
+//go:noescape
 func applyAVX2(op operation, dst, a, b []float64, s, t float64)
 
 //go:noescape

@@ -16,7 +16,9 @@ type Tool struct {
 	names    map[string]string // its name to our spec, after a "-" if its value is the negative of ours
 	defaults map[string]settings
 	// cutoffs lists the names that are written with their k, as P_10 or P.5,10, and the ks that they have alone.
-	cutoffs map[string]string
+	cutoffs  map[string]string
+	sets     map[string]string // names that stand for a list of others
+	brackets bool              // may hold options, as in P(rel=2)@10
 	// multiClass and multiLabel say what one of our names stands for on such input, and byShape is the one in force.
 	multiClass, multiLabel, byShape map[string]string
 }
@@ -28,7 +30,11 @@ func (t Tool) SpellOut(texts []string) (specs []string) {
 	listing := "" // the name that a bare number continues, as P does in P.5,10
 	for _, text := range texts {
 		text = strings.TrimSpace(text)
-		_, err := strconv.Atoi(text)
+		if members := t.sets[text]; members != "" {
+			specs = append(specs, t.SpellOut(Split(members))...)
+			continue
+		}
+		_, err := strconv.ParseFloat(text, 64)
 		if err == nil && listing != "" {
 			specs = append(specs, listing+"."+text)
 			continue
@@ -50,9 +56,10 @@ func (t Tool) SpellOut(texts []string) (specs []string) {
 
 // WithAt rewrites P_10 and P.10 as P@10.
 func (t Tool) WithAt(head string) string {
-	i := strings.LastIndexAny(head, "_.")
-	if i > 0 && t.cutoffs[head[:i]] != "" {
-		return head[:i] + "@" + head[i+1:]
+	for i, c := range head {
+		if (c == '_' || c == '.') && t.cutoffs[head[:i]] != "" {
+			return head[:i] + "@" + head[i+1:]
+		}
 	}
 	return head
 }
@@ -106,6 +113,7 @@ func (t Tool) ForShape(labelColumns, scoreColumns int) Tool {
 func (t Tool) Without(names []string) Tool {
 	t.names = without(t.names, names)
 	t.defaults = without(t.defaults, names)
+	t.sets = without(t.sets, names)
 	t.cutoffs = without(t.cutoffs, names)
 	t.byShape = without(t.byShape, names)
 	return t

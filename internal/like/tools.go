@@ -79,24 +79,6 @@ var tools = map[string]Tool{
 	},
 }
 
-func trecEval() Tool {
-	const usual = "5,10,15,20,30,100,200,500,1000"
-	t := Tool{
-		names: map[string]string{
-			"P": "pre", "map_cut": "map", "ndcg_cut": "ndcg", "success": "hit", "recip_rank": "mrr", "Rprec": "rprec",
-		},
-		cutoffs: map[string]string{"P": usual, "map_cut": usual, "ndcg_cut": usual, "recall": usual, "success": "1,5,10"},
-		defaults: map[string]settings{
-			"ndcg": {"ties": "doc", "empty": "zero", "gain": "linear"},
-			"map":  {"ties": "doc", "empty": "zero"},
-		},
-	}
-	for _, name := range []string{"pre", "recall", "mrr", "hit", "rprec", "bpref"} {
-		t.defaults[name] = settings{"ties": "doc"}
-	}
-	return t
-}
-
 // sklearnNames has the names of functions and of scorers.
 func sklearnNames() map[string]string {
 	names := map[string]string{

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // A chart is the data that page.js draws.
@@ -96,7 +97,7 @@ var curveCharts = []struct {
 
 // addCurvesByTask gives each task charts of its own, since their rates are unlike.
 func (p *page) addCurvesByTask(all []assay.Result) error {
-	for _, task := range firstOf(distinct(all, taskOf), p.most/32+1) {
+	for _, task := range firstOf(phrase.Distinct(all, taskOf), p.most/32+1) {
 		var own []assay.Result
 		for _, res := range all {
 			if res.Name == task {
@@ -112,7 +113,7 @@ func (p *page) addCurvesByTask(all []assay.Result) error {
 }
 
 func (p *page) addCurves(all []assay.Result, task string) error {
-	models := distinct(all, modelOf)
+	models := phrase.Distinct(all, modelOf)
 	for _, kind := range curveCharts {
 		c := kind.chart
 		if task != "" {

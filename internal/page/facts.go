@@ -52,7 +52,7 @@ func (p *page) addFacts() {
 	if len(p.overall) > 0 {
 		add("Baseline's rows", phrase.Figure(p.overall[0], "baseline_rows", func(n float64) string { return phrase.Count(int64(n)) }))
 	}
-	for _, model := range firstOf(distinct(p.overall, modelOf), p.most) {
+	for _, model := range firstOf(phrase.Distinct(p.overall, modelOf), p.most) {
 		if p.name(model) != model {
 			add(p.name(model), model)
 		}

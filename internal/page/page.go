@@ -124,7 +124,7 @@ func (p *page) sortResults() (steps []assay.Result) {
 			p.sliced = append(p.sliced, res)
 		}
 	}
-	p.names = shortNames(distinct(p.overall, modelOf))
+	p.names = shortNames(phrase.Distinct(p.overall, modelOf))
 	tested := slices.IndexFunc(p.overall, func(res assay.Result) bool { return phrase.Verdict(res) != "" })
 	p.compares = tested >= 0
 	if p.compares && modelOf(p.overall[tested]) != modelOf(p.overall[0]) {
@@ -148,18 +148,6 @@ func plural(n int, noun string) string {
 		return noun
 	}
 	return noun + "s"
-}
-
-// distinct returns the results' values of something, in the order first seen.
-func distinct(all []assay.Result, of func(assay.Result) string) (values []string) {
-	seen := map[string]bool{}
-	for _, res := range all {
-		if v := of(res); !seen[v] {
-			seen[v] = true
-			values = append(values, v)
-		}
-	}
-	return values
 }
 
 // firstOf returns at most n.

@@ -7,11 +7,12 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 func (p *page) addSteps(all []assay.Result) {
-	models := distinct(all, modelOf)
-	for _, spec := range firstOf(distinct(all, metricOf), p.most/16+1) {
+	models := phrase.Distinct(all, modelOf)
+	for _, spec := range firstOf(phrase.Distinct(all, metricOf), p.most/16+1) {
 		c := chart{Title: brief(spec, 80), X: "step", Y: brief(spec, 40)}
 		var notes []string
 		for colour, model := range firstOf(models, maxSeries) {

@@ -32,7 +32,7 @@ type bar struct{ At, Low, High, Mark int }
 
 func (p *page) table(subjectTitle string, all []assay.Result, subject func(assay.Result) string) table {
 	shown := firstOf(all, 2*p.most)
-	t := table{Subject: subjectTitle, Omitted: len(all) - len(shown), Models: len(distinct(shown, modelOf)) > 1}
+	t := table{Subject: subjectTitle, Omitted: len(all) - len(shown), Models: len(phrase.Distinct(shown, modelOf)) > 1}
 	for _, res := range shown {
 		l := line{
 			Subject:       brief(subject(res), 120),
@@ -83,7 +83,7 @@ func (p *page) addOverall() {
 
 // addSlices gives each metric a table.
 func (p *page) addSlices() {
-	for _, spec := range firstOf(distinct(p.sliced, metricOf), p.most/16+1) {
+	for _, spec := range firstOf(phrase.Distinct(p.sliced, metricOf), p.most/16+1) {
 		var own []assay.Result
 		for _, res := range p.sliced {
 			if res.Metric == spec && modelOf(res) != p.first {
@@ -145,7 +145,8 @@ func statistic(res assay.Result) float64 {
 
 // worthOf weighs a slice's distance from the whole by the root of its rows, as its error shrinks.
 func (p *page) worthOf(spec string) (worth func(assay.Result) float64, order string) {
-	def := defOf(spec)
+	_, own, _ := strings.Cut(spec, taskMark)
+	def := phrase.DefOf(cmp.Or(own, spec))
 	good := func(v float64) float64 { return v }
 	order = "the most clearly bad first"
 	switch {
@@ -174,20 +175,6 @@ func (p *page) wholesOf(spec string) map[string]float64 {
 		}
 	}
 	return wholes
-}
-
-// defOf looks a spec up among assay's names and then each tool's, since a report holds only its text.
-func defOf(spec string) *metric.Def {
-	if _, own, ofTask := strings.Cut(spec, taskMark); ofTask {
-		spec = own
-	}
-	for _, tool := range append([]string{""}, metric.Tools()...) {
-		specs, err := metric.Dialect{Like: tool}.Parse(spec)
-		if err == nil {
-			return specs[0].Def
-		}
-	}
-	return new(metric.Def)
 }
 
 // addBars draws each change from 0, or each value from the whole's. The scale fits the figures, and long intervals run off it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/phrase"
 )
 
 // taskMark parts a task's name, which has no colon, from what follows it.
@@ -14,7 +15,7 @@ const taskMark = ": "
 // acrossTasks rewords a report whose tasks have several models, so that one decision covers them all:
 // a task becomes part of each metric's name, and the models in one place of all tasks become one. It also says what each stands for.
 func acrossTasks(given *assay.Report) (*assay.Report, []fact) {
-	tasks := distinct(given.Results, taskOf)
+	tasks := phrase.Distinct(given.Results, taskOf)
 	models := map[string][]string{}
 	most := 0
 	for _, res := range given.Results {

@@ -68,7 +68,7 @@ var (
 func (p *page) decide() {
 	d := &p.Decision
 	var all []standing
-	for _, model := range distinct(p.overall, modelOf) {
+	for _, model := range phrase.Distinct(p.overall, modelOf) {
 		if p.compares && model != p.first {
 			all = append(all, p.standingOf(model))
 		}
@@ -165,7 +165,7 @@ func (p *page) harmedBy(model string) (places []string) {
 			places = append(places, brief(f.Segment, 120))
 		}
 	}
-	for _, name := range distinct(harmed, sliceOf) {
+	for _, name := range phrase.Distinct(harmed, sliceOf) {
 		isSame := func(place string) bool { return asSlice.Replace(place) == name }
 		if !slices.ContainsFunc(firstOf(places, len(p.report.Findings)), isSame) {
 			places = append(places, brief(name, 120))

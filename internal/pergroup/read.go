@@ -31,7 +31,11 @@ func (t *Table) Read(ctx context.Context, visit func(Block) error) error {
 		err := parallel.For(ctx, min(t.threads, 2), 2, func(_, task int) error {
 			switch {
 			case task == 1:
-				return m.fill(&merged)
+				err := m.fill(&merged)
+				if err == nil {
+					t.fillDifferences(merged)
+				}
+				return err
 			case len(visited.IDs) > 0:
 				return visit(visited)
 			}

@@ -7,16 +7,22 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/radix"
 	"github.com/assay-eval/assay/internal/spill"
 )
 
 // A Column is one metric for one model.
-type Column struct{ Metric, Model string }
+type Column struct {
+	Metric, Model string
+	// Difference says that it is one model's values less those of the first.
+	Difference bool
+}
 
 // A Table is the values of groups, as sorted stretches in memory or on disk.
 type Table struct {
-	Columns []Column
+	differences [][2]int // of the last Columns, which are not stored: the two that each comes from
+	Columns     []Column
 
 	store     *spill.Store
 	threads   int
@@ -134,4 +140,23 @@ func (t *Table) keep(s *stretch) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.stretches = append(t.stretches, s)
+}
+
+// AddDifferences adds a column for each that is not the first of its metric. No more rows may be added.
+func (t *Table) AddDifferences() {
+	for i, c := range slices.Clone(t.Columns) {
+		first := slices.IndexFunc(t.Columns, func(other Column) bool { return other.Metric == c.Metric })
+		if first != i {
+			t.Columns = append(t.Columns, Column{Metric: c.Metric, Model: c.Model + " - " + t.Columns[first].Model, Difference: true})
+			t.differences = append(t.differences, [2]int{i, first})
+		}
+	}
+}
+
+// fillDifferences sets the last columns of a block.
+func (t *Table) fillDifferences(b Block) {
+	stored := len(t.Columns) - len(t.differences)
+	for k, pair := range t.differences {
+		kernel.AddScaled(b.Values[stored+k], b.Values[pair[0]], b.Values[pair[1]], -1)
+	}
 }

@@ -13,7 +13,7 @@ import (
 var (
 	kindNames = [...]string{SumsState: "sums", HistogramState: "histogram", ConfusionState: "confusion", ScoresState: "scores", ClassScoresState: "class scores", GroupsState: "groups",
 		PredictedClassesState: "predicted classes"}
-	viewNames = [...]string{Unsigned: "unsigned", AsGiven: "as given", BySign: "by sign", Censored: "censored", Bounded: "bounded"}
+	viewNames = [...]string{Unsigned: "unsigned", AsGiven: "as given", BySign: "by sign", Censored: "censored", Bounded: "bounded", Popular: "popularity", OfItems: "items"}
 )
 
 // Describe returns a line for each state that tells it from any other. A saved
@@ -72,6 +72,7 @@ func (n *Node) flags() (names []string) {
 		{n.irregular, "irregular"},
 		{n.OneGroup, "whole"},
 		{n.Shows, "shows"},
+		{n.Runs, "runs"},
 		{n.labelSpread, "label spread"},
 		{n.scoreSums, "score sums"},
 		{n.Matrix, "matrix"},

@@ -37,7 +37,7 @@ func (p *Plan) whyNotDevice(spec *metric.Spec) string {
 
 // readsOnlyOrder reports whether a formula can do with what a device gives of a group.
 func readsOnlyOrder(spec *metric.Spec, f metric.OverGroups) bool {
-	if f.Whole || f.Score.Of != nil || spec.Label == metric.Clicks {
+	if f.Whole || f.Score.Of != nil || spec.Label == metric.Clicks || spec.Label == metric.NoLabel {
 		return false
 	}
 	readsRanks := f.Streams && f.Depth > 0 && !inner.Of(spec).Custom // A custom formula may read a group's slices.

@@ -99,7 +99,9 @@ func placeModels(cfg Config) (models []PlacedModel) {
 	from := 0
 	for _, given := range cfg.Models {
 		m := PlacedModel{Model: given, From: from, Positive: -1}
-		from += m.Columns
+		if cfg.Run == "" { // Otherwise all read one column.
+			from += m.Columns
+		}
 		if cfg.ScoreNames != nil && m.Columns > 1 && !slices.Contains(cfg.ScoreNames[m.From:from], "") {
 			m.Names = cfg.ScoreNames[m.From:from]
 		}

@@ -20,6 +20,8 @@ const (
 	BySign   // above 0 as 1, and without the rows below 0
 	Censored // times, negated where Config.Event says that there was none
 	Bounded  // times, with the high end of each as a second label
+	Popular  // not the labels, but the column of Config.Popularity
+	OfItems  // not the labels, but a code of each Config.Item
 	Views
 )
 
@@ -73,6 +75,8 @@ type key struct {
 	// irregular says that a state of sums keeps more than totals, and so is slower in slices and blocks.
 	irregular       bool
 	OneGroup, Shows bool
+	// Runs says that each row of a groups state is of one model.
+	Runs bool
 	// Parts is set in a node that keeps another's state apart by block: how many it is kept in.
 	Parts int
 }
@@ -109,7 +113,7 @@ type Traits struct {
 
 func (n *Node) setTraits() {
 	n.ByGroup = n.Kind == GroupsState && !n.OneGroup
-	n.Scatters = n.ByGroup || n.Kind == ScoresState && !slices.ContainsFunc(n.Outputs, picksCuts)
+	n.Scatters = n.ByGroup && n.View != OfItems || n.Kind == ScoresState && !slices.ContainsFunc(n.Outputs, picksCuts)
 	if n.Kind == GroupsState {
 		n.Formulas = newGroupFormulas(n)
 	}
@@ -136,6 +140,14 @@ func (n *Node) ReadsOnlyPairs() bool {
 // OnlyTotals reports whether the state is of sums, and all that it keeps adds up.
 func (n *Node) OnlyTotals() bool { return n.Kind == SumsState && !n.labelSpread && !n.irregular }
 
+// KeptColumns returns those that a groups state stores. Runs share one, since each row has a score of only one of them.
+func (n *Node) KeptColumns() []GroupColumn {
+	if n.Runs {
+		return n.Columns[:1]
+	}
+	return n.Columns
+}
+
 // InputOrder reports whether the state keeps each group's rows in input order.
 func (n *Node) InputOrder() bool { return n.inputOrder }
 
@@ -153,6 +165,7 @@ type GroupColumn struct {
 	Scores  Span
 	Columns []int
 	Term    state.Term
+	run     int // the model whose rows it has, if each has its own
 	depth   int
 }
 
@@ -175,11 +188,11 @@ func (n *Node) addTerm(term state.Term) int {
 	return i
 }
 
-func (n *Node) addColumn(scores Span, term state.Term, depth int) int {
-	i := slices.IndexFunc(n.Columns, func(c GroupColumn) bool { return c.Scores == scores && c.Term.Name == term.Name })
+func (n *Node) addColumn(scores Span, term state.Term, run, depth int) int {
+	i := slices.IndexFunc(n.Columns, func(c GroupColumn) bool { return c.Scores == scores && c.Term.Name == term.Name && c.run == run })
 	if i < 0 {
 		i = len(n.Columns)
-		n.Columns = append(n.Columns, GroupColumn{Scores: scores, Columns: scores.Columns(), Term: term})
+		n.Columns = append(n.Columns, GroupColumn{run: run, Scores: scores, Columns: scores.Columns(), Term: term})
 	}
 	n.Columns[i].depth = max(n.Columns[i].depth, depth)
 	return i
@@ -212,5 +225,5 @@ func (n *Node) newPlainState() state.State {
 	if n.Sealed {
 		sealedTotals = n.Formulas.Totals()
 	}
-	return groups.New(len(n.Columns), n.inputOrder, sealedTotals)
+	return groups.New(len(n.KeptColumns()), n.inputOrder, sealedTotals)
 }

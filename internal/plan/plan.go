@@ -45,6 +45,7 @@ type Config struct {
 	PredIs                    PredIs
 	Event                     string // the name of the column of events, or ""
 	LabelUpper                string // the name of the column of the labels' high ends, or ""
+	Popularity, Item, Run     string // the names of those columns, or ""
 	IgnoreLabel               string
 	SkipMissing               bool
 	Where                     Filter
@@ -119,6 +120,9 @@ func newPlan(cfg Config) *Plan {
 	for _, m := range cfg.Models {
 		p.ScoreRules = append(p.ScoreRules, make([][]Rule, m.Columns)...)
 	}
+	if cfg.Run != "" {
+		p.ScoreRules = make([][]Rule, 1)
+	}
 	return p
 }
 
@@ -135,7 +139,7 @@ func (p *Plan) addSpec(spec *metric.Spec) error {
 func (p *Plan) ScoreColumns() int { return len(p.ScoreRules) }
 
 func (p *Plan) add(spec *metric.Spec, m PlacedModel) error {
-	err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m))
+	err := cmp.Or(checkNeeds(spec), p.checkPredictions(spec, m), p.checkShape(spec, m), p.checkScale(spec, m), p.checkRuns(spec, m))
 	if err != nil {
 		return err
 	}
@@ -222,14 +226,18 @@ func (p *Plan) nodeFor(spec *metric.Spec, k key, out *Output) (n *Node) {
 		k.pairing = scores.PairingOf(f.OneVsOne, f.Differences)
 		n = p.node(k, ClassScoresState)
 	case metric.OverGroups:
-		n = p.node(key{View: k.View, Target: k.Target, OneGroup: f.Whole, Shows: spec.Label == metric.Clicks}, GroupsState)
+		n = p.node(key{View: k.View, Target: k.Target, OneGroup: f.Whole, Shows: spec.Label == metric.Clicks, Runs: p.Run != ""}, GroupsState)
 		if f.DocumentOrder && p.DocUser == "" {
 			p.DocUser = spec.Text
 		}
-		out.Column = n.addColumn(k.Scores, p.owned(f.Score, spec, 0), f.Depth)
+		run := 0
+		if n.Runs {
+			run = out.Result % len(p.Models)
+		}
+		out.Column = n.addColumn(k.Scores, p.owned(f.Score, spec, 0), run, f.Depth)
 		n.inputOrder = n.inputOrder || f.InputOrder || p.KeepOrder && !f.Whole
 		p.ReadsGroups = p.ReadsGroups || !f.Whole
-		n.Sealed = p.AdjacentGroups && !f.Whole
+		n.Sealed = p.AdjacentGroups && !f.Whole && !spec.Items
 		if !f.Streams && n.InMemoryFor == "" {
 			n.InMemoryFor = spec.Text
 		}

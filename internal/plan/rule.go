@@ -44,9 +44,10 @@ var (
 	EventRule     = Rule{0, 1, true, "event %s is not 0 or 1; write 1 or true where the event happened, and 0 or false where the row is censored"}
 	JudgementRule = Rule{
 		lo:        0,
-		hi:        float64(state.Unretrieved),
-		complaint: "%s is not a judgement; use Judged, Unjudged or Unretrieved",
+		hi:        float64(state.InPool),
+		complaint: "%s is not a judgement; use Judged, Unjudged, InPool or Unretrieved",
 	}
+	PopularityRule = Rule{lo: 0, hi: math.MaxFloat64, complaint: "popularity %s is negative or infinite; give each item's count in training"}
 )
 
 // requireTimes holds the labels to being times, if a column says which are events.
@@ -56,6 +57,11 @@ func (p *Plan) requireTimes() {
 	}
 	p.NeedsLabel = true
 	p.LabelRules = addRule(p.LabelRules, Rule{0, math.MaxFloat64, false, "time %s is negative or infinite; give times from 0, or leave out --event if the sign marks a censored row"})
+}
+
+// RunRule is that of the column of Config.Run.
+func (p *Plan) RunRule() Rule {
+	return Rule{0, float64(len(p.Models) - 1), true, "run %s is not the number of a model; count them from 0, in the order of Config.Models"}
 }
 
 // requireWeights adds spec's rule for them, if it has one.
@@ -95,6 +101,12 @@ func scoreRule(kind metric.ScoreKind, user string) Rule {
 
 // requireLabels adds spec's rule for labels, and returns how it reads them.
 func (p *Plan) requireLabels(spec *metric.Spec, m PlacedModel) View {
+	switch {
+	case spec.Popularity:
+		return Popular
+	case spec.Items:
+		return OfItems
+	}
 	kind := spec.Label
 	sign := spec.Option("labels") == "sign"
 	p.NeedsLabel = p.NeedsLabel || sign || kind != metric.NoLabel
@@ -138,6 +150,10 @@ func (p *Plan) requireLabels(spec *metric.Spec, m PlacedModel) View {
 	}
 	if spec.LabelFloor != (metric.Floor{}) {
 		r = floorRule("label", spec.LabelFloor, spec.Text, "correct it, leave such rows out with --where, or ask for a metric such as mae")
+	}
+	if spec.HighestLabel > 0 {
+		r.hi = spec.HighestLabel
+		r.complaint = fmt.Sprintf("label %%s is not a grade from 0 to %v, as %s needs; correct it, or raise max_grade", r.hi, spec.Text)
 	}
 	if spec.Bounded {
 		v = Bounded

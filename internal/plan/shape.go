@@ -27,6 +27,12 @@ func (p *Plan) checkShape(spec *metric.Spec, m PlacedModel) error {
 	if spec.OnlyMultiLabel && p.LabelColumns == 1 {
 		return errors.New("it is for rows with several labels; give --label a column for each class, or ask for a metric of one label, such as accuracy")
 	}
+	if spec.Popularity && p.Popularity == "" {
+		return errors.New("it reads each item's count in training; name that column with --popularity")
+	}
+	if spec.Items && p.Item == "" {
+		return errors.New("it counts items; name the column of their ids with --doc")
+	}
 	if spec.Bounded && p.LabelUpper == "" {
 		return errors.New("it reads a span of times for each row; name the column of their high ends with --label-upper, with inf where there is none")
 	}
@@ -55,6 +61,22 @@ func (p *Plan) checkShape(spec *metric.Spec, m PlacedModel) error {
 	return nil
 }
 
+// checkRuns refuses what cannot be paired by query, if each model has rows of its own.
+func (p *Plan) checkRuns(spec *metric.Spec, m PlacedModel) error {
+	f, byGroup := spec.Read.(metric.OverGroups)
+	switch {
+	case p.Run == "":
+		return nil
+	case !byGroup || f.Whole || !OnlyCompares(spec):
+		return errors.New("runs retrieve different documents, and so are paired by query; ask for a metric of ranked lists, such as ndcg@10 or map")
+	case m.Columns > 1:
+		return errors.New("a run has one score for each document; name one column with --pred")
+	case p.AdjacentGroups:
+		return errors.New("a query's rows are not adjacent if they come from several runs; leave out --adjacent-groups")
+	}
+	return nil
+}
+
 // checkNeeds refuses a custom definition that would let in rows that its state cannot hold.
 func checkNeeds(spec *metric.Spec) error {
 	scored := spec.Score != metric.NoScore
@@ -71,7 +93,7 @@ func checkNeeds(spec *metric.Spec) error {
 		ok = !f.LabelSpread || spec.Label != metric.NoLabel
 		needs = "a label"
 	case metric.OverGroups:
-		ok = spec.Label != metric.NoLabel && (oneScore || f.Score.Of != nil)
+		ok = (spec.Label != metric.NoLabel || spec.Popularity || spec.Items) && (oneScore || f.Score.Of != nil) && spec.Items == (f.OfItems != nil)
 		needs = "a label, and one score or a term in its place"
 	case metric.OverBins:
 		ok = oneScore && twoClasses && spec.Score == metric.Probability && f.Bins >= 1 && f.Bins <= totals.MaxBins && (!f.Thresholds || f.Bins <= 1<<24)

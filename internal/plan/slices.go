@@ -78,7 +78,7 @@ func (n *Node) NewSlicedSums() *totals.SlicedSums {
 func (n *Node) ScoresRead() []int {
 	switch n.Kind {
 	case GroupsState:
-		return Span{Len: len(n.Columns)}.Columns()
+		return Span{Len: len(n.KeptColumns())}.Columns()
 	case ScoresState:
 		return []int{n.Scores.From}
 	}

@@ -140,7 +140,7 @@ func (t *groupTotals) read(n *plan.Node, part *Part) {
 			for k := range tables {
 				sums[k] = tables[k].Without(totals[k], b)
 			}
-			part.setWithout(out, b, metric.Value{Number: valueAlone(&n.Formulas.All[i], sums)})
+			part.setWithout(out, b, metric.Value{Number: ValueAlone(&n.Formulas.All[i], sums)})
 		}
 	}
 }

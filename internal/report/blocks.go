@@ -34,6 +34,12 @@ func (r *Reporter) lendKnives(part *Part) (takeBack func()) {
 // readByBlock gives a node's outputs their values, and what each would be without each block.
 func (r *Reporter) readByBlock(ctx context.Context, s *fill.Set, node int, resources state.Resources, part *Part) error {
 	n := r.Nodes[node]
+	if n.View == plan.OfItems {
+		for _, out := range n.Outputs {
+			part.knives[out.Slot].Why = NotByGroup
+		}
+		return r.readState(ctx, n, s.State(node), resources, part.Values)
+	}
 	if n.ByGroup { // One walk gives both.
 		p, err := PartialOfGroups(ctx, n, s.State(node).(*groups.Groups), resources, true)
 		p.read(n, part)

@@ -20,7 +20,7 @@ func WalkGroups(ctx context.Context, n *plan.Node, g *groups.Groups, resources s
 		return nil, nil
 	}
 	byWorker := make([][]exact.Sum, resources.Threads)
-	visit := groups.Visit{Depth: f.Depth, ClassesOnly: f.ClassesOnly, InMemoryFor: n.InMemoryFor}
+	visit := groups.Visit{Depth: f.Depth, ClassesOnly: f.ClassesOnly, InMemoryFor: n.InMemoryFor, Runs: n.Runs}
 	visit.Group = func(worker, score int, group *groups.Group) {
 		own := workerTotals(f, byWorker, worker)
 		f.Fold(score, group, own)

@@ -25,7 +25,7 @@ func (r *Reporter) PerGroup(ctx context.Context, s *fill.Set, threads int) (*per
 	resources := r.Resources(threads)
 	table := pergroup.New(columns, resources.Store, resources.Threads)
 	for i, n := range r.Nodes {
-		if !n.ByGroup {
+		if !n.ByGroup || n.View == plan.OfItems {
 			continue
 		}
 		if err := listGroups(ctx, n, s.State(i).(*groups.Groups), resources, table, results); err != nil {
@@ -38,7 +38,7 @@ func (r *Reporter) PerGroup(ctx context.Context, s *fill.Set, threads int) (*per
 // resultsByGroup returns their numbers, in order.
 func (r *Reporter) resultsByGroup() (results []int) {
 	for _, n := range r.Nodes {
-		for i := 0; n.ByGroup && i < len(n.Outputs); i++ {
+		for i := 0; n.ByGroup && n.View != plan.OfItems && i < len(n.Outputs); i++ {
 			results = append(results, n.Outputs[i].Result)
 		}
 	}
@@ -103,14 +103,14 @@ func (l *groupLister) add(score int, group *groups.Group, totals []exact.Sum) {
 		for k := range own {
 			l.sums = append(l.sums, exact.Move(&all[k], &own[k]))
 		}
-		l.values = append(l.values, valueAlone(&f.All[i], l.sums))
+		l.values = append(l.values, ValueAlone(&f.All[i], l.sums))
 	}
 	l.id = groups.AppendID(l.id[:0], group)
 	l.parts[score].Add(l.id, l.values)
 }
 
-// valueAlone returns the number that a formula makes of some totals, or NaN.
-func valueAlone(formula *metric.OverGroups, sums []float64) float64 {
+// ValueAlone returns the number that a formula makes of some totals, or NaN.
+func ValueAlone(formula *metric.OverGroups, sums []float64) float64 {
 	if !finite(sums...) {
 		return math.NaN()
 	}

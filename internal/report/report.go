@@ -172,6 +172,9 @@ func (r *Reporter) readState(ctx context.Context, n *plan.Node, st state.State, 
 	case *scores.ClassScores:
 		return readClassPairs(ctx, n, st, resources, values)
 	case *groups.Groups:
+		if n.View == plan.OfItems {
+			return readItems(ctx, n, st, resources, values)
+		}
 		sums, err := foldGroups(ctx, n, st, resources)
 		readGroupTotals(n, sums, values)
 		return err

@@ -21,14 +21,7 @@ import (
 
 // FromRows estimates for each value of parts, which r reported of s, a settled set. minusOne says that the negative class is written as -1.
 func FromRows(ctx context.Context, r *report.Reporter, s *fill.Set, parts []report.Part, how Request, minusOne bool, threads int) (*Estimates, error) {
-	sets := []*fill.Set{s}
-	for _, part := range parts[1:] {
-		sets = append(sets, s.Settled()[part.Slice.Key])
-	}
-	across := 1
-	if len(sets) >= 16*threads {
-		across, threads = threads, 1
-	}
+	sets, across, threads := settledSets(s, parts, threads)
 	softLabels := s.Ranges()[0].Fractions
 	all := make([]Uncertainty, len(sets)*r.Results)
 	err := parallel.For(ctx, across, len(sets), func(_, i int) error {
@@ -53,6 +46,18 @@ func FromRows(ctx context.Context, r *report.Reporter, s *fill.Set, parts []repo
 		return nil
 	})
 	return &Estimates{r.Specs, len(r.Models), all}, err
+}
+
+// settledSets returns that of each part, how many to work on at once, and the threads for each.
+func settledSets(s *fill.Set, parts []report.Part, threads int) (sets []*fill.Set, across, within int) {
+	sets = []*fill.Set{s}
+	for _, part := range parts[1:] {
+		sets = append(sets, s.Settled()[part.Slice.Key])
+	}
+	if len(sets) >= 16*threads {
+		return sets, threads, 1
+	}
+	return sets, 1, threads
 }
 
 var errNotDeLong = errors.New("DeLong's method is for the exact auc of labels 0 and 1, without weights or groups; " +

@@ -3,6 +3,7 @@ package resample
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/assay-eval/assay/internal/exact"
 	"github.com/assay-eval/assay/internal/groups"
@@ -16,7 +17,7 @@ type shares struct{ sum, weight []float64 }
 
 // ofGroups does the paired test of each mean over groups, and returns the other outputs.
 func (e *estimator) ofGroups(ctx context.Context, n *plan.Node, g *groups.Groups) (others []plan.Output, err error) {
-	found, err := groupShares(ctx, n, g, e.Resources(e.threads))
+	found, err := totalsByGroup(ctx, n, g, e.Resources(e.threads))
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +27,7 @@ func (e *estimator) ofGroups(ctx context.Context, n *plan.Node, g *groups.Groups
 			others = append(others, out)
 			continue
 		}
-		own, counted := found[i].influences()
+		own, counted := sharesOf(found[i]).influences()
 		e.units[out.Result] = int(counted)
 		if e.Method == Bootstrap {
 			others = append(others, out)
@@ -38,29 +39,31 @@ func (e *estimator) ofGroups(ctx context.Context, n *plan.Node, g *groups.Groups
 	return others, nil
 }
 
-// groupShares returns those of each output that is a mean. A worker meets its groups in one order for every model, which pairs them.
-func groupShares(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) ([]shares, error) {
+// totalsByGroup returns, for each output, the totals of one group after another. For a mean those are the two of its Mean.
+// A worker meets its groups in one order for every model, which pairs them.
+func totalsByGroup(ctx context.Context, n *plan.Node, g *groups.Groups, resources state.Resources) ([][]float64, error) {
 	f := n.Formulas
-	found := make([][]shares, resources.Threads)
+	found := make([][][]float64, resources.Threads)
 	for worker := range found {
-		found[worker] = make([]shares, len(n.Outputs))
+		found[worker] = make([][]float64, len(n.Outputs))
 	}
-	plain := make([][]float64, resources.Threads)
 	_, err := report.WalkGroups(ctx, n, g, resources, func(worker, score int, _ *groups.Group, totals []exact.Sum) {
 		for _, i := range f.ByColumn[score] {
 			own := f.Of(i, totals)
+			before := found[worker][i]
+			list := valuesOf(own, before)
 			if mean := f.All[i].Mean; mean != nil {
-				plain[worker] = valuesOf(own, plain[worker][:0])
-				found[worker][i].add(mean(plain[worker]))
+				sum, weight := mean(list[len(before):])
+				list = append(list[:len(before)], sum, weight)
 			}
+			found[worker][i] = list
 			clear(own)
 		}
 	})
-	all := make([]shares, len(n.Outputs))
+	all := make([][]float64, len(n.Outputs))
 	for _, own := range found {
 		for i := range all {
-			all[i].sum = append(all[i].sum, own[i].sum...)
-			all[i].weight = append(all[i].weight, own[i].weight...)
+			all[i] = append(all[i], own[i]...)
 		}
 	}
 	return all, err
@@ -73,9 +76,12 @@ func valuesOf(totals []exact.Sum, dst []float64) []float64 {
 	return dst
 }
 
-func (s *shares) add(sum, weight float64) {
-	s.sum = append(s.sum, sum)
-	s.weight = append(s.weight, weight)
+func sharesOf(pairs []float64) (s shares) {
+	for pair := range slices.Chunk(pairs, 2) {
+		s.sum = append(s.sum, pair[0])
+		s.weight = append(s.weight, pair[1])
+	}
+	return s
 }
 
 // influences returns how far each group moves the mean, in the memory of s, and how many groups have weight.

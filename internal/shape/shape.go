@@ -99,6 +99,8 @@ func Refit(empty *assay.Evaluator, like *assay.Config) (*assay.Evaluator, error)
 	cfg.Models = like.Models
 	cfg.LabelColumns = like.LabelColumns
 	cfg.ScoreNames = like.ScoreNames
+	cfg.Run = like.Run
+	cfg.Items = like.Items
 	if cfg.Positive == "" {
 		cfg.Classes = like.Classes
 	}

@@ -44,7 +44,7 @@ type Input struct {
 	Len      int
 	Label    column.Column   // Uint8 if every label fits, else Float64; absent if no metric reads it
 	Labels   []column.Column // every column of a multi-label target, with Missing where a row lacks one; else nil
-	Marks    []float64       // each row's Judgement plus 4 times its document's order, if either was given
+	Marks    []float64       // each row's Mark, if any part of that was given
 	Shows    []float64       // how often each row was shown, if that was given
 	Scores   []column.Column // Float32 or Float64: every column of every model
 	Weight   []float64       // nil means 1
@@ -134,4 +134,23 @@ const (
 	Judged      Judgement = iota // it has a score and a label
 	Unjudged                     // it has a score, and its label is 0 for want of one
 	Unretrieved                  // it has a label only
+	InPool                       // as Unjudged, but it was in the pool from which the judged ones were drawn
 )
+
+// A Mark is a row's Judgement, plus its document's order times OrderUnit, plus RunUnit times the number of the model that retrieved it.
+type Mark int64
+
+// The units of a Mark.
+const (
+	OrderUnit = 1 << 2
+	RunUnit   = OrderUnit << 32
+)
+
+// Judgement returns that part of it.
+func (m Mark) Judgement() Judgement { return Judgement(m & (OrderUnit - 1)) }
+
+// Order returns that part of it.
+func (m Mark) Order() uint32 { return uint32(m / OrderUnit) }
+
+// Run returns that part of it.
+func (m Mark) Run() int { return int(m / RunUnit) }

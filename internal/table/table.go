@@ -3,6 +3,7 @@
 package table
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
@@ -188,3 +189,12 @@ func Own[T any](m *Memory) *T {
 	}
 	return v
 }
+
+// A Source is rows that are read as a file's are, and lie in none.
+type Source interface {
+	// Scan gives deliver each block of the wanted columns: the first alone, and the others perhaps on some threads.
+	Scan(ctx context.Context, wants []Want, threads int, deliver func(*Block) error) error
+}
+
+// Sources are some, by the names that stand in place of paths.
+type Sources map[string]Source

@@ -2,6 +2,7 @@
 package testrows
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -21,7 +22,9 @@ type Rows struct {
 	Shows  []float64   // nil means 1
 	Labels [][]float64 // a multi-label target, in place of Label
 	Upper  []float64   // the high end of each label, if it is a span of times
-	Site   []string    // a column to slice by
+	Counts []float64   // of each row's item in training
+	Items  []string
+	Site   []string // a column to slice by
 }
 
 // Len returns the number of rows.
@@ -40,6 +43,12 @@ func (r Rows) Config(specs ...string) assay.Config {
 	if r.Upper != nil {
 		cfg.LabelUpper = "upper"
 	}
+	if r.Counts != nil {
+		cfg.Popularity = "count"
+	}
+	if r.Items != nil {
+		cfg.Item = "item"
+	}
 	return cfg
 }
 
@@ -55,6 +64,15 @@ func Awkward(rng *rand.Rand, needs metric.Needs, n, columns int) Rows {
 	r := Rows{Label: fill(n, within(needs.LabelFloor, labels(rng, needs.Label, columns))), Group: fill(n, groups(rng, n))}
 	for range columns {
 		r.Scores = append(r.Scores, fill(n, within(needs.ScoreFloor, scores(rng, needs.Score))))
+	}
+	for i, y := range r.Label {
+		r.Label[i] = min(y, cmp.Or(needs.HighestLabel, y))
+	}
+	if needs.Popularity {
+		r.Counts = fill(n, func() float64 { return float64(rng.IntN(1000)) })
+	}
+	if needs.Items {
+		r.Items = fill(n, func() string { return confusingID(rng.IntN(40)) })
 	}
 	if needs.Bounded {
 		r.Upper = make([]float64, n)
@@ -189,6 +207,12 @@ func (r Rows) Batch(rng *rand.Rand, from, to int) assay.Batch {
 	if r.Upper != nil {
 		b.Columns = append(b.Columns, narrow(rng, r.Upper[from:to]).Named("upper"))
 	}
+	if r.Counts != nil {
+		b.Columns = append(b.Columns, narrow(rng, r.Counts[from:to]).Named("count"))
+	}
+	if r.Items != nil {
+		b.Columns = append(b.Columns, narrowIDs(rng, r.Items[from:to]).Named("item"))
+	}
 	for _, labels := range r.Labels {
 		b.Label = assay.Column{}
 		b.Labels = append(b.Labels, narrow(rng, labels[from:to]))
@@ -262,6 +286,10 @@ func values(o metric.Option) []string {
 	switch {
 	case o.Choices != nil:
 		return o.Choices
+	case o.Name == "items":
+		return []string{"40", "1000"}
+	case o.Name == "max_grade":
+		return []string{"1", "6"}
 	case o.Whole && o.Name == "class":
 		return []string{"0", "1"}
 	case o.Whole && o.Max == state.MaxScoreColumns: // of classes, of which there are few

@@ -17,12 +17,13 @@ from ._evaluate import compare, curve, evaluate
 from ._evaluator import Evaluator
 from ._functions import accuracy, ap, auc, aucpr, brier, f1, gauc, ks, logloss, mae, mrr, ndcg, precision, r2, recall, rmse
 from ._monitors import Monitors
+from ._recommend import evaluate_lists, evaluate_matrix
 from ._report import Finding, Report, Result
 
 __all__ = [
     "Error", "Evaluator", "Finding", "InputError", "Monitors", "NoticeWarning", "Report", "Result", "accuracy", "ap", "auc",
-    "aucpr", "brier", "compare", "curve", "evaluate", "f1", "gauc", "ks", "logloss", "mae", "mrr", "ndcg", "precision", "r2",
-    "recall", "rmse", "show",
+    "aucpr", "brier", "compare", "curve", "evaluate", "evaluate_lists", "evaluate_matrix", "f1", "gauc", "ks", "logloss",
+    "mae", "mrr", "ndcg", "precision", "r2", "recall", "rmse", "show",
 ]  # fmt: skip
 
 

@@ -19,6 +19,7 @@ TIME = 13
 ARROW_TABLE = 14
 ARROW_STREAM = 15
 CODES = 18
+TABLE = 19
 MATRIX = 512
 TYPES = {
     np.dtype(code): number for number, code in enumerate(["?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8"], 1)
@@ -127,7 +128,11 @@ def plain_matrix(value: Any) -> Column | None:
         return None
     if not (value.flags.c_contiguous and value.flags.aligned and len(value) and value.shape[1] > 1):
         return None
-    return Column(MATRIX + TYPES[value.dtype], len(value), value, unit=value.shape[1])
+    return matrix_of(value)
+
+
+def matrix_of(floats: Array) -> Column:
+    return Column(MATRIX + TYPES[floats.dtype], len(floats), floats, unit=floats.shape[1])
 
 
 def to_numpy(value: Any, library: str) -> Array:
@@ -196,7 +201,7 @@ def _from_pandas(name: str, value: Any) -> list[Column]:
     array = getattr(value, "array", value)
     if hasattr(dtype, "categories") and len(dtype.categories):
         codes = np.asarray(array.codes)
-        return [_from_codes(codes, c) for c in _from_pandas(name, dtype.categories)]
+        return [from_codes(codes, c) for c in _from_pandas(name, dtype.categories)]
     if getattr(dtype, "tz", None) is not None:
         return [_from_times(array.tz_convert(None).to_numpy())]
     nullable = not isinstance(dtype, np.dtype) and hasattr(dtype, "numpy_dtype")
@@ -206,7 +211,7 @@ def _from_pandas(name: str, value: Any) -> list[Column]:
     return columns_of(name, np.asarray(value))
 
 
-def _from_codes(codes: Array, categories: Column) -> Column:
+def from_codes(codes: Array, categories: Column) -> Column:
     """Return a categorical's rows. Text stays as codes, unless the rows are too few to repay reading every category."""
     missing = codes < 0
     if categories.type != TEXT or categories.missing is not None or categories.length > 4 * len(codes):

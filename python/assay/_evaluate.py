@@ -12,7 +12,8 @@ from . import _engine
 from ._errors import Error, warn
 from ._options import LABEL_PARTS, EvaluateOptions, Metrics, given_as_arrays, keys_of
 from ._report import Report, slice_text
-from ._rows import Rows, is_names, rows_of
+from ._rows import Rows, is_names, is_path, named_columns, rows_of
+from ._runs import has_runs, rows_of_runs
 from ._state import State, baseline_keys
 from ._tasks import Tasks, as_requested
 
@@ -35,7 +36,8 @@ def evaluate(
     """Compute metrics over some rows, as ``assay eval`` does.
 
     Args:
-        data: A path or a list of them, a dict of arrays, or a pandas, Polars or Arrow table or stream.
+        data: A path or a list of them, a dict of arrays, or a pandas, Polars or Arrow table or stream. With ``qrels``
+            it is a run, and both may be data frames or nested dicts, ``{query: {document: number}}``.
         metrics: Specs, such as ``["auc", "ndcg@10"]``. Without them, metrics are chosen to suit the labels.
         label: A column's name (by default "label"), or an array. Several columns make a multi-label target.
         pred: The same for scores (by default "pred"). A matrix, or "p0,p1,p2", is a score for each class. A list of
@@ -55,8 +57,11 @@ def evaluate(
         InputError: A value cannot be evaluated.
         Error: The request or a file is refused.
     """
+    keys = keys_of(options, EvaluateOptions, metrics)
+    if has_runs(data, keys) and tasks is None and shows is None:
+        return run(keys, rows_of_runs(data, keys, label, pred, group, weight))
     rows = rows_of(data, label, pred, group, weight, shows, tasks is not None)
-    return _run(keys_of(options, EvaluateOptions, metrics) | _task_keys(tasks, rows), rows)
+    return run(keys | _task_keys(tasks, rows), rows)
 
 
 def _task_keys(tasks: Tasks | None, rows: Rows) -> dict[str, Any]:
@@ -79,7 +84,9 @@ def compare(
     """Test models against the first, or against themselves on other rows, as ``assay compare`` does.
 
     The arguments are those of ``evaluate``, with ``pred`` a list of names or a dict of models. ``data`` may also be the
-    paths of saved states. Each result's details gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's
+    paths of saved states, or with ``qrels`` a list or a dict of runs.
+
+    Each result's details gain ``ci_low``, ``ci_high`` and ``method``, and a challenger's
     ``verdict``, ``delta``, ``delta_ci_low``, ``delta_ci_high`` and ``p_value``. Give ``group`` whenever one user has
     several rows, or the intervals will be too narrow.
 
@@ -89,18 +96,22 @@ def compare(
     """
     keys = keys_of(options, EvaluateOptions, metrics) | {"compare": True}
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
+    if has_runs(data, keys) and tasks is None and shows is None:
+        if baseline is not None:
+            raise Error("runs in memory take no baseline; give the earlier run first, as in compare({'old': old, 'new': new})")
+        return run(keys, rows_of_runs(data, keys, label, pred, group, weight))
     rows = rows_of(data, **roles, of_tasks=tasks is not None)
     keys |= _task_keys(tasks, rows)
     if baseline is None:
-        return _run(keys, rows)
+        return run(keys, rows)
     paths = None if isinstance(baseline, State) else Rows(baseline).keys.get("files")
     if paths:
-        return _run(keys | {"baseline": paths}, rows)
+        return run(keys | {"baseline": paths}, rows)
     if isinstance(baseline, State):
-        return _run(keys | baseline_keys(baseline), rows)
+        return run(keys | baseline_keys(baseline), rows)
     before = _as_baseline(baseline, keys, roles)
     keys.pop("baseline_where", None)
-    return _run(keys | {"baseline_handle": before.number}, rows)
+    return run(keys | {"baseline_handle": before.number}, rows)
 
 
 def _as_baseline(table: Any, keys: dict[str, Any], roles: dict[str, Any]) -> _engine.Handle:
@@ -143,7 +154,7 @@ def curve(
         Error: There is no curve over all rows, as for one class. A slice with none is left out.
     """
     keys = keys_of(options, EvaluateOptions) | {"curve": kind, "error": error, "bins": bins}
-    report = _run(keys, rows_of(data, label, pred, None, weight, None))
+    report = run(keys, rows_of(data, label, pred, None, weight, None))
     for notice in report.notices:
         warn(notice)
     results = report._data["results"]
@@ -167,7 +178,8 @@ def _curve_columns(results: list[dict[str, Any]]) -> dict[str, NDArray[Any]]:
     return columns
 
 
-def _run(keys: dict[str, Any], rows: Rows) -> Report:
+def run(keys: dict[str, Any], rows: Rows) -> Report:
+    """Evaluate rows in one call."""
     return Report(json.loads(_call(keys, rows)))
 
 
@@ -175,13 +187,8 @@ def _call(keys: dict[str, Any], rows: Rows) -> Any:
     for role in LABEL_PARTS:
         rows.column(role, keys.pop(role, None))
     keys |= rows.keys
+    if not is_path(keys.get("queries", "")):
+        raise Error("queries in memory go with qrels; give a path, or join its columns to the data")
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
     quick = keys.keys().isdisjoint(("step_rows", "ci", "compare", "find"))
     return rows.call("evaluate", _engine.request(**keys), quick=quick)
-
-
-def named_columns(keys: dict[str, Any]) -> list[str]:
-    """Return the columns that a request's filter, slices, search, key, tasks and monitors read."""
-    if keys.keys().isdisjoint(("where", "by", "config", "tasks", "key", "find")):
-        return []
-    return json.loads(_engine.ask(None, "columns", **keys)) or []

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import json
+import secrets
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
+from ._matrix import rows_of_matrix
 from ._options import LiveOptions, Metrics, ReportOptions, given_as_arrays, keys_of
-from ._report import Key, Report
+from ._report import Key, Report, group_columns
 from ._rows import rows_of
 from ._state import State
 from ._tasks import Tasks, as_requested
@@ -72,6 +74,28 @@ class Evaluator(State):
             self._take(handle, rows)
         return self
 
+    def add_matrix(
+        self,
+        scores: Any,
+        relevant: Any,
+        exclude: Any = None,
+        *,
+        group: Any = None,
+        weight: Any = None,
+        users: Any = None,
+        popularity: Any = None,
+    ) -> Self:
+        """Take a block of users, given as to ``evaluate_matrix``. Only the top of each list is kept. Returns self.
+
+        Without ``group``, the users get ids that no other block has, so that evaluators may be merged.
+        With it, no user may be in two blocks.
+        """
+        roles = {"group": group, "weight": weight, "users": users, "popularity": popularity, "first": secrets.randbits(62)}
+        named = [name for name in self._settings["columns"] or () if name not in ("doc", "popularity")]
+        for handle in self._handles:
+            self._take(handle, rows_of_matrix(scores, relevant, exclude, named, roles))
+        return self
+
     def report(self, metrics: Metrics | None = None, *, ci: bool | None = None, **options: Unpack[ReportOptions]) -> Report:
         """Compute the metrics over the rows so far, or others that the same states can answer. Adding may go on.
 
@@ -95,13 +119,7 @@ class Evaluator(State):
 
     def per_group(self) -> dict[Key, Sequence[str | float | None]]:
         """Return the column "group" of ids, as text, and a column of each group's own values for each metric by group."""
-        table = json.loads(_engine.ask(self._handles[0], "per_group", quick=self._quick))
-        several = len({column["model"] for column in table["columns"]}) > 1
-        columns: dict[Key, Sequence[str | float | None]] = {"group": table["ids"] or []}
-        for column in table["columns"]:
-            key = (column["metric"], column["model"]) if several else column["metric"]
-            columns[key] = [None if value is None else float(value) for value in column["values"]]
-        return columns
+        return group_columns(json.loads(_engine.ask(self._handles[0], "per_group", quick=self._quick)))
 
     def reset(self) -> None:
         """Drop all rows."""

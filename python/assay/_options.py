@@ -37,6 +37,8 @@ class RowOptions(Means, total=False):
     event: Any
     label_upper: Any
     ignore_label: object
+    doc: str | None
+    popularity: Any
 
 
 class BlockOptions(RowOptions, total=False):
@@ -78,7 +80,7 @@ class EvaluateOptions(LiveOptions, ReportOptions, total=False):
     step_rows: int | None
     config: Path | None
     phase: Literal["join", "update"] | None
-    method: Literal["auto", "blocks", "bootstrap", "delong"] | None
+    method: Literal["auto", "blocks", "bootstrap", "delong", "randomization"] | None
     seed: int | None
     replicates: int | None
     baseline_where: str | None
@@ -88,10 +90,34 @@ class EvaluateOptions(LiveOptions, ReportOptions, total=False):
     pred_file: Path | Sequence[Path] | None
     group_file: Path | None
     weight_file: Path | None
-    qrels: Path | None
-    doc: str | None
+    qrels: Any
+    queries: Any
+    judged_only: bool
+    per_group: bool
+    recommended: str | Sequence[str] | None
+    relevant: str | None
+    grades: str | None
     missing_queries: Literal["error", "zero", "skip"] | None
     drop_self: bool
+
+
+class UserOptions(Means, ReportOptions, total=False):
+    """What lists and matrices may have."""
+
+    like: str | None
+    ties: Literal["input", "average", "worst", "best", "doc"] | None
+    where: str | None
+    by: str | Sequence[str] | None
+    min_rows: int | None
+    relevant_from: float | None
+    popularity: Any
+    ci: bool
+    method: Literal["auto", "blocks", "randomization"] | None
+    seed: int | None
+    replicates: int | None
+    find: str | Sequence[str] | None
+    per_group: bool
+    missing_queries: Literal["error", "zero", "skip"] | None
 
 
 def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = None) -> dict[str, Any]:
@@ -115,7 +141,7 @@ def _as_requested(name: str, value: Any) -> Any:
         return str(value)
     if name in ("classes", "find"):
         return value.split(",") if isinstance(value, str) else [str(one) for one in value]
-    if name in ("pred_file", "by", "require") and isinstance(value, str | os.PathLike):
+    if name in ("pred_file", "by", "require", "recommended") and isinstance(value, str | os.PathLike):
         return [value]
     return value
 

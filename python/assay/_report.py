@@ -3,14 +3,16 @@
 import copy
 import html
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from . import _engine
+from ._errors import Error
 
 Key = str | tuple[str, ...]
+GroupColumns = dict[Key, Sequence[str | float | None]]
 
 _INTERVALS = ("ci_low", "ci_high", "baseline_value", "delta", "delta_ci_low", "delta_ci_high", "p_value", "verdict")
 _MOST_HTML_ROWS = 500
@@ -160,7 +162,16 @@ class Report(Mapping[Key, float | None]):
         titles, records = self._table()
         return pandas.DataFrame(records, columns=titles).astype({"value": float})
 
-    def format(self, format: Literal["table", "json", "jsonl", "csv", "markdown", "html", "paddle"] = "table") -> str:
+    def per_group(self) -> GroupColumns:
+        """Return what ``Evaluator.per_group`` does, for a report made with ``per_group=True``."""
+        if "per_group" not in self._data:
+            raise Error("this report has no values of single groups; make it with per_group=True")
+        return group_columns(self._data["per_group"])
+
+    def format(
+        self,
+        format: Literal["table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex"] = "table",
+    ) -> str:
         """Return the text that the command prints with this ``--format``."""
         return bytes(_engine.ask(None, "render", json.dumps(self._data).encode(), format=format)).decode()
 
@@ -189,6 +200,15 @@ class Report(Mapping[Key, float | None]):
             notes.append(f"{len(records) - _MOST_HTML_ROWS} more results are in to_pandas()")
         table = f"<table><thead>{_html_row('th', titles)}</thead><tbody>{body}</tbody></table>"
         return table + "".join(f"<p>{_escape(note)}</p>" for note in notes)
+
+
+def group_columns(table: dict[str, Any]) -> GroupColumns:
+    several = len({column["model"] for column in table["columns"]}) > 1
+    columns: GroupColumns = {"group": table["ids"] or []}
+    for column in table["columns"]:
+        key = (column["metric"], column["model"]) if several else column["metric"]
+        columns[key] = [None if value is None else float(value) for value in column["values"]]
+    return columns
 
 
 def slice_text(values: dict[str, str]) -> str:

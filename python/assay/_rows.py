@@ -1,6 +1,7 @@
 """Gathers the columns of one call, and the part of the request that names them."""
 
 import ctypes
+import json
 import os
 import struct
 from collections.abc import Callable, Iterable, Mapping
@@ -41,7 +42,7 @@ def _c_text(text: str) -> tuple[object, int]:
     return buffer, ctypes.addressof(buffer)
 
 
-def _is_path(data: object) -> bool:
+def is_path(data: object) -> bool:
     return type(data) is not dict and isinstance(data, _PATHS)
 
 
@@ -70,9 +71,9 @@ class Rows:
         self._keep: list[object] = []
         if data is None:
             return
-        if _is_path(data):
+        if is_path(data):
             self._use_files([data])
-        elif isinstance(data, _LISTS) and data and all(map(_is_path, data)):
+        elif isinstance(data, _LISTS) and data and all(map(is_path, data)):
             self._use_files(data)
 
     def _use_files(self, paths: Iterable[Any]) -> None:
@@ -229,7 +230,22 @@ class Rows:
         self._keep.append(buffer)
         return address
 
+    def add_columns(self, columns: Mapping[str, Any]) -> None:
+        """Convert some columns now, for a call that has no ``data``."""
+        self._for_gpu = False
+        for name, value in columns.items():
+            self._add(name, value)
+
+    def add_table(self, name: str, columns: Mapping[str, Any]) -> str:
+        """Add a table, whose name may stand for a path, and return the name. All later columns must be of tables too."""
+        self._entries.append(_pack(self._text(name), _arrays.TABLE, 0, 0, 0, 0, 0, 0, 0, 0))
+        self.add_columns(columns)
+        return name
+
     def _add(self, name: str, value: Any) -> None:
+        if isinstance(value, _arrays.Column):
+            self._add_columns(name, [value])
+            return
         array = _arrays.plain_array(value)
         if array is not None:  # A training loop's case, kept in line for speed.
             self._keep.append(array)
@@ -293,3 +309,15 @@ def is_names(value: object) -> bool:
     if isinstance(value, dict | list | tuple):
         return all(map(is_names, value.values() if isinstance(value, dict) else value))
     return value is None or isinstance(value, str)
+
+
+def named_columns(keys: dict[str, Any]) -> list[str]:
+    """Return the columns that a request's filter, slices, search, key, tasks and monitors read."""
+    if keys.keys().isdisjoint(("where", "by", "config", "tasks", "key", "find", "doc", "popularity")):
+        return []
+    return json.loads(_engine.ask(None, "columns", **keys)) or []
+
+
+def columns_beside(keys: dict[str, Any]) -> list[str]:
+    """Return those that its filter, slices and search read, before the rest of the request is known."""
+    return named_columns({key: keys[key] for key in ("where", "by", "find") if key in keys} | {"metrics": ["auc"]})

@@ -9,7 +9,14 @@ from support import ROOT, run_page
 
 
 @pytest.mark.parametrize(
-    ("page", "heading"), [("README.md", None), ("docs/python.md", None), ("docs/training.md", "scikit-learn")]
+    ("page", "heading"),
+    [
+        ("README.md", None),
+        ("docs/python.md", None),
+        ("docs/search.md", None),
+        ("docs/recommenders.md", None),
+        ("docs/training.md", "scikit-learn"),
+    ],
 )
 def test_page(page, heading, tmp_path):
     run_page(page, tmp_path, heading)
