@@ -30,12 +30,12 @@ const Stdin = paths.Stdin
 // Formats lists the values of Options.InputFormat.
 func Formats() []string { return scan.Formats() }
 
-type door = inner.Door[table.Sources]
+type door = inner.Door[table.Sources] //nolint:unused // Package inner reaches it.
 
 // Options names the columns of each batch. An empty name leaves a column out.
 // Where columns have no names they count from 0, and "label" and "pred" are the first two.
 type Options struct {
-	door
+	door            //nolint:unused // the same
 	Label  []string // several make a multi-label target
 	Pred   []string
 	Weight string

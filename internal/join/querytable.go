@@ -31,7 +31,8 @@ type queryTable struct {
 // queryKeys are tried in turn, after the data's own name for that column.
 var queryKeys = []string{"query", "query_id", "query-id", "qid", "_id"}
 
-// WithQueries makes data take from a file those of its named columns that the file has. ofRun says that it is joined to judgements.
+// WithQueries calls read, in which data takes from a file those of its named columns that the file has.
+// ofRun says that it is joined to judgements.
 func WithQueries(ctx context.Context, data *Data, name string, ofRun bool, read func() error) error {
 	if data.Names.Group == "" && !ofRun {
 		return errors.New("--queries is joined on the query's id; name that column with --group")
@@ -150,14 +151,14 @@ func (t *queryTable) before(next Sink, notice func(string)) Sink {
 func (t *queryTable) rowsOf(b *assay.Batch) (rows []uint32, lacking bool) {
 	ids := column.Unwrap(b.Group)
 	rows = make([]uint32, ids.Len())
-	var last string
-	var row uint32
-	for i := range rows {
-		if id := textAt(ids, i); id != last {
-			last, row = id, t.rows[id]
+	var to int
+	for from := 0; from < len(rows); from = to {
+		to = sameUntil(ids, from, len(rows))
+		row := t.rows[textAt(ids, from)]
+		for i := from; i < to; i++ {
+			rows[i] = row
 		}
-		rows[i] = row
-		lacking = lacking || row == 0 && (b.Keep == nil || b.Keep[i])
+		lacking = lacking || row == 0 && (b.Keep == nil || slices.Contains(b.Keep[from:to], true))
 	}
 	return rows, lacking
 }

@@ -47,17 +47,27 @@ def _ids_of_users(models: Mapping[str, Any], relevant: Any, group: Any) -> list[
 
 def _flattened(name: str, lists: Any, users: Sequence[Any]) -> tuple[_arrays.Array, Any]:
     """Return how many ids each user has, and all the ids."""
-    if len(getattr(lists, "shape", ())) == 2:
+    if _is_matrix(lists):
         return _without_padding(name, _arrays.to_numpy(lists, _arrays.library_of(lists)))
     each = _each(lists, users)
-    if any(isinstance(one, str | bytes) or not hasattr(one, "__len__") for one in each):
+    if _any_is(each, str | bytes) or not all(hasattr(kind, "__len__") for kind in set(map(type, each))):
         raise Error(f"{name} must have a list of ids for each user; put a lone id in a list")
     return np.fromiter(map(len, each), np.int64, len(each)), _nested.ids_of(each)
 
 
+def _is_matrix(lists: Any) -> bool:
+    return len(getattr(lists, "shape", ())) == 2
+
+
 def _each(lists: Any, users: Sequence[Any]) -> list[Any]:
     each = [lists.get(user) for user in users] if isinstance(lists, Mapping) else as_list(lists)
+    if set(map(type, each)) <= {list, tuple, set, dict}:
+        return each
     return [() if one is None else one.tolist() if hasattr(one, "tolist") else one for one in each]
+
+
+def _any_is(values: list[Any], kinds: Any) -> bool:
+    return any(issubclass(kind, kinds) for kind in set(map(type, values)))
 
 
 def _without_padding(name: str, matrix: _arrays.Array) -> tuple[_arrays.Array, Any]:
@@ -68,8 +78,8 @@ def _without_padding(name: str, matrix: _arrays.Array) -> tuple[_arrays.Array, A
 
 
 def _run(name: str, lists: Any, users: list[Any], popularity: Any) -> dict[str, Any]:
-    each = [] if hasattr(lists, "ndim") and lists.ndim == 2 else _each(lists, users)
-    if any(isinstance(one, set | frozenset | Mapping) for one in each):
+    each = [] if _is_matrix(lists) else _each(lists, users)
+    if _any_is(each, set | frozenset | Mapping):
         raise Error(f"{name} has a set or a dict, which has no ranks; give lists, best first, or give scores to evaluate")
     sizes, items = _flattened(name, each or lists, users)
     ends = np.cumsum(sizes)
@@ -88,17 +98,17 @@ def _counts_of(items: Any, popularity: Any) -> _arrays.Array:
     items = np.asarray(items)
     if items.dtype.kind not in "iu" or not 0 <= items.min() <= items.max() < len(popularity):
         raise Error(f"popularity has counts for the items 0 to {len(popularity) - 1} alone; give a dict from ids to counts")
-    return np.asarray(popularity, np.float64)[items]
+    return np.array(np.take(popularity, items), np.float64)
 
 
 def _judgements(relevant: Any, users: list[Any]) -> dict[str, Any]:
     if hasattr(relevant, "tocsr"):
         matrix = _nested.by_rows("relevant", relevant)
         return {"query": _nested.repeated(users, np.diff(matrix["starts"])), "doc": matrix["items"], "label": matrix["grades"]}
-    if len(getattr(relevant, "shape", ())) == 2:
-        sizes, items = _flattened("relevant", relevant, users)
-        return {"query": _nested.repeated(users, sizes), "doc": items, "label": np.ones(sizes.sum())}
-    each = _each(relevant, users)
-    sizes, items = _flattened("relevant", each, users)
+    each = [] if _is_matrix(relevant) else _each(relevant, users)
+    sizes, items = _flattened("relevant", each or relevant, users)
+    judged = {"query": _nested.repeated(users, sizes), "doc": items}
+    if not _any_is(each, Mapping):
+        return judged | {"label": np.ones(sizes.sum())}
     grades = chain.from_iterable(one.values() if isinstance(one, Mapping) else [1] * len(one) for one in each)
-    return {"query": _nested.repeated(users, sizes), "doc": items, "label": np.fromiter(grades, np.float64, sizes.sum())}
+    return judged | {"label": np.fromiter(grades, np.float64, sizes.sum())}

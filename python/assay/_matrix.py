@@ -19,9 +19,7 @@ def rows_of_matrix(scores: Any, relevant: Any, exclude: Any, named: Iterable[str
     sparse = {"relevant": relevant} if exclude is None else {"relevant": relevant, "exclude": exclude}
     for name, matrix in (*matrices.items(), *sparse.items()):
         if tuple(np.shape(matrix)) != shape:
-            raise Error(
-                f"{name} has shape {tuple(np.shape(matrix))}, and the scores {shape}; give all a row for each user and a column for each item"
-            )
+            raise Error(f"{name} has shape {tuple(np.shape(matrix))}, and the scores {shape}; give all as users by items")
     rows = Rows(None)
     rows.keys |= {"matrix": True, "group": "user", "pred": [{"name": name, "columns": [name]} for name in matrices]}
     ids = roles["first"] + np.arange(shape[0]) if roles["group"] is None else distinct_ids(roles["group"])
@@ -42,8 +40,6 @@ def _dense(name: str, scores: Any) -> _arrays.Array:
         raise Error(f"{name} is sparse; give every item a score, as with toarray(), or give ranked lists to evaluate_lists")
     matrix = np.asarray(scores) if isinstance(scores, list) else _arrays.to_numpy(scores, _arrays.library_of(scores))
     if matrix.ndim != 2 or matrix.size == 0 or matrix.dtype.kind not in "biufV":
-        raise Error(
-            f"{name} has shape {matrix.shape} and type {matrix.dtype}; give numbers, a row for each user and a column for each item"
-        )
+        raise Error(f"{name} has shape {matrix.shape} and type {matrix.dtype}; give numbers, as users by items")
     narrow = np.can_cast(matrix.dtype, np.float32)
     return np.require(matrix, np.float32 if narrow else np.float64, ("C", "A"))

@@ -22,12 +22,27 @@ def repeated(ids: list[Any], sizes: Array) -> Column:
 def ids_of(lists: Sequence[Collection[Any]]) -> Any:
     """Return the ids of all lists, or the keys of all dicts, as one column."""
     count = sum(map(len, lists))
-    with contextlib.suppress(TypeError):  # Not all are text.
-        data = np.frombuffer("\0".join([*map("\0".join, filter(None, lists)), ""]).encode(errors="surrogateescape"), np.uint8)
-        ends = np.flatnonzero(data == 0)
-        if len(ends) == count > 0:
-            return Column(TEXT, count, data, None, np.concatenate(([0], ends[:-1] + 1)), ends)
+    with contextlib.suppress(TypeError, UnicodeError):  # Not all are plain text.
+        each = map(str.encode, map("\0".join, filter(None, lists)))
+        data = np.frombuffer(b"\0".join([b"", *each, b""]), np.uint8)
+        gaps = _zeros_in(data, count + 1)
+        if gaps is not None and count:
+            return Column(TEXT, count, data, None, gaps[:-1] + 1, gaps[1:])
     return list(chain.from_iterable(lists))
+
+
+def _zeros_in(data: Array, count: int) -> Array | None:
+    """Return where they are, or None if there are more than count. Pieces stay in cache."""
+    piece = 1 << 18
+    places = np.empty(count, np.int64)
+    found = 0
+    for start in range(0, len(data), piece):
+        here = np.flatnonzero(data[start : start + piece] == 0)
+        if found + len(here) > count:
+            return None
+        np.add(here, start, out=places[found : found + len(here)])
+        found += len(here)
+    return places
 
 
 def by_rows(name: str, matrix: Any) -> dict[str, Array]:

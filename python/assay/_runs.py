@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _nested
 from ._errors import Error
-from ._rows import Rows, is_path, columns_beside
+from ._rows import Rows, columns_beside, is_path
 
 # What PyTerrier, ir_measures, ranx and BEIR call the columns.
 _USUAL_NAMES = {
@@ -82,7 +82,7 @@ def _flattened(name: str, nested: Mapping[Any, Mapping[Any, float]]) -> tuple[An
     lists = list(nested.values())
     try:
         sizes = np.fromiter(map(len, lists), np.int64, len(lists))
-        values = np.fromiter(chain.from_iterable(one.values() for one in lists), np.float64, int(sizes.sum()))
+        values = np.fromiter(chain.from_iterable([one.values() for one in lists]), np.float64, int(sizes.sum()))
     except (AttributeError, TypeError, ValueError) as error:
         raise Error(f"{name} must give each query a dict from documents to numbers: {error}") from None
     return _nested.repeated(list(nested), sizes), _nested.ids_of(lists), values

@@ -148,3 +148,11 @@ def test_tasks_are_those_of_one_process(spark):
     got = assay.spark.compare(spark.createDataFrame(FEED).repartition(5), parts=18, **keywords)
     want = assay.compare(FEED, **keywords)
     assert str(got) == str(want) and got.failures == want.failures != []
+
+
+def test_items_are_counted_over_all_parts(df):
+    specs = ["coverage@2:ties=input", "gini@2:ties=input", "popularity@2", "gm_map", "num_rel"]
+    keywords = {"pred": "wide", "group": "name", "doc": "pred", "popularity": "weight"}
+    got = assay.spark.evaluate(df.repartition(5), specs, parts=3, **keywords)
+    want = assay.Evaluator(specs, doc="pred", popularity="weight").add(FRAME, pred="wide", group="name").report()
+    assert dict(got) == pytest.approx(dict(want))

@@ -5,6 +5,7 @@ import torch
 import torchmetrics
 
 import assay
+from searches import interactions
 from support import SPECS, assert_close, clicks, finish, free_port, python, run_page
 
 ROWS = clicks()
@@ -95,3 +96,14 @@ def test_tasks_take_dicts_by_task_or_by_column():
         {"y": torch.tensor([1]), "p": torch.tensor([0.8]), "class": torch.tensor([1]), "logits": torch.tensor([[0.0, 1, 0]])}
     )
     assert pickle.loads(pickle.dumps(metric)).compute() == pytest.approx({"click/auc": 2 / 3, "topic/accuracy": 2 / 3})
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_matrices_of_tensors(dtype):
+    scores, held, seen = interactions(1, 40, 70)
+    scores = torch.from_numpy(scores).to(dtype).requires_grad_()
+    want = assay.evaluate_matrix(scores.detach().float().numpy(), held, "ndcg@5", seen)["ndcg@5"]
+    masks = torch.from_numpy(seen.toarray()).bool()
+    assert assay.evaluate_matrix(scores, torch.from_numpy(held.toarray()).to_sparse(), "ndcg@5", masks)["ndcg@5"] == want
+    top = scores.masked_fill(masks, -torch.inf).argsort(dim=1, descending=True, stable=True)[:, :5]
+    assert assay.evaluate_lists(top, held, "ndcg@5")["ndcg@5"] == pytest.approx(want)

@@ -181,7 +181,7 @@ def test_models_and_arrays_beside_a_table():
         (ROWS, {"wieght": "weight"}, TypeError, "no option 'wieght'"),
         (ROWS, {"missing": "drop"}, assay.Error, "choose from error, skip"),
         (ROWS, {"threads": "two"}, assay.Error, "threads cannot be a string"),
-        (ROWS, {"qrels": "q.txt"}, assay.Error, "only with rows from files"),
+        (ROWS, {"pred_file": "q.txt"}, assay.Error, "only with rows from files"),
         ("f.csv", {"pred": np.ones(2)}, assay.Error, "the data is a file"),
         (None, {"label": "y"}, assay.Error, "there is no data"),
         (np.ones(3), {}, TypeError, "data cannot be a ndarray"),

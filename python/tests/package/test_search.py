@@ -49,7 +49,8 @@ def test_columns_may_be_named():
 
 def test_ids_match_as_text():
     assert assay.evaluate({1: {7: 0.1, 8: 0.2}}, "mrr", qrels={"1": {"7": 1}})["mrr"] == 0.5
-    assert assay.evaluate({"q": {"a\0b": 0.1, "": 0.0, "a": 0.2}} | {}, "num_q", qrels={"q": {"a": 1}}, missing="skip").rows >= 2
+    assert assay.evaluate({"q": {"a\0b": 0.1, "b": 0.3, "a": 0.2}}, "mrr", qrels={"q": {"a\0b": 1}})["mrr"] == 1 / 3
+    assert assay.evaluate({"q": {"": 0.1, "a": 0.2}}, "mrr", qrels={"q": {"": 1}})["mrr"] == 0.5
 
 
 @pytest.mark.parametrize(
