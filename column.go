@@ -12,8 +12,8 @@ type Column column.Handle
 
 // Col returns a Column that refers to values, without copying them. Strings in a
 // column of labels, scores or weights are read as numbers.
-func Col[T bool | int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64 | float32 | float64 | string](values []T) Column {
-	return Column(column.Wrap(column.Of(values)))
+func Col[T ~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~float32 | ~float64 | ~string](values []T) Column {
+	return Column(column.Wrap(column.OfUnderlying(values)))
 }
 
 // Named returns the column with a name, for error messages and for Batch.Columns.

@@ -3,8 +3,10 @@ package main
 import (
 	"cmp"
 	"go/types"
+	"maps"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -44,6 +46,9 @@ func TestGoAPI(t *testing.T) {
 		default:
 			g.add("%s %s", name, g.spell(o.Type()))
 		}
+	}
+	for _, line := range slices.Collect(maps.Keys(g.surface)) {
+		g.surface[strings.ReplaceAll(line, "~", "")] = true // A constraint ~T takes all that T does.
 	}
 	g.hold(t, "go.txt")
 }

@@ -5,6 +5,7 @@ package column
 import (
 	"fmt"
 	"math"
+	"reflect"
 	"unsafe"
 )
 
@@ -70,6 +71,17 @@ type Column struct {
 // Of returns a view of values.
 func Of[T Element](values []T) Column {
 	return Column{Kind: kindOf[T](), data: unsafe.Pointer(unsafe.SliceData(values)), n: len(values)}
+}
+
+var kindsByType = [...]Kind{
+	reflect.Bool: Bool, reflect.String: String, reflect.Float32: Float32, reflect.Float64: Float64,
+	reflect.Int: kindOf[int](), reflect.Int8: Int8, reflect.Int16: Int16, reflect.Int32: Int32, reflect.Int64: Int64,
+	reflect.Uint: kindOf[uint](), reflect.Uint8: Uint8, reflect.Uint16: Uint16, reflect.Uint32: Uint32, reflect.Uint64: Uint64,
+}
+
+// OfUnderlying is Of for a type whose underlying type is an Element.
+func OfUnderlying[T comparable](values []T) Column {
+	return Column{Kind: kindsByType[reflect.TypeFor[T]().Kind()], data: unsafe.Pointer(unsafe.SliceData(values)), n: len(values)}
 }
 
 // Optional is Of, except that nil gives an absent column.

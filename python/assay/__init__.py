@@ -5,7 +5,8 @@
 0.75
 
 ``evaluate`` reports on a file or a table, and an ``Evaluator`` on batches as they come. The submodules ``sklearn``,
-``xgboost``, ``lightgbm``, ``torchmetrics``, ``paddle`` and ``spark`` import their library when first used.
+``xgboost``, ``lightgbm``, ``torchmetrics``, ``transformers``, ``paddle`` and ``spark``
+import their library when first used.
 """
 
 import importlib
@@ -30,6 +31,6 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name == "__version__":  # On demand, since reading the metadata would slow every import.
         return importlib.import_module("importlib.metadata").version("assay-eval")
-    if name not in ("lightgbm", "paddle", "sklearn", "spark", "torchmetrics", "xgboost"):
+    if name not in ("lightgbm", "paddle", "sklearn", "spark", "torchmetrics", "transformers", "xgboost"):
         raise AttributeError(f"module 'assay' has no attribute {name!r}")
     return importlib.import_module(f"{__name__}.{name}")

@@ -62,3 +62,16 @@ def _key_of(spec: dict[str, Any]) -> Key:
 def group_ids(sizes: Any, rank: int = 0) -> Any:
     """Return an id for each row of groups with the given sizes. No other rank's groups have the same."""
     return np.repeat(np.arange(len(sizes), dtype=np.int64) + (rank << 40), sizes)
+
+
+def ids_of_set(ids: Any, rows: int) -> Any:
+    """Return the ids of an estimator's evaluation set, which can be told from the others only by its length."""
+    if ids is None:
+        return None
+    several = isinstance(ids, list | tuple) and np.ndim(ids[0]) > 0
+    fitting = [one for one in (ids if several else [ids]) if len(one) == rows]
+    if len(fitting) != 1:
+        raise Error(
+            f"an eval_set has {rows} rows, and {len(fitting)} arrays in group have as many; give one for each set, of unlike lengths"
+        )
+    return fitting[0]

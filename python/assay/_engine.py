@@ -2,14 +2,13 @@
 
 import ctypes
 import json
-import mmap
 import os
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from ._errors import Error, from_facts
+from . import _library
+from ._errors import from_facts
 
 QUICK_ROWS = 1 << 20
 """A call on no more rows is over before a user could wait for it."""
@@ -31,8 +30,8 @@ _ARGUMENTS: dict[str, list[Any]] = {
     "free": [],
 }
 _FORKED = (
-    "assay was in use before this process was forked, and its threads do not survive a fork; start workers with "
-    'multiprocessing.get_context("spawn"), or first use assay after the fork'
+    "this evaluator was made before the process was forked, and its rows stayed in the parent; make one in the child, or "
+    "pickle it in the parent and load it in the child, as a Pool does with its arguments"
 )
 
 
@@ -41,33 +40,24 @@ class _Reply(ctypes.Structure):
 
 
 _functions: dict[str, Callable[..., int]] = {}
-_owner = 0  # the process that loaded the library
-
-
-def _check_address_space() -> None:
-    """Go reserves this much as it starts, and ends the whole process if it cannot."""
-    mebibytes = 1800
-    try:
-        mmap.mmap(-1, mebibytes << 20, flags=mmap.MAP_PRIVATE, prot=0).close()
-    except OSError:
-        raise Error(f"assay needs {mebibytes} MiB of free address space, though not of memory; raise ulimit -v") from None
+_owner = 0  # the process that they are of
+_locks: dict[int, threading.Lock] = {}  # by process
 
 
 def _load() -> None:
-    """Load on first use and not at import, so that a program may import assay and then fork."""
+    """Load on first use in each process. Go's threads do not survive a fork, so a child needs a library of its own."""
     global _owner
-    if _owner not in (0, os.getpid()):
-        raise RuntimeError(_FORKED)
-    if not _owner:
-        _check_address_space()
-    _owner = os.getpid()  # First, since a child forked by another thread may find the library half loaded.
-    library = ctypes.CDLL(str(Path(__file__).with_name("libassay.so")))
-    library.assay_close.argtypes = [_HANDLE]
-    functions = {"close": library.assay_close}
-    for name, arguments in _ARGUMENTS.items():
-        functions[name] = getattr(library, f"assay_{name}")
-        functions[name].argtypes = [*arguments, ctypes.POINTER(_Reply)]
-    _functions.update(functions)
+    with _locks.setdefault(os.getpid(), threading.Lock()):  # The parent's may have been held at the fork.
+        if _owner == os.getpid():
+            return
+        library = _library.load()
+        library.assay_close.argtypes = [_HANDLE]
+        _functions["close"] = library.assay_close
+        for name, arguments in _ARGUMENTS.items():
+            function = getattr(library, f"assay_{name}")
+            function.argtypes = [*arguments, ctypes.POINTER(_Reply)]
+            _functions[name] = function
+        _owner = os.getpid()
 
 
 def call(name: str, *args: object, quick: bool = True, keep: object = None) -> Any:
@@ -75,8 +65,12 @@ def call(name: str, *args: object, quick: bool = True, keep: object = None) -> A
 
     Python handles Ctrl-C only between its own instructions, so a call that is not quick runs on a second thread.
     """
-    if not _functions or _owner != os.getpid():
+    if _owner != os.getpid():
         _load()
+    if len(_locks) > 1:
+        for handle in args:
+            if isinstance(handle, Handle):
+                handle.check()
     reply = _Reply()
     if quick or threading.current_thread() is not threading.main_thread():
         return _run(name, args, reply)
@@ -147,10 +141,23 @@ class Handle:
     """An object in the engine, which ends when this one does."""
 
     def __init__(self, number: int) -> None:
-        self.number = number
         self._as_parameter_ = _HANDLE(number)
         self._close = _functions["close"]
         self._owner = _owner
+
+    @property
+    def is_inherited(self) -> bool:
+        return self._owner != os.getpid()
+
+    def check(self) -> None:
+        """Refuse a parent's handle, whose number means something else to this process's engine."""
+        if self.is_inherited:
+            raise RuntimeError(_FORKED)
+
+    @property
+    def number(self) -> int:
+        self.check()
+        return self._as_parameter_.value
 
     def __del__(self, getpid: Callable[[], int] = os.getpid) -> None:
         if self._owner == getpid():

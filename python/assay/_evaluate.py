@@ -15,12 +15,14 @@ from ._report import Report, slice_text
 from ._rows import Rows, is_names, is_path, named_columns, rows_of
 from ._runs import has_runs, rows_of_runs
 from ._state import State, baseline_keys
+from ._tables import reads_delta
 from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+@reads_delta
 def evaluate(
     data: Any = None,
     metrics: Metrics | None = None,
@@ -36,7 +38,8 @@ def evaluate(
     """Compute metrics over some rows, as ``assay eval`` does.
 
     Args:
-        data: A path or a list of them, a dict of arrays, or a pandas, Polars or Arrow table or stream. With ``qrels``
+        data: A path or a list of them, a dict of arrays, or a pandas, Polars or Arrow table or stream; or a LazyFrame,
+            a DuckDB relation, or a dataset or table of PyArrow, Hugging Face, deltalake or PyIceberg. With ``qrels``
             it is a run, and both may be data frames or nested dicts, ``{query: {document: number}}``.
         metrics: Specs, such as ``["auc", "ndcg@10"]``. Without them, metrics are chosen to suit the labels.
         label: A column's name (by default "label"), or an array. Several columns make a multi-label target.
@@ -68,6 +71,7 @@ def _task_keys(tasks: Tasks | None, rows: Rows) -> dict[str, Any]:
     return {} if tasks is None else {"tasks": as_requested(tasks, rows)}
 
 
+@reads_delta
 def compare(
     data: Any = None,
     metrics: Metrics | None = None,
@@ -133,6 +137,7 @@ def _column_names(role: str, value: Any) -> Any:
     return value if is_names(value) else role
 
 
+@reads_delta
 def curve(
     kind: Literal["roc", "pr", "calibration", "lift", "threshold", "isotonic"],
     data: Any = None,

@@ -14,6 +14,7 @@ from ._options import LiveOptions, Metrics, ReportOptions, given_as_arrays, keys
 from ._report import Key, Report, group_columns
 from ._rows import rows_of
 from ._state import State
+from ._tables import reads_delta
 from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Evaluator(State):
         """The specs, with a set such as ``ctr`` spelled out."""
         return [spec["metric"] for spec in self._settings["metrics"]]
 
+    @reads_delta
     def add(
         self, data: Any = None, *, label: Any = None, pred: Any = None, group: Any = None, weight: Any = None, shows: Any = None
     ) -> Self:

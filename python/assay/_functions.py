@@ -43,7 +43,7 @@ def _value_of_classes(name: str, label: Any, pred: Any, weight: Any, options: di
     try:
         return _value(name, label, pred, None, weight, dict(options))
     except InputError as as_scores:
-        if "--pred-is class" not in str(as_scores) or not _holds_classes(pred):
+        if 'pred_is="class"' not in str(as_scores) or not _holds_classes(pred):
             raise
     return _value(name, label, pred, None, weight, options | {"pred_is": "class"})
 

@@ -1,9 +1,10 @@
 """The keyword options, which are the command's flags."""
 
-import difflib
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
+
+from ._errors import cure_among
 
 Path = str | os.PathLike[str]
 Metrics = str | Sequence[str]
@@ -127,9 +128,7 @@ def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = 
         keys["metrics"] = [metrics] if isinstance(metrics, str) else list(metrics)
     for name, value in options.items():
         if name not in allowed.__annotations__:
-            near = difflib.get_close_matches(name, allowed.__annotations__, 1)
-            cure = f"did you mean {near[0]}?" if near else f"choose from {', '.join(allowed.__annotations__)}"
-            raise TypeError(f"there is no option {name!r} here; {cure}")
+            raise TypeError(f"there is no option {name!r} here; {cure_among(name, allowed.__annotations__)}")
         if value is not None:
             keys[name] = _as_requested(name, value)
     return keys

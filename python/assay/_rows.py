@@ -3,6 +3,7 @@
 import ctypes
 import json
 import os
+import re
 import struct
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
@@ -10,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _arrays, _cuda, _engine
-from ._errors import Error
+from . import _arrays, _cuda, _engine, _tables
+from ._errors import Error, cure_among
 from ._tokens import by_token, has_tokens
 
 _PATHS = (str, os.PathLike)
@@ -57,7 +58,19 @@ def _folded(name: object) -> str:
 class Rows:
     """Some data, and arrays beside it. ``keys`` goes into the request."""
 
-    __slots__ = ("_data", "_entries", "_for_gpu", "_given", "_keep", "_usual", "_wanted", "keys", "length", "repeatable")
+    __slots__ = (
+        "_data",
+        "_entries",
+        "_for_gpu",
+        "_given",
+        "_keep",
+        "_unread",
+        "_usual",
+        "_wanted",
+        "keys",
+        "length",
+        "repeatable",
+    )
 
     def __init__(self, data: Any) -> None:
         self.keys: dict[str, Any] = {}
@@ -69,6 +82,7 @@ class Rows:
         self._usual: list[str] = []  # read only if a metric needs them
         self._entries: list[bytes] = []
         self._keep: list[object] = []
+        self._unread: list[str] | None = None  # all columns of a stream that has only some
         if data is None:
             return
         if is_path(data):
@@ -154,6 +168,9 @@ class Rows:
 
     def _names(self) -> Iterable[Any] | None:
         data = self._data
+        lazy = None if type(data) is dict else _tables.kind_of(data)
+        if lazy:
+            return lazy.names(data)
         if isinstance(data, Mapping):
             return list(data)
         if isinstance(data, np.ndarray):
@@ -198,6 +215,11 @@ class Rows:
 
     def _add_table(self, table: Any, names: list[Any], asked: Iterable[str], stream: bool) -> None:
         chosen = self._choose(names, asked)
+        lazy = _tables.kind_of(table)
+        if lazy:
+            self._unread = names
+            self._add_stream(lazy.stream(table, chosen or lazy.names(table)[:1]))
+            return
         complete = all(_folded(name) in map(_folded, chosen) for name in self._wanted + self._usual)
         can_stream = _arrays.library_of(table) == "pyarrow" and not self._given and len(set(names)) == len(names)
         if stream and can_stream and complete:
@@ -212,7 +234,7 @@ class Rows:
     def _add_stream(self, data: Any) -> None:
         library = _arrays.library_of(data)
         if not hasattr(data, "__arrow_c_stream__") or library in ("pandas", "pyspark"):
-            cures = {"polars": "call collect() first", "pyspark": "use assay.spark.evaluate"}
+            cures = {"pyspark": "use assay.spark.evaluate"}
             cure = cures.get(library, "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream")
             raise TypeError(f"data cannot be a {type(data).__name__}; {cure}, or pass arrays as label= and pred=")
         self._add_arrow(data, _arrays.ARROW_TABLE if self._given else _arrays.ARROW_STREAM)
@@ -222,7 +244,7 @@ class Rows:
         capsule = table.__arrow_c_stream__()
         self._keep.append(capsule)
         self._entries.append(_pack(0, kind, 0, _capsule_pointer(capsule, b"arrow_array_stream"), 0, 0, 0, 0, 0, 0))
-        knows_length = hasattr(table, "num_rows") or hasattr(table, "height")
+        knows_length = _arrays.library_of(table) in ("pyarrow", "polars") and hasattr(table, "shape")
         self.length = max(self.length, table.shape[0] if knows_length else np.inf)
 
     def _text(self, name: str) -> int:
@@ -285,7 +307,13 @@ class Rows:
     def call(self, function: str, *args: object, quick: bool = True) -> Any:
         """Call a function whose last arguments are the columns."""
         quick = quick and self.length <= _engine.QUICK_ROWS
-        return _engine.call(function, *args, b"".join(self._entries), len(self._entries), quick=quick, keep=self)
+        try:
+            return _engine.call(function, *args, b"".join(self._entries), len(self._entries), quick=quick, keep=self)
+        except Error as error:
+            absent = re.match(r'.*there is no column "([^"]*)"[^;]*', str(error))
+            if self._unread is None or absent is None:
+                raise
+            raise Error(f"{absent[0]}; {cure_among(absent[1], self._unread)}") from None
 
 
 def rows_of(data: Any, label: Any, pred: Any, group: Any, weight: Any, shows: Any, of_tasks: bool = False) -> Rows:

@@ -1,12 +1,13 @@
 """Runs, judgements and the columns of queries, as search teams hold them: nested dicts or data frames."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from importlib import import_module
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from . import _nested
+from . import _nested, _tables
 from ._errors import Error
 from ._rows import Rows, columns_beside, is_path
 
@@ -39,7 +40,7 @@ def _named(data: Any) -> dict[str, Any]:
 def _is_run(value: Any) -> bool:
     if isinstance(value, Mapping):
         return isinstance(next(iter(value.values()), None), Mapping | Collection)
-    return is_path(value) or len(getattr(value, "shape", ())) == 2
+    return is_path(value) or _tables.kind_of(value) is not None or len(getattr(value, "shape", ())) == 2
 
 
 def rows_of_runs(data: Any, keys: dict[str, Any], label: Any, pred: Any, group: Any, weight: Any) -> Rows:
@@ -72,7 +73,7 @@ def _add(rows: Rows, name: str, table: Any, role: str, given: Mapping[str, Any],
     names = [given[one] or one for one in roles]
     if isinstance(table, Mapping) and isinstance(next(iter(table.values()), {}), Mapping):
         return rows.add_table(f"<{name}>", dict(zip(names, _flattened(name, table), strict=True)))
-    columns = _by_name(name, table)
+    columns = _by_name(name, table, [*names, *others])
     chosen = {own: columns.pop(_find(name, columns, one, given)) for own, one in zip(names, roles, strict=True)}
     return rows.add_table(f"<{name}>", {own: columns[own] for own in others if own in columns} | chosen)
 
@@ -88,8 +89,13 @@ def _flattened(name: str, nested: Mapping[Any, Mapping[Any, float]]) -> tuple[An
     return _nested.repeated(list(nested), sizes), _nested.ids_of(lists), values
 
 
-def _by_name(name: str, table: Any) -> dict[str, Any]:
+def _by_name(name: str, table: Any, needed: Collection[str]) -> dict[str, Any]:
     """Return the columns of a data frame, of a dict of arrays, or of named tuples, as ir_datasets gives."""
+    lazy = _tables.kind_of(table)
+    if lazy:
+        usual = set(chain(needed, *_USUAL_NAMES.values()))
+        chosen = [column for column in lazy.names(table) if column in usual] or lazy.names(table)
+        return dict.fromkeys(lazy.names(table)) | _by_name(name, import_module("pyarrow").table(lazy.stream(table, chosen)), ())
     if isinstance(table, Mapping):
         return dict(table)
     if hasattr(table, "columns"):
@@ -115,6 +121,6 @@ def _columns_of_queries(table: Any, given: Mapping[str, Any], others: Collection
     if isinstance(table, Mapping) and isinstance(next(iter(table.values()), None), Mapping):
         names = dict.fromkeys(chain.from_iterable(table.values()))
         return {name: [row.get(name) for row in table.values()] for name in names if name in others} | {key: list(table)}
-    columns = _by_name("queries", table)
+    columns = _by_name("queries", table, [key, *others])
     ids = columns.pop(_find("queries", columns, "query", given))
     return {name: columns[name] for name in others if name in columns} | {key: ids}

@@ -178,7 +178,7 @@ def _wanted(job: _Job, keys: dict[str, Any]) -> list[str]:
     common = [keys[role] for role in ("group", "weight", "shows") if role in keys]
     if job.tasks is not None:
         return [*job.evaluator()._settings["columns"], *common]
-    named = Evaluator("count", **job.options)._settings["columns"] or []
+    named = Evaluator(job.metrics or "count", **job.options)._settings["columns"] or []
     return [*keys.get("label", ["label"]), *_score_names(keys.get("pred", _USUAL_MODELS)), *named, *common]
 
 
@@ -282,7 +282,7 @@ class _Job:
         try:
             self.evaluator().add(self.no_rows, **self.roles)
         except Error as error:
-            if "no column" in str(error) or "--group" in str(error):
+            if "no column" in str(error) or "group=" in str(error):
                 raise
 
     def scatter(self, batches: Iterator[Any], bounds: Any) -> Iterator[Any]:
@@ -334,9 +334,9 @@ class _Job:
 
 def _placed_in_partition(error: InputError, partition: int, rows_before: int) -> InputError:
     """Return the same refusal, with its row counted from the start of the partition and not of the batch."""
-    problem = re.sub(r"^row \d+|row \d+ is index \d+(, )?", "", str(error)).removesuffix(" (in Python, )")
+    problem = re.sub(r"^index \d+", "", str(error))
     row = rows_before + error.row
-    return InputError(f"partition {partition}, row {row}{problem}", None, row, error.column)
+    return InputError(f"partition {partition}, index {row - 1}{problem}", None, row, error.column)
 
 
 def _pieces(evaluator: Evaluator, bounds: Any, partition: int, flush: int) -> Iterator[Any]:

@@ -59,6 +59,8 @@ class Metric(torchmetrics.Metric):
 
     def update(self, preds: Any, target: Any = None, indexes: Any = None, weight: Any = None) -> None:
         """Take a batch. ``indexes`` holds user or query ids."""
+        if self.evaluator._size == 0 and self.evaluator._own.is_inherited:  # as under Lightning's ddp_fork
+            self.evaluator = self._adapter.evaluator()
         self.evaluator.add(**self._columns(preds, target), group=indexes, weight=weight)
 
     def forward(self, preds: Any, target: Any = None, indexes: Any = None, weight: Any = None) -> Any:
@@ -75,6 +77,8 @@ class Metric(torchmetrics.Metric):
     def reset(self) -> None:
         """Drop all batches."""
         super().reset()
+        if self.evaluator._own.is_inherited:
+            self.evaluator = self._adapter.evaluator()
         self.evaluator.reset()
 
     def merge_state(self, incoming_state: "Metric") -> None:

@@ -1,5 +1,7 @@
 import os
+import shutil
 import signal
+import subprocess
 import sys
 
 import numpy as np
@@ -79,7 +81,7 @@ def test_lists_vectors_and_empty_partitions(spark):
 def test_refusals_reach_the_driver(df):
     with pytest.raises(assay.Error, match='did you mean "pred"'):
         assay.spark.evaluate(df, "auc", pred="prd")
-    with pytest.raises(assay.InputError, match=r'^partition \d+, row \d+: column "site": label 2 is not'):
+    with pytest.raises(assay.InputError, match=r'^partition \d+, index \d+: column "site": label 2 is not'):
         assay.spark.evaluate(df, "auc", label="site", parts=1)
 
 
@@ -151,8 +153,28 @@ def test_tasks_are_those_of_one_process(spark):
 
 
 def test_items_are_counted_over_all_parts(df):
-    specs = ["coverage@2:ties=input", "gini@2:ties=input", "popularity@2", "gm_map", "num_rel"]
+    specs = ["coverage@2:ties=input", "gini@2:ties=input", "popularity@2", "gm_map:ties=worst", "num_rel"]
     keywords = {"pred": "wide", "group": "name", "doc": "pred", "popularity": "weight"}
     got = assay.spark.evaluate(df.repartition(5), specs, parts=3, **keywords)
     want = assay.Evaluator(specs, doc="pred", popularity="weight").add(FRAME, pred="wide", group="name").report()
     assert dict(got) == pytest.approx(dict(want))
+
+
+def test_shipped_as_a_zip(tmp_path):
+    """Only --py-files brings a package of this name."""
+    shutil.copytree(assay.__path__[0], tmp_path / "site/shipped", ignore=shutil.ignore_patterns("__pycache__"))
+    archive = shutil.make_archive(str(tmp_path / "shipped"), "zip", tmp_path / "site")
+    (tmp_path / "job.py").write_text(
+        "import shipped, pyspark.sql as sql\n"
+        "df = sql.SparkSession.builder.getOrCreate().createDataFrame([(0, 0.2), (1, 0.6), (0, 0.7)], 'label int, pred double')\n"
+        "print('auc', shipped.spark.evaluate(df, 'auc', parts=2)['auc'])"
+    )
+    env = os.environ | {"SPARK_HOME": pyspark.__path__[0], "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    submit = [
+        f"{pyspark.__path__[0]}/bin/spark-submit",
+        "--master=local[2]",
+        "--conf=spark.ui.enabled=false",
+        "--py-files",
+        archive,
+    ]
+    assert "auc 0.5" in subprocess.check_output([*submit, "job.py"], cwd=tmp_path, env=env, text=True)

@@ -145,7 +145,7 @@ def test_rows_stay_where_they_are(gpu):
 def test_rows_that_need_the_host(gpu):
     data = rows()
     data["pred"][7] = np.nan
-    with pytest.raises(assay.InputError, match='row 8: column "pred": the score is missing'):
+    with pytest.raises(assay.InputError, match='index 7: column "pred": the score is missing'):
         values("cuda", on(gpu, data))
     assert values("cuda", on(gpu, data), missing="skip") == values("cpu", data, missing="skip")
     options = {"by": "group", "where": "pred > -2"}

@@ -103,7 +103,7 @@ GAP = [0.25, None, 0.75]
     ids=repr,
 )
 def test_a_gap_is_refused_or_skipped(column):
-    with pytest.raises(assay.InputError, match=r'row 2: column "pred": the score is missing.*index 1.*missing="skip"') as caught:
+    with pytest.raises(assay.InputError, match=r'^index 1: column "pred": the score is missing.*missing="skip"') as caught:
         assay.evaluate(None, "auc", label=[0, 1, 1], pred=column)
     assert (caught.value.file, caught.value.row, caught.value.column) == (None, 2, "pred")
     report = assay.evaluate(None, "auc", label=[0, 0, 1], pred=column, missing="skip")
@@ -163,7 +163,7 @@ def test_models_and_arrays_beside_a_table():
 @pytest.mark.parametrize(
     ("data", "keywords", "error", "words"),
     [
-        ({"label": [0], "prd": [1]}, {}, assay.Error, 'no column "pred" for --pred; did you mean "prd"'),
+        ({"label": [0], "prd": [1]}, {}, assay.Error, 'no column "pred" for pred=; did you mean "prd"'),
         (pa.table({"label": [0], "prd": [1]}), {}, assay.Error, 'did you mean "prd"'),
         (pa.table({"label": [0], "prd": [1]})[:0].to_reader(), {}, assay.Error, 'did you mean "prd"'),
         (pd.DataFrame([[0, 1, 2]], columns=["label", "pred", "pred"]), {}, assay.Error, "could both be"),
@@ -173,9 +173,9 @@ def test_models_and_arrays_beside_a_table():
         ({"label": [0], "pred": 0.5}, {}, assay.Error, r"shape \(\)"),
         ({"label": [0], "pred": np.ones(1, complex)}, {}, assay.Error, "complex"),
         ({"label": [0, 1], "pred": [[1, 2], [1]]}, {}, assay.Error, "several lengths"),
-        (pa.table({"label": [0, 1], "pred": [[1, 2], [1, 2, 3]]}), {}, assay.InputError, "row 2.*3 elements"),
+        (pa.table({"label": [0, 1], "pred": [[1, 2], [1, 2, 3]]}), {}, assay.InputError, "index 1.*3 elements"),
         ({"label": [0], "pred": [2**53 + 1]}, {}, assay.InputError, "more digits"),
-        (chunked(ROWS | {"label": np.arange(3000) // 1200}), {}, assay.InputError, "row 2401"),
+        (chunked(ROWS | {"label": np.arange(3000) // 1200}), {}, assay.InputError, "index 2400"),
         (ROWS, {"weight": np.ones((3000, 2))}, assay.Error, "2 values in each row"),
         (ROWS, {"pred": ["pred", "wieght"]}, assay.Error, 'did you mean "weight"'),
         (ROWS, {"wieght": "weight"}, TypeError, "no option 'wieght'"),
@@ -185,7 +185,6 @@ def test_models_and_arrays_beside_a_table():
         ("f.csv", {"pred": np.ones(2)}, assay.Error, "the data is a file"),
         (None, {"label": "y"}, assay.Error, "there is no data"),
         (np.ones(3), {}, TypeError, "data cannot be a ndarray"),
-        (pl.LazyFrame(ROWS), {}, TypeError, r"collect\(\)"),
     ],
 )
 def test_refusals(data, keywords, error, words):

@@ -11,25 +11,6 @@ from support import check_no_leak, command, finish, python
 pytestmark = pytest.mark.skipif(not os.path.exists("/proc/self/statm"), reason="reads /proc")
 
 
-def test_a_fork_is_refused_and_never_hangs():
-    code = """
-        import multiprocessing, assay
-        def auc(_):
-            try:
-                return assay.auc([0, 1], [1, 2])
-            except RuntimeError as error:
-                held.clear()  # Closing an evaluator must not call the engine either.
-                return str(error)
-        held = []
-        for _ in range(2):  # Importing alone does not start the engine.
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                print(pool.map(auc, [0])[0])
-            held.append(assay.Evaluator("auc"))
-    """
-    before, after = finish(python(code, env={"PYTHONWARNINGS": "ignore"}))[0].splitlines()
-    assert before == "1.0" and "spawn" in after
-
-
 ENDLESS = """
     import os, sys, threading, assay
     path = sys.argv[1]

@@ -118,7 +118,7 @@ def test_rules_of_matrices():
         "1 held-out items are also excluded, and so count as neither",
         "left out 1 users who have nothing held out",
     ]
-    with pytest.raises(assay.InputError, match=r"row 3.*item 0 is NaN"):
+    with pytest.raises(assay.InputError, match=r"index 2.*item 0 is NaN"):
         assay.evaluate_matrix(scores, held, "mrr")
     with pytest.raises(assay.Error, match=r"exclude has shape \(3, 2\), and the scores \(3, 3\)"):
         assay.evaluate_matrix(scores, held, "mrr", np.ones((3, 2)))

@@ -58,7 +58,7 @@ def test_ids_match_as_text():
     [
         ({"q1": {"a": "high"}, "q2": {}}, "dict from documents to numbers"),
         ({"q1": {"a": math.nan}, "q2": {"a": 1}}, "NaN"),
-        ({"q1": {"a": 1}, "q2": {}}, "missing-queries"),
+        ({"q1": {"a": 1}, "q2": {}}, 'missing_queries="zero"'),
         ({"old": RUN, "new": RUN}, "assay.compare"),
     ],
 )

@@ -78,7 +78,7 @@ def test_a_window():
 
 def test_a_refused_batch_reaches_no_task():
     evaluator = assay.Evaluator(tasks=TASKS).add(FEED[:100])
-    with pytest.raises(assay.InputError, match='row 1: column "watch": in task "watch", label -5'):
+    with pytest.raises(assay.InputError, match='index 0: column "watch": in task "watch", label -5'):
         evaluator.add(FEED.assign(watch=-5))
     assert_each_as_alone(evaluator.report(), FEED[:100])
 

@@ -124,6 +124,6 @@ def test_a_matrix_by_rows_gives_what_its_columns_do(dtype, options):
 
     evaluator = assay.Evaluator("mlogloss").add(label=label, pred=scores)
     scores[[20_000, 24_000], 7] = np.nan
-    with pytest.raises(assay.InputError, match=r"row 20001.*pred\[7\]"):
+    with pytest.raises(assay.InputError, match=r"index 20000.*pred\[7\]"):
         evaluator.add(label=label, pred=scores)
     assert evaluator.report().rows == len(scores)
