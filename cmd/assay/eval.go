@@ -187,10 +187,10 @@ func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *evalFlags) checkFiles() error {
 	inputs := slices.Concat(f.Inputs(), f.Baseline, []string{f.Monitors})
 	if !f.OfStates {
-		return checkOutputs(inputs, f.out, f.perGroup, f.save)
+		return checkOutputs(inputs, f.reportFiles(f.save)...)
 	}
 	// --save may replace a state that is merged, which is how a running total is kept.
-	return cmp.Or(checkOutputs(inputs, f.out, f.perGroup), checkOutputs(nil, f.out, f.perGroup, f.save))
+	return cmp.Or(checkOutputs(inputs, f.reportFiles()...), checkOutputs(nil, f.reportFiles(f.save)...))
 }
 
 // fillRequest sets the fields that no flag writes to by itself.
@@ -215,7 +215,7 @@ func (f *evalFlags) fillRequest(cmd *cobra.Command, paths []string) {
 	if f.Curve != "" && f.formatName() != "json" {
 		f.format = "points"
 	}
-	f.Charts = f.formatName() == "html"
+	f.Charts = f.writes("html")
 	if f.format == "trec_eval" && f.Qrels != "" {
 		f.Like = cmp.Or(f.Like, "trec_eval")
 		f.Tagged = f.Metrics == nil && f.Like == "trec_eval"
@@ -231,7 +231,7 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 	switch {
 	case cmd.Flags().Changed("relevant-from") && !(f.RelevantFrom > 0):
 		return errors.New("--relevant-from must be above 0; give the least grade that is relevant")
-	case f.PerGroup && f.formatName() != "trec_eval" && f.formatName() != "json":
+	case f.PerGroup && !f.writes("trec_eval") && !f.writes("json"):
 		return errors.New("--per-query adds to the formats trec_eval and json; choose one, or write a table with --per-group FILE")
 	case f.OfStates && f.Metrics != nil && f.perGroup != "":
 		return errors.New("--per-group gives the metrics that were saved; leave out -m")

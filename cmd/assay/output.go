@@ -21,20 +21,50 @@ import (
 	"github.com/assay-eval/assay/internal/replace"
 )
 
-var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html"}
+var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html", ".prom": "prometheus"}
 
 // outputFlags say where results go.
 type outputFlags struct {
 	format, out, perGroup, save string
+	moreOuts                    []string // after the first, which is out
 
 	stepFailed bool // a gate, in a step that is already printed
 }
 
 func (f *outputFlags) addOutputFlags(cmd *cobra.Command) {
 	addChoice(cmd, &f.format, "format", "the report's `FORMAT`: %s (default table, or by the name of --out)",
-		"table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex")
-	cmd.Flags().StringVar(&f.out, "out", "", "write the report to this `FILE`, whole or not at all")
+		"table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex", "flat", "prometheus")
+	cmd.Flags().Var(outFiles{f}, "out", "write the report to this `FILE`, whole or not at all (repeat it for more, each in the format of its name)")
 	cmd.Flags().StringVar(&f.perGroup, "per-group", "", "write each group's values to this CSV or .parquet `FILE`")
+}
+
+// outFiles is the value of --out.
+type outFiles struct{ *outputFlags }
+
+func (o outFiles) String() string { return o.out }
+
+func (outFiles) Type() string { return "string" }
+
+func (o outFiles) Set(path string) error {
+	switch {
+	case o.out == "":
+		o.out = path
+	case path != o.out && path != "" && !slices.Contains(o.moreOuts, path):
+		o.moreOuts = append(o.moreOuts, path)
+	}
+	return nil
+}
+
+func formatOfName(path string) string { return formatOfExtension[strings.ToLower(filepath.Ext(path))] }
+
+// reportFiles returns all that results are written to, and some others.
+func (f *outputFlags) reportFiles(others ...string) []string {
+	return slices.Concat([]string{f.out, f.perGroup}, f.moreOuts, others)
+}
+
+// writes reports whether any output has a format.
+func (f *outputFlags) writes(format string) bool {
+	return f.formatName() == format || slices.ContainsFunc(f.moreOuts, func(path string) bool { return formatOfName(path) == format })
 }
 
 func (f *outputFlags) addSaveFlag(cmd *cobra.Command) {
@@ -42,7 +72,7 @@ func (f *outputFlags) addSaveFlag(cmd *cobra.Command) {
 }
 
 func (f *outputFlags) formatName() string {
-	return cmp.Or(f.format, formatOfExtension[strings.ToLower(filepath.Ext(f.out))], "table")
+	return cmp.Or(f.format, formatOfName(f.out), "table")
 }
 
 // isStdout reports whether writing to a path writes to standard output.
@@ -90,7 +120,7 @@ func (f *outputFlags) printStep(cmd *cobra.Command, report *assay.Report) error 
 // noticesBeside returns those that a format has no place for.
 func noticesBeside(format string, report *assay.Report) []string {
 	switch format {
-	case "jsonl", "paddle", "csv", "trec_eval", "paper", "latex":
+	case "jsonl", "paddle", "csv", "trec_eval", "paper", "latex", "flat", "prometheus":
 		return slices.Concat(report.Notices, phrase.Findings(report))
 	case "points":
 		return slices.Concat(report.Notices, missingCurves(report))
@@ -117,13 +147,22 @@ func (f *outputFlags) print(cmd *cobra.Command, report *assay.Report) error {
 	for _, notice := range noticesBeside(format, report) {
 		cmd.PrintErrln("notice:", escape.Terminal(notice))
 	}
+	for _, path := range f.moreOuts {
+		if err := writeReport(path, cmp.Or(formatOfName(path), f.format, "table"), report); err != nil {
+			return err
+		}
+	}
 	switch {
 	case f.out != "":
-		return replace.File(f.out, func(w io.Writer) error { return job.Render(w, format, report) })
+		return writeReport(f.out, format, report)
 	case isStdout(f.save): // The report would spoil the state.
 		return job.Render(cmd.ErrOrStderr(), format, report)
 	}
 	return job.Render(cmd.OutOrStdout(), format, report)
+}
+
+func writeReport(path, format string, report *assay.Report) error {
+	return replace.File(path, func(w io.Writer) error { return job.Render(w, format, report) })
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.

@@ -12,17 +12,19 @@ import (
 )
 
 var formats = map[string]func(io.Writer, *assay.Report) error{
-	"table":     render.Table,
-	"json":      render.JSON,
-	"jsonl":     render.JSONLines,
-	"csv":       render.CSV,
-	"markdown":  render.Markdown,
-	"paddle":    render.Paddle,
-	"trec_eval": render.TrecEval,
-	"paper":     render.Paper,
-	"latex":     render.LaTeX,
-	"html":      render.HTML,
-	"points":    render.CurveCSV,
+	"table":      render.Table,
+	"json":       render.JSON,
+	"jsonl":      render.JSONLines,
+	"csv":        render.CSV,
+	"markdown":   render.Markdown,
+	"paddle":     render.Paddle,
+	"trec_eval":  render.TrecEval,
+	"paper":      render.Paper,
+	"latex":      render.LaTeX,
+	"flat":       render.Flat,
+	"prometheus": render.Prometheus,
+	"html":       render.HTML,
+	"points":     render.CurveCSV,
 }
 
 // Render writes a report in a format that --format names.

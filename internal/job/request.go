@@ -56,6 +56,7 @@ type Request struct {
 	Recommended []string `json:"recommended"`
 	Relevant    string   `json:"relevant"`
 	Grades      string   `json:"grades"`
+	RunNames    []string `json:"run_names"` // in place of those of Files
 	PerGroup    bool     `json:"per_group"` // in the report
 	// Tagged asks for the tag of a TREC run.
 	Tagged bool `json:"-"`

@@ -35,7 +35,7 @@ func (r *Request) hasRuns() bool {
 // isOfLists reports whether each row of the input is a whole query.
 func (r *Request) isOfLists() bool { return r.Matrix || r.Complete || r.Recommended != nil }
 
-// runModels names each by its file, its table or its column of lists.
+// runModels names each by its file or its column of lists, unless the request names it.
 func (r *Request) runModels() (models []Model) {
 	columns := []string{"pred"}
 	if len(r.Pred) > 0 {
@@ -45,10 +45,10 @@ func (r *Request) runModels() (models []Model) {
 	if names == nil {
 		names = r.Files
 	}
+	if len(r.RunNames) == len(names) {
+		names = r.RunNames
+	}
 	for _, name := range names {
-		if r.Tables[name] != nil {
-			name = strings.TrimSuffix(strings.TrimPrefix(name, "<"), ">")
-		}
 		models = append(models, Model{Name: name, Columns: columns})
 	}
 	return models

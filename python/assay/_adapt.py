@@ -71,7 +71,5 @@ def ids_of_set(ids: Any, rows: int) -> Any:
     several = isinstance(ids, list | tuple) and np.ndim(ids[0]) > 0
     fitting = [one for one in (ids if several else [ids]) if len(one) == rows]
     if len(fitting) != 1:
-        raise Error(
-            f"an eval_set has {rows} rows, and {len(fitting)} arrays in group have as many; give one for each set, of unlike lengths"
-        )
+        raise Error(f"{len(fitting)} arrays in group fit an eval_set of {rows} rows; give each set its ids and its own length")
     return fitting[0]

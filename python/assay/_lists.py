@@ -19,6 +19,7 @@ def rows_of_lists(models: Mapping[str, Any], relevant: Any, keys: dict[str, Any]
     popularity = keys.pop("popularity", None)
     runs = {f"<{name}>": _run(name, lists, ids, popularity) for name, lists in models.items()}
     rows.keys["files"] = [rows.add_table(name, run) for name, run in runs.items()]
+    rows.keys["run_names"] = list(map(str, models))
     keys["qrels"] = rows.add_table("<relevant>", _judgements(relevant, ids))
     keys["complete"] = True
     keys.setdefault("missing_queries", "zero")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from ._errors import Error
 from ._evaluate import run
 from ._lists import rows_of_lists
 from ._matrix import rows_of_matrix
@@ -42,6 +43,8 @@ def evaluate_lists(
         **options: As for ``evaluate``. ``popularity`` is each item's count in training, as an array or a dict.
     """
     keys = keys_of(options, UserOptions, metrics)
+    if models and not models.keys().isdisjoint(("recommended", "relevant", "users")):
+        raise Error("the names recommended, relevant and users are taken; give the model another")
     if models:
         keys["compare"] = True
     lists = {"recommended": recommended, **(models or {})}

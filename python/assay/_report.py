@@ -12,6 +12,9 @@ from . import _engine
 from ._errors import Error
 
 Key = str | tuple[str, ...]
+Format = Literal[
+    "table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex", "flat", "prometheus"
+]
 GroupColumns = dict[Key, Sequence[str | float | None]]
 
 _INTERVALS = ("ci_low", "ci_high", "baseline_value", "delta", "delta_ci_low", "delta_ci_high", "p_value", "verdict")
@@ -170,10 +173,14 @@ class Report(Mapping[Key, float | None]):
 
     def format(
         self,
-        format: Literal["table", "json", "jsonl", "csv", "markdown", "html", "paddle", "trec_eval", "paper", "latex"] = "table",
+        format: Format = "table",
     ) -> str:
         """Return the text that the command prints with this ``--format``."""
         return bytes(_engine.ask(None, "render", json.dumps(self._data).encode(), format=format)).decode()
+
+    def flat(self) -> dict[str, float]:
+        """Return names and numbers, as ``mlflow.log_metrics`` and ``wandb.log`` take them. An undefined value is left out."""
+        return dict(json.loads(self.format("flat"), parse_int=float))
 
     def __str__(self) -> str:
         return self.format().removesuffix("\n")

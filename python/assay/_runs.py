@@ -21,11 +21,11 @@ _USUAL_NAMES = {
 
 
 def has_runs(data: Any, keys: Mapping[str, Any]) -> bool:
-    """Tell whether there are judgements, and they, a run or the queries are in memory."""
+    """Tell whether there are judgements, and the runs have names, or any part is in memory."""
     if "qrels" not in keys:
         return False
     parts = [keys["qrels"], keys.get("queries", ""), *_named(data).values()]
-    return not all(map(is_path, parts))
+    return isinstance(data, Mapping) or not all(map(is_path, parts))
 
 
 def _named(data: Any) -> dict[str, Any]:
@@ -51,9 +51,12 @@ def rows_of_runs(data: Any, keys: dict[str, Any], label: Any, pred: Any, group: 
     rows = Rows(None)
     others = [*columns_beside(keys), weight]
     runs = _named(data)
+    if not runs.keys().isdisjoint(("qrels", "queries")):
+        raise Error("the names qrels and queries are taken; give the run another")
     if len(runs) > 1 and not keys.get("compare"):
         raise Error(f"these are {len(runs)} runs; give one, or give all to assay.compare")
     rows.keys["files"] = [_add(rows, name, run, "pred", given, others) for name, run in runs.items()]
+    rows.keys["run_names"] = list(runs)
     keys["qrels"] = _add(rows, "qrels", keys["qrels"], "label", given, ())
     for role, value in (("group", group), ("weight", weight), ("label", label and [label])):
         if value is not None:

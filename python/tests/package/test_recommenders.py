@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
 
 import assay
 from searches import interactions
@@ -126,3 +126,19 @@ def test_rules_of_matrices():
         assay.evaluate_matrix(scores, held, "mrr", group=[1, 2])
     with pytest.raises(assay.Error, match="an id twice"):
         assay.evaluate_matrix(scores, held, "mrr", group=[1, 2, 1])
+
+
+def test_intervals_the_page_and_find():
+    scores, held, seen = interactions(4, 800, 120)
+    users = {"plan": np.arange(800) % 4}
+    broken = np.where((users["plan"] == 2)[:, None], -scores, scores)
+    options = {"users": users, "find": "plan", "charts": True}
+    for report in (
+        assay.evaluate_matrix({"a": scores, "b": broken}, held, "ndcg@10", seen, **options),
+        assay.evaluate_lists(ranked(scores, seen), held, "ndcg@10", models={"b": ranked(broken, seen)}, **options),
+    ):
+        assert [finding.where for finding in report.findings] == ["plan == 2"]
+        assert "plan == 2" in report.format("html")
+    report = assay.evaluate_matrix(scores, held, "ndcg@10", seen, ci=True, per_group=True)
+    interval = stats.ttest_1samp(report.per_group()["ndcg@10"], 0).confidence_interval()
+    assert [report.results[0].details[end] for end in ("ci_low", "ci_high")] == pytest.approx(interval, abs=2e-3)

@@ -12,6 +12,7 @@ from scipy import stats
 
 import assay
 from searches import collection
+from support import ROOT
 
 QRELS = {"q1": {"a": 1, "b": 0, "d": 2}, "q2": {"é": 1}}
 RUN = {"q1": {"b": 0.9, "a": 0.5, "c": 0.2}, "q2": {"é": 3, "a": 1}}
@@ -113,3 +114,11 @@ def test_names_stay_text_in_a_papers_table():
     report = assay.compare({r"a_b&\input{x}%": RUN, "c|*d*": RUN}, "map", qrels=QRELS)
     assert r"a\_b\&\textbackslash{}input\{x\}\%" in report.format("latex")
     assert r"c\|\*d\*" in report.format("paper")
+
+
+def test_paths_may_have_names():
+    runs = {"old": ROOT / "examples/bm25.run", "new": ROOT / "examples/dense.run"}
+    named = assay.compare(runs, "map", qrels=ROOT / "examples/qrels.txt")
+    assert named["map", "new"] == assay.evaluate(runs["new"], "map", qrels=ROOT / "examples/qrels.txt")["map"]
+    with pytest.raises(assay.Error, match="taken"):
+        assay.compare({"qrels": RUN, "other": RUN}, qrels=QRELS)
