@@ -33,6 +33,7 @@ func newCompare() *cobra.Command {
 	addResources(cmd, &f.Resources)
 	addDevice(cmd, &f.Resources)
 	watchRepeats(cmd)
+	groupFlags(cmd)
 	return cmd
 }
 

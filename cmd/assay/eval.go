@@ -72,6 +72,7 @@ func newEval() *cobra.Command {
 	addResources(cmd, &f.Resources)
 	addDevice(cmd, &f.Resources)
 	watchRepeats(cmd)
+	groupFlags(cmd)
 	return cmd
 }
 
