@@ -108,8 +108,16 @@ def _judgements(relevant: Any, users: list[Any]) -> dict[str, Any]:
         return {"query": _nested.repeated(users, np.diff(matrix["starts"])), "doc": matrix["items"], "label": matrix["grades"]}
     each = [] if _is_matrix(relevant) else _each(relevant, users)
     sizes, items = _flattened("relevant", each or relevant, users)
+    if _is_matrix(relevant) and _repeats_in_a_row(relevant):
+        raise Error("relevant has an id twice in a row; pad ids with -1, or give a grade for each item as a sparse matrix")
     judged = {"query": _nested.repeated(users, sizes), "doc": items}
     if not _any_is(each, Mapping):
         return judged | {"label": np.ones(sizes.sum())}
     grades = chain.from_iterable(one.values() if isinstance(one, Mapping) else [1] * len(one) for one in each)
     return judged | {"label": np.fromiter(grades, np.float64, sizes.sum())}
+
+
+def _repeats_in_a_row(matrix: Any) -> bool:
+    """Tell whether a row has an id twice, as one of grades has 0."""
+    ids = np.sort(_arrays.to_numpy(matrix, _arrays.library_of(matrix)), axis=1)
+    return bool(np.any((ids[:, 1:] == ids[:, :-1]) & (ids[:, 1:] != -1)))

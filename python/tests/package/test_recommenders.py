@@ -142,3 +142,11 @@ def test_intervals_the_page_and_find():
     report = assay.evaluate_matrix(scores, held, "ndcg@10", seen, ci=True, per_group=True)
     interval = stats.ttest_1samp(report.per_group()["ndcg@10"], 0).confidence_interval()
     assert [report.results[0].details[end] for end in ("ci_low", "ci_high")] == pytest.approx(interval, abs=2e-3)
+
+
+def test_a_dense_matrix_of_grades_is_not_taken_for_ids():
+    top, held = np.array([[2, 0], [1, 0]]), np.array([[0, 0, 1], [0, 1, 0]])
+    with pytest.raises(assay.Error, match="as a sparse matrix"):
+        assay.evaluate_lists(top, held, "mrr")
+    assert assay.evaluate_lists(top, sparse.csr_array(held), "mrr")["mrr"] == 1
+    assert assay.evaluate_lists(top, np.array([[2, -1, -1], [1, -1, -1]]), "mrr")["mrr"] == 1
