@@ -172,10 +172,15 @@ func (r *Rows) eachPiece(ctx context.Context, b assay.Batch, unread []bool, visi
 	})
 }
 
+// evaluatorsNames returns those of Batch.Columns that an evaluator reads. Some may be "".
+func (r *Rows) evaluatorsNames() []string {
+	return []string{r.config.Event, r.config.LabelUpper, r.config.Popularity, r.config.Item, r.config.Run, r.config.Key}
+}
+
 // keptNames returns those of Batch.Columns that are needed again, with the searched ones first.
 func (r *Rows) keptNames() []string {
 	names := slices.Clone(r.columns)
-	for _, name := range []string{r.config.Event, r.config.LabelUpper, r.config.Popularity, r.config.Item, r.config.Run, r.config.Key} {
+	for _, name := range r.evaluatorsNames() {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
@@ -249,7 +254,7 @@ func blocksIn(b assay.Batch) []uint8 { return column.Unwrap(b.Columns[len(b.Colu
 
 // unneeded marks the searched columns that neither an evaluator nor any of some filters reads.
 func (r *Rows) unneeded(filters []assay.Filter) []bool {
-	needed := []string{r.config.Event, r.config.LabelUpper, r.config.Popularity, r.config.Item, r.config.Run, r.config.Key}
+	needed := r.evaluatorsNames()
 	for _, f := range filters {
 		needed = append(needed, f.Columns()...)
 	}

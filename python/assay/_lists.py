@@ -46,11 +46,10 @@ def _ids_of_users(models: Mapping[str, Any], relevant: Any, group: Any) -> list[
     return ids
 
 
-def _flattened(name: str, lists: Any, users: Sequence[Any]) -> tuple[_arrays.Array, Any]:
-    """Return how many ids each user has, and all the ids."""
+def _flattened(name: str, lists: Any, each: list[Any]) -> tuple[_arrays.Array, Any]:
+    """Return how many ids each user has, and all the ids. ``each`` is what ``_each`` gave for the lists."""
     if _is_matrix(lists):
         return _without_padding(name, _arrays.to_numpy(lists, _arrays.library_of(lists)))
-    each = _each(lists, users)
     if _any_is(each, str | bytes) or not all(hasattr(kind, "__len__") for kind in set(map(type, each))):
         raise Error(f"{name} must have a list of ids for each user; put a lone id in a list")
     return np.fromiter(map(len, each), np.int64, len(each)), _nested.ids_of(each)
@@ -61,6 +60,9 @@ def _is_matrix(lists: Any) -> bool:
 
 
 def _each(lists: Any, users: Sequence[Any]) -> list[Any]:
+    """Return each user's ids as Python's own objects, or nothing for a matrix, which needs none."""
+    if _is_matrix(lists):
+        return []
     each = [lists.get(user) for user in users] if isinstance(lists, Mapping) else as_list(lists)
     if set(map(type, each)) <= {list, tuple, set, dict}:
         return each
@@ -79,12 +81,12 @@ def _without_padding(name: str, matrix: _arrays.Array) -> tuple[_arrays.Array, A
 
 
 def _run(name: str, lists: Any, users: list[Any], popularity: Any) -> dict[str, Any]:
-    each = [] if _is_matrix(lists) else _each(lists, users)
+    each = _each(lists, users)
     if _any_is(each, set | frozenset | Mapping):
         raise Error(f"{name} has a set or a dict, which has no ranks; give lists, best first, or give scores to evaluate")
-    sizes, items = _flattened(name, each or lists, users)
-    ends = np.cumsum(sizes)
-    scores = np.repeat(ends - sizes, sizes) - np.arange(sizes.sum())
+    sizes, items = _flattened(name, lists, each)
+    starts = np.cumsum(sizes) - sizes
+    scores = np.repeat(starts, sizes) - np.arange(sizes.sum())
     run = {"query": _nested.repeated(users, sizes), "doc": items, "pred": scores}
     if popularity is not None:
         run["popularity"] = _counts_of(list(chain.from_iterable(each)) if each else items, popularity)
@@ -106,8 +108,8 @@ def _judgements(relevant: Any, users: list[Any]) -> dict[str, Any]:
     if hasattr(relevant, "tocsr"):
         matrix = _nested.by_rows("relevant", relevant)
         return {"query": _nested.repeated(users, np.diff(matrix["starts"])), "doc": matrix["items"], "label": matrix["grades"]}
-    each = [] if _is_matrix(relevant) else _each(relevant, users)
-    sizes, items = _flattened("relevant", each or relevant, users)
+    each = _each(relevant, users)
+    sizes, items = _flattened("relevant", relevant, each)
     if _is_matrix(relevant) and _repeats_in_a_row(relevant):
         raise Error("relevant has an id twice in a row; pad ids with -1, or give a grade for each item as a sparse matrix")
     judged = {"query": _nested.repeated(users, sizes), "doc": items}

@@ -234,8 +234,9 @@ class Rows:
     def _add_stream(self, data: Any) -> None:
         library = _arrays.library_of(data)
         if not hasattr(data, "__arrow_c_stream__") or library in ("pandas", "pyspark"):
-            cures = {"pyspark": "use assay.spark.evaluate"}
-            cure = cures.get(library, "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream")
+            cure = "give a path, a dict of arrays, or a pandas, Polars or Arrow table or stream"
+            if library == "pyspark":
+                cure = "use assay.spark.evaluate"
             raise TypeError(f"data cannot be a {type(data).__name__}; {cure}, or pass arrays as label= and pred=")
         self._add_arrow(data, _arrays.ARROW_TABLE if self._given else _arrays.ARROW_STREAM)
         self.repeatable = False
