@@ -9,6 +9,7 @@ import (
 	"github.com/assay-eval/assay/internal/join"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/scan"
 	"github.com/assay-eval/assay/source/internal/versioned"
@@ -62,6 +63,7 @@ func (o opener) request(read join.Read) scan.Request {
 		Fallback: read.Fallback,
 		TempDir:  o.TempDir,
 		Notice:   o.notice,
+		Store:    o.store(),
 	}
 	if req.Progress == nil {
 		req.Progress = func(int64) {}
@@ -81,7 +83,7 @@ func (o opener) expand(ctx context.Context, names []string) ([]paths.File, error
 	if len(names) == 1 && inner.Of(o.Options)[names[0]] != nil {
 		return []paths.File{{Path: names[0], Given: names[0]}}, nil
 	}
-	files, notices, err := paths.Expand(names)
+	files, notices, err := paths.Expand(ctx, names)
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +91,12 @@ func (o opener) expand(ctx context.Context, names []string) ([]paths.File, error
 		o.notice(text)
 	}
 	readColumn := func(path, name string) ([]string, error) { return o.parquetTexts(ctx, path, name) }
-	return versioned.Current(files, readColumn, o.notice)
+	return versioned.Current(storage.In(ctx), files, readColumn, o.notice)
 }
 
 // parquetTexts returns the values that a Parquet file has in one column, if it has the column.
 func (o opener) parquetTexts(ctx context.Context, path, name string) ([]string, error) {
-	files, _, err := paths.Expand([]string{path})
+	files, _, err := paths.Expand(ctx, []string{path})
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/spill"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/scan"
 )
@@ -126,7 +127,7 @@ type KeyFile struct {
 // Read gives the rows of the files to add, such as an Evaluator's Add. The first
 // batch goes alone; after it, add is called from many goroutines, in no set order,
 // unless InOrder is set. A batch is valid until add returns. A path may also be a
-// folder, a glob pattern or Stdin. Files that are joined by position are held in memory.
+// folder, a glob pattern or Stdin, and with package source/s3 may lie in a bucket. Files that are joined by position are held in memory.
 // A file that comes twice is refused, as is the folder of an Iceberg or Hudi table,
 // or of a Delta table that has had more than appends.
 //
@@ -136,6 +137,8 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if err := opt.check(names); err != nil {
 		return err
 	}
+	ctx, end := storage.Begin(ctx)
+	defer end()
 	files, err := opener{&opt}.expand(ctx, names)
 	if err != nil {
 		return err
@@ -160,11 +163,16 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	return read()
 }
 
-func (o *Options) data(files []paths.File, add func(assay.Batch) error) *join.Data {
-	var store *spill.Store
-	if o.Memory != nil {
-		store = spill.Of(o.Memory, o.Memory.Bytes, o.Memory.TempDir)
+// store returns nil without a cap.
+func (o *Options) store() *spill.Store {
+	if o.Memory == nil {
+		return nil
 	}
+	return spill.Of(o.Memory, o.Memory.Bytes, o.Memory.TempDir)
+}
+
+func (o *Options) data(files []paths.File, add func(assay.Batch) error) *join.Data {
+	store := o.store()
 	data := &join.Data{
 		Opener:  opener{o},
 		Files:   files,

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -169,7 +170,7 @@ func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.checkCombination(cmd); err != nil {
 		return err
 	}
-	if err := f.checkFiles(); err != nil {
+	if err := f.checkFiles(cmd.Context()); err != nil {
 		return err
 	}
 	if _, err := useResources(&f.Resources); err != nil {
@@ -185,13 +186,13 @@ func (f *evalFlags) run(cmd *cobra.Command, paths []string) error {
 	return failed(f.write(cmd, report))
 }
 
-func (f *evalFlags) checkFiles() error {
+func (f *evalFlags) checkFiles(ctx context.Context) error {
 	inputs := slices.Concat(f.Inputs(), f.Baseline, []string{f.Monitors})
 	if !f.OfStates {
-		return checkOutputs(inputs, f.reportFiles(f.save)...)
+		return checkOutputs(ctx, inputs, f.reportFiles(f.save)...)
 	}
 	// --save may replace a state that is merged, which is how a running total is kept.
-	return cmp.Or(checkOutputs(inputs, f.reportFiles()...), checkOutputs(nil, f.reportFiles(f.save)...))
+	return cmp.Or(checkOutputs(ctx, inputs, f.reportFiles()...), checkOutputs(ctx, nil, f.reportFiles(f.save)...))
 }
 
 // fillRequest sets the fields that no flag writes to by itself.
@@ -249,7 +250,7 @@ func (f *evalFlags) evaluate(cmd *cobra.Command) (*assay.Report, error) {
 	var progress func(int64)
 	if !printsSteps {
 		var stop func()
-		progress, stop = startProgress(slices.Concat(f.Inputs(), f.Baseline))
+		progress, stop = startProgress(cmd.Context(), slices.Concat(f.Inputs(), f.Baseline))
 		defer stop()
 	}
 	j, err := job.Open(cmd.Context(), &f.Request, progress)
@@ -269,7 +270,7 @@ func (f *evalFlags) evaluate(cmd *cobra.Command) (*assay.Report, error) {
 	if j.KeepsState {
 		j.Filled = files.start
 	}
-	report, err := j.Run(cmd.Context(), f.FileRows())
+	report, err := j.Run(cmd.Context(), f.FileRows(cmd.Context()))
 	return report, files.finish(err)
 }
 

@@ -15,7 +15,9 @@ import (
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/replace"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/internal/suggest"
+	_ "github.com/assay-eval/assay/source/s3" // for paths in buckets
 )
 
 const (
@@ -51,6 +53,8 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts()...)
 	defer stop()
+	ctx, end := storage.Begin(ctx)
+	defer end()
 	err := execute(ctx)
 	if err == nil && ctx.Err() == nil {
 		return 0

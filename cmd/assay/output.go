@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/phrase"
 	"github.com/assay-eval/assay/internal/replace"
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 var formatOfExtension = map[string]string{".json": "json", ".jsonl": "jsonl", ".csv": "csv", ".md": "markdown", ".html": "html", ".prom": "prometheus"}
@@ -148,38 +150,36 @@ func (f *outputFlags) print(cmd *cobra.Command, report *assay.Report) error {
 		cmd.PrintErrln("notice:", escape.Terminal(notice))
 	}
 	for _, path := range f.moreOuts {
-		if err := writeReport(path, cmp.Or(formatOfName(path), f.format, "table"), report); err != nil {
+		if err := writeReport(cmd.Context(), path, cmp.Or(formatOfName(path), f.format, "table"), report); err != nil {
 			return err
 		}
 	}
 	switch {
 	case f.out != "":
-		return writeReport(f.out, format, report)
+		return writeReport(cmd.Context(), f.out, format, report)
 	case isStdout(f.save): // The report would spoil the state.
 		return job.Render(cmd.ErrOrStderr(), format, report)
 	}
 	return job.Render(cmd.OutOrStdout(), format, report)
 }
 
-func writeReport(path, format string, report *assay.Report) error {
-	return replace.File(path, func(w io.Writer) error { return job.Render(w, format, report) })
+func writeReport(ctx context.Context, path, format string, report *assay.Report) error {
+	return replace.File(ctx, path, func(w io.Writer) error { return job.Render(w, format, report) })
 }
 
 // checkOutputs refuses, before any work is done, to write over an input or one file twice.
-func checkOutputs(inputs []string, outputs ...string) error {
+func checkOutputs(ctx context.Context, inputs []string, outputs ...string) error {
 	var written []string
 	for _, out := range outputs {
 		if out == "" {
 			continue
 		}
-		if !isFolder(filepath.Dir(out)) {
-			return failure{fmt.Errorf("%s: there is no such folder; make it, or name another file to write", out)}
+		if err := checkWritable(storage.In(ctx), out); err != nil {
+			return failure{err}
 		}
-		if isFolder(out) {
-			return failure{fmt.Errorf("%s is a folder; name a file to write", out)}
-		}
+		isInput := slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(ctx, in, out) })
 		path := replace.Target(out)
-		if isInput(out, inputs) || slices.Contains(written, path) {
+		if isInput || slices.Contains(written, path) {
 			return fmt.Errorf("%s is an input too, or is written twice; name another file to write", out)
 		}
 		if out != os.DevNull {
@@ -189,16 +189,17 @@ func checkOutputs(inputs []string, outputs ...string) error {
 	return nil
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// isInput reports whether path is a plain file that one of the inputs names or includes.
-func isInput(path string, inputs []string) bool {
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return false
+func checkWritable(files *storage.Session, path string) error {
+	if err := storage.Check(path); err != nil {
+		return err
 	}
-	return slices.ContainsFunc(inputs, func(in string) bool { return paths.Includes(in, info) })
+	switch {
+	case storage.IsRemote(path):
+		return files.CheckPut(path)
+	case !files.IsFolder(filepath.Dir(path)):
+		return fmt.Errorf("%s: there is no such folder; make it, or name another file to write", path)
+	case files.IsFolder(path):
+		return fmt.Errorf("%s is a folder; name a file to write", path)
+	}
+	return nil
 }

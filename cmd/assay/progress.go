@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -17,14 +18,14 @@ const progressDelay = 500 * time.Millisecond
 
 // startProgress shows on a terminal how much of the files has been read. Readers
 // call add; stop erases the bar.
-func startProgress(names []string) (add func(bytes int64), stop func()) {
+func startProgress(ctx context.Context, names []string) (add func(bytes int64), stop func()) {
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		return nil, func() {}
 	}
 	var read atomic.Int64
 	var wg sync.WaitGroup
 	done := make(chan struct{})
-	wg.Go(func() { drawProgress(names, &read, done) })
+	wg.Go(func() { drawProgress(ctx, names, &read, done) })
 	add = func(bytes int64) { read.Add(bytes) }
 	stop = func() {
 		close(done)
@@ -34,13 +35,13 @@ func startProgress(names []string) (add func(bytes int64), stop func()) {
 }
 
 // drawProgress keeps a bar up to date until done is closed.
-func drawProgress(names []string, read *atomic.Int64, done <-chan struct{}) {
+func drawProgress(ctx context.Context, names []string, read *atomic.Int64, done <-chan struct{}) {
 	select {
 	case <-done:
 		return
 	case <-time.After(progressDelay):
 	}
-	total := paths.Size(names)
+	total := paths.Size(ctx, names)
 	if total == 0 {
 		total = -1 // which draws a spinner
 	}

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"context"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/replace"
 	"github.com/assay-eval/assay/internal/show"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -106,24 +107,24 @@ func (f *showFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.Check(); err != nil {
 		return err
 	}
-	if err := checkOutputs(append(paths, f.dictionary), f.out); err != nil {
+	if err := checkOutputs(cmd.Context(), append(paths, f.dictionary), f.out); err != nil {
 		return err
 	}
-	if err := f.readDictionary(); err != nil {
+	if err := f.readDictionary(cmd.Context()); err != nil {
 		return failure{err}
 	}
-	write := func(w io.Writer) error { return f.Print(cmd.Context(), w, f.FileRows()) }
+	write := func(w io.Writer) error { return f.Print(cmd.Context(), w, f.FileRows(cmd.Context())) }
 	if f.out == "" {
 		return failed(write(cmd.OutOrStdout()))
 	}
-	return failed(replace.File(f.out, write))
+	return failed(replace.File(cmd.Context(), f.out, write))
 }
 
-func (f *showFlags) readDictionary() error {
+func (f *showFlags) readDictionary(ctx context.Context) error {
 	if f.dictionary == "" {
 		return nil
 	}
-	text, err := os.ReadFile(f.dictionary)
+	text, err := storage.ReadFile(ctx, f.dictionary)
 	if err != nil {
 		return err
 	}

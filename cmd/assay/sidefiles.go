@@ -47,7 +47,7 @@ func (f *sideFiles) start(ctx context.Context, state saved.State) error {
 			if err := f.prepareGroups(ctx, groups); err != nil {
 				return err
 			}
-			return f.prepareState(state)
+			return f.prepareState(ctx, state)
 		})
 	})
 	return nil
@@ -64,18 +64,18 @@ func (f *sideFiles) prepareGroups(ctx context.Context, groups *pergroup.Table) (
 	if ext == ".parquet" || ext == ".pq" {
 		write = rows.WriteParquet
 	}
-	f.table, err = replace.Prepare(f.perGroup, write)
+	f.table, err = replace.Prepare(ctx, f.perGroup, write)
 	return err
 }
 
 // prepareState leaves the file as it is. The state may replace one that a second try would
 // need, so write puts it in place once nothing else can fail.
-func (f *sideFiles) prepareState(state saved.State) error {
+func (f *sideFiles) prepareState(ctx context.Context, state saved.State) error {
 	if f.save == "" {
 		return nil
 	}
 	signal.Ignore(syscall.SIGPIPE) // It would end the command without a word.
-	pending, err := replace.Prepare(f.save, func(w io.Writer) error {
+	pending, err := replace.Prepare(ctx, f.save, func(w io.Writer) error {
 		_, err := state.WriteTo(w)
 		return err
 	})

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"io"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,8 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
+	"github.com/assay-eval/assay/internal/replace"
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // Not cgo.Handle, which panics on one that is closed.
@@ -21,12 +24,32 @@ var (
 type held struct {
 	object  capi.Object
 	release func()
+	sources storage.Versions // of the remote states that it was loaded or merged from
 }
 
-func newHandle(o capi.Object) uint64 {
+func newHandle(ctx context.Context, o capi.Object) uint64 {
 	handle := lastHandle.Add(1)
-	handles.Store(handle, &held{o, holdCap(o.Local().Memory)})
+	h := &held{object: o, release: holdCap(o.Local().Memory)}
+	h.sources.Add(&storage.In(ctx).Read)
+	handles.Store(handle, h)
 	return handle
+}
+
+func sourcesOf(handle uint64) *storage.Versions {
+	h, ok := handles.Load(handle)
+	if !ok {
+		return new(storage.Versions)
+	}
+	return &h.(*held).sources
+}
+
+// saveOver writes a file. If that is one of a state's sources, it must still be the version that was loaded.
+func saveOver(ctx context.Context, sources *storage.Versions, path string, write func(io.Writer) error) error {
+	read := &storage.In(ctx).Read
+	read.Add(sources)
+	err := replace.File(ctx, path, write)
+	sources.Add(read)
+	return err
 }
 
 func findHandle[T capi.Object](handle uint64) (o T, err error) {

@@ -8,6 +8,7 @@ import "C"
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -240,7 +241,7 @@ func (in *input) next() (*arrow.Record, error) {
 	return arrow.NewRecord(reader.Schema(), reader.RecordBatch()), nil
 }
 
-func (in *input) rows(r *job.Request) job.Rows {
+func (in *input) rows(ctx context.Context, r *job.Request) job.Rows {
 	if in.tables != nil { // A request that is kept for the next call must not hold them.
 		own := *r
 		own.Tables = in.tables
@@ -248,7 +249,7 @@ func (in *input) rows(r *job.Request) job.Rows {
 	}
 	switch {
 	case r.Files != nil:
-		return r.FileRows()
+		return r.FileRows(ctx)
 	case in.stream:
 		return r.InMemory(job.StreamRows(in.next))
 	}

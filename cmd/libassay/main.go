@@ -17,8 +17,8 @@ import (
 
 	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
-	"github.com/assay-eval/assay/internal/replace"
 	"github.com/assay-eval/assay/internal/show"
+	_ "github.com/assay-eval/assay/source/s3" // for paths in buckets
 )
 
 func main() {}
@@ -39,7 +39,7 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		defer release()
 		r.Tables = in.tables
 		if r.AsBaseline {
-			rows, err := r.EvaluateBaseline(ctx, in.rows(r).InPieces(), nil)
+			rows, err := r.EvaluateBaseline(ctx, in.rows(ctx, r).InPieces(), nil)
 			return capi.NewBaseline(rows, local), err
 		}
 		if err := findBaseline(ctx, &r.Judging); err != nil {
@@ -49,7 +49,7 @@ func assay_evaluate(request *C.char, columns *C.assay_column, count C.size_t, re
 		if err != nil {
 			return nil, err
 		}
-		report, err := j.Run(ctx, in.rows(r).InPieces())
+		report, err := j.Run(ctx, in.rows(ctx, r).InPieces())
 		if err == nil && report.Rows >= 1<<20 {
 			go runtime.GC() // Nothing else would start one, and the next call can then reuse these pages.
 		}
@@ -69,7 +69,7 @@ func assay_show(request *C.char, columns *C.assay_column, count C.size_t, reply 
 			return nil, job.Misused(err)
 		}
 		var out bytes.Buffer
-		err = s.Print(ctx, stoppable{ctx, &out}, in.rows(&s.Request))
+		err = s.Print(ctx, stoppable{ctx, &out}, in.rows(ctx, &s.Request))
 		return out.Bytes(), err
 	})
 }
@@ -100,7 +100,8 @@ func assay_add(handle C.assay_handle, request *C.char, columns *C.assay_column, 
 		if err != nil {
 			return nil, err
 		}
-		return with(handle, func(a capi.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), in.rows) })
+		rows := func(r *job.Request) job.Rows { return in.rows(ctx, r) }
+		return with(handle, func(a capi.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), rows) })
 	})
 }
 
@@ -108,7 +109,13 @@ func assay_add(handle C.assay_handle, request *C.char, columns *C.assay_column, 
 func assay_merge(handle, other C.assay_handle, reply *C.assay_reply) C.int {
 	return answer(reply, func(context.Context) (any, error) {
 		return with(handle, func(a capi.Accumulator) (any, error) {
-			return with(other, func(o capi.Object) (any, error) { return nil, a.Merge(o) })
+			return with(other, func(o capi.Object) (any, error) {
+				if err := a.Merge(o); err != nil {
+					return nil, err
+				}
+				sourcesOf(uint64(handle)).Add(sourcesOf(uint64(other)))
+				return nil, nil
+			})
 		})
 	})
 }
@@ -132,7 +139,7 @@ func assay_save(handle C.assay_handle, request *C.char, reply *C.assay_reply) C.
 				return err
 			}
 			if q.File != "" {
-				return nil, replace.File(q.File, write)
+				return nil, saveOver(ctx, sourcesOf(uint64(handle)), q.File, write)
 			}
 			var out bytes.Buffer
 			err := write(&out)

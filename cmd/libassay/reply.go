@@ -21,6 +21,7 @@ import (
 	"github.com/assay-eval/assay/internal/capi"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/parallel"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/render"
 )
 
@@ -63,11 +64,13 @@ func answerRequest[T any](request *C.char, reply *C.assay_reply, do func(context
 func answer(reply *C.assay_reply, do func(context.Context) (any, error)) C.int {
 	var data []byte
 	err := parallel.Guard(func() error {
-		result, err := do(polled{context.Background(), (*int32)(&reply.cancel)})
+		ctx, end := storage.Begin(polled{context.Background(), (*int32)(&reply.cancel)})
+		defer end()
+		result, err := do(ctx)
 		if err != nil {
 			return err
 		}
-		data, err = encode(result, reply)
+		data, err = encode(ctx, result, reply)
 		return err
 	})
 	status := C.int(C.ASSAY_OK)
@@ -81,14 +84,14 @@ func answer(reply *C.assay_reply, do func(context.Context) (any, error)) C.int {
 }
 
 // encode returns the bytes of a result. An object has none, and gives the reply its handle.
-func encode(result any, reply *C.assay_reply) ([]byte, error) {
+func encode(ctx context.Context, result any, reply *C.assay_reply) ([]byte, error) {
 	switch result := result.(type) {
 	case nil:
 		return nil, nil
 	case []byte:
 		return result, nil
 	case capi.Object:
-		reply.handle = C.assay_handle(newHandle(result))
+		reply.handle = C.assay_handle(newHandle(ctx, result))
 		return nil, nil
 	case *assay.Report:
 		var out bytes.Buffer

@@ -3,17 +3,18 @@ package capi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/job"
 	"github.com/assay-eval/assay/internal/saved"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/internal/wire"
 	"github.com/assay-eval/assay/monitor"
 )
@@ -111,7 +112,7 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 		from = wire.FromPeer{Reader: from}
 	}
 	if q.File != "" {
-		file, err := os.Open(q.File)
+		file, err := storage.In(ctx).Open(q.File)
 		if err != nil {
 			return nil, err
 		}
@@ -121,7 +122,7 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 	s, err := saved.Load(ctx, from, local, nil)
 	switch {
 	case err != nil && q.File != "":
-		return nil, fmt.Errorf("%s: %w", q.File, err)
+		return nil, cmp.Or(storage.Failure(err), fmt.Errorf("%s: %w", q.File, err))
 	case err != nil:
 		return nil, err
 	case s.Monitors != nil && s.Monitors.Registry.Tasks() != nil:

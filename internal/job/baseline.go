@@ -37,7 +37,7 @@ func (o *opener) readBaseline(ctx context.Context) (err error) {
 	case slices.Contains(paths, source.Stdin) && slices.Contains(r.Inputs(), source.Stdin):
 		return Misused(errors.New(`standard input can be read only once; name "-" once`))
 	}
-	ofStates, err := areStates(paths)
+	ofStates, err := areStates(ctx, paths)
 	switch {
 	case err != nil:
 		return Misused(err)
@@ -53,7 +53,7 @@ func (o *opener) readBaseline(ctx context.Context) (err error) {
 	own := *r
 	own.Files = paths
 	o.readRows = true
-	r.Before, err = own.EvaluateBaseline(ctx, own.FileRows(), o.progress)
+	r.Before, err = own.EvaluateBaseline(ctx, own.FileRows(ctx), o.progress)
 	return err
 }
 

@@ -28,7 +28,7 @@ func runOn(t *testing.T, csv string, r Request) *assay.Report {
 	if err != nil {
 		t.Fatal(err)
 	}
-	report, err := j.Run(t.Context(), r.FileRows())
+	report, err := j.Run(t.Context(), r.FileRows(t.Context()))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/saved"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/monitor"
 	"github.com/assay-eval/assay/source"
 )
@@ -21,12 +21,11 @@ import (
 func ReadMonitors(path string) ([]monitor.Spec, error) { return readPath(path, monitor.ReadSpecs) }
 
 func readPath[T any](path string, read func(io.Reader) (T, error)) (value T, err error) {
-	file, err := os.Open(path)
+	text, err := storage.ReadFile(context.Background(), path)
 	if err != nil {
 		return value, err
 	}
-	defer file.Close() //nolint:errcheck // It is only read.
-	value, err = read(file)
+	value, err = read(bytes.NewReader(text))
 	if err != nil {
 		return value, fmt.Errorf("%s: %w", path, err)
 	}

@@ -3,12 +3,13 @@ package job
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/curve"
+	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/saved"
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // Open is New for a request that may name saved states, or a baseline. It loads the states, and evaluates the baseline.
@@ -19,12 +20,15 @@ func Open(ctx context.Context, given *Request, progress func(int64)) (*Job, erro
 		return nil, Misused(err)
 	}
 	r := *given
+	if err := r.checkURLs(); err != nil {
+		return nil, Misused(err)
+	}
 	o := opener{request: &r, local: local, progress: progress}
 	o.local.MinRows = r.MinRows
 	if r.Curve != "" {
 		o.local.Custom = curve.Defs()
 	}
-	ofStates, err := r.namesStates()
+	ofStates, err := r.namesStates(ctx)
 	if err != nil {
 		return nil, Misused(err)
 	}
@@ -49,29 +53,32 @@ func Open(ctx context.Context, given *Request, progress func(int64)) (*Job, erro
 }
 
 // namesStates reports whether Files are saved states.
-func (r *Request) namesStates() (bool, error) {
+func (r *Request) namesStates(ctx context.Context) (bool, error) {
 	switch {
 	case r.OfStates:
 		return true, nil
 	case r.Compare || r.Curve != "":
-		return areStates(r.Files)
-	case len(r.Files) > 0 && saved.IsState(r.Files[0]):
+		return areStates(ctx, r.Files)
+	case len(r.Files) > 0 && saved.IsState(ctx, r.Files[0]):
 		return false, fmt.Errorf("%s is a saved state, and not rows; read it with assay merge", r.Files[0])
 	}
 	return false, nil
 }
 
-func areStates(paths []string) (bool, error) {
-	state := slices.IndexFunc(paths, saved.IsState)
-	other := slices.IndexFunc(paths, func(path string) bool { return !saved.IsState(path) })
-	if state < 0 || other < 0 {
-		return state >= 0, nil
+func areStates(ctx context.Context, names []string) (bool, error) {
+	state := slices.IndexFunc(names, func(name string) bool { return saved.IsState(ctx, name) })
+	if state < 0 {
+		return false, nil
 	}
-	if _, err := os.Stat(paths[other]); err != nil {
+	other := slices.IndexFunc(names, func(name string) bool { return !saved.IsState(ctx, name) })
+	if other < 0 {
+		return true, nil
+	}
+	if _, _, err := paths.Expand(ctx, names[other:other+1]); err != nil {
 		return false, err
 	}
 	return false, fmt.Errorf("%s is a saved state and %s is not; save the rows with assay eval --ci --save, or to test one against the other name it with --baseline",
-		paths[state], paths[other])
+		names[state], names[other])
 }
 
 // An opener reads what a job needs beside its own rows.
@@ -119,4 +126,14 @@ func (o *opener) readBaselineOfState(ctx context.Context, s saved.State) error {
 	err := o.readBaseline(ctx)
 	r.Metrics = asked
 	return err
+}
+
+// checkURLs runs first, since a path that holds keys must not get into any other message.
+func (r *Request) checkURLs() error {
+	for _, path := range slices.Concat(r.Inputs(), r.Baseline, []string{r.Monitors}) {
+		if err := storage.Check(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -29,7 +29,7 @@ type Rows struct {
 }
 
 // FileRows returns the rows of the request's files.
-func (r *Request) FileRows() Rows {
+func (r *Request) FileRows(ctx context.Context) Rows {
 	return Rows{
 		Read: func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error {
 			if r.joinsByKey() {
@@ -40,17 +40,17 @@ func (r *Request) FileRows() Rows {
 			}
 			return r.readFiles(ctx, r.Files, columns, add)
 		},
-		Again:    func() bool { return paths.Size(r.Inputs()) > 0 },
-		columnar: r.isPlainParquet,
+		Again:    func() bool { return paths.Size(ctx, r.Inputs()) > 0 },
+		columnar: func() bool { return r.isPlainParquet(ctx) },
 	}
 }
 
 // isPlainParquet reports whether the rows lie in Parquet files, with nothing joined to them.
-func (r *Request) isPlainParquet() bool {
-	if len(r.Inputs()) > len(r.Files) || r.joinsByKey() || r.Doc != "" || r.Recommended != nil || paths.Size(r.Files) <= 0 {
+func (r *Request) isPlainParquet(ctx context.Context) bool {
+	if len(r.Inputs()) > len(r.Files) || r.joinsByKey() || r.Doc != "" || r.Recommended != nil || paths.Size(ctx, r.Files) <= 0 {
 		return false
 	}
-	files, _, err := paths.Expand(r.Files)
+	files, _, err := paths.Expand(ctx, r.Files)
 	isOther := func(f paths.File) bool { return filepath.Ext(f.Path) != ".parquet" }
 	return err == nil && !slices.ContainsFunc(files, isOther)
 }

@@ -81,7 +81,7 @@ func (r *Request) readFiles(ctx context.Context, files []string, c source.Option
 
 // readRuns joins one after another to the judgements, and marks each row with the number of its run.
 func (r *Request) readRuns(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
-	if r.Qrels != "" && r.Tables[r.Qrels] == nil && isPipe(r.Qrels) {
+	if r.Qrels != "" && r.Tables[r.Qrels] == nil && isPipe(ctx, r.Qrels) {
 		return Misused(errors.New("the judgements are read once for each run, so not from a pipe; name a file"))
 	}
 	const filesInRun = 1 << 16
@@ -106,8 +106,8 @@ func (r *Request) readRuns(ctx context.Context, c source.Options, add func(assay
 	return nil
 }
 
-func isPipe(path string) bool {
-	files, _, _ := paths.Expand([]string{path}) // Reading it reports any fault.
+func isPipe(ctx context.Context, path string) bool {
+	files, _, _ := paths.Expand(ctx, []string{path}) // Reading it reports any fault.
 	return slices.ContainsFunc(files, func(f paths.File) bool { return f.Size < 0 })
 }
 
@@ -165,7 +165,7 @@ func (r *Request) noteUnjudged(ctx context.Context, report *assay.Report, ev *as
 
 // runTag returns that of the first line, if it was asked for and there is one run that can be read again.
 func (r *Request) runTag(ctx context.Context) (tag string) {
-	if !r.Tagged || r.hasRuns() || paths.Size(r.Files) < 0 {
+	if !r.Tagged || r.hasRuns() || paths.Size(ctx, r.Files) < 0 {
 		return ""
 	}
 	first := source.Options{Columns: []string{"tag"}, InputFormat: "trec", Threads: 1}

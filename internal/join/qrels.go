@@ -153,7 +153,7 @@ func (j *runJoin) listQrels(ctx context.Context) error {
 		return nil
 	}
 	err := j.readQrels(ctx, j.Names.Group, j.Doc, j.label)
-	if !table.IsAbsent(err) || paths.Size([]string{j.Qrels}) < 0 { // A pipe cannot be read again.
+	if !table.IsAbsent(err) || paths.Size(ctx, []string{j.Qrels}) < 0 { // A pipe cannot be read again.
 		return err
 	}
 	grades := []string{j.label}

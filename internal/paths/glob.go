@@ -1,6 +1,7 @@
 package paths
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,12 +10,16 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // A matcher finds what a glob matches.
 type matcher struct {
-	found  map[string]bool
-	closed []string // folders that may not be read
+	session *storage.Session
+	failure error // of a store
+	found   map[string]bool
+	closed  []string // folders that may not be read
 }
 
 // glob adds what a pattern matches. notFound is the error of the pattern as a path.
@@ -22,9 +27,12 @@ func (s *search) glob(pattern string, notFound error) error {
 	if !strings.ContainsAny(pattern, wildcards) {
 		return Error(pattern, notFound)
 	}
-	m := &matcher{found: map[string]bool{}}
+	m := &matcher{session: s.session, found: map[string]bool{}}
 	if err := m.match(splitPattern(pattern)); err != nil {
 		return err
+	}
+	if m.failure != nil {
+		return m.failure
 	}
 	if len(m.found) == 0 {
 		return Error(pattern, notFound)
@@ -52,8 +60,8 @@ func inWalkOrder(a, b string) int {
 
 // covers reports whether the walk of another match finds this one, as it may with **.
 func (m *matcher) covers(path string) bool {
-	for !Hidden(filepath.Base(path)) && path != filepath.Dir(path) {
-		path = filepath.Dir(path)
+	for !Hidden(filepath.Base(path)) && path != storage.Dir(path) {
+		path = storage.Dir(path)
 		if m.found[path] {
 			return true
 		}
@@ -68,11 +76,7 @@ const (
 
 // splitPattern returns the folder that a pattern starts in, and its parts.
 func splitPattern(pattern string) (start string, parts []string) {
-	start = filepath.VolumeName(pattern)
-	rest := filepath.ToSlash(pattern[len(start):])
-	if strings.HasPrefix(rest, "/") {
-		start += string(filepath.Separator)
-	}
+	start, rest := splitRoot(pattern)
 	for part := range strings.SplitSeq(rest, "/") {
 		if strings.HasPrefix(part, anyDepth) {
 			if len(parts) == 0 || parts[len(parts)-1] != anyDepth {
@@ -86,7 +90,19 @@ func splitPattern(pattern string) (start string, parts []string) {
 			parts = append(parts, strings.Replace(part, anyDepth, "*", 1)) // So **.csv is **/*.csv.
 		}
 	}
-	return filepath.Clean(start), parts
+	return start, parts
+}
+
+func splitRoot(pattern string) (root, rest string) {
+	if storage.IsRemote(pattern) {
+		return storage.Split(pattern)
+	}
+	root = filepath.VolumeName(pattern)
+	rest = filepath.ToSlash(pattern[len(root):])
+	if strings.HasPrefix(rest, "/") {
+		root += string(filepath.Separator)
+	}
+	return filepath.Clean(root), rest
 }
 
 func (m *matcher) match(path string, parts []string) error { return m.matchAt(path, parts, 0) }
@@ -97,25 +113,25 @@ func (m *matcher) matchAt(path string, parts []string, depth int) error {
 	case depth > maxDepth:
 		return tooDeep(path)
 	case len(parts) == 0 || len(parts) == 1 && parts[0] == anyDepth:
-		_, err := os.Lstat(path)
-		if m.reached(filepath.Dir(path), err) && !isMarker(filepath.Base(path)) {
+		_, err := m.session.Lstat(path)
+		if m.reached(storage.Dir(path), err) && !isMarker(filepath.Base(path)) {
 			m.found[path] = true
 		}
 		return nil
 	case !strings.ContainsAny(parts[0], wildcards):
-		return m.match(filepath.Join(path, parts[0]), parts[1:])
+		return m.match(storage.Join(path, parts[0]), parts[1:])
 	case parts[0] == anyDepth:
 		if err := m.match(path, parts[1:]); err != nil {
 			return err
 		}
 	}
-	for _, entry := range m.entries(path) {
+	for _, entry := range m.entries(path, parts[0][:strings.IndexAny(parts[0], wildcards)]) {
 		needsFolder := len(parts) > 1
 		if !matches(parts[0], entry.Name()) || needsFolder && entry.Type().IsRegular() {
 			continue
 		}
 		var err error
-		inner := filepath.Join(path, entry.Name())
+		inner := storage.Join(path, entry.Name())
 		if parts[0] == anyDepth {
 			err = m.matchAt(inner, parts, depth+1)
 		} else {
@@ -128,10 +144,15 @@ func (m *matcher) matchAt(path string, parts []string, depth int) error {
 	return nil
 }
 
-// entries lists a folder. Anything else has none, and is not opened, since a pipe would block.
-func (m *matcher) entries(path string) []fs.DirEntry {
+// entries lists a folder, or at least the names that begin with start. Anything else has none, and is not opened, since a pipe would block.
+func (m *matcher) entries(path, start string) []fs.DirEntry {
+	if storage.IsRemote(path) {
+		entries, err := m.session.ReadDir(path, start)
+		m.reached(path, err)
+		return entries
+	}
 	info, err := os.Stat(path)
-	if !m.reached(filepath.Dir(path), err) || !info.IsDir() {
+	if !m.reached(storage.Dir(path), err) || !info.IsDir() {
 		return nil
 	}
 	entries, err := os.ReadDir(path)
@@ -143,6 +164,7 @@ func (m *matcher) entries(path string) []fs.DirEntry {
 
 // reached reports whether a look into a folder found something, and notes the folder if it is closed.
 func (m *matcher) reached(folder string, err error) bool {
+	m.failure = cmp.Or(m.failure, storage.Failure(err))
 	if errors.Is(err, fs.ErrPermission) {
 		m.closed = append(m.closed, folder)
 	}

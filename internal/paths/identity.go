@@ -2,6 +2,9 @@ package paths
 
 import (
 	"path/filepath"
+	"strings"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // An identity is the same for every name of one file.
@@ -19,6 +22,9 @@ func newIdentity(path string, device, number uint64) identity {
 
 // Real returns a path from the root and through no links, as far as that can be found.
 func Real(path string) string {
+	if storage.IsRemote(path) {
+		return strings.TrimRight(path, "/")
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}

@@ -2,6 +2,7 @@
 package paths
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // Stdin is the path that stands for standard input.
@@ -22,6 +25,8 @@ type File struct {
 	Given string
 	// Folder is the folder that was read whole to find it, if any.
 	Folder string
+	// Session opens it.
+	Session *storage.Session
 }
 
 // Name is what messages call it.
@@ -36,10 +41,10 @@ func (f File) Name() string {
 func (f File) Named() bool { return f.Path == f.Given }
 
 // Size returns the bytes in the files that paths stand for, or -1 if one is a pipe or cannot be found.
-func Size(paths []string) int64 {
+func Size(ctx context.Context, paths []string) int64 {
 	var total int64
 	for _, path := range paths {
-		files, _, err := Expand([]string{path})
+		files, _, err := Expand(ctx, []string{path})
 		if err != nil {
 			return -1
 		}
@@ -54,19 +59,32 @@ func Size(paths []string) int64 {
 }
 
 // Includes reports whether reading path, which may be a folder or a glob, would read target.
-func Includes(path string, target fs.FileInfo) bool {
-	files, _, _ := Expand([]string{path}) // Reading it will say what is wrong.
+func Includes(ctx context.Context, path, target string) bool {
+	if storage.IsRemote(path) != storage.IsRemote(target) {
+		return false
+	}
+	targetInfo, err := storage.In(ctx).Stat(target)
+	if err != nil || !targetInfo.Mode().IsRegular() {
+		return false
+	}
+	files, _, _ := Expand(ctx, []string{path}) // Reading it will say what is wrong.
 	return slices.ContainsFunc(files, func(f File) bool {
+		if storage.IsRemote(f.Path) {
+			return f.Path == target
+		}
 		info, err := os.Stat(f.Path)
 		if f.Path == Stdin {
 			info, err = os.Stdin.Stat()
 		}
-		return err == nil && os.SameFile(info, target)
+		return err == nil && os.SameFile(info, targetInfo)
 	})
 }
 
 // Error words a failure to open a path.
 func Error(path string, err error) error {
+	if failure := storage.Failure(err); failure != nil {
+		return failure
+	}
 	var ofPath *fs.PathError
 	if errors.As(err, &ofPath) {
 		err = ofPath.Err
@@ -76,6 +94,7 @@ func Error(path string, err error) error {
 
 // A search collects the files of some paths.
 type search struct {
+	session *storage.Session
 	files   []File
 	notices []string
 	seen    map[identity]File
@@ -85,10 +104,10 @@ type search struct {
 // Expand returns the files of some paths in order, and notices of any that it
 // passed over. It refuses a file that comes twice. It runs before any file is
 // read, so that a mistyped last name does not wait for the others.
-func Expand(paths []string) (files []File, notices []string, err error) {
-	s := &search{seen: map[identity]File{}}
+func Expand(ctx context.Context, paths []string) (files []File, notices []string, err error) {
+	s := &search{session: storage.In(ctx), seen: map[identity]File{}}
 	for _, path := range paths {
-		if len(paths) > 1 && isMarker(filepath.Base(path)) && exists(path) { // A shell expands out/* to these too.
+		if len(paths) > 1 && isMarker(filepath.Base(path)) && s.exists(path) { // A shell expands out/* to these too.
 			continue
 		}
 		s.given = path
@@ -101,8 +120,8 @@ func Expand(paths []string) (files []File, notices []string, err error) {
 	return s.files, s.notices, nil
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
+func (s *search) exists(path string) bool {
+	_, err := s.session.Stat(path)
 	return err == nil
 }
 
@@ -114,9 +133,13 @@ func (s *search) expand(path string) error {
 		}
 		return s.add(File{Path: path, Size: -1}, info)
 	}
+	if err := storage.Check(path); err != nil {
+		return err
+	}
 	before := len(s.files)
-	info, err := os.Stat(path)
+	info, err := s.session.Stat(path)
 	switch {
+	case storage.Failure(err) != nil:
 	case err != nil:
 		err = s.glob(path, err)
 	case info.IsDir():
@@ -134,7 +157,11 @@ func (s *search) expand(path string) error {
 
 func (s *search) add(f File, info fs.FileInfo) error {
 	f.Given = s.given
-	id := identify(f.Path, info)
+	f.Session = s.session
+	id := identity{path: f.Path}
+	if !storage.IsRemote(f.Path) {
+		id = identify(f.Path, info)
+	}
 	first, twice := s.seen[id]
 	if twice && first.origin() == f.origin() {
 		return fmt.Errorf("%s is given twice, so its rows would count twice; give it once", f.origin())

@@ -18,7 +18,7 @@ func TestExpand(t *testing.T) {
 		"d/a.csv d/a.csv": "d/a.csv is given twice, so its rows would count twice; give it once",
 		"d/a.csv d":       "d/a.csv (from d) is the same file as d/a.csv, so its rows would count twice; give it once",
 	} {
-		files, notices, err := Expand(strings.Fields(given))
+		files, notices, err := Expand(t.Context(), strings.Fields(given))
 		var said []string
 		for _, f := range files {
 			said = append(said, f.Path)
@@ -31,10 +31,10 @@ func TestExpand(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", given, got, want)
 		}
 	}
-	if got := Size([]string{"d"}); got != 6 {
+	if got := Size(t.Context(), []string{"d"}); got != 6 {
 		t.Errorf("the folder's size is %d, want 6", got)
 	}
-	if got := Size([]string{"d", "absent"}); got != -1 {
+	if got := Size(t.Context(), []string{"d", "absent"}); got != -1 {
 		t.Errorf("the size with an absent file is %d, want -1", got)
 	}
 }

@@ -2,9 +2,9 @@ package paths
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // maxDepth stops a loop of links.
@@ -25,7 +25,7 @@ func Hidden(name string) bool {
 // walk adds a file that is not empty, or those under a folder in the order of their names.
 // top is the folder that the walk began in, if any.
 func (s *search) walk(path, top string, depth int) error {
-	info, err := os.Stat(path)
+	info, err := s.session.Stat(path)
 	switch {
 	case err != nil:
 		return Error(path, err)
@@ -38,7 +38,7 @@ func (s *search) walk(path, top string, depth int) error {
 	case top == "":
 		top = path
 	}
-	entries, err := os.ReadDir(path)
+	entries, err := s.session.ReadDir(path, "")
 	if err != nil {
 		return Error(path, err)
 	}
@@ -46,7 +46,7 @@ func (s *search) walk(path, top string, depth int) error {
 		if Hidden(entry.Name()) {
 			continue
 		}
-		if err := s.walk(filepath.Join(path, entry.Name()), top, depth+1); err != nil {
+		if err := s.walk(storage.Join(path, entry.Name()), top, depth+1); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ package replace
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -14,6 +15,8 @@ import (
 	"path/filepath"
 	"sync"
 	"sync/atomic"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // unfinished is the files being written, which an interrupt must not leave behind.
@@ -31,8 +34,8 @@ func Abandon() {
 }
 
 // File replaces a file with what write writes, whole or not at all.
-func File(path string, write func(io.Writer) error) error {
-	p, err := Prepare(path, write)
+func File(ctx context.Context, path string, write func(io.Writer) error) error {
+	p, err := Prepare(ctx, path, write)
 	if err != nil {
 		return err
 	}
@@ -47,10 +50,18 @@ type Pending struct {
 	temp   string // "" if the target is written in place
 	write  func(io.Writer) error
 	done   atomic.Bool
+
+	session *storage.Session // for an object
 }
 
 // Prepare does all that it can without touching path. Commit or Discard must follow.
-func Prepare(path string, write func(io.Writer) error) (*Pending, error) {
+func Prepare(ctx context.Context, path string, write func(io.Writer) error) (*Pending, error) {
+	if err := storage.Check(path); err != nil {
+		return nil, err
+	}
+	if storage.IsRemote(path) {
+		return &Pending{Path: path, write: write, session: storage.In(ctx)}, nil
+	}
 	p := &Pending{Path: path, target: Target(path), write: write}
 	if InPlace(path) {
 		return p, nil
@@ -83,6 +94,9 @@ func (p *Pending) writeTemp() error {
 
 // Commit puts the file in its place.
 func (p *Pending) Commit() error {
+	if storage.IsRemote(p.Path) {
+		return p.upload()
+	}
 	if p.temp == "" {
 		return p.writeInPlace()
 	}

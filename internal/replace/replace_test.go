@@ -29,20 +29,20 @@ func checkOnly(t *testing.T, want string) {
 
 func TestWholeOrNotAtAll(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, File("f", writing("old", nil)))
+	must(t, File(t.Context(), "f", writing("old", nil)))
 	checkOnly(t, "old")
 
-	if err := File("f", writing("half", io.ErrShortWrite)); !errors.Is(err, io.ErrShortWrite) {
+	if err := File(t.Context(), "f", writing("half", io.ErrShortWrite)); !errors.Is(err, io.ErrShortWrite) {
 		t.Errorf("a failed write gave %v", err)
 	}
 	checkOnly(t, "old")
 
-	discarded, err := Prepare("f", writing("discarded", nil))
+	discarded, err := Prepare(t.Context(), "f", writing("discarded", nil))
 	must(t, err)
 	discarded.Discard()
 	checkOnly(t, "old")
 
-	committed, err := Prepare("f", writing("new", nil))
+	committed, err := Prepare(t.Context(), "f", writing("new", nil))
 	must(t, err)
 	must(t, committed.Commit())
 	checkOnly(t, "new")
@@ -53,7 +53,7 @@ func TestWholeOrNotAtAll(t *testing.T) {
 
 func TestErrorNamesTheTarget(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "absent", "f")
-	err := File(path, writing("", nil))
+	err := File(t.Context(), path, writing("", nil))
 	if err == nil || !strings.HasPrefix(err.Error(), path+": ") || strings.Contains(err.Error(), ".part") {
 		t.Errorf("got %v", err)
 	}

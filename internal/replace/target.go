@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // descriptorPath matches the name of an open descriptor, with the id of its process, if it has one, and its number.
@@ -17,6 +18,9 @@ const maxLinks = 40
 // Target follows the links of a path, to a file that may not exist yet. It stops
 // at a descriptor, since the file behind that belongs to whoever opened it.
 func Target(path string) string {
+	if storage.IsRemote(path) {
+		return path
+	}
 	for range maxLinks {
 		folder, name := filepath.Split(path)
 		folder = paths.Real(folder)

@@ -29,7 +29,7 @@ func TestPrint(t *testing.T) {
 			t.Fatal(err)
 		}
 		var out strings.Builder
-		err := r.Print(t.Context(), &out, r.FileRows())
+		err := r.Print(t.Context(), &out, r.FileRows(t.Context()))
 		if err != nil || out.String() != want {
 			t.Errorf("%s: got %q, %v; want %q", r.Printer, out.String(), err, want)
 		}

@@ -198,3 +198,14 @@ type Source interface {
 
 // Sources are some, by the names that stand in place of paths.
 type Sources map[string]Source
+
+// A Span is bytes [From, To) of a file.
+type Span struct{ From, To int64 }
+
+// A Planned is a file whose reads take long, unless it is told of them beforehand.
+type Planned interface {
+	// Plan lists, once, the spans of each part that will be read, in the order of the parts' use.
+	Plan(parts [][]Span)
+	// Done says that a part is read no more.
+	Done(part int)
+}

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 // A Log is what the log says of the table's latest version.
@@ -33,25 +35,27 @@ type ColumnReader func(path, column string) ([]string, error)
 
 type replay struct {
 	Log
+	session     *storage.Session
 	folder      string
 	readColumn  ColumnReader
 	withVectors map[string]bool
 }
 
 // Read replays the latest whole checkpoint, if there is one, and the commits after it.
-func Read(root string, readColumn ColumnReader) (*Log, error) {
+func Read(session *storage.Session, root string, readColumn ColumnReader) (*Log, error) {
 	r := &replay{
+		session:     session,
 		Log:         Log{Files: map[string]bool{}},
-		folder:      filepath.Join(root, "_delta_log"),
+		folder:      storage.Join(root, "_delta_log"),
 		readColumn:  readColumn,
 		withVectors: map[string]bool{},
 	}
-	names, err := filesToReplay(r.folder)
+	names, err := r.filesToReplay()
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range names {
-		if err := r.readFile(filepath.Join(r.folder, name)); err != nil {
+		if err := r.readFile(storage.Join(r.folder, name)); err != nil {
 			return nil, err
 		}
 	}
@@ -87,8 +91,8 @@ func latestCheckpoint(entries []os.DirEntry) (start string, names []string) {
 	return start, names
 }
 
-func filesToReplay(folder string) ([]string, error) {
-	entries, err := os.ReadDir(folder)
+func (r *replay) filesToReplay() ([]string, error) {
+	entries, err := r.session.ReadDir(r.folder, "")
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +140,7 @@ type action struct {
 }
 
 func (r *replay) readJSON(file string) error {
-	in, err := os.Open(file)
+	in, err := r.session.Open(file)
 	if err != nil {
 		return err
 	}
@@ -208,7 +212,7 @@ func (r *replay) readParquet(file string, top bool) error {
 }
 
 func (r *replay) readSidecar(uri string) error {
-	return r.readParquet(filepath.Join(r.folder, "_sidecars", path.Base(decode(uri))), false)
+	return r.readParquet(storage.Join(r.folder, "_sidecars", path.Base(decode(uri))), false)
 }
 
 // decode turns the URI of a file into its path.

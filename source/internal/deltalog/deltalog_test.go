@@ -16,7 +16,7 @@ func TestReplay(t *testing.T) {
 		commit(0): `{"add":{"path":"a%20b"}} {"add":{"path":"c"}} {"add":{"path":"d"}}`,
 		commit(1): `{"add":{"path":"c","deletionVector":{}}} {"remove":{"path":"c"}} {"remove":{"path":"d"}}`,
 	})
-	got, err := Read(".", nil)
+	got, err := Read(nil, ".", nil)
 	must(t, err)
 	want := &Log{Files: map[string]bool{"a b": true, "c": true}, RemovedFiles: true, DeletedRows: true}
 	if !reflect.DeepEqual(got, want) {
@@ -26,7 +26,7 @@ func TestReplay(t *testing.T) {
 
 func TestMissingVersion(t *testing.T) {
 	testfiles.Write(t, map[string]string{commit(0): "{}", commit(2): "{}"})
-	_, err := Read(".", nil)
+	_, err := Read(nil, ".", nil)
 	tabletest.Check(t, fmt.Sprint(err), "it lacks version 1")
 }
 

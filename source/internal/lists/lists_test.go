@@ -16,7 +16,7 @@ import (
 // rowsOf spells a table as "query doc value" for each row, or returns the error's text.
 func rowsOf(t *testing.T, path string, grades string, view func(Files) table.Source) string {
 	t.Helper()
-	files, _, err := paths.Expand([]string{path})
+	files, _, err := paths.Expand(t.Context(), []string{path})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,18 +3,19 @@ package lists
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/internal/table"
 )
 
@@ -25,7 +26,7 @@ func eachRow(file paths.File, format string, names []string, visit visitor) erro
 	if file.Size < 0 {
 		return fmt.Errorf("%s: lists are read more than once, so not from a pipe; name a file", file.Name())
 	}
-	in, err := os.Open(file.Path)
+	in, err := file.Session.Open(file.Path)
 	if err != nil {
 		return err
 	}
@@ -36,6 +37,9 @@ func eachRow(file paths.File, format string, names []string, visit visitor) erro
 		err = table.Contain(func() error { return eachParquetRow(in, file.Size, names, visit) })
 	} else {
 		err = eachLine(text, names, visit)
+	}
+	if failure := storage.Failure(err); failure != nil {
+		return failure
 	}
 	if err != nil && !errors.As(err, new(*assay.InputError)) && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("%s: %w", file.Name(), err)
@@ -55,8 +59,8 @@ func eachLine(in *bufio.Reader, names []string, visit visitor) error {
 		}
 		var fields map[string]json.RawMessage
 		err := json.Unmarshal(text, &fields)
-		if err != nil {
-			return fmt.Errorf("line %d is not a JSON object; give lists as Parquet, or as JSON Lines that are not compressed", line)
+		if err != nil { // A failed read leaves half a line.
+			return cmp.Or(lines.Err(), fmt.Errorf("line %d is not a JSON object; give lists as Parquet, or as JSON Lines that are not compressed", line))
 		}
 		if keys == nil {
 			keys, err = find(slices.Sorted(maps.Keys(fields)), names)
@@ -93,7 +97,7 @@ func find(columns, names []string) ([]string, error) {
 }
 
 func eachParquetRow(in io.ReaderAt, size int64, names []string, visit visitor) error {
-	file, err := parquet.OpenFile(in, size)
+	file, err := parquet.OpenFile(in, size, parquet.ReadBufferSize(1<<20), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true)) // Few reads suit a remote file.
 	if err != nil {
 		return err
 	}
@@ -116,7 +120,7 @@ func eachParquetRow(in io.ReaderAt, size int64, names []string, visit visitor) e
 	for line := int64(1); line <= file.NumRows(); line++ {
 		values := map[string]any{}
 		if err := rows.Read(&values); err != nil {
-			return fmt.Errorf("row %d cannot be read: %s; write the file again", line, err.Error())
+			return cmp.Or(storage.Failure(err), fmt.Errorf("row %d cannot be read: %s; write the file again", line, err.Error()))
 		}
 		row := make(map[string]any, len(names))
 		for i, name := range names {

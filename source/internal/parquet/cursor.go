@@ -44,14 +44,11 @@ const stretchLen = 2048
 
 func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk, rows int64) error {
 	m := &chunk.MetaData
-	start := m.DataPageOffset
-	if m.DictionaryPageOffset > 0 && m.DictionaryPageOffset < start {
-		start = m.DictionaryPageOffset
-	}
+	span, inFile := chunk.span(size)
 	switch {
 	case chunk.FilePath != "" || chunk.EncryptedColumnMetadata != nil:
 		return unsupported{errors.New("the column is encrypted or lies in another file; write it plainly into this one")}
-	case start < int64(len(Magic)) || start > size || m.TotalCompressedSize < 0 || m.TotalCompressedSize > size-start:
+	case !inFile:
 		return errors.New("the column lies outside the file")
 	case m.Type != l.Type.V || m.NumValues < rows || m.NumValues > rows && l.maxRep == 0:
 		return errors.New("the column does not match its row group")
@@ -59,8 +56,8 @@ func (c *cursor) open(file io.ReaderAt, size int64, l *leaf, chunk *columnChunk,
 	c.leaf = l
 	c.file = file
 	c.codec = m.Codec
-	c.at = start
-	c.end = start + m.TotalCompressedSize
+	c.at = span.From
+	c.end = span.To
 	c.unread = m.NumValues
 	c.dictionary = column.Column{}
 	c.texts = nil

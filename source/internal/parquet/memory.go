@@ -64,13 +64,7 @@ func (c *cursor) rowsOfBlock(n int) int {
 // memoryNeeded returns about the most bytes that a task of a row group holds, and the column that takes most.
 // It looks at the pages only if the whole chunks would not fit in a thread's share.
 func (r *Reader) memoryNeeded(group *rowGroup) (bytes int64, largest string) {
-	var leaves []*leaf
-	for _, l := range r.leaves {
-		leaves = append(leaves, l)
-		for i := range l.vectorFields {
-			leaves = append(leaves, &l.vectorFields[i])
-		}
-	}
+	leaves := r.storedLeaves()
 	var most float64 // A damaged footer could make an integer overflow.
 	for _, l := range leaves {
 		m := &group.Columns[l.index].MetaData

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync/atomic"
 
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/table"
@@ -50,6 +51,7 @@ type Reader struct {
 type groupPlan struct {
 	ruledOut bool
 	needed   int64 // the bytes that each task holds, if they are many
+	rowsRead atomic.Int64
 }
 
 // Open reads the footer of a file of the given size.
@@ -97,11 +99,15 @@ func Open(req table.Request, file io.ReaderAt, size int64) (*Reader, error) {
 func (r *Reader) planTasks() error {
 	var rows, most int64
 	var largest string
-	first := r.First
-	for i := range r.meta.RowGroups {
-		group := &r.meta.RowGroups[i]
+	r.plans = make([]groupPlan, len(r.meta.RowGroups))
+	for i := range r.plans {
 		// An uneven list is refused even in rows that the filter drops.
-		plan := groupPlan{ruledOut: !r.hasLists() && r.rulesOut(group)}
+		r.plans[i].ruledOut = !r.hasLists() && r.rulesOut(&r.meta.RowGroups[i])
+	}
+	r.announceReads()
+	first := r.First
+	for i := range r.plans {
+		group, plan := &r.meta.RowGroups[i], &r.plans[i]
 		var name string
 		if !plan.ruledOut || first {
 			plan.needed, name = r.memoryNeeded(group)
@@ -113,7 +119,6 @@ func (r *Reader) planTasks() error {
 			rows += group.NumRows
 		}
 		first = first && group.NumRows == 0
-		r.plans = append(r.plans, plan)
 	}
 	r.taskLen = max(minTaskRows, rows/int64(4*max(r.Threads, 1)))
 	if !r.Allowance.Holds(most) {
@@ -166,7 +171,8 @@ func (r *Reader) Next(m *table.Memory) (table.Task, error) {
 // task returns that of the next rows, once there is room for its pages.
 func (r *Reader) task(m *table.Memory, group *rowGroup, rows int64) table.Task {
 	from, first := r.at, r.first
-	needed := r.plans[r.group].needed
+	index := r.group
+	needed := r.plans[index].needed
 	r.at += rows
 	r.first += rows
 	release := r.Allowance.Take(needed)
@@ -174,6 +180,7 @@ func (r *Reader) task(m *table.Memory, group *rowGroup, rows int64) table.Task {
 	return func(emit func(*table.Block) error) error {
 		defer release()
 		err := r.read(m, group, from, rows, first, emit)
+		r.announceRead(index, rows)
 		if outgrows {
 			*table.Own[memory](m) = memory{}
 			m.Scratch.Reset()

@@ -18,10 +18,12 @@ import (
 
 	"github.com/assay-eval/assay/internal/arrow"
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/spill"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/csv"
+	"github.com/assay-eval/assay/source/internal/fetch"
 	"github.com/assay-eval/assay/source/internal/jsonl"
 	"github.com/assay-eval/assay/source/internal/libsvm"
 	"github.com/assay-eval/assay/source/internal/npy"
@@ -64,7 +66,11 @@ type Request struct {
 	TempDir  string
 	Notice   func(text string)
 
+	// Store holds the cap under which the bytes of remote files wait. It may be nil.
+	Store *spill.Store
+
 	several bool // the file is one of several
+	remote  remote
 }
 
 // mayBeTREC reports whether a table with no header would be a run or its judgements.
@@ -79,7 +85,10 @@ type opened struct {
 	stream  *bufio.Reader
 	file    *os.File // if it holds just the bytes of stream
 	size    int64
-	cleanup []func() error
+	fetched *fetch.File // if the file is remote
+	// fromFolders names the columns that the file lacks, and that its folders give.
+	fromFolders []string
+	cleanup     []func() error
 }
 
 func (o *opened) close() {
@@ -90,6 +99,11 @@ func (o *opened) close() {
 
 // Probe opens a file and reads no rows. A file that lacks a wanted column gives a *table.Absent.
 func Probe(f paths.File, req Request) error {
+	req.remote.pool = exchange.NewPool(req.Store)
+	defer req.remote.pool.Close()
+	if err := req.findObject(f); err != nil {
+		return err
+	}
 	o, err := openFormat(f, req)
 	if err != nil {
 		return err
@@ -99,6 +113,10 @@ func Probe(f paths.File, req Request) error {
 }
 
 func openFormat(f paths.File, req Request) (*opened, error) {
+	req.Path = f.Name()
+	if req.remote.object != nil {
+		return openRemote(f, req)
+	}
 	o := &opened{size: f.Size}
 	raw := os.Stdin
 	if f.Path != paths.Stdin {
@@ -112,7 +130,6 @@ func openFormat(f paths.File, req Request) (*opened, error) {
 			o.file = raw
 		}
 	}
-	req.Path = f.Name()
 	var err error
 	o.reader, err = o.startReading(raw, f, req)
 	if err != nil {
@@ -123,7 +140,7 @@ func openFormat(f paths.File, req Request) (*opened, error) {
 }
 
 func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.Reader, error) {
-	if o.isParquetFile(req) {
+	if o.file != nil && isParquet(o.file, req) {
 		return parquet.Open(req.Request, o.file, o.size)
 	}
 	progress := &counted{Reader: raw}
@@ -148,13 +165,13 @@ func (o *opened) startReading(raw io.Reader, f paths.File, req Request) (table.R
 	return noRows{}, nil
 }
 
-// isParquetFile spares such a file the buffer of a stream, which would cost a small one as much as its rows.
-func (o *opened) isParquetFile(req Request) bool {
-	if o.file == nil || req.Format != "" && req.Format != "parquet" {
+// isParquet spares such a file the buffer of a stream, which would cost a small one as much as its rows.
+func isParquet(file io.ReaderAt, req Request) bool {
+	if req.Format != "" && req.Format != "parquet" {
 		return false
 	}
 	start := make([]byte, 8)
-	n, _ := o.file.ReadAt(start, 0) // The next read meets any error again.
+	n, _ := file.ReadAt(start, 0) // The next read meets any error again.
 	return parquet.Is(start[:n])
 }
 

@@ -14,6 +14,9 @@ import (
 
 // open returns a reader of f. A column that f lacks may come from the name of a folder above it.
 func open(f paths.File, req Request) (*opened, error) {
+	if err := req.findObject(f); err != nil {
+		return nil, err
+	}
 	o, err := openFormat(f, req)
 	var absent *table.Absent
 	if !errors.As(err, &absent) || f.Size < 0 {
@@ -25,14 +28,18 @@ func open(f paths.File, req Request) (*opened, error) {
 		return nil, err
 	}
 	req.Wants = slices.Delete(slices.Clone(req.Wants), at, at+1)
-	constant := table.Texts([]string{value, value}, new(column.Scratch))
-	req.RulesOut = withExtent(req.RulesOut, at, column.Extent{Ends: constant, Complete: true})
+	req.RulesOut = withExtent(req.RulesOut, at, extentOfConstant(value))
 	o, err = open(f, req)
 	if err != nil {
 		return nil, err
 	}
 	o.reader = withConstant{o.reader, at, column.NewDictionary([]string{value})}
+	o.fromFolders = append(o.fromFolders, absent.Want.Name)
 	return o, nil
+}
+
+func extentOfConstant(value string) column.Extent {
+	return column.Extent{Ends: table.Texts([]string{value, value}, new(column.Scratch)), Complete: true}
 }
 
 type judge = func(extentOf func(want int) column.Extent) bool

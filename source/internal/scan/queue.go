@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 )
 
 const (
@@ -26,6 +27,8 @@ type queue struct {
 	taken int
 	ahead []*opening // of the files from taken on
 	begun bool       // some file has had rows, so that no other is table.Request.First
+
+	fromFolders []string // those of the first file
 }
 
 // An opening is a file that is opened once, by the first worker that comes to it.
@@ -39,7 +42,12 @@ func (q *queue) opening(f paths.File) *opening {
 	req := q.req
 	req.First = !q.begun
 	req.Notice = func(text string) { o.notices = append(o.notices, text) }
+	fromFolders := q.fromFolders
 	o.open = sync.OnceValues(func() (file *opened, err error) {
+		if req.rulesOutUnopened(f, fromFolders) {
+			req.Progress(f.Size)
+			return &opened{reader: noRows{}}, nil
+		}
 		err = parallel.Guard(func() (err error) {
 			file, err = open(f, req)
 			return err
@@ -59,6 +67,7 @@ func (q *queue) take() (*opened, error) {
 	q.ahead = slices.Delete(q.ahead, 0, 1)
 	q.taken++
 	q.mu.Unlock()
+	q.fetchAhead()
 	file, err := o.open()
 	for _, text := range o.notices {
 		q.req.Notice(text)
@@ -67,10 +76,15 @@ func (q *queue) take() (*opened, error) {
 }
 
 // begin notes that a file has had rows.
-func (q *queue) begin() {
+func (q *queue) begin(file *opened) {
+	if q.begun { // Only the caller's turn changes it.
+		return
+	}
 	q.mu.Lock()
-	defer q.mu.Unlock()
 	q.begun = true
+	q.fromFolders = file.fromFolders
+	q.mu.Unlock()
+	q.fetchAhead()
 }
 
 // openAhead opens small files until enough are ready. An error waits for its file's turn.
@@ -95,7 +109,7 @@ func (q *queue) claim() *opening {
 // isLight reports whether a file is small, and of a format that takes little memory while it is open.
 func isLight(f paths.File) bool {
 	format := extensions[strings.ToLower(filepath.Ext(f.Path))]
-	return f.Size > 0 && f.Size <= smallFile && slices.Contains([]string{"parquet", "csv", "tsv", "jsonl"}, format)
+	return !storage.IsRemote(f.Path) && f.Size > 0 && f.Size <= smallFile && slices.Contains([]string{"parquet", "csv", "tsv", "jsonl"}, format)
 }
 
 // close closes the files whose turn never came, once the workers have ended.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/assay-eval/assay/internal/exchange"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/paths"
 	"github.com/assay-eval/assay/internal/table"
@@ -39,6 +40,8 @@ type openFile struct {
 func Blocks(ctx context.Context, files []paths.File, req Request, deliver func(order int, b *table.Block) error) error {
 	req.Threads = parallel.Threads(req.Threads)
 	req.several = len(files) > 1
+	req.remote.pool = exchange.NewPool(req.Store)
+	defer req.remote.pool.Close()
 	s := &scanner{queue: queue{files: files, req: req}, finished: map[int]bool{}}
 	s.changed.L = &s.mu
 	var wg sync.WaitGroup
@@ -71,6 +74,7 @@ func (s *scanner) runNext(ctx context.Context, m *table.Memory, deliver func(int
 				return err
 			})
 		})
+		err = current.explain(err)
 		s.release(current)
 	}
 	s.finish(number, err)
@@ -125,7 +129,7 @@ func (s *scanner) next(ctx context.Context, m *table.Memory) (task table.Task, c
 		})
 	}
 	if task != nil {
-		s.queue.begin()
+		s.queue.begin(s.file.opened)
 		s.update(func() { s.file.users++ })
 	} else {
 		s.release(s.file)
@@ -153,6 +157,7 @@ func (s *scanner) findTask(ctx context.Context, m *table.Memory) (table.Task, er
 func (s *scanner) advance(m *table.Memory) (task table.Task, err error) {
 	if s.file != nil {
 		task, err = s.file.reader.Next(m)
+		err = s.file.explain(err)
 		if task == nil {
 			s.release(s.file)
 			s.file = nil

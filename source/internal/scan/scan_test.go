@@ -17,7 +17,7 @@ import (
 
 func read(t *testing.T, threads int, names ...string) ([]string, error) {
 	t.Helper()
-	files, _, err := paths.Expand([]string{"."})
+	files, _, err := paths.Expand(t.Context(), []string{"."})
 	must(t, err)
 	req := Request{Request: tabletest.Request(table.Wants(table.Text, "", names...))}
 	req.Threads = threads

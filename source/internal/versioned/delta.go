@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/source/internal/deltalog"
 )
 
 // checkDelta lets a Delta table be read if its log shows only appends.
 func (f *tableFinder) checkDelta(t *versionedTable) (foreign []tableFile, err error) {
-	log, err := deltalog.Read(t.root, f.readColumn)
+	log, err := deltalog.Read(f.session, t.root, f.readColumn)
 	if t.picked() {
 		if err == nil { // Files that are given by name need no log.
 			f.noticeOldFiles(t, log)
@@ -20,6 +21,8 @@ func (f *tableFinder) checkDelta(t *versionedTable) (foreign []tableFile, err er
 		return nil, nil
 	}
 	switch {
+	case storage.Failure(err) != nil:
+		return nil, storage.Failure(err)
 	case err != nil:
 		return nil, t.refuse(fmt.Sprintf("whose log cannot be read (%v)", err), exportCure)
 	case log.DeletedRows:

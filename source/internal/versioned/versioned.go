@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/storage"
 	"github.com/assay-eval/assay/source/internal/deltalog"
 )
 
@@ -37,29 +38,25 @@ const (
 var icebergMetadata = regexp.MustCompile(`^(v\d+|\d+-[-0-9a-f]+)(\.gz)?\.metadata\.json(\.gz)?$`)
 
 // tableFormat returns the format of the table whose root a folder is, or "".
-func tableFormat(folder string) string {
+func (f *tableFinder) tableFormat(folder string) string {
 	switch {
-	case isFolder(filepath.Join(folder, deltaLog)):
+	case f.session.IsFolder(storage.Join(folder, deltaLog)):
 		return delta
-	case isFolder(filepath.Join(folder, ".hoodie")):
+	case f.session.IsFolder(storage.Join(folder, ".hoodie")):
 		return "Hudi"
-	case !isFolder(filepath.Join(folder, "metadata")):
+	case !f.session.IsFolder(storage.Join(folder, "metadata")):
 		return ""
 	}
-	entries, _ := os.ReadDir(filepath.Join(folder, "metadata")) // One that cannot be listed shows no table.
+	entries, _ := f.session.ReadDir(storage.Join(folder, "metadata"), "") // One that cannot be listed shows no table.
 	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return icebergMetadata.MatchString(e.Name()) }) {
 		return "Iceberg"
 	}
 	return ""
 }
 
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // A tableFinder finds and checks the tables that some files lie in. It looks into each folder once.
 type tableFinder struct {
+	session    *storage.Session
 	readColumn deltalog.ColumnReader
 	notice     func(text string)
 
@@ -82,8 +79,8 @@ func (f *tableFinder) tableAround(folder string) *versionedTable {
 		return t
 	}
 	name := filepath.Base(folder)
-	parent := filepath.Dir(folder)
-	if format := tableFormat(folder); format != "" {
+	parent := storage.Dir(folder)
+	if format := f.tableFormat(folder); format != "" {
 		t = &versionedTable{format: format, root: folder}
 		f.tables = append(f.tables, t)
 	} else if parent != folder && (name == deltaLog || !paths.Hidden(name)) {
@@ -104,12 +101,12 @@ func (f *tableFinder) place(file paths.File, order int) {
 	if file.Size < 0 {
 		return
 	}
-	folder := f.realFolder(filepath.Dir(file.Path))
+	folder := f.realFolder(storage.Dir(file.Path))
 	t := f.tableAround(folder)
 	if t == nil {
 		return
 	}
-	inside, _ := within(t.root, filepath.Join(folder, filepath.Base(file.Path)))
+	inside, _ := within(t.root, storage.Join(folder, filepath.Base(file.Path)))
 	_, walkedThrough := within(f.realFolder(file.Folder), t.root)
 	ofLog := strings.HasPrefix(inside, deltaLog+"/")
 	inFolderRead := file.Folder != "" && walkedThrough
@@ -125,8 +122,9 @@ func (f *tableFinder) place(file paths.File, order int) {
 
 // Current drops, in place, the files that lie in a table and are no part of it.
 // It refuses a table whose files may not be its rows. readColumn reads the checkpoints of a Delta log.
-func Current(files []paths.File, readColumn deltalog.ColumnReader, notice func(text string)) ([]paths.File, error) {
+func Current(session *storage.Session, files []paths.File, readColumn deltalog.ColumnReader, notice func(text string)) ([]paths.File, error) {
 	finder := tableFinder{
+		session:    session,
 		readColumn: readColumn,
 		notice:     notice,
 		real:       map[string]string{},

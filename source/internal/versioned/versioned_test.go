@@ -22,10 +22,10 @@ func TestCurrent(t *testing.T) {
 		{"changed/a.parquet", "a.parquet", "no current part"},
 		{"hudi", "", "in the Hudi format"},
 	} {
-		files, _, err := paths.Expand([]string{tc.given})
+		files, _, err := paths.Expand(t.Context(), []string{tc.given})
 		must(t, err)
 		var kept, said string
-		files, err = Current(files, nil, func(notice string) { said += notice })
+		files, err = Current(nil, files, nil, func(notice string) { said += notice })
 		if err != nil {
 			said += err.Error()
 		}
