@@ -50,6 +50,9 @@ func (a *admission) take(b *Batch, v *check.Verdict) *plan.Fault {
 	if v.Fault != nil {
 		return v.Fault
 	}
+	if fault := a.takeSteps(v.Steps); fault != nil {
+		return fault
+	}
 	for _, seen := range v.Classes {
 		if err := a.after.classes.note(&a.newClasses, seen.Class); err != nil {
 			return &plan.Fault{Row: seen.Row, Column: seen.Column, Problem: err.Error()}
@@ -64,6 +67,24 @@ func (a *admission) take(b *Batch, v *check.Verdict) *plan.Fault {
 	a.after.undecided += int64(v.Undecided)
 	a.after.clues.Merge(v.Clues)
 	return nil
+}
+
+// takeSteps blames a span that is too long on the row that lies furthest from those before it.
+func (a *admission) takeSteps(steps check.Steps) *plan.Fault {
+	before := a.after.span
+	a.after.span = before.Union(steps.Span)
+	err := a.after.span.Check(a.plan.Scale)
+	if err == nil {
+		return nil
+	}
+	row := max(steps.FirstRow, steps.LastRow)
+	if !before.Empty() {
+		row = steps.LastRow
+		if before.First-steps.First > steps.Last-before.Last {
+			row = steps.FirstRow
+		}
+	}
+	return &plan.Fault{Row: row, Column: a.plan.Time, Problem: err.Error()}
 }
 
 func (a *admission) takeNegatives(b *Batch, v *check.Verdict) *plan.Fault {

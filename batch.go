@@ -192,7 +192,7 @@ func (b *Batch) toChunk(p *plan.Plan, c *check.Chunk) error {
 	if b.Group.present() || !p.Blocks {
 		key = ""
 	}
-	for _, name := range []string{p.Event, p.LabelUpper, p.Popularity, p.Item, p.Run, key} {
+	for _, name := range []string{p.Event, p.LabelUpper, p.Popularity, p.Item, p.Run, key, p.Time} {
 		named, err := b.optionalColumn(name)
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package assay
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -81,6 +82,8 @@ type Config struct {
 	KeepRowsUpTo int64
 	// Window, if set, makes each Add a step, and limits reports to the last steps.
 	Window *Window
+	// Clock, if set, gives each row its step by its time. Add then ends no step, and rows may come in any order.
+	Clock *Clock
 	// AdjacentGroups is the caller's word that each group's rows are adjacent, and
 	// in this evaluator alone. A group that lies within one batch is then sealed:
 	// its rows are dropped, and only its totals stay.
@@ -102,6 +105,8 @@ type Config struct {
 	formatOne bool
 	// sharedTerms lists the custom specs that share a total with another in such a state.
 	sharedTerms []string
+	// savesWindowAlone drops from a saved state the steps of a clock that have left the window.
+	savesWindowAlone bool
 }
 
 // PredIs says what a model's columns hold. The zero value is Score.
@@ -143,6 +148,10 @@ func (c Config) clone() Config {
 	c.ScoreNames = slices.Clone(c.ScoreNames)
 	if c.Window != nil {
 		c.Window = new(*c.Window)
+	}
+	if c.Clock != nil {
+		c.Clock = new(*c.Clock)
+		c.Window = cmp.Or(c.Window, new(Window))
 	}
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
 )
@@ -17,13 +18,14 @@ type description struct {
 	Custom []string `json:"custom,omitempty"` // the names of the metrics that are a user's
 	States []string `json:"states"`
 
-	Rows      int64 `json:"rows"`
-	Dropped   int64 `json:"dropped,omitempty"`
-	Undecided int64 `json:"undecided,omitempty"`
-	Steps     int64 `json:"steps,omitempty"`
-	Grouped   bool  `json:"grouped,omitempty"`
-	Ungrouped bool  `json:"ungrouped,omitempty"`
-	NoDocs    bool  `json:"no_docs,omitempty"`
+	Rows      int64      `json:"rows"`
+	Dropped   int64      `json:"dropped,omitempty"`
+	Undecided int64      `json:"undecided,omitempty"`
+	Steps     int64      `json:"steps,omitempty"`
+	Span      clock.Span `json:"span,omitzero"`
+	Grouped   bool       `json:"grouped,omitempty"`
+	Ungrouped bool       `json:"ungrouped,omitempty"`
+	NoDocs    bool       `json:"no_docs,omitempty"`
 
 	Parts       []string     `json:"parts,omitempty"`
 	Doubled     bool         `json:"doubled,omitempty"`
@@ -49,6 +51,7 @@ func (e *Evaluator) describe(l ledger) description {
 		Dropped:     l.dropped,
 		Undecided:   l.undecided,
 		Steps:       l.next.Step,
+		Span:        l.span,
 		Grouped:     l.grouped,
 		Ungrouped:   l.ungrouped,
 		NoDocs:      l.noDocs,
@@ -65,7 +68,7 @@ func (e *Evaluator) describe(l ledger) description {
 }
 
 func (d *description) countsInRange() bool {
-	if d.Window == nil && d.Steps != 0 {
+	if (d.Window == nil || d.Clock != nil) && d.Steps != 0 || d.Clock == nil && d.Span != (clock.Span{}) {
 		return false
 	}
 	return min(d.Rows, d.Dropped, d.Undecided, d.Steps) >= 0 && d.Steps < math.MaxInt64/2
@@ -76,6 +79,7 @@ func (d *description) restore(l *ledger, version int) (err error) {
 	l.dropped = d.Dropped
 	l.undecided = d.Undecided
 	l.next = state.Place{Step: d.Steps, Epoch: 1}
+	l.span = d.Span
 	l.grouped = d.Grouped
 	l.ungrouped = d.Ungrouped
 	l.noDocs = d.NoDocs

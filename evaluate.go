@@ -61,7 +61,7 @@ func evaluateDirect(ctx context.Context, cfg Config, b *Batch) (*Report, error) 
 	}
 	var chunk check.Chunk
 	err = b.toChunk(e.plan, &chunk)
-	if err != nil || cfg.Window != nil {
+	if err != nil || e.config.Window != nil {
 		return nil, err
 	}
 	reporter := report.New(e.plan, nil)

@@ -38,6 +38,8 @@ type Evaluator struct {
 	firstRow int64 // see NumberRowsFrom
 	// gathered, if set, stands for the states that were scattered from a set. The evaluator then only reports.
 	gathered func(*fill.Set) map[*fill.Set][]*report.Partial
+	// replay, if set, has the rows of one window of another evaluator's clock. This one then only reports.
+	replay *replay
 
 	// gate is shared while rows are added, and held alone to see all shards at rest.
 	gate sync.RWMutex
@@ -60,13 +62,14 @@ type shard struct {
 
 // New returns an evaluator with no rows, or says what is wrong with cfg.
 func New(cfg Config) (*Evaluator, error) {
+	cfg = cfg.clone()
 	p, err := cfg.plan()
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{config: cfg.clone(), plan: p, index: p.NewIndex(), version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
+	e := &Evaluator{config: cfg, plan: p, index: p.NewIndex(), version: wire.Version, threads: p.Store.Threads(parallel.Threads(cfg.Threads))}
 	e.door = inner.To(insider{e})
-	if cfg.Window != nil {
+	if cfg.Window != nil && cfg.Clock == nil {
 		e.window = fill.NewWindow(p, cfg.Window.Steps)
 	}
 	if cfg.AdjacentGroups {
@@ -141,8 +144,8 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) e
 	if !add && e.guess != nil {
 		return errGuessing
 	}
-	if e.gathered != nil {
-		return errGathered
+	if err := e.checkOwnsRows(); err != nil {
+		return err
 	}
 	s := e.acquire()
 	defer e.release(s)
@@ -170,10 +173,24 @@ func (e *Evaluator) take(ctx context.Context, b *Batch, add bool, threads int) e
 	return nil
 }
 
+// checkOwnsRows refuses an evaluator that only reports.
+func (e *Evaluator) checkOwnsRows() error {
+	switch {
+	case e.gathered != nil:
+		return errGathered
+	case e.replay != nil:
+		return errReplayed
+	}
+	return nil
+}
+
 // Steps returns how many steps a window has had.
 func (e *Evaluator) Steps() int64 {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if span := e.ledger.span; !span.Empty() {
+		return span.Last - span.First + 1
+	}
 	return e.ledger.next.Step
 }
 

@@ -60,7 +60,7 @@ func (e insider) CheckMerge(other *Evaluator) error {
 // adjacency.ErrNotAdjacent. After any error the evaluator is of no use, and it cannot be checked, merged or saved.
 func (e insider) GuessAdjacent() error {
 	cfg := e.plan.Config
-	if cfg.AdjacentGroups || cfg.KeepRows || cfg.Blocks || e.window != nil || !e.plan.ReadsGroups || cfg.DeviceOnly || len(cfg.By) > 0 {
+	if cfg.AdjacentGroups || cfg.KeepRows || cfg.Blocks || e.config.Window != nil || !e.plan.ReadsGroups || cfg.DeviceOnly || len(cfg.By) > 0 {
 		return nil
 	}
 	cfg.AdjacentGroups = true

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/adjacency"
 	"github.com/assay-eval/assay/internal/check"
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/state"
@@ -32,6 +33,9 @@ type ledger struct {
 	rows, dropped, undecided int64
 	open                     bool        // the window's step has begun
 	next                     state.Place // after all rows so far
+
+	span   clock.Span // of a clock
+	period period     // in a copy, that of the window which is read
 }
 
 var errOpenStep = errors.New("a window is within a step; call EndStep first")
@@ -109,6 +113,10 @@ func (l *ledger) merge(p *plan.Plan, o ledger, windowed bool) (epochs int64, err
 		return 0, err
 	}
 	after := *l
+	after.span = l.span.Union(o.span)
+	if err := after.span.Check(p.Scale); err != nil {
+		return 0, err
+	}
 	problem := after.noteNegative(p, o.negative, o.negativeFile)
 	if problem != "" {
 		return 0, errors.New(problem)

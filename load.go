@@ -14,6 +14,9 @@ func Load(r io.Reader) (*Evaluator, error) { return LoadWith(r, Config{}) }
 
 // LoadWith is Load with what a saved state does not hold: local's Threads, Memory,
 // Device, MinRows and Custom. To add rows under a saved Where, the program must import package filter.
+//
+// If the state has a Clock and local has none, any Window of local takes the place of the saved one.
+// WriteTo then leaves out the steps that have left it, so that a rolling total does not grow.
 func LoadWith(r io.Reader, local Config) (*Evaluator, error) {
 	in := wire.NewReader(r, wire.Evaluator)
 	var d description
@@ -65,6 +68,10 @@ func (e *Evaluator) loadSets(in *wire.Reader) {
 		}
 		e.window.Extend(set)
 		e.window.End()
+	}
+	if e.config.Clock != nil {
+		in.Require(e.ledger.span.Valid(e.plan.Scale), "the steps are out of range")
+		s.filler.LoadSteps(s.set, in, e.ledger.span)
 	}
 }
 

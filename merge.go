@@ -49,8 +49,8 @@ func (e *Evaluator) checkConfigs(other *Evaluator) error {
 	if e.guess != nil || other.guess != nil {
 		return errGuessing
 	}
-	if e.gathered != nil {
-		return errGathered
+	if err := e.checkOwnsRows(); err != nil {
+		return err
 	}
 	if diff := differences(e, other); diff != "" {
 		return fmt.Errorf("cannot merge evaluators with different configs: %s", diff)

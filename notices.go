@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/lookalike"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/internal/report"
@@ -23,6 +24,14 @@ func (l *ledger) notices(p *plan.Plan) []string {
 	}
 	if ids := l.lookalikeIDs; ids != nil {
 		say("the group ids %+.60q and %+.60q are written in different ways, and only equal ids make one group; if one group may be written both ways, spell them one way", ids[0], ids[1])
+	}
+	if l.period.cutShort {
+		say("the rows before %s were dropped when a state was saved, so the window starts there; for a longer one, merge the states of its own steps", clock.Format(l.period.start))
+	}
+	if !l.span.Empty() {
+		if text := clock.SmallNumbers(p.Time, p.Scale.Start(l.span.Last)); text != "" {
+			say("%s", text)
+		}
 	}
 	if l.identity.doubled {
 		say("some rows count twice, since parts that were merged hold the same saved state; load a saved state into only one of them")

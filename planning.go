@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/parallel"
 	"github.com/assay-eval/assay/internal/plan"
@@ -56,6 +57,13 @@ func (c Config) plan() (*plan.Plan, error) {
 		FormatOne:         c.formatOne,
 		SharedTerms:       c.sharedTerms,
 	}
+	if c.Clock != nil {
+		pc.Time = c.Clock.Column
+		pc.Scale, err = clock.NewScale(c.Clock.Step)
+		if err != nil {
+			return nil, err
+		}
+	}
 	if c.Window == nil { // A window must forget the ids of old steps.
 		pc.Names = groupid.NewNames(pc.Store)
 	}
@@ -105,6 +113,10 @@ func (c Config) checkMeanings() error {
 		return fmt.Errorf("--min-rows cannot be %d; give 0 or more", c.MinRows)
 	case c.KeepRowsUpTo < 0:
 		return fmt.Errorf("KeepRowsUpTo cannot be %d; give 0 or more", c.KeepRowsUpTo)
+	case c.Clock != nil && c.Clock.Column == "":
+		return errors.New("--step needs each row's time; name its column with --time (Clock.Column)")
+	case c.Clock != nil && c.AdjacentGroups:
+		return errors.New("a group may have rows in several steps of a clock, so it cannot be sealed; leave out --adjacent-groups")
 	case c.KeepRows && c.Window != nil:
 		return errors.New("the bootstrap and DeLong's test keep every row, which a window drops; use --method blocks (Config.Blocks)")
 	case (c.KeepRows || c.Blocks) && c.AdjacentGroups:

@@ -20,8 +20,14 @@ func (e *Evaluator) gather() *fill.Set {
 
 // snapshot returns the rows so far, or those of the window.
 func (e *Evaluator) snapshot() (*fill.Set, ledger) {
+	if e.replay != nil {
+		return e.replay.snapshot()
+	}
 	e.gate.Lock()
 	defer e.gate.Unlock()
+	if e.config.Clock != nil {
+		return e.newestWindow()
+	}
 	if e.window == nil {
 		return e.gather(), e.copyLedger(false)
 	}
@@ -30,14 +36,14 @@ func (e *Evaluator) snapshot() (*fill.Set, ledger) {
 
 // export returns all that a save or a merge needs, in sets that owe nothing to this evaluator's codes.
 func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
-	if e.gathered != nil {
-		return nil, ledger{}, errGathered
+	if err := e.checkOwnsRows(); err != nil {
+		return nil, ledger{}, err
 	}
 	sets, l := e.steps()
 	filler := fill.New(e.plan)
 	for _, set := range sets {
 		if e.plan.Blocks {
-			if err := e.plan.CheckRoomForBlocks(len(set.Slices())); err != nil {
+			if err := e.plan.CheckRoomForBlocks(countWithSteps(set)); err != nil {
 				return nil, l, err
 			}
 		}
@@ -46,6 +52,15 @@ func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
 		}
 	}
 	return sets, l, nil
+}
+
+// countWithSteps counts a set's slices, once for each step of a clock that they have rows in.
+func countWithSteps(set *fill.Set) int {
+	count := len(set.Slices())
+	for _, step := range set.Steps() {
+		count += len(step.Slices())
+	}
+	return count
 }
 
 func (e *Evaluator) steps() ([]*fill.Set, ledger) {

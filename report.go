@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"time"
 )
 
 // A Report is the value of every metric. It marshals to the command's JSON.
@@ -74,7 +75,12 @@ type Result struct {
 	Slice map[string]string `json:"slice"`
 	// Step is the window's newest step, from 0. It is nil without a window or a step.
 	Step *int64 `json:"step,omitempty"`
-	Rows int64  `json:"rows"` // in the slice and the window
+	// Start and End bound the window's times, under a Clock. End is the first instant after it.
+	Start *time.Time `json:"start,omitempty"`
+	End   *time.Time `json:"end,omitempty"`
+	// Empty says that the newest step of a Clock has no rows at all. Older steps of the window may have some.
+	Empty bool  `json:"empty,omitempty"`
+	Rows  int64 `json:"rows"` // in the slice and the window
 	// Value is NaN, and null in JSON, if the metric is undefined. Reason then says why.
 	Value  float64 `json:"value"`
 	Reason string  `json:"reason,omitempty"`

@@ -29,6 +29,7 @@ func reportOfSet(r *report.Reporter, set *fill.Set, parts []report.Part, hidden 
 
 func newReport(r *report.Reporter, parts []report.Part, l ledger, evidence doubt.Evidence, threads int) *Report {
 	out := &Report{Rows: parts[0].Rows, Notices: l.notices(r.Plan), Results: resultsOf(r.Plan, parts, l.next.Step, threads)}
+	l.period.stamp(out.Results)
 	out.Notices = append(out.Notices, doubt.Notices(r.Plan, evidence)...)
 	out.Notices = append(out.Notices, r.Fallbacks(parts)...)
 	for _, res := range out.Results[:r.Results] {

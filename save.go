@@ -22,6 +22,12 @@ func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
 	if e.window != nil && l.open {
 		return 0, errOpenStep
 	}
+	if e.config.savesWindowAlone {
+		l.span = l.span.Keeping(l.span.WindowStart(e.config.Window.Steps, l.span.Last))
+	}
+	for _, set := range sets {
+		set.DropSteps(l.span.Oldest())
+	}
 	return e.write(w, sets, l)
 }
 
@@ -47,6 +53,9 @@ func (e *Evaluator) write(w io.Writer, sets []*fill.Set, l ledger) (int64, error
 	out.Bytes([]byte(l.negative))
 	for _, set := range sets {
 		set.Save(out)
+	}
+	if e.config.Clock != nil {
+		sets[0].SaveSteps(out)
 	}
 	return out.Close()
 }

@@ -22,7 +22,7 @@ import (
 // If those are all there is, the other pieces are nil.
 func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([][]byte, error) {
 	switch {
-	case e.window != nil || e.plan.AdjacentGroups:
+	case e.config.Window != nil || e.plan.AdjacentGroups:
 		return nil, errors.New("windows and sealed groups cannot be scattered; merge them whole")
 	case !slices.IsSorted(bounds) || slices.ContainsFunc(bounds, math.IsNaN) || home < 0 || home > len(bounds):
 		return nil, fmt.Errorf("the bounds must rise, and the home part be from 0 to %d; correct them", len(bounds))

@@ -3,7 +3,9 @@ package assay
 import (
 	"cmp"
 	"fmt"
+	"time"
 
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/plan"
 	"github.com/assay-eval/assay/metric"
 )
@@ -38,10 +40,16 @@ type savedConfig struct {
 	By                string       `json:"by,omitempty"` // the first, and then
 	AlsoBy            []string     `json:"also_by,omitempty"`
 	Window            *int         `json:"window,omitempty"`
+	Clock             *savedClock  `json:"clock,omitempty"`
 	Blocks            bool         `json:"blocks,omitempty"`
 	Key               string       `json:"key,omitempty"`
 	KeepOrder         bool         `json:"keep_order,omitempty"`
 	AdjacentGroups    bool         `json:"adjacent_groups,omitempty"`
+}
+
+type savedClock struct {
+	Column  string `json:"column"`
+	Seconds int32  `json:"seconds"`
 }
 
 type savedModel struct {
@@ -72,6 +80,7 @@ func settings(c *Config, s *savedConfig, p *plan.Plan) []setting {
 		whereSetting(c, s),
 		bySetting(c, s),
 		windowSetting(c, s),
+		clockSetting(c, s),
 		plain("Ties", &c.Ties, &s.Ties),
 		plain("Logits", &c.Logits, &s.Logits),
 		plain("NegativeRate", &c.NegativeRate, &s.NegativeRate),
@@ -203,6 +212,25 @@ func windowSetting(c *Config, saved *savedConfig) setting {
 	return s
 }
 
+func clockSetting(c *Config, saved *savedConfig) setting {
+	s := setting{name: "Clock (--time, --step)", shown: "none"}
+	if c.Clock != nil {
+		s.shown = fmt.Sprintf("%s of %q", clock.FormatLength(c.Clock.Step), c.Clock.Column)
+	}
+	s.save = func() {
+		if c.Clock != nil {
+			saved.Clock = &savedClock{c.Clock.Column, int32(c.Clock.Step / time.Second)}
+		}
+	}
+	s.load = func() error {
+		if saved.Clock != nil {
+			c.Clock = &Clock{saved.Clock.Column, time.Duration(saved.Clock.Seconds) * time.Second}
+		}
+		return nil
+	}
+	return s
+}
+
 func (e *Evaluator) savedConfig() (saved savedConfig) {
 	for _, s := range settings(&e.config, &saved, e.plan) {
 		s.save()
@@ -217,6 +245,10 @@ func (saved savedConfig) config(local Config) (Config, error) {
 		if err := s.load(); err != nil {
 			return Config{}, err
 		}
+	}
+	if c.Clock != nil && local.Clock == nil && local.Window != nil {
+		c.Window = local.Window
+		c.savesWindowAlone = true
 	}
 	return c, nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/student"
 	"github.com/assay-eval/assay/internal/suggest"
@@ -241,6 +242,9 @@ func subject(res assay.Result, models map[string][]string) string {
 	}
 	if res.Step != nil {
 		text += fmt.Sprint(" at step ", *res.Step)
+	}
+	if res.Start != nil && res.End != nil {
+		text += fmt.Sprintf(" (%s to %s)", clock.Format(*res.Start), clock.Format(*res.End))
 	}
 	return text
 }

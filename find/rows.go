@@ -45,7 +45,7 @@ func Keep(cfg assay.Config, columns ...string) (*Rows, error) {
 	if err := CheckColumns(columns); err != nil {
 		return nil, err
 	}
-	if cfg.Window != nil {
+	if cfg.Window != nil || cfg.Clock != nil {
 		return nil, errors.New("a search is of all rows at once; leave out Config.Window, and search a column of times to learn when")
 	}
 	ev, err := assay.New(cfg)

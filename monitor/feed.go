@@ -52,7 +52,7 @@ const (
 var errNewShape = errors.New("the lists have a new length")
 
 func (r *Registry) feed(b *assay.Batch, how feeding) error {
-	endsStep := how == adding && r.base.Window != nil
+	endsStep := how == adding && r.base.Window != nil && r.base.Clock == nil
 	if !endsStep {
 		err := r.feedBesideOthers(b, how)
 		if !errors.Is(err, errNewShape) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/assay-eval/assay"
@@ -76,6 +77,12 @@ func (e *encoder) result(r *assay.Result) {
 		e.key("step")
 		e.int(*r.Step)
 	}
+	e.time("start", r.Start)
+	e.time("end", r.End)
+	if r.Empty {
+		e.key("empty")
+		e.text = append(e.text, "true"...)
+	}
 	e.key("rows")
 	e.int(r.Rows)
 	e.unlessEmpty("reason", r.Reason)
@@ -92,6 +99,16 @@ func (e *encoder) result(r *assay.Result) {
 		e.text = append(e.text, "null"...)
 	}
 	e.close()
+}
+
+func (e *encoder) time(key string, t *time.Time) {
+	if t == nil {
+		return
+	}
+	e.key(key)
+	e.text = append(e.text, '"')
+	e.text = t.AppendFormat(e.text, time.RFC3339Nano)
+	e.text = append(e.text, '"')
 }
 
 func (e *encoder) unlessEmpty(key, text string) {

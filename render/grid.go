@@ -21,7 +21,9 @@ type gridColumn struct {
 // gridColumns returns those that say something. lastTitle is that of the details.
 func gridColumns(results []assay.Result, lastTitle string) []gridColumn {
 	all := []gridColumn{
-		{title: "step", cell: phrase.Step},
+		{title: "step", cell: stepCell},
+		{title: "start", cell: func(res assay.Result) string { return phrase.Time(res.Start) }},
+		{title: "end", cell: func(res assay.Result) string { return phrase.Time(res.End) }},
 		{title: "task", cell: func(res assay.Result) string { return res.Name }},
 		{title: "slice", cell: func(res assay.Result) string { return phrase.Pairs(res.Slice) }},
 		{title: "metric", cell: func(res assay.Result) string { return res.Metric }},
@@ -36,6 +38,13 @@ func gridColumns(results []assay.Result, lastTitle string) []gridColumn {
 		{title: lastTitle, cell: func(res assay.Result) string { return cmp.Or(res.Reason, phrase.Pairs(phrase.OtherDetails(res))) }},
 	}
 	return slices.DeleteFunc(all, func(c gridColumn) bool { return !c.saysSomething(results) })
+}
+
+func stepCell(res assay.Result) string {
+	if res.Empty {
+		return phrase.Step(res) + " (empty)"
+	}
+	return phrase.Step(res)
 }
 
 func (c gridColumn) saysSomething(results []assay.Result) bool {
@@ -65,7 +74,7 @@ func titleOf(columns []gridColumn, res assay.Result) string {
 			break
 		}
 		switch cell := c.cell(res); {
-		case cell == "":
+		case cell == "" || c.title == "start" || c.title == "end":
 		case c.title == "step":
 			words = append(words, "step "+cell)
 		default:

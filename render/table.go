@@ -6,8 +6,10 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/escape"
@@ -96,9 +98,14 @@ func appendMarkdownLine(text []byte, cells []string) []byte {
 }
 
 // CSV writes a row for each result, always with the same columns and every digit.
-// An undefined value is empty.
+// An undefined value is empty. Steps of a clock add the columns start, end and empty.
 func CSV(w io.Writer, r *assay.Report) error {
-	if _, err := io.WriteString(w, "metric,model,slice,step,name,rows,value,reason,details\n"); err != nil {
+	head := "metric,model,slice,step,name,rows,value,reason,details"
+	timed := slices.ContainsFunc(r.Results, func(res assay.Result) bool { return res.End != nil })
+	if timed {
+		head += ",start,end,empty"
+	}
+	if _, err := io.WriteString(w, head+"\n"); err != nil {
 		return err
 	}
 	return writeSpans(w, len(r.Results), func(text []byte, from, to int) ([]byte, error) {
@@ -108,7 +115,11 @@ func CSV(w io.Writer, r *assay.Report) error {
 		for _, res := range r.Results[from:to] {
 			details.text = details.text[:0]
 			object(&details, res.Details, (*encoder).value)
-			_ = records.Write(recordOf(res, string(details.text))) // A Buffer never fails.
+			record := recordOf(res, string(details.text))
+			if timed {
+				record = append(record, timeCell(res.Start), timeCell(res.End), strconv.FormatBool(res.Empty))
+			}
+			_ = records.Write(record) // A Buffer never fails.
 		}
 		records.Flush()
 		return out.Bytes(), details.err
@@ -127,4 +138,11 @@ func recordOf(res assay.Result, details string) []string {
 		escape.CSV(res.Reason),
 		escape.CSV(details),
 	}
+}
+
+func timeCell(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.Format(time.RFC3339)
 }

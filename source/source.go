@@ -94,9 +94,11 @@ type Options struct {
 	// Every file must have each key once, and one that has the labels must have the same.
 	Key      string
 	KeyFiles []KeyFile
+	// Positives, if set, takes the place of Label.
+	Positives *Positives
 
 	// Memory, if set, caps the pages and batches that are held at once, and the rows that are held
-	// to be joined by Key, Qrels or Doc. It may be an evaluator's.
+	// to be joined by Key, Positives, Qrels or Doc. It may be an evaluator's.
 	Memory *assay.Memory
 	// TempDir is the folder for the copy of a pipe that must be read out of order. The default is the system's.
 	TempDir string
@@ -146,21 +148,22 @@ func Read(ctx context.Context, names []string, opt Options, add func(assay.Batch
 	if opt.Relevant != "" {
 		files = opt.useLists(files)
 	}
-	if opt.Key != "" {
-		opt.Columns = append(slices.Clip(opt.Columns), opt.Key)
-	}
 	data := opt.data(files, add)
 	defer data.Pool.Close()
-	read := func() error {
-		if opt.Key != "" {
-			return join.ByKey(ctx, data, strings.Join(names, ", "), opt.keyedFiles(), opt.readData)
+	read := func(ctx context.Context, data *join.Data) error {
+		if opt.Key == "" {
+			return opt.readData(ctx, data)
 		}
-		return opt.readData(ctx, data)
+		data.Names.Columns = append(slices.Clip(data.Names.Columns), opt.Key)
+		return join.ByKey(ctx, data, strings.Join(names, ", "), opt.keyedFiles(), opt.readData)
 	}
-	if opt.Queries != "" {
-		return join.WithQueries(ctx, data, opt.Queries, opt.Qrels != "", read)
+	switch {
+	case opt.Positives != nil:
+		return join.ByPositives(ctx, data, join.Positives(*opt.Positives), read)
+	case opt.Queries != "":
+		return join.WithQueries(ctx, data, opt.Queries, opt.Qrels != "", func() error { return read(ctx, data) })
 	}
-	return read()
+	return read(ctx, data)
 }
 
 // store returns nil without a cap.
@@ -258,7 +261,7 @@ func (o *Options) names() batch.Names {
 }
 
 func (o *Options) joins() bool {
-	return o.Key != "" || o.Queries != "" || o.byDocument() || o.byPosition()
+	return o.Key != "" || o.Positives != nil || o.Queries != "" || o.byDocument() || o.byPosition()
 }
 
 func (o *Options) byDocument() bool { return o.Qrels != "" || o.Doc != "" }
@@ -275,6 +278,9 @@ func (o *Options) byPosition() bool {
 
 func (o *Options) check(names []string) error {
 	all := slices.Concat(names, o.PredFiles, []string{o.GroupFile, o.WeightFile, o.Qrels})
+	if o.Positives != nil {
+		all = append(all, o.Positives.Paths...)
+	}
 	i := slices.Index(all, Stdin)
 	switch {
 	case i >= 0 && slices.Contains(all[i+1:], Stdin):
@@ -290,5 +296,5 @@ func (o *Options) check(names []string) error {
 	case o.DropSelf && o.Qrels == "" && (o.Doc == "" || o.Group == ""):
 		return errors.New("--drop-self compares the ids of queries and documents; give --qrels, or name their columns with --group and --doc")
 	}
-	return nil
+	return o.checkPositives()
 }

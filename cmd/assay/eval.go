@@ -131,7 +131,12 @@ func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
 		"the first line is a row; columns count from 0, and --label and --pred default to 0 and 1")
 	flags.StringArrayVar(&f.PredFiles, "pred-file", nil, "a `FILE` of scores, a line for each row; repeat for more models")
 	flags.StringVar(&f.WeightFile, "weight-file", "", "a `FILE` of weights, a line for each row or each group")
-	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`. With intervals on one file, or --baseline, it only names each row's id")
+	flags.StringVar(&f.Key, "key", "", "each FILE, or each --pred-file, is a model; join their rows on this `COLUMN`. "+
+		"With intervals on one file, or --baseline, it only names each row's id. With --positives it is their key, and may be a,b")
+	flags.StringArrayVar(&f.Positives, "positives", nil, "a `FILE` of clicks: a row's label is 1 if its --key is there, else 0; repeatable")
+	flags.StringVar(&f.Within, "within", "", "count a positive only up to this `LENGTH` after its row, such as 24h, by the --time of both")
+	flags.StringVar(&f.AsOf, "as-of", "", "the `TIME` up to which the positives are complete; rows whose --within ends later are left out (default the last positive's)")
+	flags.StringVar(&f.Time, "time", "", "the `COLUMN` of times, for --step and --within")
 	flags.Var(once{&f.Where, "join the tests with and"}, "where", "keep the rows for which `EXPR` holds")
 	flags.StringArrayVar(&f.By, "by", nil,
 		"also give results for each value of `COLUMN`, of a,b crossed, of ts:hour or ts:day, or of x:buckets=0/10; repeatable")
@@ -141,7 +146,9 @@ func (f *evalFlags) addRowFlags(cmd *cobra.Command) {
 func (f *evalFlags) addStreamFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Int64Var(&f.stepRows, "step-rows", 0, "give results after each step of `N` rows")
+	flags.StringVar(&f.Step, "step", "", "give results for each `LENGTH` of --time, such as 1h or 1d, aligned to UTC")
 	flags.IntVar(&f.window, "window", 0, "let each result cover the last `S` steps (default all so far)")
+	flags.StringVar(&f.Lateness, "lateness", "", "on a pipe, keep a --step open until a row is this `LENGTH` past its end")
 	flags.StringVar(&f.Monitors, "config", "", "evaluate the tasks, or Paddle's monitors, in a YAML `FILE`")
 	addChoice(cmd, &f.Phase, "phase", "take only this phase's monitors", "join", "update")
 }
@@ -240,13 +247,13 @@ func (f *evalFlags) checkCombination(cmd *cobra.Command) error {
 	case !f.OfStates && f.Monitors == "" && f.format == "paddle" && !ctrOfOneModel:
 		return errors.New("--format paddle prints monitors; name their file with --config, or ask for -m ctr of one model")
 	}
-	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "adjacent-groups save per-group")
+	return job.Exclusive(cmd.Flags().Changed, "config per-group", "step-rows per-group", "step per-group", "adjacent-groups save per-group")
 }
 
 // evaluate does all that takes long. It shows a progress bar, unless each step is printed as it ends.
 func (f *evalFlags) evaluate(cmd *cobra.Command) (*assay.Report, error) {
 	format := f.formatName()
-	printsSteps := f.StepRows != nil && (format == "jsonl" || format == "paddle") && f.out == ""
+	printsSteps := (f.StepRows != nil || f.Step != "") && (format == "jsonl" || format == "paddle") && f.out == ""
 	var progress func(int64)
 	if !printsSteps {
 		var stop func()
@@ -261,8 +268,9 @@ func (f *evalFlags) evaluate(cmd *cobra.Command) (*assay.Report, error) {
 		return nil, job.Misused(errors.New("--per-group needs a metric that is computed by group, and no monitors; add one, such as gauc or ndcg"))
 	}
 	if printsSteps {
-		j.EachStep = func(r *assay.Report) error { return f.printStep(cmd, r) }
+		j.EachStep = func(r *assay.Report) error { return job.Render(cmd.OutOrStdout(), format, r) }
 	}
+	j.Alarm = f.alarm
 	j.Columns.Progress = progress
 	j.Notices = append(repeatedFlags(cmd), j.Notices...)
 	j.KeepsState = f.save != "" || f.perGroup != ""

@@ -28,6 +28,7 @@ func newMerge() *cobra.Command {
 	flags.StringArrayVarP(&f.Metrics, "metric", "m", nil,
 		"report this `SPEC` instead of the saved ones, if the states can answer it; repeatable")
 	flags.Int64Var(&f.MinRows, "min-rows", 0, minRowsUsage)
+	flags.IntVar(&f.window, "window", 0, "of states with --step, let each result cover the last `S` steps, and --save keep only those (default as saved)")
 	flags.BoolVar(&f.CI, "ci", false, "give each value an interval, from states that were saved with --ci")
 	f.addVerdictFlags(cmd)
 	f.addOutputFlags(cmd)

@@ -30,7 +30,7 @@ type outputFlags struct {
 	format, out, perGroup, save string
 	moreOuts                    []string // after the first, which is out
 
-	stepFailed bool // a gate, in a step that is already printed
+	stepFailed bool // a gate, in a step whose failures are already told
 }
 
 func (f *outputFlags) addOutputFlags(cmd *cobra.Command) {
@@ -105,18 +105,22 @@ func (f *outputFlags) write(cmd *cobra.Command, report *assay.Report) error {
 	if printErr != nil {
 		return printErr
 	}
-	if report.Failures != nil || f.stepFailed {
+	if f.stepFailed {
+		return unmet(nil)
+	}
+	if report.Failures != nil {
 		return unmet(report.Failures)
 	}
 	return nil
 }
 
-// printStep tells of failures at once, since the input may never end.
-func (f *outputFlags) printStep(cmd *cobra.Command, report *assay.Report) error {
-	err := job.Render(cmd.OutOrStdout(), f.formatName(), report)
-	unmet(report.Failures).tell()
-	f.stepFailed = f.stepFailed || report.Failures != nil
-	return err
+// alarm tells of a step's troubles at once, since the input may never end.
+func (f *outputFlags) alarm(failures, notices []string) {
+	unmet(failures).tell()
+	f.stepFailed = f.stepFailed || failures != nil
+	for _, notice := range notices {
+		fmt.Fprintln(os.Stderr, "notice: so far,", escape.Terminal(notice))
+	}
 }
 
 // noticesBeside returns those that a format has no place for.

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 )
 
 var files = map[string]func(*rand.Rand, *bytes.Buffer){
@@ -18,6 +19,9 @@ var files = map[string]func(*rand.Rand, *bytes.Buffer){
 
 func main() {
 	for name := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			log.Fatal(err)
+		}
 		if err := os.WriteFile(name, content(name), 0o644); err != nil {
 			log.Fatal(err)
 		}

@@ -78,6 +78,9 @@ func Open(q *Question) (Object, error) {
 	if q.Find != nil {
 		return nil, job.Misused(errors.New(`"find" needs all rows at once; give it to assay_evaluate`))
 	}
+	if q.Lateness != "" || q.Positives != nil {
+		return nil, job.Misused(errors.New(`"lateness" and "positives" are about a whole input; give them to assay_evaluate`))
+	}
 	cfg, err := q.Config()
 	if err != nil {
 		return nil, job.Misused(err)
@@ -119,12 +122,14 @@ func Load(ctx context.Context, q *Question, data []byte, local assay.Config) (Ob
 		defer file.Close() //nolint:errcheck // It is only read.
 		from = file
 	}
-	s, err := saved.Load(ctx, from, local, nil)
+	s, err := saved.Load(ctx, from, q.WithWindow(local), nil)
 	switch {
 	case err != nil && q.File != "":
 		return nil, cmp.Or(storage.Failure(err), fmt.Errorf("%s: %w", q.File, err))
 	case err != nil:
 		return nil, err
+	case q.Window != nil && s.Config().Clock == nil:
+		return nil, job.Misused(errors.New("--window counts steps, and this state has none by the clock; leave it out"))
 	case s.Monitors != nil && s.Monitors.Registry.Tasks() != nil:
 		return &tasks{s.Monitors}, nil
 	case s.Monitors != nil:

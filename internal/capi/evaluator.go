@@ -110,15 +110,17 @@ func (e *evaluator) Add(ctx context.Context, text string, rowsOf func(*job.Reque
 // takesPieces reports whether rows mean the same if they come in several batches.
 func (e *evaluator) takesPieces() bool {
 	cfg := e.Local()
-	return cfg.Window == nil && !cfg.AdjacentGroups
+	return !addEndsStep(cfg) && !cfg.AdjacentGroups
 }
+
+func addEndsStep(cfg assay.Config) bool { return cfg.Window != nil && cfg.Clock == nil }
 
 var errWindowOfStream = job.Misused(errors.New("a window takes each step as arrays or a table, not as a file or a stream; read the step first"))
 
 // newPart returns an empty evaluator that can be merged into e.
 func (e *evaluator) newPart() (*evaluator, error) {
 	cfg := e.Local()
-	if cfg.Window != nil {
+	if addEndsStep(cfg) {
 		return nil, errWindowOfStream
 	}
 	ev, err := assay.New(cfg)

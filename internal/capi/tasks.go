@@ -48,7 +48,7 @@ func (t *tasks) Add(ctx context.Context, text string, rowsOf func(*job.Request) 
 	if rows.Whole {
 		return rows.Read(ctx, columns, t.all.Add)
 	}
-	if cfg.Window != nil {
+	if addEndsStep(cfg) {
 		return errWindowOfStream
 	}
 	// Batches go to tasks of their own first, so that a bad one loses nothing.

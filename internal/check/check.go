@@ -29,7 +29,9 @@ func (ch *Checker) check(c *Chunk, from, to int, again bool) (*Rows, Verdict) {
 		ch.filter(c, from, to)
 	}
 	ch.convert()
+	ch.convertTimes()
 	ch.dropMissing()
+	ch.findSpan()
 
 	ch.checkLabels()
 	ch.checkScores()

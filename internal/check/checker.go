@@ -51,6 +51,7 @@ type Verdict struct {
 	Rows      int         // that are evaluated
 	Dropped   int         // rows with a missing value
 	Undecided int         // rows that a missing value kept the filter from deciding on
+	Steps     Steps
 	Negatives Negatives
 	Clues     Clues
 	Classes   []ClassSighting     // if the predictions are classes

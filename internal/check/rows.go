@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/plan"
@@ -24,6 +25,7 @@ const (
 	Item
 	Run
 	Key
+	Time  // once checked, each row's step
 	Block // which is set as the rows are filled
 	FirstBy
 )
@@ -99,6 +101,7 @@ type Rows struct {
 	GivenLen int               // before any row was dropped
 	Offsets  []uint32          // of each row among those given; nil if none was dropped
 	Bounds   []plan.ValueRange // of each score column
+	Steps    clock.Span        // of the clock
 	IDs      groupid.IDs       // of the groups, if they have been read
 	Index    *slicing.Index    // that the codes of slices come from
 	Seals    bool              // a group that lies within them is complete

@@ -6,8 +6,10 @@ import (
 	"io"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/escape"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/wire"
@@ -39,6 +41,10 @@ type Info struct {
 	Weight            []string `json:"weight,omitempty"`
 	Where             string   `json:"where,omitempty"`
 	By                []string `json:"by,omitempty"`
+	Time              string   `json:"time,omitempty"`
+	Step              string   `json:"step,omitempty"`
+	Start             string   `json:"start,omitempty"` // of the rows that are held
+	End               string   `json:"end,omitempty"`
 	Window            *int     `json:"window,omitempty"`
 	Steps             int64    `json:"steps,omitempty"`
 	AdjacentGroups    bool     `json:"adjacent_groups,omitempty"`
@@ -95,6 +101,15 @@ func InfoOf(monitor string, ev *assay.Evaluator) Info {
 	}
 	if c.Window != nil {
 		info.Window = &c.Window.Steps
+	}
+	if c.Clock != nil {
+		info.Time = c.Clock.Column
+		info.Step = clock.FormatLength(c.Clock.Step)
+	}
+	if span := inner.Of(ev).Span(); !span.Empty() {
+		scale := inner.Of(ev).Plan().Scale
+		info.Start = scale.Start(span.Oldest()).Format(time.RFC3339)
+		info.End = scale.Start(span.Last + 1).Format(time.RFC3339)
 	}
 	return info
 }

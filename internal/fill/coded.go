@@ -104,11 +104,19 @@ func (s *Set) HasSlice(slicing int, code uint32, key string) bool {
 	if s.index != nil && int(code) < len(s.coded[slicing].rows) && s.coded[slicing].rows[code] > 0 {
 		return true
 	}
+	for _, step := range s.steps {
+		if step.HasSlice(slicing, code, key) {
+			return true
+		}
+	}
 	return s.settled[key] != nil
 }
 
 // Settle gives every slice of s a Set of its own, and returns an error if rows could not be read back from disk.
 func (f *Filler) Settle(s *Set) error {
+	for _, step := range s.steps {
+		s.err = cmp.Or(s.err, f.Settle(step))
+	}
 	f.settleKept(s)
 	for k := range s.coded {
 		c := &s.coded[k]

@@ -25,12 +25,14 @@ type Filler struct {
 	sealer groups.Sealer
 	reader rowlog.Reader
 
-	sliced, signed, retrieved      check.Table
-	unsigned, scaled, targetScores []column.Column
-	targetSlices                   [][]uint32
-	input, targeted, grouped       state.Input
-	unlabelled, rescored           state.Input
-	ends                           [2]column.Column
+	touched []*Set // the steps of a clock that the last Fill added to
+
+	ofStep, sliced, signed, retrieved check.Table
+	unsigned, scaled, targetScores    []column.Column
+	targetSlices                      [][]uint32
+	input, targeted, grouped          state.Input
+	unlabelled, rescored              state.Input
+	ends                              [2]column.Column
 }
 
 // New returns a filler for p.
@@ -39,6 +41,8 @@ func New(p *plan.Plan) *Filler { return &Filler{plan: p, work: state.Work{Store:
 // Release drops the filler's references to the last rows.
 func (f *Filler) Release() {
 	clear(f.scaled)
+	clear(f.touched)
+	f.touched = f.touched[:0]
 	clear(f.grouped.Scores[:cap(f.grouped.Scores)])
 	f.input = state.Input{}
 	f.targeted = state.Input{}
@@ -62,15 +66,23 @@ func (f *Filler) Fill(s *Set, rows *check.Rows, place state.Place) {
 	f.work.Scratch.Reset()
 	all := part{&rows.Table, rows, place}
 	f.noteRanges(s, rows)
-	if len(rows.Slices) > 0 {
-		s.takeCodes(f.plan, rows.Index)
-		s.count(&rows.Table)
-	}
 	if f.plan.Blocks {
 		rows.Columns[check.Block] = f.blocksOf(rows, place)
 	}
+	if rows.Has(check.Time) {
+		f.fillSteps(s, all)
+		return
+	}
+	f.fill(s, all)
+}
+
+func (f *Filler) fill(s *Set, all part) {
+	if len(all.Slices) > 0 {
+		s.takeCodes(f.plan, all.of.Index)
+		s.count(all.Table)
+	}
 	s.Rows += int64(f.fillSet(s, all, func(*plan.Node) bool { return true }))
-	if len(rows.Slices) > 0 && slices.ContainsFunc(f.plan.Nodes, isSealed) {
+	if len(all.Slices) > 0 && slices.ContainsFunc(f.plan.Nodes, isSealed) {
 		f.fillSettled(s, all)
 	}
 	f.boundKept(s)

@@ -25,6 +25,8 @@ type Set struct {
 	settled map[string]*Set // by key
 	err     error           // why some rows were lost while they were settled
 
+	steps map[int64]*Set // under a clock
+
 	running map[int]*running.Pairs // by node, in a window that keeps every step
 	counts  []*running.Counts      // by node, in what such a window gives to be read
 
@@ -49,6 +51,7 @@ func (s *Set) Reset() {
 	s.index = nil
 	s.coded = nil
 	s.settled = nil
+	s.steps = nil
 	s.err = nil
 	s.kept = nil
 	s.forgot = false
@@ -109,6 +112,9 @@ func (f *Filler) merge(s, other *Set, epochs int64, which scope) {
 	for value, slice := range other.settled {
 		f.merge(s.ensureSlice(f.plan, value), slice, epochs, which)
 	}
+	for step, rows := range other.steps {
+		f.merge(s.ensureStep(f.plan, step), rows, epochs, which)
+	}
 }
 
 // State returns that of a node.
@@ -144,6 +150,9 @@ func (s *Set) putSlice(key string, slice *Set) {
 func (f *Filler) Tidy(s *Set, threads int) {
 	f.work.SpillRoom = f.plan.Store.Work(threads) / 4 / int64(max(len(s.states), 1)) // The rest is for sorting them.
 	f.compact(s, threads)
+	for _, step := range f.touched {
+		f.compact(step, threads)
+	}
 	f.FlushIfFull(s, threads)
 }
 
@@ -185,6 +194,9 @@ func (f *Filler) Flush(s *Set) {
 	}
 	for _, slice := range s.settled {
 		f.Flush(slice)
+	}
+	for _, step := range s.steps {
+		f.Flush(step)
 	}
 }
 

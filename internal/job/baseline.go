@@ -62,6 +62,11 @@ func (r Request) EvaluateBaseline(ctx context.Context, rows Rows, progress func(
 	r.Where = cmp.Or(r.BaselineWhere, r.Where)
 	r.StepRows = nil
 	r.Window = nil
+	r.Step = ""
+	r.Lateness = ""
+	if r.Within == "" {
+		r.Time = ""
+	}
 	r.Charts = false
 	j, err := New(&r)
 	if err != nil {

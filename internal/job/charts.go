@@ -57,6 +57,7 @@ func newChartHosts(own *assay.Evaluator) []*chartHost {
 	cfg := own.Config()
 	cfg.By = nil
 	cfg.Window = nil
+	cfg.Clock = nil
 	cfg.KeepRows = false
 	cfg.KeepRowsUpTo = 0
 	cfg.Blocks = false

@@ -45,6 +45,7 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	if !r.joinsByKey() && r.StepRows == nil && !r.HasTasks() { // These look at rows before the filter does.
 		c.Where = cfg.Where
 	}
+	c.Positives, _ = r.positives() // Config has checked them.
 	if c.Label == nil {
 		c.Label = []string{"label"}
 	}
@@ -59,12 +60,15 @@ func (r *Request) Columns(cfg *assay.Config) source.Options {
 	return c
 }
 
-// NamedColumns returns those that cfg filters and slices by, any others, and its columns of events, high ends and keys.
+// NamedColumns returns those that cfg filters and slices by, any others, and its columns of times, events, high ends and keys.
 func NamedColumns(cfg *assay.Config, others ...string) (names []string) {
 	if cfg.Where != nil {
 		names = slices.Clone(cfg.Where.Columns())
 	}
 	by, _ := slicing.Parse(cfg.By) // An evaluator refuses them if they are wrong.
+	if cfg.Clock != nil {
+		others = append(slices.Clip(others), cfg.Clock.Column)
+	}
 	for _, name := range slices.Concat(by.Columns(), others, []string{cfg.Event, cfg.LabelUpper, cfg.Key}) {
 		if name != "" && !slices.Contains(names, name) {
 			names = append(names, name)

@@ -46,6 +46,7 @@ func (f *Frame) Rows() Rows {
 	return Rows{
 		Whole:   true,
 		frame:   f,
+		source:  frameSource{f, dataName},
 		Again:   func() bool { return true },
 		AsGiven: asGiven,
 		Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {

@@ -57,3 +57,36 @@ func (s frameSource) Scan(ctx context.Context, wants []table.Want, threads int, 
 	}
 	return parallel.For(ctx, threads, (rows-1)/table.BlockLen, func(_, i int) error { return give((i + 1) * table.BlockLen) })
 }
+
+// A streamSource reads a stream of records so, once. It returns nil after the last.
+type streamSource func() (*arrow.Record, error)
+
+// Scan implements table.Source.
+func (next streamSource) Scan(ctx context.Context, wants []table.Want, threads int, deliver func(*table.Block) error) error {
+	var before int64
+	renumbered := func(b *table.Block) error {
+		b.Row += before
+		return deliver(b)
+	}
+	for ctx.Err() == nil {
+		record, err := next()
+		if record == nil {
+			return err
+		}
+		err = frameSource{&Frame{Records: []*arrow.Record{record}}, dataName}.Scan(ctx, wants, threads, renumbered)
+		before += int64(record.Len)
+		record.Release()
+		if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *Request) sources() table.Sources {
+	sources := table.Sources{}
+	for name, frame := range r.Tables {
+		sources[name] = frameSource{frame, name}
+	}
+	return sources
+}

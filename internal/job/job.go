@@ -22,6 +22,8 @@ type Job struct {
 	KeepsState bool
 	// EachStep, if set, gets each step's report with its failures, which Run then does not keep.
 	EachStep func(*assay.Report) error
+	// Alarm, if set, is told at once of each step's failures, and of rows that came late, while a pipe is followed or EachStep is set.
+	Alarm func(failures, notices []string)
 	// Filled, if set, gets the state once all rows are in, and before they are reported on if that is a step of its own.
 	Filled func(context.Context, saved.State) error
 	// Notices come first in the report.
@@ -79,8 +81,8 @@ func (j *Job) start(r *Request) error {
 
 // settings returns the request's config and judge, fitted to each other.
 func (r *Request) settings() (assay.Config, *Judge, error) {
-	if r.Window != nil && r.StepRows == nil {
-		return assay.Config{}, nil, errors.New("--window counts steps; say how long one is with --step-rows")
+	if r.Window != nil && !r.hasSteps() {
+		return assay.Config{}, nil, errors.New("--window counts steps; say how long one is with --step-rows, or with --time and --step")
 	}
 	cfg, err := r.Config()
 	if err != nil {
@@ -148,7 +150,7 @@ func (j *Job) reportOnRows(ctx context.Context, rows Rows) (report *assay.Report
 func (j *Job) addByQuery(ctx context.Context, report *assay.Report) (err error) {
 	p, isOne := j.target.(*pending)
 	switch {
-	case j.request.PerGroup && (!isOne || j.request.StepRows != nil):
+	case j.request.PerGroup && (!isOne || j.request.hasSteps()):
 		return Misused(errors.New("values for each query go with neither tasks nor steps; leave one out"))
 	case !isOne:
 		return nil
@@ -190,6 +192,9 @@ func (j *Job) withRows(rows Rows, read func() error) error {
 }
 
 func (j *Job) evaluate(ctx context.Context, rows Rows) (*assay.Report, error) {
+	if j.Config.Clock != nil {
+		return j.readByClock(ctx, rows)
+	}
 	if j.request.StepRows != nil {
 		report, err := j.readSteps(ctx, rows)
 		if err != nil {

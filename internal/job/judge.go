@@ -120,7 +120,7 @@ func (j *Judge) fit(cfg *assay.Config, r *Request) error {
 		return err
 	}
 	if cfg.Blocks && r.Group == "" {
-		cfg.Key = r.Key
+		cfg.Key = r.rowID()
 	}
 	if !monitors { // They name their own metrics.
 		cfg.Metrics = j.withDrifts(cfg, j.withGated(cfg))

@@ -16,6 +16,9 @@ func (r *Request) joinsByKey() bool {
 	if r.Key == "" || r.hasBaseline() {
 		return false
 	}
+	if r.Positives != nil { // The files are then parts of one table.
+		return r.PredFiles != nil
+	}
 	return len(r.Files)+len(r.PredFiles) > 1 || !r.hasIntervals()
 }
 
@@ -88,5 +91,5 @@ func (r *Request) readKeyed(ctx context.Context, c source.Options, add func(assa
 	for i, m := range models {
 		c.KeyFiles = append(c.KeyFiles, source.KeyFile{Path: files[1+i], Pred: m.Columns, Classes: r.PredIs == string(assay.Class)})
 	}
-	return source.Read(ctx, files[:1], c, add)
+	return r.readFiles(ctx, files[:1], c, add)
 }

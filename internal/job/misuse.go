@@ -49,6 +49,9 @@ func (r *Request) check() error {
 	if err := checkRate("train-negative-rate", r.TrainNegativeRate); err != nil {
 		return err
 	}
+	if _, err := r.positives(); err != nil {
+		return err
+	}
 	if err := r.checkFind(); err != nil {
 		return err
 	}
@@ -97,6 +100,8 @@ func (r *Request) checkFlags(rules ...string) error {
 		"qrels":           r.Qrels != "",
 		"doc":             r.Doc != "",
 		"step-rows":       r.StepRows != nil,
+		"step":            r.Step != "",
+		"positives":       r.Positives != nil,
 		"adjacent-groups": r.AdjacentGroups,
 		"key":             r.Key != "",
 		"ci":              r.hasIntervals(),
@@ -117,6 +122,8 @@ func (r *Request) checkExclusive() error {
 		"recommended label pred qrels doc queries popularity key pred-file group-file weight-file shows step-rows positive classes adjacent-groups",
 		"queries key pred-file group-file weight-file",
 		"doc pred-file group-file weight-file",
+		"step step-rows qrels recommended adjacent-groups",
+		"positives label positive classes qrels doc queries recommended group-file weight-file event label-upper",
 		"group group-file",
 		"weight weight-file",
 		"adjacent-groups qrels",
@@ -131,8 +138,8 @@ func (r *Request) checkFind() error {
 	switch {
 	case r.Find == nil:
 		return nil
-	case r.StepRows != nil:
-		return errors.New("--find searches all rows at once; leave out --step-rows, and add a column of times to --find to learn when")
+	case r.hasSteps():
+		return errors.New("--find searches all rows at once; leave out --step-rows or --step, and add a column of times to --find to learn when")
 	}
 	return find.CheckColumns(r.Find)
 }

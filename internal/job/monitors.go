@@ -42,7 +42,11 @@ func (r *Request) NewMonitors(base assay.Config) (*saved.Monitors, error) {
 		return nil, err
 	}
 	if file.Monitors != nil {
-		if err := r.checkFlags("config group shows like relevant-from key"); err != nil {
+		own := *r
+		if r.Positives != nil { // The key is theirs.
+			own.Key = ""
+		}
+		if err := own.checkFlags("config group shows like relevant-from key"); err != nil {
 			return nil, Misused(err)
 		}
 	}
@@ -148,7 +152,7 @@ func (r *Request) ReportOnMonitors(ctx context.Context, all *saved.Monitors) (*a
 	if err := judge.checkModels(all); err != nil {
 		return nil, err
 	}
-	report, err := all.ReportWith(ctx, judge.ReportMonitor)
+	report, err := judge.reportOnSteps(ctx, saved.State{Monitors: all}, nil)
 	if err != nil {
 		return nil, err
 	}

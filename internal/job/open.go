@@ -98,7 +98,7 @@ func (o *opener) openStates(ctx context.Context) (j *Job, err error) {
 		return nil, err
 	}
 	j = &Job{request: r, Config: o.local}
-	j.state, err = saved.LoadAll(ctx, r.Files, o.local, o.progress)
+	j.state, err = saved.LoadAll(ctx, r.Files, r.WithWindow(o.local), o.progress)
 	if err != nil {
 		return nil, err
 	}

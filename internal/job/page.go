@@ -70,6 +70,12 @@ func (r *Request) readingFlags() (words []string) {
 	}
 	add("recommended", r.Recommended...)
 	add("pred-file", r.PredFiles...)
+	add("positives", r.Positives...)
+	if r.Within != "" {
+		add("time", r.Time)
+		add("within", r.Within)
+		add("as-of", r.AsOf)
+	}
 	add("classes", strings.Join(r.Classes, ","))
 	for _, f := range [][2]string{
 		{"group", r.Group}, {"weight", r.Weight}, {"shows", r.Shows}, {"key", r.Key}, {"event", r.Event}, {"label-upper", r.LabelUpper},

@@ -140,13 +140,17 @@ func (p *pending) Report(ctx context.Context) (*assay.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.choose && p.labels != survey.Binary {
-		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
-	}
+	p.noteChoice(report)
 	if p.searched == nil {
 		return report, nil
 	}
 	return report, p.judge.search(ctx, report, p.searched)
+}
+
+func (p *pending) noteChoice(report *assay.Report) {
+	if p.choose && p.labels != survey.Binary {
+		report.Notices = append(report.Notices, fmt.Sprintf("the labels were taken to be %s; choose other metrics with -m", p.labels))
+	}
 }
 
 // read starts again if a guess about the groups, or about the metrics, was wrong.

@@ -45,6 +45,9 @@ type Request struct {
 	GroupFile      string   `json:"group_file"`
 	WeightFile     string   `json:"weight_file"`
 	Key            string   `json:"key"`
+	Positives      []string `json:"positives"`
+	Within         string   `json:"within"`
+	AsOf           string   `json:"as_of"`
 	Qrels          string   `json:"qrels"`
 	Doc            string   `json:"doc"`
 	MissingQueries string   `json:"missing_queries"`
@@ -69,6 +72,9 @@ type Request struct {
 	By             []string          `json:"by"`
 	MinRows        int64             `json:"min_rows"`
 	StepRows       *int64            `json:"step_rows"`
+	Time           string            `json:"time"`
+	Step           string            `json:"step"`
+	Lateness       string            `json:"lateness"`
 	Window         *int              `json:"window"`
 	Monitors       string            `json:"config"`
 	Tasks          json.RawMessage   `json:"tasks"` // as the list in a file of --config
@@ -94,7 +100,7 @@ type Model = shape.Model
 
 // Inputs returns every path that rows are read from, but for a baseline's.
 func (r *Request) Inputs() []string {
-	paths := slices.Concat(r.Files, r.PredFiles, []string{r.GroupFile, r.WeightFile, r.Qrels, r.Queries})
+	paths := slices.Concat(r.Files, r.PredFiles, r.Positives, []string{r.GroupFile, r.WeightFile, r.Qrels, r.Queries})
 	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
@@ -138,6 +144,10 @@ func (r *Request) Config() (cfg assay.Config, err error) {
 	}
 	r.copySettings(&cfg)
 	cfg.Item = r.itemColumn(cfg)
+	cfg.Clock, err = r.clock()
+	if err != nil {
+		return cfg, err
+	}
 	if r.Curve != "" {
 		spec, err := r.curveSpec()
 		if err != nil {
@@ -193,7 +203,7 @@ func (r *Request) copySettings(cfg *assay.Config) {
 	}
 	if r.Window != nil {
 		cfg.Window = &assay.Window{Steps: *r.Window}
-	} else if r.StepRows != nil {
+	} else if r.hasSteps() {
 		cfg.Window = new(assay.Window)
 	}
 }

@@ -3,12 +3,13 @@ package job
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/paths"
+	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source"
 )
 
@@ -23,7 +24,8 @@ type Rows struct {
 	// AsGiven, if set, is a Read of one batch that leaves columns on the GPU where they are.
 	AsGiven func(columns source.Options) (assay.Batch, error)
 
-	frame *Frame // that they come from whole, if any
+	source table.Source // that reads them as a file is read, if they are in memory
+	frame  *Frame       // that they come from whole, if any
 	// columnar says that some of their columns can be read again at little cost, for as long as needed.
 	columnar func() bool
 }
@@ -55,7 +57,10 @@ func (r *Request) isPlainParquet(ctx context.Context) bool {
 	return err == nil && !slices.ContainsFunc(files, isOther)
 }
 
-// InMemory returns rows that are not in files, with any that the request joins to them by query.
+// dataName stands for the path of rows in memory.
+const dataName = "<data>"
+
+// InMemory returns rows that are not in files, with any that the request joins to them by query, or with its positives.
 func (r *Request) InMemory(rows Rows) Rows {
 	byQuery := r.Qrels != "" || r.Doc != "" || r.Queries != ""
 	byPosition := r.PredFiles != nil || r.GroupFile != "" || r.WeightFile != ""
@@ -65,14 +70,13 @@ func (r *Request) InMemory(rows Rows) Rows {
 	case r.Recommended != nil || byPosition || byQuery && rows.frame == nil:
 		refusal := Misused(errors.New("lists, and files of scores, groups or weights, go only with rows from files, and judgements with no stream; give a path, or join them first"))
 		return Rows{Again: rows.Again, Read: func(context.Context, source.Options, func(assay.Batch) error) error { return refusal }}
-	case !byQuery:
+	case !byQuery && r.Positives == nil:
 		return rows
 	}
-	const name = "<data>"
-	joined := *r
-	joined.Tables = map[string]*Frame{name: rows.frame}
-	maps.Copy(joined.Tables, r.Tables)
 	return Rows{Again: rows.Again, Read: func(ctx context.Context, c source.Options, add func(assay.Batch) error) error {
-		return joined.readFiles(ctx, []string{name}, c, add)
+		sources := r.sources()
+		sources[dataName] = rows.source
+		inner.Put(&c, sources)
+		return source.Read(ctx, []string{dataName}, c, add)
 	}}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/paths"
-	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/metric"
 	"github.com/assay-eval/assay/source"
 )
@@ -68,11 +67,7 @@ func (r *Request) itemColumn(cfg assay.Config) string {
 
 // readFiles is source.Read, for which the request's tables are files too.
 func (r *Request) readFiles(ctx context.Context, files []string, c source.Options, add func(assay.Batch) error) error {
-	sources := table.Sources{}
-	for name, frame := range r.Tables {
-		sources[name] = frameSource{frame, name}
-	}
-	inner.Put(&c, sources)
+	inner.Put(&c, r.sources())
 	if c.Recommended == "" && r.Recommended != nil {
 		c.Recommended = r.Recommended[0]
 	}

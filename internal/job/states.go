@@ -10,6 +10,7 @@ import (
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/compare"
 	"github.com/assay-eval/assay/filter"
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/describe"
 	"github.com/assay-eval/assay/internal/inner"
 	"github.com/assay-eval/assay/internal/saved"
@@ -40,7 +41,7 @@ func (r *Request) ReportOn(ctx context.Context, ev *assay.Evaluator) (*assay.Rep
 	if err != nil {
 		return nil, err
 	}
-	report, err := judge.Report(ctx, ev, metrics)
+	report, err := judge.reportOnSteps(ctx, saved.State{Evaluator: ev}, metrics)
 	if errors.Is(err, compare.ErrOneModel) || errors.Is(err, compare.ErrOneSetOfRows) {
 		return nil, Misused(err)
 	}
@@ -94,8 +95,10 @@ func (r *Request) metricsOfState(judge *Judge, ev *assay.Evaluator) ([]string, e
 // that say how to read rows must be those that it was saved with, since they can change nothing.
 func (r *Request) checkAgainstState(s saved.State, readsRows bool) error {
 	switch {
-	case r.StepRows != nil || r.Window != nil:
-		return errors.New("--step-rows and --window cut rows into steps, and these are saved states; leave them out")
+	case r.StepRows != nil || r.Lateness != "":
+		return errors.New("--step-rows and --lateness cut rows into steps, and these are saved states; leave them out")
+	case r.Window != nil && s.Config().Clock == nil:
+		return errors.New("--window counts steps, and these states have none by the clock; leave it out, or save them with --time and --step")
 	case s.Monitors != nil && (r.Metrics != nil || r.Curve != ""):
 		return errors.New("the states are of monitors, which name their own metrics and give no curves; leave out -m, or evaluate the rows")
 	case s.Monitors != nil:
@@ -140,6 +143,8 @@ func (r *Request) rowFlags(state describe.Info) []rowFlag {
 		{"key", r.Key, state.Key},
 		{"where", where, state.Where},
 		{"by", shown(r.By), shown(state.By)},
+		{"time", r.Time, state.Time},
+		{"step", shownLength(r.Step), state.Step},
 		{"like", r.Like, state.Like},
 		{"ties", r.Ties, state.Ties},
 		{"positive", r.Positive, state.Positive},
@@ -159,6 +164,7 @@ func (r *Request) rowFlags(state describe.Info) []rowFlag {
 		{"pred-file", shown(r.PredFiles), ""},
 		{"group-file", r.GroupFile, ""},
 		{"weight-file", r.WeightFile, ""},
+		{"positives", shown(r.Positives), ""},
 		{"qrels", r.Qrels, ""},
 		{"config", r.Monitors, ""},
 	}
@@ -185,4 +191,13 @@ func shownRate(rate *float64) string {
 func ListGroups(ctx context.Context, ev *assay.Evaluator) (*assay.ListedGroups, error) {
 	groups, err := ev.PerGroup(ctx)
 	return (*assay.ListedGroups)(groups), err
+}
+
+// shownLength spells a length of time as a state's description does.
+func shownLength(text string) string {
+	length, err := clock.ParseLength("", text)
+	if err != nil {
+		return text
+	}
+	return clock.FormatLength(length)
 }

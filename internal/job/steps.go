@@ -3,6 +3,7 @@ package job
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/assay-eval/assay"
 )
@@ -44,19 +45,70 @@ func (s *stepper) flush() error {
 	return s.ended()
 }
 
+func (r *Request) hasSteps() bool { return r.StepRows != nil || r.Step != "" }
+
+// A series takes the report of each step. It passes that on, or keeps its results for the last.
+type series struct {
+	judge   *Judge
+	each    func(*assay.Report) error        // Job.EachStep
+	alarm   func(failures, notices []string) // nil unless failures are told at once
+	results []assay.Result
+	steps   int
+}
+
+func (j *Job) newSeries(rows Rows) *series {
+	s := &series{judge: j.judge, each: j.EachStep, results: []assay.Result{}}
+	if j.EachStep != nil || !rows.Again() {
+		s.alarm = j.Alarm
+	}
+	return s
+}
+
+func (s *series) add(r *assay.Report) error {
+	s.steps++
+	if s.each == nil {
+		s.results = append(s.results, r.Results...)
+	}
+	if s.each == nil && s.alarm == nil {
+		return nil
+	}
+	checked := *r
+	checked.Notices = slices.Clip(r.Notices)
+	s.judge.Check(&checked)
+	var err error
+	if s.each != nil {
+		err = s.each(&checked)
+	}
+	if s.alarm != nil {
+		s.alarm(checked.Failures, nil)
+	}
+	return err
+}
+
+// end makes a report on the last step that of all, which had some rows.
+func (s *series) end(last *assay.Report, rows int64) *assay.Report {
+	last.Rows = rows
+	if s.each != nil && s.steps > 0 {
+		s.judge.Check(last) // for its notices
+		last.Failures = nil
+		last.Passed = nil
+	}
+	last.Results = s.results
+	if n := countWithNotices(s.results); n > 0 {
+		notice := fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", n)
+		last.Notices = append(last.Notices, notice)
+	}
+	return last
+}
+
 func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
-	results := []assay.Result{}
+	all := j.newSeries(rows)
 	reportStep := func() error {
 		r, err := j.target.Report(ctx)
 		if err != nil {
 			return err
 		}
-		if j.EachStep != nil {
-			j.judge.Check(r)
-			return j.EachStep(r)
-		}
-		results = append(results, r.Results...)
-		return nil
+		return all.add(r)
 	}
 	steps := stepper{target: j.target, rows: *j.request.StepRows, ended: reportStep}
 	if err := rows.Read(ctx, j.Columns, steps.add); err != nil {
@@ -69,18 +121,7 @@ func (j *Job) readSteps(ctx context.Context, rows Rows) (*assay.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	last.Rows = j.target.Rows()
-	if j.streamed() {
-		j.judge.Check(last) // for its notices
-		last.Failures = nil
-		last.Passed = nil
-	}
-	last.Results = results
-	if n := countWithNotices(results); n > 0 {
-		notice := fmt.Sprintf("%d results have notices, which the JSON shows; any listed here are the last step's", n)
-		last.Notices = append(last.Notices, notice)
-	}
-	return last, nil
+	return all.end(last, j.target.Rows()), nil
 }
 
 // streamed reports whether EachStep has had any reports.

@@ -30,7 +30,7 @@ func StreamRows(next func() (*arrow.Record, error)) Rows {
 		}
 		return ctx.Err()
 	}
-	return Rows{Again: func() bool { return false }, Read: read}
+	return Rows{Again: func() bool { return false }, Read: read, source: streamSource(next)}
 }
 
 // InPieces returns the rows of a frame in several batches, if one would take much memory to convert. Others stay as they are.

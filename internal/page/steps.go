@@ -2,6 +2,7 @@ package page
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,7 +15,7 @@ func (p *page) addSteps(all []assay.Result) {
 	models := phrase.Distinct(all, modelOf)
 	for _, spec := range firstOf(phrase.Distinct(all, metricOf), p.most/16+1) {
 		c := chart{Title: brief(spec, 80), X: "step", Y: brief(spec, 40)}
-		var notes []string
+		notes := periodOf(all)
 		for colour, model := range firstOf(models, maxSeries) {
 			points := pointsOf(all, spec, model)
 			if slices.ContainsFunc(points, isGap) {
@@ -68,4 +69,13 @@ func extremes(points [][]curve.Float, most int) (kept [][]curve.Float) {
 	}
 	slices.SortFunc(kept, func(a, b []curve.Float) int { return cmp.Compare(a[0], b[0]) })
 	return slices.CompactFunc(kept, slices.Equal)
+}
+
+// periodOf says when the steps of a clock were.
+func periodOf(all []assay.Result) (notes []string) {
+	first, last := all[0], all[len(all)-1]
+	if first.End == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("step %s ends at %s and step %s at %s, in UTC", phrase.Step(first), phrase.Time(first.End), phrase.Step(last), phrase.Time(last.End))}
 }

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-eval/assay"
+	"github.com/assay-eval/assay/internal/clock"
 )
 
 // Detail returns a number among a result's details. Read from JSON, a whole one is an integer.
@@ -85,6 +87,14 @@ func Step(res assay.Result) string {
 		return ""
 	}
 	return strconv.FormatInt(*res.Step, 10)
+}
+
+// Time returns the start or the end of a result, or "".
+func Time(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return clock.Format(*t)
 }
 
 // Number shows six decimals, or six significant digits where those would be too few or too many.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/device"
 	"github.com/assay-eval/assay/internal/groupid"
 	"github.com/assay-eval/assay/internal/inner"
@@ -55,6 +56,8 @@ type Config struct {
 	KeepRowsUpTo              int64 // if not 0, more rows than this, or than fit, are dropped and not refused
 	Blocks                    bool
 	Key                       string // the name of the column that gives rows without groups their blocks, or ""
+	Time                      string // the name of the column that gives rows their steps, or ""
+	Scale                     clock.Scale
 	Logits                    bool
 	NegativeRate              float64  // 0 if negatives were not sampled
 	TrainNegativeRate         float64  // 0 if scores are mapped by NegativeRate

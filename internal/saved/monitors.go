@@ -78,7 +78,9 @@ func loadMonitors(r io.Reader, local assay.Config) (*Monitors, error) {
 
 func (m *Monitors) startCounting() (err error) {
 	base := m.Registry.Config()
-	m.rows, err = assay.New(assay.Config{Metrics: []string{"count"}, Where: base.Where, Window: base.Window, Threads: base.Threads})
+	cfg := assay.Config{Metrics: []string{"count"}, Where: base.Where, Window: base.Window, Clock: base.Clock, Threads: base.Threads}
+	cfg.SkipMissing = base.SkipMissing && base.Clock != nil // for a missing time
+	m.rows, err = assay.New(cfg)
 	return err
 }
 

@@ -40,6 +40,7 @@ _VALUES = {
     "find": r"\w+(?:,\w+)+",
     "by": r"[^\s:]+(?=:)",
     "positive": r"[^\s?]+(?=\?)",
+    "lateness": r"(?:\d+[dhms])+",
     "temp-dir": r"\S*[/\\]\S*[^\s:;,]",
 }
 _QUOTED = r'"(?:[^"\\]|\\.)*"'

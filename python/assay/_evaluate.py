@@ -13,7 +13,7 @@ from ._errors import Error, warn
 from ._options import LABEL_PARTS, EvaluateOptions, Metrics, given_as_arrays, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, is_path, named_columns, rows_of
-from ._runs import has_runs, rows_of_runs
+from ._runs import columns_of_table, has_runs, rows_of_runs
 from ._state import State, baseline_keys
 from ._tables import reads_delta
 from ._tasks import Tasks, as_requested
@@ -54,6 +54,8 @@ def evaluate(
         **options: The command's other flags, such as ``where``, ``by``, ``like``, ``missing`` and ``memory``.
             ``ci=True`` adds intervals, ``require`` gates, ``find`` the report's ``findings`` in some columns, and
             ``charts=True`` the curves of ``format("html")``.
+            ``positives`` is a path or a table of clicks, which gives the labels by ``key``, perhaps ``within`` some time.
+            ``time`` and ``step`` give results by the clock. A length of time is a timedelta, or text such as "24h".
             ``event`` and ``label_upper`` are each a column's name or an array.
 
     Raises:
@@ -194,6 +196,23 @@ def _call(keys: dict[str, Any], rows: Rows) -> Any:
     keys |= rows.keys
     if not is_path(keys.get("queries", "")):
         raise Error("queries in memory go with qrels; give a path, or join its columns to the data")
+    table = _name_positives(keys)
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
-    quick = keys.keys().isdisjoint(("step_rows", "ci", "compare", "find"))
+    if table is not None:
+        wanted = [name.strip() for name in (*keys.get("key", "").split(","), keys.get("time", ""))]
+        rows.add_table(_POSITIVES, columns_of_table("positives", table, wanted))
+    quick = keys.keys().isdisjoint(("step_rows", "step", "ci", "compare", "find", "positives"))
     return rows.call("evaluate", _engine.request(**keys), quick=quick)
+
+
+_POSITIVES = "<positives>"
+
+
+def _name_positives(keys: dict[str, Any]) -> Any:
+    """Make ``positives`` a list of names, and return it as it was if it is a table."""
+    given = keys.get("positives")
+    if given is None:
+        return None
+    paths = Rows(given).keys.get("files")
+    keys["positives"] = paths or [_POSITIVES]
+    return None if paths else given

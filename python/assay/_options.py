@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from typing import Any, Literal, TypedDict
 
 from ._errors import cure_among
 
 Path = str | os.PathLike[str]
 Metrics = str | Sequence[str]
+Length = str | timedelta
 
 
 class Means(TypedDict, total=False):
@@ -46,7 +48,7 @@ class BlockOptions(RowOptions, total=False):
     """What intervals need as the rows come. ``key`` names a column of each row's own id."""
 
     ci: bool
-    key: str | None
+    key: str | Sequence[str] | None
 
 
 class VerdictOptions(TypedDict, total=False):
@@ -72,6 +74,8 @@ class LiveOptions(BlockOptions, total=False):
     """What rows that come in batches may have too."""
 
     window: int | None
+    time: str | None
+    step: Length | None
     adjacent_groups: bool
 
 
@@ -79,6 +83,10 @@ class EvaluateOptions(LiveOptions, ReportOptions, total=False):
     """What a whole input may have too."""
 
     step_rows: int | None
+    lateness: Length | None
+    positives: Any
+    within: Length | None
+    as_of: str | datetime | None
     config: Path | None
     phase: Literal["join", "update"] | None
     method: Literal["auto", "blocks", "bootstrap", "delong", "randomization"] | None
@@ -136,8 +144,12 @@ def keys_of(options: Mapping[str, Any], allowed: Any, metrics: Metrics | None = 
 
 def _as_requested(name: str, value: Any) -> Any:
     """Return an option's value in the one form that the engine takes."""
-    if name in ("memory", "positive", "ignore_label"):
+    if name in ("memory", "positive", "ignore_label", "as_of"):
         return str(value)
+    if name in ("step", "lateness", "within"):
+        return f"{value.total_seconds():.6f}s" if isinstance(value, timedelta) else str(value)
+    if name == "key" and isinstance(value, list | tuple):
+        return ",".join(value)
     if name in ("classes", "find"):
         return value.split(",") if isinstance(value, str) else [str(one) for one in value]
     if name in ("pred_file", "by", "require", "recommended") and isinstance(value, str | os.PathLike):

@@ -24,7 +24,10 @@ _FRAME_STYLE = "width:100%;height:720px;border:0"
 
 @dataclass(frozen=True)
 class Result:
-    """One metric for one model. ``value`` is None if it is undefined, and ``reason`` then says why."""
+    """One metric for one model. ``value`` is None if it is undefined, and ``reason`` then says why.
+
+    With ``step=``, ``start`` and ``end`` bound the window in ISO 8601, and ``empty`` says that its newest step has no rows.
+    """
 
     metric: str
     model: str
@@ -36,6 +39,9 @@ class Result:
     name: str | None = None
     step: int | None = None
     notices: list[str] = field(default_factory=list)
+    start: str | None = None
+    end: str | None = None
+    empty: bool = False
 
 
 @dataclass(frozen=True)
@@ -151,7 +157,8 @@ class Report(Mapping[Key, float | None]):
                 if key in record["details"]:
                     record[key] = record["details"].pop(key)
         always = ("metric", "model", "value", "rows", "details")
-        titles = ("step", "name", "slice", "metric", "model", "value", *_INTERVALS, "rows", "reason", "details")
+        when = ("step", "start", "end", "empty")
+        titles = (*when, "name", "slice", "metric", "model", "value", *_INTERVALS, "rows", "reason", "details")
 
         def is_used(title: str) -> bool:
             return any(record.get(title, "") != "" for record in records)

@@ -342,7 +342,7 @@ def is_names(value: object) -> bool:
 
 def named_columns(keys: dict[str, Any]) -> list[str]:
     """Return the columns that a request's filter, slices, search, key, tasks and monitors read."""
-    if keys.keys().isdisjoint(("where", "by", "config", "tasks", "key", "find", "doc", "popularity")):
+    if keys.keys().isdisjoint(("where", "by", "config", "tasks", "key", "find", "doc", "popularity", "time")):
         return []
     return json.loads(_engine.ask(None, "columns", **keys)) or []
 

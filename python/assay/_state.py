@@ -124,10 +124,13 @@ class State:
         _engine.call("save", self._handles[0], _engine.request(file=os.fspath(path)), quick=False)
 
     @classmethod
-    def load(cls, path: Path, **means: Unpack[Means]) -> Self:
-        """Read a state file that ``save`` or the command's ``--save`` wrote."""
+    def load(cls, path: Path, *, window: int | None = None, **means: Unpack[Means]) -> Self:
+        """Read a state file that ``save`` or the command's ``--save`` wrote.
+
+        For a state with ``step=``, ``window`` takes the place of its own, and ``save`` then keeps only that many steps.
+        """
         keys = keys_of(means, Means)
-        handle = _engine.call("load", _engine.request(file=os.fspath(path), **keys), None, 0, quick=False)
+        handle = _engine.call("load", _engine.request(file=os.fspath(path), window=window, **keys), None, 0, quick=False)
         self = cls.__new__(cls)
         self._start(handle, keys, float("inf"))
         kind = self._describe()["kind"]
