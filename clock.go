@@ -6,7 +6,6 @@ import (
 
 	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/fill"
-	"github.com/assay-eval/assay/internal/inner"
 )
 
 // A Clock cuts rows into steps by their times. The evaluator keeps every step apart, up to 100,000
@@ -108,55 +107,4 @@ func (e insider) DropSteps(before int64) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.ledger.span = e.ledger.span.Keeping(before)
-}
-
-var errReplayed = errors.New("a window of EachStep only reports; add to, merge or save the evaluator that it came from")
-
-// A replay slides a window over the steps of a clock, one at a time.
-type replay struct {
-	// Window reports on the steps up to the last that Advance took.
-	Window *Evaluator
-
-	of      *Evaluator
-	span    clock.Span
-	step    int64
-	empty   bool
-	sliding *fill.Window
-}
-
-// Replay starts before the oldest step of a span, which may be that of several evaluators.
-func (e insider) Replay(span clock.Span) *replay { //nolint:revive // Package inner reaches it.
-	r := &replay{of: e.Evaluator, span: span, step: span.Oldest() - 1, sliding: fill.NewWindow(e.plan, e.config.Window.Steps)}
-	r.Window = &Evaluator{config: e.config, plan: e.plan, index: e.index, threads: e.threads, version: e.version, replay: r}
-	r.Window.door = inner.To(insider{r.Window})
-	return r
-}
-
-// Step returns the last that Advance took.
-func (r *replay) Step() int64 { return r.step }
-
-// Advance takes the next step, and returns how many rows that has.
-func (r *replay) Advance() int64 {
-	r.step++
-	r.of.gate.Lock()
-	defer r.of.gate.Unlock()
-	rows := r.of.gatherSteps(r.step, r.step)
-	r.empty = rows.Rows == 0
-	r.sliding.Extend(rows)
-	r.sliding.End()
-	return rows.Rows
-}
-
-// Due reports whether the window is one to report on: it lacks no dropped step, or it ends with the last.
-func (r *replay) Due(last int64) bool {
-	whole := r.span.KeptFrom == 0 || r.step-r.span.KeptFrom+1 >= int64(r.of.config.Window.Steps) && r.of.config.Window.Steps > 0
-	return whole || r.step == last
-}
-
-func (r *replay) snapshot() (*fill.Set, ledger) {
-	r.Window.gate.Lock()
-	defer r.Window.gate.Unlock()
-	l := r.of.copyLedger(false)
-	l.at(r.of, r.span, r.step, r.empty)
-	return r.sliding.Read(r.of.threads), l
 }

@@ -152,7 +152,7 @@ func (f *follower) closeSteps(ctx context.Context) error {
 		return err
 	}
 	if f.steps.replay != nil && !f.KeepsState && !f.request.Charts {
-		state.DropSteps(f.steps.replay.Step() + 1)
+		state.DropSteps(f.steps.replay.Needs())
 	}
 	if f.late > f.told && f.steps.alarm != nil {
 		f.steps.alarm(nil, []string{f.lateNotice()})

@@ -74,7 +74,7 @@ func (t *timeline) reportStep(ctx context.Context, rows int64) (err error) {
 }
 
 func (t *timeline) checkRoom(memory *assay.Memory) error {
-	const resultBytes, fewResults = 768, 1 << 16
+	const resultBytes, fewResults = 1 << 10, 1 << 16
 	if memory == nil || int64(len(t.results)) <= max(memory.Bytes/resultBytes, fewResults) {
 		return nil
 	}

@@ -46,6 +46,7 @@ type Replay struct {
 
 type replay interface {
 	Step() int64
+	Needs() int64
 	Advance() (rows int64)
 	Due(last int64) bool
 }
@@ -70,6 +71,15 @@ func (s State) Replay() (_ *Replay, err error) {
 
 // Step returns the last that Advance took.
 func (r *Replay) Step() int64 { return r.all[0].Step() }
+
+// Needs returns the oldest step that the state must still hold.
+func (r *Replay) Needs() int64 {
+	oldest := r.Step() + 1
+	for _, own := range r.all {
+		oldest = min(oldest, own.Needs())
+	}
+	return oldest
+}
 
 // Advance takes the next step, and returns how many rows that has.
 func (r *Replay) Advance() (rows int64) {
