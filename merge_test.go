@@ -4,6 +4,7 @@ import (
 	"errors"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/filter"
@@ -79,6 +80,7 @@ func TestMergeComparesEveryFieldThatChangesAValue(t *testing.T) {
 		Positive: "yes", SkipMissing: true, Like: "sklearn", Ties: "best", Logits: true, NegativeRate: .5, RelevantFrom: 2, Where: must(filter.Parse("x > 1")),
 		By: []string{"x"}, Blocks: true, Key: "x", KeepRows: true, KeepRowsUpTo: 5, Window: &assay.Window{}, AdjacentGroups: true, KeepOrder: true,
 		PredIs: assay.Rank, Event: "x", LabelUpper: "x", Popularity: "x", Item: "x", Items: 5, JudgedOnly: true, Run: "x", IgnoreLabel: "-100", TrainNegativeRate: .5,
+		Clock:  &assay.Clock{Column: "x", Step: time.Hour},
 		Custom: []metric.Def{{Name: "accuracy", Needs: metric.Needs{Label: metric.Binary, Score: metric.Ordered}, Read: metric.OverPairs(func(metric.Pairs) float64 { return 0 })}}}
 	harmless := assay.Config{MinRows: 5, Memory: &assay.Memory{Bytes: 1 << 30}, Threads: 3, Device: assay.Auto, ScoreNames: []string{"a", "b"}}
 	base := assay.Config{Metrics: []string{"accuracy"}, Models: []assay.Model{{Name: "pred", Columns: 2}}}

@@ -36,7 +36,7 @@ enum {
   ASSAY_TIME = 13, /* int64_t counts of unit nanoseconds since 1970, in UTC */
   /* values is a struct ArrowArrayStream of record batches, which the call uses up.
    * It gives all its fields as columns. A table is read whole. A stream is read a
-   * batch at a time, and must be the only entry. */
+   * batch at a time, unless it follows an ASSAY_TABLE, and must be its table's only entry. */
   ASSAY_ARROW_TABLE = 14,
   ASSAY_ARROW_STREAM = 15,
   ASSAY_FLOAT16 = 16, /* These two only with ASSAY_CUDA. */
@@ -45,7 +45,7 @@ enum {
    * and none missing. The code of a missing row must be in range too. */
   ASSAY_CODES = 18,
   /* No values: the entries that follow are a table of this name, which may stand in place
-   * of a path in "files", "qrels" and "queries". */
+   * of a path in "files", "positives", "qrels" and "queries". */
   ASSAY_TABLE = 19,
   /* Added to a type of numbers: values is a CUDA device pointer, and missing is NULL. */
   ASSAY_CUDA = 256,

@@ -33,7 +33,7 @@ type input struct {
 	tables  map[string]*job.Frame
 	frame   *job.Frame // that entries are being added to
 	readers []array.RecordReader
-	stream  bool // the one reader has yet to be read
+	stream  bool // the first reader has yet to be read
 	begun   bool
 }
 
@@ -63,7 +63,7 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 	entries := unsafe.Slice(first, count)
 	for i := 0; i < len(entries); i++ {
 		c := &entries[i]
-		isArrow := c._type == C.ASSAY_ARROW_TABLE || c._type == C.ASSAY_ARROW_STREAM && count == 1
+		isArrow := c._type == C.ASSAY_ARROW_TABLE || c._type == C.ASSAY_ARROW_STREAM && standsAlone(entries, i)
 		if isArrow && c.values != nil {
 			if err := in.addArrow(c); err != nil {
 				return in, err
@@ -93,6 +93,13 @@ func newInput(first *C.assay_column, count C.size_t) (in *input, err error) {
 		in.addColumn(c, values)
 	}
 	return in, nil
+}
+
+// standsAlone reports whether an entry is the only one of its table.
+func standsAlone(entries []C.assay_column, i int) bool {
+	first := i == 0 || entries[i-1]._type == C.ASSAY_TABLE
+	last := i == len(entries)-1 || entries[i+1]._type == C.ASSAY_TABLE
+	return first && last
 }
 
 func (in *input) startTable(name string) {
@@ -207,8 +214,8 @@ func (in *input) addArrow(c *C.assay_column) error {
 	}
 	reader := imported.(array.RecordReader)
 	in.readers = append(in.readers, reader)
-	in.stream = c._type == C.ASSAY_ARROW_STREAM
-	if in.stream {
+	if c._type == C.ASSAY_ARROW_STREAM && in.frame == &in.main {
+		in.stream = true
 		return nil
 	}
 	var batches []goarrow.RecordBatch

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/assay-eval/assay"
@@ -25,7 +24,7 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return slices.Concat(j.Columns.Columns, j.Columns.Numbers, j.Columns.Lists, j.Columns.OfRows), nil
+		return j.NamedColumns(), nil
 	case q.Ask == "render":
 		return renderJSON(data, q.Format)
 	}

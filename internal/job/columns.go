@@ -77,6 +77,20 @@ func NamedColumns(cfg *assay.Config, others ...string) (names []string) {
 	return names
 }
 
+// NamedColumns returns all that the job reads by name, for a caller that converts no others.
+func (j *Job) NamedColumns() []string {
+	c := j.Columns
+	names := slices.Concat(c.Columns, c.Numbers, c.Lists, c.OfRows)
+	if c.Positives == nil {
+		return names
+	}
+	names = append(names, c.Positives.Key...)
+	if c.Positives.Time != "" {
+		names = append(names, c.Positives.Time)
+	}
+	return names
+}
+
 // ItemColumns returns those of cfg that tell of a row's item.
 func ItemColumns(cfg *assay.Config) []string {
 	return slices.DeleteFunc([]string{cfg.Popularity, cfg.Item}, func(name string) bool { return name == "" })

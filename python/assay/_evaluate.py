@@ -13,7 +13,7 @@ from ._errors import Error, warn
 from ._options import LABEL_PARTS, EvaluateOptions, Metrics, given_as_arrays, keys_of
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, is_path, named_columns, rows_of
-from ._runs import columns_of_table, has_runs, rows_of_runs
+from ._runs import has_runs, rows_of_runs
 from ._state import State, baseline_keys
 from ._tables import reads_delta
 from ._tasks import Tasks, as_requested
@@ -199,8 +199,7 @@ def _call(keys: dict[str, Any], rows: Rows) -> Any:
     table = _name_positives(keys)
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
     if table is not None:
-        wanted = [name.strip() for name in (*keys.get("key", "").split(","), keys.get("time", ""))]
-        rows.add_table(_POSITIVES, columns_of_table("positives", table, wanted))
+        rows.add_data(_POSITIVES, table, [*keys.get("key", "").split(","), keys.get("time", "")])
     quick = keys.keys().isdisjoint(("step_rows", "step", "ci", "compare", "find", "positives"))
     return rows.call("evaluate", _engine.request(**keys), quick=quick)
 

@@ -265,6 +265,14 @@ class Rows:
         self.add_columns(columns)
         return name
 
+    def add_data(self, name: str, data: Any, wanted: Iterable[str]) -> None:
+        """Do the same for some columns of anything that may be ``data``."""
+        table = Rows(data)
+        table.bind(lambda: wanted)
+        self.add_table(name, {})
+        self._entries += table._entries
+        self._keep.append(table)
+
     def _add(self, name: str, value: Any) -> None:
         if isinstance(value, _arrays.Column):
             self._add_columns(name, [value])

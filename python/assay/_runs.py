@@ -92,16 +92,6 @@ def _flattened(name: str, nested: Mapping[Any, Mapping[Any, float]]) -> tuple[An
     return _nested.repeated(list(nested), sizes), _nested.ids_of(lists), values
 
 
-def columns_of_table(name: str, table: Any, wanted: Collection[str]) -> dict[str, Any]:
-    """Return those of some columns that a table has, whatever their case."""
-    columns = _by_name(name, table, wanted)
-    folded = {one.casefold() for one in wanted}
-    chosen = {own: values for own, values in columns.items() if own.strip().casefold() in folded and values is not None}
-    if not chosen and any(wanted):
-        raise Error(f"{name} has no column {next(filter(None, wanted))!r}; choose from {', '.join(columns)}")
-    return chosen
-
-
 def _by_name(name: str, table: Any, needed: Collection[str]) -> dict[str, Any]:
     """Return the columns of a data frame, of a dict of arrays, or of named tuples, as ir_datasets gives."""
     lazy = _tables.kind_of(table)
