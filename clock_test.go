@@ -170,3 +170,22 @@ func TestWhatAClockRefuses(t *testing.T) {
 		t.Errorf("the visitor's error became %v", err)
 	}
 }
+
+func TestStepsAreGatheredWhole(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 3))
+	rows := trial(rng, "gauc", 400)
+	cfg := hourly(rows.Config("auc,gauc"), 2)
+	all, workers := must(assay.New(cfg)), []*assay.Evaluator{must(assay.New(cfg)), must(assay.New(cfg))}
+	for part := range 8 {
+		b := inHour(rng, rows.Batch(nil, 50*part, 50*part+50), part%3)
+		if err := errors.Join(all.Add(b), workers[part%2].Add(b)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	driver, _ := shuffle(t, workers, []float64{.3, .6}, 2)
+	gathered := must(driver.Evaluator(t.Context()))
+	testrows.CompareReports(t, "the newest window", must(gathered.Report(t.Context())), must(all.Report(t.Context())), rows)
+	if got := windowsOf(t, gathered); got != "00-01:150 00-02:300 01-03:250" {
+		t.Errorf("got %s", got)
+	}
+}

@@ -154,6 +154,8 @@ func (g *Gathering) Evaluator(ctx context.Context) (*Evaluator, error) {
 	if err := all.Merge(g.unscattered); err != nil {
 		return nil, err
 	}
-	all.gathered = g.gatherer.Partials
+	if all.config.Clock == nil {
+		all.gathered = g.gatherer.Partials
+	}
 	return all, nil
 }

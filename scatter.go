@@ -18,12 +18,12 @@ import (
 // pass the same rising bounds, which affect only how even the parts are.
 //
 // The scores of auc, aucpr, ap and ks go by range, with equal ones collapsed, and
-// the rows of per-group metrics by group. All other states go whole to part home.
-// If those are all there is, the other pieces are nil.
+// the rows of per-group metrics by group. All other states, and all under a Clock, go whole
+// to part home. If those are all there is, the other pieces are nil.
 func (e *Evaluator) Scatter(ctx context.Context, bounds []float64, home int) ([][]byte, error) {
 	switch {
-	case e.config.Window != nil || e.plan.AdjacentGroups:
-		return nil, errors.New("windows and sealed groups cannot be scattered; merge them whole")
+	case e.config.Window != nil && e.config.Clock == nil || e.plan.AdjacentGroups:
+		return nil, errors.New("windows without a clock, and sealed groups, cannot be scattered; merge them whole")
 	case !slices.IsSorted(bounds) || slices.ContainsFunc(bounds, math.IsNaN) || home < 0 || home > len(bounds):
 		return nil, fmt.Errorf("the bounds must rise, and the home part be from 0 to %d; correct them", len(bounds))
 	}

@@ -94,7 +94,7 @@ int assay_open(const char *request, assay_reply *reply);
 /* Makes a handle from the saved state in "file", or else in data. */
 int assay_load(const char *request, const void *data, size_t size, assay_reply *reply);
 
-/* Takes all the rows, or none. */
+/* Takes all the rows, or none. With "positives", the reply's data is any notices about them, as a JSON list. */
 int assay_add(assay_handle handle, const char *request, const assay_column *columns, size_t count, assay_reply *reply);
 
 /* Adds the rows of other, which stays as it is. */

@@ -101,7 +101,7 @@ func assay_add(handle C.assay_handle, request *C.char, columns *C.assay_column, 
 			return nil, err
 		}
 		rows := func(r *job.Request) job.Rows { return in.rows(ctx, r) }
-		return with(handle, func(a capi.Accumulator) (any, error) { return nil, a.Add(ctx, C.GoString(request), rows) })
+		return with(handle, func(a capi.Accumulator) (any, error) { return capi.Add(ctx, a, C.GoString(request), rows) })
 	})
 }
 

@@ -22,6 +22,7 @@ func (e *evaluator) ask(ctx context.Context, q *Question, data []byte) (any, err
 			"metrics":  describeSpecs(specs),
 			"columns":  slices.Concat(job.NamedColumns(&cfg), job.ItemColumns(&cfg)),
 			"window":   cfg.Window != nil,
+			"time":     clockColumn(&cfg),
 			"blocks":   cfg.Blocks,
 			"by_score": inner.Of(e.ev).ScattersByScore(),
 		}, err

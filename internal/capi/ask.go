@@ -25,10 +25,35 @@ func Ask(ctx context.Context, o Object, q *Question, data []byte) (any, error) {
 			return nil, err
 		}
 		return j.NamedColumns(), nil
+	case q.Ask == "positives":
+		return describePositives(q)
 	case q.Ask == "render":
 		return renderJSON(data, q.Format)
 	}
 	return nil, errNoQuestion(q)
+}
+
+// describePositives checks their options for a caller that joins them itself, and gives times in microseconds.
+func describePositives(q *Question) (any, error) {
+	q.Positives = []string{"positives"}
+	columns, err := q.ColumnsToAdd(new(assay.Config))
+	if err != nil {
+		return nil, err
+	}
+	p := columns.Positives
+	facts := map[string]any{"key": p.Key, "time": p.Time, "within": p.Within.Microseconds()}
+	if q.AsOf != "" {
+		facts["as_of"] = p.AsOf.UnixMicro()
+	}
+	return facts, nil
+}
+
+// clockColumn returns "" if there is no clock.
+func clockColumn(cfg *assay.Config) string {
+	if cfg.Clock == nil {
+		return ""
+	}
+	return cfg.Clock.Column
 }
 
 // renderJSON writes in another format a report that is given as JSON.

@@ -39,6 +39,22 @@ type Accumulator interface {
 	Merge(other Object) error
 }
 
+// Add gives an object some rows. It returns nil, or the notices of a join to positives, which no later report can give.
+func Add(ctx context.Context, a Accumulator, request string, rowsOf func(*job.Request) job.Rows) (any, error) {
+	var notices []string
+	noticed := func(r *job.Request) job.Rows {
+		if r.Positives == nil {
+			return rowsOf(r)
+		}
+		return rowsOf(r).Telling(func(text string) { notices = append(notices, text) })
+	}
+	err := a.Add(ctx, request, noticed)
+	if err != nil || notices == nil {
+		return nil, err
+	}
+	return notices, nil
+}
+
 // A Question is a request to an object.
 type Question struct {
 	job.Request
@@ -79,7 +95,7 @@ func Open(q *Question) (Object, error) {
 		return nil, job.Misused(errors.New(`"find" needs all rows at once; give it to assay_evaluate`))
 	}
 	if q.Lateness != "" || q.Positives != nil {
-		return nil, job.Misused(errors.New(`"lateness" and "positives" are about a whole input; give them to assay_evaluate`))
+		return nil, job.Misused(errors.New(`"lateness" and "positives" are about a whole input; give them to assay_evaluate, or the positives to assay_add`))
 	}
 	cfg, err := q.Config()
 	if err != nil {

@@ -62,7 +62,11 @@ func (e *evaluator) parseAdd(text string) (*addRequest, error) {
 		return nil, err
 	}
 	cfg := e.Local()
-	next := &addRequest{text, r, r.Columns(&cfg)}
+	columns, err := r.ColumnsToAdd(&cfg)
+	if err != nil {
+		return nil, err
+	}
+	next := &addRequest{text, r, columns}
 	if _, err := r.FitColumns(&cfg, &next.columns); err != nil {
 		return nil, job.Misused(err)
 	}

@@ -41,7 +41,10 @@ func (t *tasks) Add(ctx context.Context, text string, rowsOf func(*job.Request) 
 		return job.Misused(errors.New("each task names its own label and pred; give those columns in the data, under their names"))
 	}
 	cfg := t.Local()
-	columns := r.Columns(&cfg)
+	columns, err := r.ColumnsToAdd(&cfg)
+	if err != nil {
+		return err
+	}
 	columns.Where = nil
 	job.UseMonitorColumns(&columns, t.all.Registry)
 	rows := rowsOf(r)
@@ -127,6 +130,7 @@ func (t *tasks) describe() (any, error) {
 		"metrics": metrics,
 		"columns": slices.Concat(job.NamedColumns(&cfg), numbers, ids),
 		"window":  cfg.Window != nil,
+		"time":    clockColumn(&cfg),
 		"blocks":  cfg.Blocks,
 	}, nil
 }

@@ -1,10 +1,13 @@
 package job
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/assay-eval/assay"
 
 	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/column"
@@ -51,6 +54,24 @@ func (r *Request) positives() (p *source.Positives, err error) {
 	}
 	p.AsOf = asOf
 	return p, nil
+}
+
+// ColumnsToAdd is Columns for rows that an evaluator with cfg takes, which has the settings that the request lacks.
+func (r *Request) ColumnsToAdd(cfg *assay.Config) (source.Options, error) {
+	own := *r
+	if cfg.Clock != nil {
+		own.Time = cmp.Or(own.Time, cfg.Clock.Column)
+	}
+	if cfg.SkipMissing {
+		own.Missing = "skip"
+	}
+	if _, err := own.positives(); err != nil {
+		return source.Options{}, Misused(err)
+	}
+	if r.Positives != nil {
+		return own.Columns(cfg), Misused(r.checkFlags("positives label"))
+	}
+	return r.Columns(cfg), nil
 }
 
 func (r *Request) checkPositives() error {

@@ -30,6 +30,16 @@ type Rows struct {
 	columnar func() bool
 }
 
+// Telling returns the same rows, whose Read gives its notices to a function.
+func (r Rows) Telling(notice func(string)) Rows {
+	read := r.Read
+	r.Read = func(ctx context.Context, columns source.Options, add func(assay.Batch) error) error {
+		columns.Notice = notice
+		return read(ctx, columns, add)
+	}
+	return r
+}
+
 // FileRows returns the rows of the request's files.
 func (r *Request) FileRows(ctx context.Context) Rows {
 	return Rows{

@@ -45,7 +45,7 @@ func (g *Gatherer) eachNode(r *wire.Reader, read func(set string, node int)) {
 	for sets := r.Count(math.MaxInt); sets > 0 && r.Err() == nil; sets-- {
 		name := string(r.Bytes(1 << 30))
 		for i, n := range g.plan.Nodes {
-			if n.Scatters {
+			if scatters(g.plan, n) {
 				read(name, i)
 			}
 		}

@@ -14,11 +14,14 @@ import (
 // Scatters reports whether any state can be cut into parts, and whether any of those is cut by score.
 func Scatters(p *plan.Plan) (some, byScore bool) {
 	for _, n := range p.Nodes {
-		some = some || n.Scatters
-		byScore = byScore || n.Scatters && n.Kind == plan.ScoresState
+		some = some || scatters(p, n)
+		byScore = byScore || scatters(p, n) && n.Kind == plan.ScoresState
 	}
 	return some, byScore
 }
+
+// scatters is false under a clock, whose steps must meet whole to form windows.
+func scatters(p *plan.Plan, n *plan.Node) bool { return n.Scatters && p.Time == "" }
 
 // withSlices returns s, which is settled, and its slices, under names that tell them apart.
 func withSlices(s *fill.Set) map[string]*fill.Set {
@@ -48,7 +51,7 @@ func Scatter(ctx context.Context, p *plan.Plan, s *fill.Set, bounds []float64, p
 
 func scatterSet(ctx context.Context, p *plan.Plan, s *fill.Set, bounds []float64, parts []*wire.Writer) error {
 	for i, n := range p.Nodes {
-		if !n.Scatters {
+		if !scatters(p, n) {
 			continue
 		}
 		var err error

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from . import _engine
 from ._errors import Error, warn
 from ._options import LABEL_PARTS, EvaluateOptions, Metrics, given_as_arrays, keys_of
+from ._positives import Positives
 from ._report import Report, slice_text
 from ._rows import Rows, is_names, is_path, named_columns, rows_of
 from ._runs import has_runs, rows_of_runs
@@ -196,22 +197,8 @@ def _call(keys: dict[str, Any], rows: Rows) -> Any:
     keys |= rows.keys
     if not is_path(keys.get("queries", "")):
         raise Error("queries in memory go with qrels; give a path, or join its columns to the data")
-    table = _name_positives(keys)
+    positives = Positives(keys)
     rows.bind(lambda: named_columns(keys), stream=True, device=keys.get("device", "cpu"))
-    if table is not None:
-        rows.add_data(_POSITIVES, table, [*keys.get("key", "").split(","), keys.get("time", "")])
+    positives.add_to(rows)
     quick = keys.keys().isdisjoint(("step_rows", "step", "ci", "compare", "find", "positives"))
     return rows.call("evaluate", _engine.request(**keys), quick=quick)
-
-
-_POSITIVES = "<positives>"
-
-
-def _name_positives(keys: dict[str, Any]) -> Any:
-    """Make ``positives`` a list of names, and return it as it was if it is a table."""
-    given = keys.get("positives")
-    if given is None:
-        return None
-    paths = Rows(given).keys.get("files")
-    keys["positives"] = paths or [_POSITIVES]
-    return None if paths else given

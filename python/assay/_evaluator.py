@@ -9,10 +9,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _engine
+from ._errors import warn
 from ._matrix import rows_of_matrix
-from ._options import LiveOptions, Metrics, ReportOptions, given_as_arrays, keys_of
+from ._options import LiveOptions, Metrics, PositiveOptions, ReportOptions, given_as_arrays, keys_of
+from ._positives import Positives
 from ._report import Key, Report, group_columns
-from ._rows import rows_of
+from ._rows import Rows, rows_of
 from ._state import State
 from ._tables import reads_delta
 from ._tasks import Tasks, as_requested
@@ -32,6 +34,7 @@ class Evaluator(State):
         metrics: Specs, such as ``["auc", "ndcg@10"]``.
         tasks: In their place, as for ``evaluate``, with columns given by name. ``add`` then takes those in ``data``.
         **options: As for ``evaluate``. With ``window=S`` each ``add`` is a step, and reports cover the last S of them.
+            With ``time`` and ``step``, steps are by the clock, and a report has results for each.
             With ``ci=True`` it keeps the blocks that intervals and ``compare`` need.
     """
 
@@ -60,12 +63,24 @@ class Evaluator(State):
 
     @reads_delta
     def add(
-        self, data: Any = None, *, label: Any = None, pred: Any = None, group: Any = None, weight: Any = None, shows: Any = None
+        self,
+        data: Any = None,
+        *,
+        label: Any = None,
+        pred: Any = None,
+        group: Any = None,
+        weight: Any = None,
+        shows: Any = None,
+        **options: Unpack[PositiveOptions],
     ) -> Self:
         """Take some rows, given as to ``evaluate``: all of them, or none if one is refused. Returns self.
 
         The columns that ``where``, ``by``, ``event`` and ``label_upper`` name go in ``data``, which may be a dict of just those.
+        ``options`` take the labels from ``positives``, as ``evaluate`` does. Notices about those are raised as warnings.
         """
+        if options:
+            rows = rows_of(data, label, pred, group, weight, shows, "tasks" in self._settings)
+            return self._add_with_positives(rows, keys_of(options, PositiveOptions))
         for handle in self._handles:
             rows = rows_of(data, label, pred, group, weight, shows, "tasks" in self._settings)
             rows.bind(lambda: self._settings["columns"] or ())
@@ -74,6 +89,19 @@ class Evaluator(State):
                 batch = self._empty().add(data, label=label, pred=pred, group=group, weight=weight, shows=shows)
                 return self.merge(batch)
             self._take(handle, rows)
+        return self
+
+    def _add_with_positives(self, rows: Rows, keys: dict[str, Any]) -> Self:
+        positives = Positives(keys, self._settings["time"])
+        rows.bind(lambda: [*(self._settings["columns"] or ()), *positives.columns], stream=True)
+        positives.add_to(rows)
+        target = self if self._all is None else self._empty()  # Two handles cannot both read a stream.
+        notices = rows.call("add", target._own, _engine.request(**rows.keys, **keys), quick=False)
+        target._size += rows.length
+        if target is not self:
+            self.merge(target)
+        for notice in json.loads(notices or "[]"):
+            warn(notice)
         return self
 
     def add_matrix(

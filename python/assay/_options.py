@@ -64,10 +64,22 @@ class ReportOptions(VerdictOptions, total=False):
     charts: bool
 
 
-class Options(BlockOptions, VerdictOptions, total=False):
+class PositiveOptions(TypedDict, total=False):
+    """How a table of clicks gives the rows their labels."""
+
+    positives: Any
+    key: str | Sequence[str] | None
+    time: str | None
+    within: Length | None
+    as_of: str | datetime | None
+
+
+class Options(BlockOptions, VerdictOptions, PositiveOptions, total=False):
     """What a DataFrame of Spark may have."""
 
     method: Literal["auto", "blocks"] | None
+    step: Length | None
+    window: int | None
 
 
 class LiveOptions(BlockOptions, total=False):
@@ -79,14 +91,11 @@ class LiveOptions(BlockOptions, total=False):
     adjacent_groups: bool
 
 
-class EvaluateOptions(LiveOptions, ReportOptions, total=False):
+class EvaluateOptions(LiveOptions, ReportOptions, PositiveOptions, total=False):
     """What a whole input may have too."""
 
     step_rows: int | None
     lateness: Length | None
-    positives: Any
-    within: Length | None
-    as_of: str | datetime | None
     config: Path | None
     phase: Literal["join", "update"] | None
     method: Literal["auto", "blocks", "bootstrap", "delong", "randomization"] | None

@@ -20,6 +20,7 @@ from ._evaluator import Evaluator
 from ._options import Metrics, Options, VerdictOptions, keys_of, resources_in
 from ._report import Report
 from ._rows import is_names, rows_of
+from ._spark_positives import labelled
 from ._tasks import Tasks, as_requested
 
 if TYPE_CHECKING:
@@ -53,15 +54,16 @@ def evaluate(
 
     The arguments are the same, with columns given by name. A DataFrame has no order, so ``ties`` is "average" by
     default. ``memory`` and ``threads`` hold for each of Spark's tasks. Without ``metrics``, the first 65,536 rows choose them.
-    ``ci=True`` gives intervals, from blocks.
+    ``ci=True`` gives intervals, from blocks. ``positives`` is another DataFrame.
 
     Args:
         parts: How many score ranges and sets of groups to shuffle into. The default is ``spark.sql.shuffle.partitions``.
     """
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
     own, asked = _split(options)
+    df, notices = _with_labels(df, label, options)
     handle, _ = _gathered(df, _Job(metrics, _named(tasks), roles, own), parts)
-    return _report(handle, asked | {"ci": bool(own.get("ci"))})
+    return _report(handle, asked | {"ci": bool(own.get("ci"))}, notices)
 
 
 def compare(
@@ -92,11 +94,24 @@ def compare(
     counts = [len(models)] if tasks is None else [len(task["pred"]) for task in job.evaluator()._settings["tasks"]]
     if baseline is None and min(counts) < 2:
         raise Error("a comparison needs a baseline and another model; give pred a list of names, or other rows as baseline")
+    df, notices = _with_labels(df, label, options)
     handle, job = _gathered(df, job, parts)
     if baseline is None:
-        return _report(handle, asked)
+        return _report(handle, asked, notices)
+    baseline, theirs = _with_labels(baseline, label, options)
     before, _ = _gathered(baseline, job, parts)
-    return _report(handle, asked | {"baseline_handle": before.number})
+    notices += [f"baseline: {notice}" for notice in theirs]
+    return _report(handle, asked | {"baseline_handle": before.number}, notices)
+
+
+def _with_labels(df: Any, label: Any, options: Mapping[str, Any]) -> tuple[Any, list[str]]:
+    """Return the rows with the labels that any positives give, and the notices about those."""
+    keys = keys_of(options, Options)
+    if "positives" not in keys:
+        return df, []
+    if label is not None:
+        raise Error("positives give the labels; leave out label")
+    return labelled(df, keys)
 
 
 def _named(tasks: Tasks | None) -> list[dict[str, Any]] | None:
@@ -109,8 +124,21 @@ def _split(options: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     if keys.get("method", "auto") not in ("auto", "blocks"):
         raise Error('on Spark no process has all rows, so intervals come from blocks; leave out method, or say "blocks"')
     for_report = (*VerdictOptions.__annotations__, "method")
-    own = {name: value for name, value in options.items() if name not in for_report}
+    if "window" in keys and "step" not in keys:
+        raise Error("a DataFrame has no order, so its windows are by the clock; add time and step")
+    own = {name: options[name] for name in keys if name not in (*for_report, *_only_for_positives(keys))}
     return own, {name: value for name, value in keys.items() if name in for_report}
+
+
+def _only_for_positives(keys: dict[str, Any]) -> list[str]:
+    if "positives" not in keys:
+        return []
+    names = ["positives", "within", "as_of"]
+    if "step" not in keys and "within" in keys:
+        names.append("time")
+    if "," in keys.get("key", ""):  # One column also gives the rows their blocks.
+        names.append("key")
+    return names
 
 
 def _gathered(df: Any, job: _Job, parts: int | None) -> tuple[_engine.Handle, _Job]:
@@ -121,8 +149,9 @@ def _gathered(df: Any, job: _Job, parts: int | None) -> tuple[_engine.Handle, _J
     return job.gathering(iter(summaries)), job
 
 
-def _report(handle: _engine.Handle, keys: dict[str, Any]) -> Report:
-    return Report(json.loads(_engine.call("report", handle, _engine.request(**keys), quick=False)))
+def _report(handle: _engine.Handle, keys: dict[str, Any], notices: list[str]) -> Report:
+    data = json.loads(_engine.call("report", handle, _engine.request(**keys), quick=False))
+    return Report(data | {"notices": notices + data["notices"]})
 
 
 def _summaries(df: Any, job: _Job, parts: int | None) -> tuple[list[bytes], _Job]:
@@ -151,7 +180,7 @@ def _summaries(df: Any, job: _Job, parts: int | None) -> tuple[list[bytes], _Job
     bounds = _bounds(df, fields, settings.get("tasks", [only_task]), parts)
     pieces = df.mapInArrow(lambda batches: job.scatter(batches, bounds), _SCHEMA)
     # Totals are a few hundred bytes, so the driver can take many more of those than of whole states.
-    only_totals = all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by")
+    only_totals = all(spec["small_summary"] for spec in settings["metrics"]) and not options.get("by") and not options.get("step")
     return _reduce(pieces, job, parts, _FAN_IN**2 if only_totals else _FAN_IN), job
 
 

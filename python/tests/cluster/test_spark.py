@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -178,3 +179,20 @@ def test_shipped_as_a_zip(tmp_path):
         archive,
     ]
     assert "auc 0.5" in subprocess.check_output([*submit, "job.py"], cwd=tmp_path, env=env, text=True)
+
+
+@pytest.mark.parametrize("within", [None, "20m"])
+def test_positives_and_the_clock(spark, within):
+    rng = np.random.default_rng(2)
+    shown = FRAME.drop(columns="label").assign(ts=pd.to_datetime(1_772_000_000 + 60 * rng.integers(0, 600, 20_000), unit="s"))
+    clicked = shown.sample(3000, random_state=0).assign(ts=lambda f: f.ts + pd.to_timedelta(rng.integers(-5, 30, 3000), unit="m"))
+    clicked = clicked[["name", "site", "ts"]].assign(site=lambda f: np.where(rng.random(3000) < 0.1, "x", f.site.astype(str)))
+    keywords = {"key": ["name", "site"], "time": "ts", "within": within, "step": "3h", "window": 2, "group": "user", "by": "site"}
+    keywords["as_of"] = within and shown.ts.max()
+    got = assay.spark.evaluate(
+        spark.createDataFrame(shown), "auc,gauc", positives=spark.createDataFrame(clicked), parts=3, **keywords
+    )
+    want = assay.evaluate(shown, "auc,gauc", positives=clicked, ties="average", **keywords)
+    assert got.results == want.results and got.rows == want.rows
+    counts = [re.findall(r"\d+ of \d+ \w+ \w+", "\n".join(report.notices)) for report in (got, want)]
+    assert counts[0] == counts[1] and len(counts[0]) == (4 if within else 2)

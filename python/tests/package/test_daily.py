@@ -109,3 +109,23 @@ def test_evaluators_merge_by_time(tmp_path):
     assert total.report().results == assay.evaluate(LABELLED, "auc", time="ts", step="1d", window=1).results
     total.save(tmp_path / "all.assay")
     assert assay.Evaluator.load(tmp_path / "all.assay", window=2).report()["auc"] == auc_of(LABELLED[LABELLED.ts.dt.day > 1])
+
+
+@pytest.mark.parametrize("form", ["path", "pandas", "stream"])
+@pytest.mark.parametrize("reduced", [False, True])
+def test_an_evaluator_takes_positives(form, reduced):
+    ev = assay.Evaluator("auc", time="ts", step="1d")
+    if reduced:
+        ev.all_reduce()
+    with pytest.warns(assay.NoticeWarning) as notices:
+        ev.add(FORMS[form](SHOWN), positives=FORMS[form](CLICKS), key="id", within="1h")
+    assert any("too recent" in str(notice.message) for notice in notices)
+    with pytest.raises(assay.Error, match="key"):
+        ev.add(SHOWN, positives=CLICKS)
+    assert ev.report()["auc"] == auc_of(labelled_within(timedelta(hours=1)))
+
+
+def test_tasks_take_positives():
+    ev = assay.Evaluator(tasks=[{"name": "click", "label": "label", "pred": "pred", "metrics": ["auc"]}])
+    ev.add(SHOWN, positives=CLICKS.drop_duplicates("id"), key="id")
+    assert ev.report()["auc", "click"] == auc_of(LABELLED)
