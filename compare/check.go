@@ -110,7 +110,22 @@ func (g Gate) resultsIn(r *assay.Report, baseline string, models map[string][]st
 			results = append(results, res)
 		}
 	}
-	return results
+	if !g.Last {
+		return results
+	}
+	newest := int64(-1)
+	for _, res := range r.Results {
+		newest = max(newest, stepOf(res))
+	}
+	return slices.DeleteFunc(results, func(res assay.Result) bool { return stepOf(res) != newest })
+}
+
+// stepOf returns 0 if there are no steps.
+func stepOf(res assay.Result) int64 {
+	if res.Step == nil {
+		return 0
+	}
+	return *res.Step
 }
 
 // whyNeverJudged says why a gate on verdicts asks what the metric cannot give, so that it would always pass or always fail.
@@ -188,10 +203,7 @@ func (g Gate) verdictsOf(results []assay.Result, level float64) []string {
 		if g.margin == 0 || res.Details["gain"] == nil {
 			continue
 		}
-		f := family{monitor: res.Name, metric: res.Metric, slices: len(res.Slice) > 0}
-		if res.Step != nil {
-			f.step = *res.Step
-		}
+		f := family{monitor: res.Name, metric: res.Metric, step: stepOf(res), slices: len(res.Slice) > 0}
 		families[f] = append(families[f], i)
 	}
 	for _, members := range families {

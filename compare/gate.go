@@ -18,6 +18,8 @@ type Gate struct {
 	Task string
 	// Figure is "" for the value, or else the detail that is required.
 	Figure string
+	// Last limits it to a report's newest step.
+	Last bool
 
 	text, op string
 	scope    string // "whole", "slices", or "" for both
@@ -38,7 +40,7 @@ var (
 
 // ParseGate reads FIGURE(SPEC) or SPEC, then one of >=, >, <= and <, and a number. Or it reads verdict(SPEC), then == or !=, and
 // a verdict; verdict(SPEC, margin=M) judges against a baseline that is M worse. "whole:" or "slices:" before either limits it to those results,
-// and so does the name of a task, as in "click:auc>=0.75".
+// and so does the name of a task, as in "click:auc>=0.75", and "last:" for the newest step.
 func ParseGate(text string) (Gate, error) {
 	g := Gate{text: strings.TrimSpace(text)}
 	rest := g.cutPrefixes(text)
@@ -48,7 +50,7 @@ func ParseGate(text string) (Gate, error) {
 	return g.withBound(rest)
 }
 
-// cutPrefixes takes a scope and a task from the start of a text. A colon before an option belongs to the spec.
+// cutPrefixes takes what limits the gate from the start of a text. A colon before an option belongs to the spec.
 func (g *Gate) cutPrefixes(text string) (rest string) {
 	m := prefixForm.FindStringSubmatch(text)
 	switch {
@@ -56,6 +58,8 @@ func (g *Gate) cutPrefixes(text string) (rest string) {
 		return text
 	case g.scope == "" && (m[1] == "whole" || m[1] == "slices"):
 		g.scope = m[1]
+	case !g.Last && m[1] == "last":
+		g.Last = true
 	case g.Task == "" && m[1] != "" && !optionForm.MatchString(m[2]):
 		g.Task = m[1]
 	default:

@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay-eval/assay/internal/describe"
 	"github.com/assay-eval/assay/internal/like"
+	"github.com/assay-eval/assay/internal/teststore"
 	"github.com/assay-eval/assay/metric"
 )
 
@@ -104,6 +105,8 @@ func TestDocCommands(t *testing.T) {
 		t.Skip("the docs' commands need a POSIX shell")
 	}
 	blocks := regexp.MustCompile("(?s)```console\n.*?```")
+	commands := regexp.MustCompile(`(?m)^\$ ((?:.*\\\n)*.*\n)`)
+	startBucketOfLogs(t)
 	for _, path := range pages() {
 		compareFile(t, path, func(page string) string {
 			dir := t.TempDir() // so that a command may write files
@@ -112,20 +115,33 @@ func TestDocCommands(t *testing.T) {
 			}
 			return blocks.ReplaceAllStringFunc(page, func(block string) string {
 				out := "```console\n"
-				for line := range strings.Lines(block) {
-					if command, ok := strings.CutPrefix(line, "$ "); ok {
-						cmd := exec.Command("sh", "-c", command)
-						cmd.Dir = dir
-						if strings.HasPrefix(command, "go ") {
-							cmd.Dir, cmd.Env = root, append(os.Environ(), "GOBIN="+dir)
-						}
-						printed, _ := cmd.CombinedOutput() // A failure shows in what it prints.
-						out += line + regexp.MustCompile("(?m)^go: downloading .*\n").ReplaceAllString(string(printed), "")
-					}
+				for _, command := range commands.FindAllStringSubmatch(block, -1) {
+					out += command[0] + printedBy(command[1], dir)
 				}
 				return out + "```"
 			})
 		})
+	}
+}
+
+func printedBy(command, dir string) string {
+	cmd := exec.Command("sh", "-c", command)
+	cmd.Dir = dir
+	if strings.HasPrefix(command, "go ") {
+		cmd.Dir = root
+		cmd.Env = append(os.Environ(), "GOBIN="+dir)
+	}
+	printed, _ := cmd.CombinedOutput() // A failure shows in what it prints.
+	return regexp.MustCompile("(?m)^go: downloading .*\n").ReplaceAllString(string(printed), "")
+}
+
+// startBucketOfLogs serves a copy of examples/logs, as the docs suppose.
+func startBucketOfLogs(t *testing.T) {
+	store := teststore.Start(t)
+	const logs = root + "/examples/logs/"
+	files, _ := filepath.Glob(logs + "*/*/*.csv") // The pattern is well formed.
+	for _, path := range files {
+		store.Put(strings.TrimPrefix(filepath.ToSlash(path), logs), []byte(read(t, path)))
 	}
 }
 

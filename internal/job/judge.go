@@ -236,12 +236,21 @@ func (j *Judge) report(ctx context.Context, ev, baseline *assay.Evaluator, metri
 }
 
 // Check holds a report to the gates. A model that is the baseline need not pass them.
-func (j *Judge) Check(r *assay.Report) {
+func (j *Judge) Check(r *assay.Report) { j.check(r, j.gates) }
+
+// checkedStep returns the report on one step, held to the gates of every step, or else to those of the last alone.
+func (j *Judge) checkedStep(r assay.Report, last bool) *assay.Report {
+	r.Notices = slices.Clip(r.Notices)
+	j.check(&r, slices.DeleteFunc(slices.Clone(j.gates), func(g compare.Gate) bool { return g.Last != last }))
+	return &r
+}
+
+func (j *Judge) check(r *assay.Report, gates []compare.Gate) {
 	baseline := ""
 	if j.paired && !j.against && len(r.Results) > 0 {
 		baseline = r.Results[0].Model
 	}
-	compare.Check(r, baseline, j.gates...)
+	compare.Check(r, baseline, gates...)
 }
 
 // search adds the findings among the rows that a report is of.

@@ -3,7 +3,6 @@ package job
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/assay-eval/assay"
 )
@@ -72,12 +71,10 @@ func (s *series) add(r *assay.Report) error {
 	if s.each == nil && s.alarm == nil {
 		return nil
 	}
-	checked := *r
-	checked.Notices = slices.Clip(r.Notices)
-	s.judge.Check(&checked)
+	checked := s.judge.checkedStep(*r, false)
 	var err error
 	if s.each != nil {
-		err = s.each(&checked)
+		err = s.each(checked)
 	}
 	if s.alarm != nil {
 		s.alarm(checked.Failures, nil)
@@ -88,6 +85,9 @@ func (s *series) add(r *assay.Report) error {
 // end makes a report on the last step that of all, which had some rows.
 func (s *series) end(last *assay.Report, rows int64) *assay.Report {
 	last.Rows = rows
+	if s.alarm != nil && s.steps > 0 {
+		s.alarm(s.judge.checkedStep(*last, true).Failures, nil)
+	}
 	if s.each != nil && s.steps > 0 {
 		s.judge.Check(last) // for its notices
 		last.Failures = nil

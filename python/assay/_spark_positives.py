@@ -75,7 +75,9 @@ def _micros(df: Any, name: str) -> Any:
         return F.unix_micros(name)
     if kind in ("timestamp_ntz", "date"):  # As UTC, whatever the session's zone is.
         return F.timestamp_diff("MICROSECOND", F.expr("TIMESTAMP_NTZ '1970-01-01'"), F.col(name).cast("timestamp_ntz"))
-    raise Error(f"on Spark, within needs timestamps, and {name!r} holds {kind}; convert it with to_timestamp or timestamp_seconds")
+    raise Error(
+        f"on Spark, within needs timestamps, and {name!r} holds {kind}; convert it with to_timestamp or timestamp_seconds"
+    )
 
 
 def _notices(events: Any, rule: _Rule, recent: Any) -> list[str]:

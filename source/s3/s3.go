@@ -107,6 +107,9 @@ func (s store) Put(ctx context.Context, bucket, key string, body io.Reader, repl
 	if replaces != "" && (status == http.StatusPreconditionFailed || status == http.StatusConflict || status == http.StatusNotFound) {
 		return "", storage.ErrChanged
 	}
+	if err != nil && errors.Is(s.checkStill(ctx, bucket, key, replaces), storage.ErrChanged) {
+		return "", storage.ErrChanged // A server may hang up on a body that it refuses, before its answer is read.
+	}
 	if err != nil {
 		return "", explain(err, "s3:PutObject")
 	}

@@ -17,7 +17,9 @@ LOGS = ROOT / "examples/logs"
 
 
 def read(table):
-    return pd.concat([pd.read_csv(path, parse_dates=["ts"]) for path in sorted((LOGS / table).glob("*/*.csv"))], ignore_index=True)
+    return pd.concat(
+        [pd.read_csv(path, parse_dates=["ts"]) for path in sorted((LOGS / table).glob("*/*.csv"))], ignore_index=True
+    )
 
 
 SHOWN, CLICKS = read("shown"), read("clicks")
@@ -61,7 +63,9 @@ def test_positives_with_other_arguments():
     assert assay.evaluate(SHOWN[["id"]], "auc", pred=SHOWN.pred, positives=CLICKS, key="id")["auc"] == auc_of(LABELLED)
     clicked = LABELLED[LABELLED.label]
     assert assay.evaluate(SHOWN, "auc", positives=clicked, key=["user", "ts"])["auc"] == auc_of(LABELLED)
-    closed = assay.evaluate(SHOWN, "auc", positives=CLICKS, key="id", time="ts", within="7d", as_of=datetime(2026, 4, 1, tzinfo=UTC))
+    closed = assay.evaluate(
+        SHOWN, "auc", positives=CLICKS, key="id", time="ts", within="7d", as_of=datetime(2026, 4, 1, tzinfo=UTC)
+    )
     assert closed["auc"] == auc_of(LABELLED)
     sliced = assay.evaluate(SHOWN, "auc,gauc", positives=CLICKS, key="id", group="user", by="country", ci=True)
     assert sliced.results == assay.evaluate(LABELLED, "auc,gauc", group="user", by="country", ci=True).results
@@ -97,7 +101,9 @@ def test_steps_by_the_clock(form):
 
 def test_python_gives_the_report_of_the_command():
     flags = ["--positives", LOGS / "clicks", "--key=id", "--time=ts", "--within=1h", "--step=12h", "--window=2", "-m", "auc"]
-    report = assay.evaluate(LOGS / "shown", "auc", positives=LOGS / "clicks", key="id", time="ts", within="1h", step="12h", window=2)
+    report = assay.evaluate(
+        LOGS / "shown", "auc", positives=LOGS / "clicks", key="id", time="ts", within="1h", step="12h", window=2
+    )
     assert report.to_dict() == json.loads(command("eval", LOGS / "shown", *flags, "--format=json"))
     for name in ("table", "csv", "markdown"):
         assert report.format(name).strip() == command("eval", LOGS / "shown", *flags, f"--format={name}").strip()

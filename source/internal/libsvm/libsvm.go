@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-eval/assay/internal/number"
+
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
@@ -27,11 +29,21 @@ func Is(head []byte) bool {
 	for line := range strings.Lines(string(head)) {
 		first, rest := text.Field(line)
 		second, _ := text.Field(rest)
-		if first != "" && first[0] != '#' && second != "" {
-			return strings.Trim(first, "+-.:e0123456789") == "" && isPair(second)
+		switch {
+		case first == "" || first[0] == '#':
+		case !isLabel(first): // such as a header, or the date of 2026-03-01 09:30
+			return false
+		case second != "":
+			return isPair(second)
 		}
 	}
 	return false
+}
+
+func isLabel(field string) bool {
+	value, _, _ := strings.Cut(field, ":")
+	_, isNumber := number.Parse(value)
+	return isNumber
 }
 
 func isPair(field string) bool {

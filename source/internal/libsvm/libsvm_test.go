@@ -20,3 +20,16 @@ func TestRows(t *testing.T) {
 		})
 	}
 }
+
+func TestAColumnOfTimesIsNotLibSVM(t *testing.T) {
+	for head, want := range map[string]bool{
+		"# note\n\n1\n-1.5:2 3:0.5\n": true,
+		"ts\n2026-03-01 09:50\n":      false,
+		"2026-03-01 09:50\n":          false,
+		"01.03.2026 09:50\n":          false,
+	} {
+		if Is([]byte(head)) != want {
+			t.Errorf("%q: want %t", head, want)
+		}
+	}
+}
