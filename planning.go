@@ -64,7 +64,7 @@ func (c Config) plan() (*plan.Plan, error) {
 			return nil, err
 		}
 	}
-	if c.Window == nil { // A window must forget the ids of old steps.
+	if c.Window == nil || c.Clock != nil { // A window of rows must forget the ids of old steps.
 		pc.Names = groupid.NewNames(pc.Store)
 	}
 	if err := c.Device.apply(&pc); err != nil {

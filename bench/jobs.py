@@ -92,6 +92,24 @@ def frame_auc(frame: pl.LazyFrame) -> float:
     return auc(*(column.to_numpy() for column in frame.select("label", "old").collect()))
 
 
+def clicked() -> float:
+    ids = pl.read_parquet("clicks.parquet", columns=["id"])["id"].implode()
+    return frame_auc(pl.scan_parquet("log.parquet").with_columns(label=pl.col("id").is_in(ids)))
+
+
+def clicked_within() -> float:
+    hour = pl.duration(hours=1, time_unit="ms")
+    clicks = pl.read_parquet("clicks.parquet", columns=["id", "ts"])
+    first = clicks.group_by("id").agg(click=pl.col("ts").min())  # No click of this data comes before its row.
+    log = pl.scan_parquet("log.parquet").filter(pl.col("ts") + hour <= clicks["ts"].max()).join(first.lazy(), on="id", how="left")
+    rows = log.select((pl.col("click") - pl.col("ts") <= hour).fill_null(False), "old").collect(engine="streaming")
+    return auc(*(column.to_numpy() for column in rows))
+
+
+def hourly_auc() -> float:
+    return float(group_aucs(hours(), *read("log.parquet", "label", "old"))[0].sum())
+
+
 def last_day() -> float:
     return frame_auc(pl.scan_parquet("log.parquet").filter(pl.col("ts") >= pl.datetime(2026, 1, 7)))
 
@@ -122,6 +140,7 @@ def trec() -> float:
 
 ONE = "eval log.parquet --pred old"
 TWO = "log.parquet --pred old --pred new"
+HOURS = "--time ts --step 1h"
 CLICKS = "-m auc,logloss,gauc --group user"
 
 # job: (times faster, assay's arguments, a peer that returns the sum of all of assay's values)
@@ -132,6 +151,9 @@ WITH_PEER: dict[str, tuple[float, str, Callable[[], float]]] = {
     "by-90k": (1, f"{ONE} -m logloss --by creative", sliced_logloss),
     "text-ids": (3, f"{ONE} -m gauc --group uid", text_gauc),
     "join": (1.5, "eval log.parquet other.parquet --key id --pred old --pred new -m auc", joined),
+    "positives": (1.5, f"{ONE} -m auc --positives clicks.parquet --key id", clicked),
+    "within": (1.5, f"{ONE} -m auc --positives clicks.parquet --key id --time ts --within 1h", clicked_within),
+    "clock": (3, f"{ONE} -m auc {HOURS} --window 1", hourly_auc),
     "where-time": (1, f"{ONE} -m auc --where ts>='2026-01-07'", last_day),
     "jsonl": (2, "eval log.jsonl --pred old -m auc", lambda: frame_auc(pl.scan_ndjson("log.jsonl"))),
     "parts": (2, "eval parts --pred old -m auc", lambda: frame_auc(pl.scan_parquet("parts/*.parquet"))),
@@ -139,6 +161,7 @@ WITH_PEER: dict[str, tuple[float, str, Callable[[], float]]] = {
     "trec": (10, "eval run.txt --qrels qrels.txt --like trec_eval -m ndcg_cut_10,map", trec),
 }
 MATRIX_TARGET = 3
+SLICED = f"{ONE} -m auc,gauc --group uid --by ad"
 FIND = "--find country,ad,creative,ts,weight,uid"
 
 # job: (times the cost, assay's arguments, those of its plain twin); OUT is a scratch folder
@@ -148,6 +171,8 @@ WITH_TWIN: dict[str, tuple[float, str, str]] = {
     "merge": (1, "merge OUT/kept.assay", f"eval {TWO} {CLICKS}"),
     "per-group": (1.6, f"{ONE} -m gauc --group user --per-group OUT/g.parquet", f"{ONE} -m gauc --group user"),
     "steps": (8, f"{ONE} -m auc,logloss --step-rows 50000", f"{ONE} -m auc,logloss"),
+    "rolling": (8, f"{ONE} -m auc,logloss {HOURS} --window 24", f"{ONE} -m auc,logloss"),
+    "days": (1.6, f"{SLICED} --time ts --step 1d --window 1", f"{SLICED} --by ad,ts:day"),
     "html": (2, f"eval {TWO} -m auc,logloss --out OUT/r.html", f"eval {TWO} -m auc,logloss"),
     "compare": (3, f"compare {TWO} -m auc,logloss", f"eval {TWO} -m auc,logloss"),
     "compare-users": (2, f"compare {TWO} {CLICKS}", f"eval {TWO} {CLICKS}"),

@@ -5,6 +5,7 @@
 log.parquet: label, old and new (float32 models), weight, user (int64), uid (the same as text), id (unique, rising),
              country (20 values), ad (10,000), creative (90,000), ts (a week, rising).
 other.parquet: id and new, shuffled.  log.jsonl: label and old, a third of the rows.  parts/: the log in 2,000 files.
+clicks.parquet: id, uid and ts of the rows with label 1, some minutes later, and a twentieth of them twice.
 short.parquet: queries of 6 rows.  run.txt, qrels.txt: a TREC run of 1,000 documents a query.  matrix.npz: 2,000 items a user.
 """
 
@@ -30,6 +31,13 @@ def click_log(rng: np.random.Generator, rows: int) -> pl.DataFrame:
         creative=zipf_ranks(rng, rows, 90_000, 0.5).astype(np.int32),
         ts=pl.Series(1_767_225_600_000 + np.arange(rows) * 604_800_000 // rows).cast(pl.Datetime("ms")),
     )
+
+
+def clicks_of(rng: np.random.Generator, log: pl.DataFrame) -> pl.DataFrame:
+    clicked = log.filter(pl.col("label") == 1).select("id", "uid", "ts")
+    clicks = pl.concat([clicked, clicked.gather_every(20)])
+    delay = pl.Series(rng.exponential(1_200_000, len(clicks)).astype(np.int64)).cast(pl.Duration("ms"))
+    return clicks.with_columns(pl.col("ts") + delay).sort("ts")
 
 
 def write_trec(rng: np.random.Generator, rows: int, out: Path) -> None:
@@ -70,6 +78,7 @@ def main() -> None:
     held_out = rng.random((max(rows // 2000, 1), 2000)) < 0.005
     held_out[:, 0] |= ~held_out.any(axis=1)
     np.savez(out / "matrix.npz", label=held_out, pred=(2 * held_out + rng.normal(size=held_out.shape)).astype(np.float32))
+    clicks_of(rng, log).write_parquet(out / "clicks.parquet", compression="snappy")
 
 
 if __name__ == "__main__":

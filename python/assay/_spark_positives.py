@@ -30,7 +30,7 @@ class _Rule:
 
 def _rule_of(keys: dict[str, Any]) -> _Rule:
     """Let the engine check the options, and read their lengths and times."""
-    asked = {name: keys.get(name) for name in ("key", "time", "within", "as_of")}
+    asked: dict[str, Any] = {name: keys.get(name) for name in ("key", "time", "within", "as_of")}
     return _Rule(**json.loads(_engine.ask(None, "positives", **asked)), skip_missing=keys.get("missing") == "skip")
 
 

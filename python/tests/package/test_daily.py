@@ -83,7 +83,7 @@ def test_positives_label_a_baseline_too():
 def test_a_click_without_its_key():
     with pytest.raises(assay.InputError, match='missing="skip"'):
         assay.evaluate(SHOWN, "auc", positives={"id": ["r1", None]}, key="id")
-    with pytest.raises(assay.Error, match='no column "id".*request'):
+    with pytest.raises(assay.Error, match=r'no column "id".*request'):
         assay.evaluate(SHOWN, "auc", positives={"request": ["r1"]}, key="id")
 
 
