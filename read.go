@@ -34,19 +34,31 @@ func (e *Evaluator) snapshot() (*fill.Set, ledger) {
 	return e.window.Read(e.threads), e.copyLedger(false)
 }
 
-// export returns all that a save or a merge needs, in sets that owe nothing to this evaluator's codes.
-func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
+// copySets returns all that a save needs.
+func (e *Evaluator) copySets() ([]*fill.Set, ledger, error) {
 	if err := e.checkOwnsRows(); err != nil {
 		return nil, ledger{}, err
 	}
 	sets, l := e.steps()
+	if !e.plan.Blocks {
+		return sets, l, nil
+	}
+	for _, set := range sets {
+		if err := e.plan.CheckRoomForBlocks(countWithSteps(set)); err != nil {
+			return nil, l, err
+		}
+	}
+	return sets, l, nil
+}
+
+// export is copySets for a merge, whose sets must owe nothing to this evaluator's codes.
+func (e *Evaluator) export() ([]*fill.Set, ledger, error) {
+	sets, l, err := e.copySets()
+	if err != nil {
+		return nil, l, err
+	}
 	filler := fill.New(e.plan)
 	for _, set := range sets {
-		if e.plan.Blocks {
-			if err := e.plan.CheckRoomForBlocks(countWithSteps(set)); err != nil {
-				return nil, l, err
-			}
-		}
 		if err := filler.Settle(set); err != nil {
 			return nil, l, err
 		}

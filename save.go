@@ -14,7 +14,7 @@ func (e *Evaluator) WriteTo(w io.Writer) (int64, error) {
 	if e.guess != nil {
 		return 0, errGuessing
 	}
-	sets, l, err := e.export()
+	sets, l, err := e.copySets()
 	if err != nil {
 		return 0, err
 	}
@@ -52,10 +52,10 @@ func (e *Evaluator) write(w io.Writer, sets []*fill.Set, l ledger) (int64, error
 	out.JSON(e.describe(l))
 	out.Bytes([]byte(l.negative))
 	for _, set := range sets {
-		set.Save(out)
+		set.Save(e.plan, out)
 	}
 	if e.config.Clock != nil {
-		sets[0].SaveSteps(out)
+		sets[0].SaveSteps(e.plan, out)
 	}
 	return out.Close()
 }

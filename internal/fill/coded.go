@@ -15,7 +15,7 @@ import (
 
 // A slice is first just a code on its rows: the totals of all slices lie in arrays by code, and the rows
 // that other states need lie together in logs. A slice is settled, and gets a Set of its own under its key, only
-// where codes will not do: to be saved, to meet another evaluator's slices, or to be a step of a window.
+// where codes will not do: to meet another evaluator's slices, or to be a step of a window.
 
 // coded is what a set holds by code for one slicing.
 type coded struct {

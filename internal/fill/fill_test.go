@@ -52,7 +52,7 @@ func TestASavedSetLoads(t *testing.T) {
 	p := e.Plan(t, "mae,auc", plan.Config{}, "c")
 	var saved bytes.Buffer
 	w := wire.NewWriter(&saved, wire.Evaluator)
-	clicks(1, 0).Set(t, p).Save(w)
+	clicks(1, 0).Set(t, p).Save(p, w)
 	_, err := w.Close()
 	e.Must(t, err)
 

@@ -1,17 +1,52 @@
 package fill
 
 import (
-	"maps"
+	"context"
 	"math"
-	"slices"
+	"sync"
 
 	"github.com/assay-eval/assay/internal/kernel"
 	"github.com/assay-eval/assay/internal/plan"
+	"github.com/assay-eval/assay/internal/state"
 	"github.com/assay-eval/assay/internal/wire"
 )
 
-// Save writes a set that was made by merging, and is settled.
-func (s *Set) Save(w *wire.Writer) {
+// Save writes a set that was made by merging. Its slices need not be settled: they are filled and written a few at a time, in no set order.
+func (s *Set) Save(p *plan.Plan, w *wire.Writer) {
+	list := s.Slices()
+	s.saveStates(w, len(list))
+	var turn sync.Mutex
+	buffers := sync.Pool{New: func() any { return &wire.Writer{Threads: 1} }}
+	walk := sliceWalk{plan: p, set: s, list: list, whole: true}
+	walk.visit = func(i int, slice *Set, _ state.Resources) error {
+		out := buffers.Get().(*wire.Writer)
+		defer buffers.Put(out)
+		small := list[i].Rows <= mostBufferedRows
+		if small {
+			slice.saveAsSlice(out, list[i].Key)
+		}
+		turn.Lock()
+		defer turn.Unlock()
+		if small {
+			w.Take(out)
+		} else {
+			slice.saveAsSlice(w, list[i].Key)
+		}
+		return w.Err()
+	}
+	w.Fail(walk.run(context.Background(), w.Threads))
+}
+
+// A slice of up to mostBufferedRows is encoded beside others. A larger one is streamed, on all threads.
+const mostBufferedRows = 1 << 16
+
+func (s *Set) saveAsSlice(w *wire.Writer, key string) {
+	w.Bytes([]byte(key))
+	s.saveStates(w, 0)
+}
+
+// saveStates ends with the count of the slices that will follow.
+func (s *Set) saveStates(w *wire.Writer, slices int) {
 	w.Uint(uint64(s.Rows))
 	for _, e := range s.ranges {
 		w.Float(e.Lo)
@@ -21,11 +56,7 @@ func (s *Set) Save(w *wire.Writer) {
 	for _, st := range s.states {
 		st.Save(w)
 	}
-	w.Count(len(s.settled))
-	for _, value := range slices.Sorted(maps.Keys(s.settled)) {
-		w.Bytes([]byte(value))
-		s.settled[value].Save(w)
-	}
+	w.Count(slices)
 }
 
 // Load reads what Save wrote.

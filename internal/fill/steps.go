@@ -79,11 +79,11 @@ func (s *Set) DropSteps(before int64) {
 }
 
 // SaveSteps follows Save, under a clock.
-func (s *Set) SaveSteps(w *wire.Writer) {
+func (s *Set) SaveSteps(p *plan.Plan, w *wire.Writer) {
 	w.Count(len(s.steps))
 	for _, step := range slices.Sorted(maps.Keys(s.steps)) {
 		w.Uint(uint64(step))
-		s.steps[step].Save(w)
+		s.steps[step].Save(p, w)
 	}
 }
 

@@ -51,6 +51,13 @@ func (w *Writer) TakeBlock(block *Writer) {
 	block.buf = block.buf[:0]
 }
 
+// Take writes as it is what a Writer with no stream has gathered, and empties that.
+func (w *Writer) Take(part *Writer) {
+	w.Fail(part.err)
+	w.Raw(part.buf)
+	part.buf = part.buf[:0]
+}
+
 // EndBlocks follows the last block.
 func (w *Writer) EndBlocks() { w.Count(0) }
 
