@@ -27,7 +27,7 @@ type replay struct {
 }
 
 // Replay starts before the oldest step of a span, which may be that of several evaluators.
-func (e insider) Replay(span clock.Span) *replay { //nolint:revive // Package inner reaches it.
+func (e insider) Replay(span clock.Span) *replay {
 	r := &replay{of: e.Evaluator, span: span, step: span.Oldest() - 1}
 	r.Window = &Evaluator{config: e.config, plan: e.plan, index: e.index, threads: e.threads, version: e.version, replay: r}
 	r.Window.door = inner.To(insider{r.Window})

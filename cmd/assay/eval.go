@@ -48,7 +48,8 @@ func newEval() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "eval FILE...",
 		Short: "Compute metrics over files of labels and scores",
-		Long: "Compute metrics over the rows of some files, taken together. A FILE may also be a folder, a glob, or - for stdin.\n\n" +
+		Long: "Compute metrics over the rows of some files, taken together. A FILE may also be a folder, a glob, or - for stdin.\n" +
+			"Any path may be s3://bucket/key, with the usual AWS_ variables.\n\n" +
 			"A spec is name[@k][-][:key=value]...; \"assay metrics\" lists the names.\n" +
 			"Without -m or --config, the metrics are chosen to suit the labels.",
 		Example: "  assay eval preds.csv\n" +
@@ -57,6 +58,7 @@ func newEval() *cobra.Command {
 			"  assay eval preds.csv -m ctr --where \"hour >= 9 and site != 'web'\" --by country\n" +
 			"  assay eval test.svm --pred-file preds.txt --group-file test.query -m ndcg@10\n" +
 			"  assay eval run.txt --qrels qrels.txt --like trec_eval -m map,P_10 --per-group queries.csv\n" +
+			"  assay eval s3://logs/shown --positives s3://logs/clicks --key id --time ts --within 24h --step 1d --window 7\n" +
 			"  tail -n +1 -f log.csv | assay eval - -m auc --step-rows 1000 --window 50 --format jsonl",
 		Args: needFiles,
 		RunE: f.run,

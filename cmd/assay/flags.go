@@ -23,6 +23,9 @@ func flagError(cmd *cobra.Command, err error) error {
 			return fmt.Errorf("%w; did you mean --%s?", err, best)
 		}
 	}
+	if wrong, ok := errors.AsType[*pflag.InvalidValueError](err); ok && wrong.GetFlag().Name == "window" {
+		return fmt.Errorf("--window cannot be %q; it counts steps, so the last 24 hours are --step 1h --window 24", wrong.GetValue())
+	}
 	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 

@@ -12,9 +12,10 @@ func newMerge() *cobra.Command {
 	f := new(evalFlags)
 	f.OfStates = true
 	cmd := &cobra.Command{
-		Use:     "merge STATE...",
-		Short:   "Combine saved states, and report on all their rows",
-		Example: "  assay merge day*.assay --save week.assay\n  assay merge week.assay -m ks,aucpr\n  assay merge day*.assay --ci --out week.html",
+		Use:   "merge STATE...",
+		Short: "Combine saved states, and report on all their rows",
+		Example: "  assay merge day*.assay --save week.assay\n  assay merge s3://logs/states --window 7 --require 'last:auc>=0.75'\n" +
+			"  assay merge week.assay -m ks,aucpr\n  assay merge day*.assay --ci --out week.html",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("no state is given; name files that assay eval --save wrote")

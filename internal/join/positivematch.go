@@ -11,27 +11,31 @@ import (
 	"github.com/assay-eval/assay/internal/parallel"
 )
 
-// A sieve has a bit for the leading bits of each positive's hash. Most rows are negative, and it spares them the way through the cells.
+// A sieve has two bits for each positive, in the word that its hash leads to. Most rows are negative, and it spares them the way through the cells.
 type sieve struct {
 	words []uint64
 	shift uint
 }
 
 func (s *sieve) mayHave(hash uint64) bool {
-	bit := hash >> (s.shift & 63)
-	return s.words[bit/64]>>(bit%64)&1 != 0
+	word, mask := s.place(hash)
+	return *word&mask == mask
+}
+
+func (s *sieve) place(hash uint64) (word *uint64, mask uint64) {
+	return &s.words[hash>>(s.shift&63)], 1<<(hash%64) | 1<<(hash/64%64)
 }
 
 func (j *positiveJoin) fillSieve(ctx context.Context) error {
 	const bitsPerKey, leastBits = 8, 64 * exchange.Cells // No two cells share a word.
 	width := bits.Len(uint(max(min(bitsPerKey*int(j.tally.events), 2*j.Pool.Work(1)), leastBits)))
-	j.sieve = sieve{words: make([]uint64, 1<<width/64), shift: uint(64 - width)}
+	j.sieve = sieve{words: make([]uint64, 1<<width/64), shift: uint(64 - width + 6)}
 	pages := make([][]byte, j.Threads)
 	return parallel.For(ctx, j.Threads, exchange.Cells, func(w, cell int) error {
 		return j.events.Read(cell, &pages[w], func(page exchange.Page) {
 			for r := range page.Records() {
-				bit := groupid.Mix(r.Key) >> j.sieve.shift
-				j.sieve.words[bit/64] |= 1 << (bit % 64)
+				word, mask := j.sieve.place(groupid.Mix(r.Key))
+				*word |= mask
 			}
 		})
 	})

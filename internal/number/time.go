@@ -12,6 +12,15 @@ import (
 // Time reads an ISO 8601 date or time, also as databases write it: with a space
 // for the T, and a zone such as +00, +0530 or UTC. Without a zone it is in UTC.
 func Time(text string) (time.Time, bool) {
+	t, zone, usual := usualTime(text)
+	offset, zoned := zoneOffset(zone)
+	if usual && zoned {
+		return t.Add(-offset), true
+	}
+	return anyTime(text)
+}
+
+func anyTime(text string) (time.Time, bool) {
 	const date = len(time.DateOnly)
 	if len(text) < date || text[4] != '-' {
 		return time.Time{}, false
