@@ -60,7 +60,12 @@ func TestFollowsAPipe(t *testing.T) {
 
 // A step's failure comes out while the input is still open, and decides the status though the last step passes.
 func TestGatesFollowAPipe(t *testing.T) {
-	cmd := exec.Command("assay", "eval", "-", "--require", "sum>1", "--step-rows", "1", "--window", "1", "--format", "jsonl")
+	checkFailsAtOnce(t, "--step-rows 1 --format jsonl", "step 1")
+	checkFailsAtOnce(t, "--time ts --step 1h", "step 1 (2026-03-01 01:00 to 2026-03-01 02:00)")
+}
+
+func checkFailsAtOnce(t *testing.T, flags, when string) {
+	cmd := exec.Command("assay", strings.Fields("eval - --require sum>1 --window 1 "+flags)...)
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StderrPipe()
 	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
@@ -68,8 +73,8 @@ func TestGatesFollowAPipe(t *testing.T) {
 	}
 	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
 	lines := bufio.NewScanner(out)
-	_, err := io.WriteString(in, "pred\n2\n0\n2\n")
-	if err != nil || !lines.Scan() || lines.Text() != "assay: failed: sum>1: it is 0 for pred at step 1" {
+	_, err := io.WriteString(in, "pred,ts\n2,2026-03-01 00:30\n0,2026-03-01 01:30\n2,2026-03-01 02:30\n")
+	if err != nil || !lines.Scan() || lines.Text() != "assay: failed: sum>1: it is 0 for pred at "+when {
 		t.Fatalf("got %q, %v", lines.Text(), err)
 	}
 	err = in.Close()
