@@ -29,7 +29,7 @@ func (e insider) chartSpecs(c report.Chart) ([]*metric.Spec, error) {
 // Draw returns the curves of some charts that the evaluator Holds, from one pass over its scores.
 // It leaves out a chart that the rows do not suit, as logits do not suit one of calibration.
 func (e insider) Draw(ctx context.Context, charts []report.Chart) ([]Result, error) {
-	set, l := e.snapshot()
+	set, l := e.allRows()
 	onCPU := *e.plan
 	onCPU.Device = nil
 	var specs []*metric.Spec

@@ -90,6 +90,17 @@ func (e *Evaluator) newestWindow() (*fill.Set, ledger) {
 	return e.gatherSteps(l.span.WindowStart(e.config.Window.Steps, l.span.Last), l.span.Last), l
 }
 
+// allRows is snapshot, but under a clock of every step that is held.
+func (e *Evaluator) allRows() (*fill.Set, ledger) {
+	if e.config.Clock == nil {
+		return e.snapshot()
+	}
+	e.gate.Lock()
+	defer e.gate.Unlock()
+	l := e.copyLedger(false)
+	return e.gatherSteps(l.span.Oldest(), l.span.Last), l
+}
+
 // Span returns the steps of the clock that have had rows.
 func (e insider) Span() clock.Span {
 	e.mu.Lock()

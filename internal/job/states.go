@@ -41,7 +41,11 @@ func (r *Request) ReportOn(ctx context.Context, ev *assay.Evaluator) (*assay.Rep
 	if err != nil {
 		return nil, err
 	}
-	report, err := judge.reportOnSteps(ctx, saved.State{Evaluator: ev}, metrics)
+	reportOn := judge.reportOnSteps
+	if r.Curve != "" { // Its points name no step, so it is of the newest window alone.
+		reportOn = judge.reportOnState
+	}
+	report, err := reportOn(ctx, saved.State{Evaluator: ev}, metrics)
 	if errors.Is(err, compare.ErrOneModel) || errors.Is(err, compare.ErrOneSetOfRows) {
 		return nil, Misused(err)
 	}

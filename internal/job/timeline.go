@@ -20,6 +20,8 @@ func (r *Request) clock() (*assay.Clock, error) {
 		return nil, errors.New("--time names the column for --step or --within; add one, or for slices by time use --by COLUMN:hour")
 	case r.Step == "":
 		return nil, nil
+	case r.Curve != "":
+		return nil, errors.New("a curve has no steps; leave out --step, and for one of each day use --by COLUMN:day")
 	}
 	if _, err := r.lateness(); err != nil {
 		return nil, err

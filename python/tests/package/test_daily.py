@@ -135,3 +135,18 @@ def test_tasks_take_positives():
     ev = assay.Evaluator(tasks=[{"name": "click", "label": "label", "pred": "pred", "metrics": ["auc"]}])
     ev.add(SHOWN, positives=CLICKS.drop_duplicates("id"), key="id")
     assert ev.report()["auc", "click"] == auc_of(LABELLED)
+
+
+def test_a_page_draws_the_curves_of_all_steps():
+    want = assay.evaluate(LABELLED, "auc", charts=True).to_dict()["curves"]
+    daily = {"time": "ts", "step": "1d", "window": 1}
+    assert assay.evaluate(LABELLED, "auc", charts=True, **daily).to_dict()["curves"] == want
+    assert assay.Evaluator("auc", **daily).add(LABELLED).report(charts=True).to_dict()["curves"] == want
+
+
+def test_a_curve_is_of_one_window(tmp_path):
+    assay.Evaluator("auc", time="ts", step="1d", window=1).add(LABELLED).save(tmp_path / "days.assay")
+    want = assay.curve("roc", LABELLED[LABELLED.ts.dt.day == 3])
+    assert assay.curve("roc", tmp_path / "days.assay")["tpr"].tolist() == want["tpr"].tolist()
+    with pytest.raises(assay.Error, match="a curve has no steps"):
+        assay.curve("roc", LABELLED, time="ts", step="1d")
