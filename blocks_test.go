@@ -59,13 +59,13 @@ func sameIntervals(t *testing.T, what string, got, want *assay.Report) {
 	}
 }
 
-func eachSpec(t *testing.T, trials int, check func(t *testing.T, rng *rand.Rand, text string)) {
+func eachSpec(t *testing.T, trials int, check func(t *testing.T, rng *rand.Rand, text string, seed int)) {
 	for i, def := range metric.All() {
 		t.Run(def.Usage(), func(t *testing.T) {
 			t.Parallel()
 			specs := testrows.Specs(def)
 			for seed := range max(trials, len(specs)) {
-				check(t, rand.New(rand.NewPCG(uint64(i), uint64(seed))), specs[seed%len(specs)])
+				check(t, rand.New(rand.NewPCG(uint64(i), uint64(seed))), specs[seed%len(specs)], seed)
 			}
 		})
 	}
@@ -73,7 +73,7 @@ func eachSpec(t *testing.T, trials int, check func(t *testing.T, rng *rand.Rand,
 
 // Blocks change no value, and give the interval of one pass after any split, cap, saving and merging.
 func TestBlocksMerge(t *testing.T) {
-	eachSpec(t, 6, func(t *testing.T, rng *rand.Rand, text string) {
+	eachSpec(t, 6, func(t *testing.T, rng *rand.Rand, text string, _ int) {
 		checkBlocksMerge(t, rng, text, testrows.Pick(rng, 0, 3, 700, 700, 3000))
 	})
 	if testing.Short() {
@@ -101,7 +101,7 @@ func checkBlocksMerge(t *testing.T, rng *rand.Rand, text string, n int) {
 }
 
 func TestBlocksScatter(t *testing.T) {
-	eachSpec(t, 3, func(t *testing.T, rng *rand.Rand, text string) {
+	eachSpec(t, 3, func(t *testing.T, rng *rand.Rand, text string, _ int) {
 		rows, cfg := blockTrial(rng, text, testrows.Pick(rng, 3, 700, 700))
 		var bounds []float64
 		for range rng.IntN(6) {
@@ -123,7 +123,7 @@ func TestBlocksScatter(t *testing.T) {
 
 func TestBlocksInAWindow(t *testing.T) {
 	const stepLen, steps = 150, 7
-	eachSpec(t, 2, func(t *testing.T, rng *rand.Rand, text string) {
+	eachSpec(t, 2, func(t *testing.T, rng *rand.Rand, text string, _ int) {
 		rows, cfg := blockTrial(rng, text, stepLen*steps)
 		size := testrows.Pick(rng, 0, 2, 3)
 		cfg.Window = &assay.Window{Steps: size}

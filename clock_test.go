@@ -11,7 +11,6 @@ import (
 
 	"github.com/assay-eval/assay"
 	"github.com/assay-eval/assay/internal/testrows"
-	"github.com/assay-eval/assay/metric"
 )
 
 var midnight = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
@@ -34,17 +33,9 @@ func inHour(rng *rand.Rand, b assay.Batch, hour int) assay.Batch {
 
 // Each window of a clock gives what one pass over its rows gives, whichever worker had an hour, and in any order.
 func TestClockLaw(t *testing.T) {
-	for i, def := range metric.All() {
-		t.Run(def.Usage(), func(t *testing.T) {
-			t.Parallel()
-			specs := testrows.Specs(def)
-			for seed := range max(5, len(specs)) {
-				rng := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
-				spec := specs[seed%len(specs)]
-				checkClockLaw(t, rng, trial(rng, spec, 200), spec, seed%4, 8)
-			}
-		})
-	}
+	eachSpec(t, 5, func(t *testing.T, rng *rand.Rand, spec string, seed int) {
+		checkClockLaw(t, rng, trial(rng, spec, 200), spec, seed%4, 8)
+	})
 }
 
 // Past 256 steps, slices go from being merged anew to a window that slides.

@@ -199,16 +199,9 @@ func specsOfBinaryRows() (specs []string) {
 
 // A window gives what one pass over its rows gives, also after merging with another step by step.
 func TestWindowLaw(t *testing.T) {
-	for i, def := range metric.All() {
-		t.Run(def.Usage(), func(t *testing.T) {
-			t.Parallel()
-			specs := testrows.Specs(def)
-			for seed := range max(10, len(specs)) {
-				rng := rand.New(rand.NewPCG(uint64(i), uint64(seed)))
-				checkWindowLaw(t, rng, specs[seed%len(specs)], seed%5)
-			}
-		})
-	}
+	eachSpec(t, 10, func(t *testing.T, rng *rand.Rand, spec string, seed int) {
+		checkWindowLaw(t, rng, spec, seed%5)
+	})
 }
 
 func aboutValues(r *assay.Report) (notices []string) {

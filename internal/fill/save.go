@@ -17,8 +17,7 @@ func (s *Set) Save(p *plan.Plan, w *wire.Writer) {
 	s.saveStates(w, len(list))
 	var turn sync.Mutex
 	buffers := sync.Pool{New: func() any { return &wire.Writer{Threads: 1} }}
-	walk := sliceWalk{plan: p, set: s, list: list, whole: true}
-	walk.visit = func(i int, slice *Set, _ state.Resources) error {
+	save := func(i int, slice *Set, _ state.Resources) error {
 		out := buffers.Get().(*wire.Writer)
 		defer buffers.Put(out)
 		small := list[i].Rows <= mostBufferedRows
@@ -34,7 +33,7 @@ func (s *Set) Save(p *plan.Plan, w *wire.Writer) {
 		}
 		return w.Err()
 	}
-	w.Fail(walk.run(context.Background(), w.Threads))
+	w.Fail(EachSlice(context.Background(), p, s, list, w.Threads, save))
 }
 
 // A slice of up to mostBufferedRows is encoded beside others. A larger one is streamed, on all threads.

@@ -58,19 +58,14 @@ type SliceVisit func(i int, states *Set, resources state.Resources) error
 
 // EachSlice visits some slices of s, which was made by merging. Workers call visit at once, in no set order.
 func EachSlice(ctx context.Context, p *plan.Plan, s *Set, list []Slice, threads int, visit SliceVisit) error {
-	w := sliceWalk{plan: p, set: s, list: list, visit: visit}
-	return w.run(ctx, threads)
-}
-
-func (w *sliceWalk) run(ctx context.Context, threads int) error {
-	if w.set.err != nil || len(w.list) == 0 {
-		return w.set.err
+	if s.err != nil || len(list) == 0 {
+		return s.err
 	}
-	w.logs = w.set.sortLogs(w.plan)
-	tasks, rows := tasksOf(w.list, len(w.plan.By))
+	w := sliceWalk{plan: p, set: s, list: list, logs: s.sortLogs(p), visit: visit}
+	tasks, rows := tasksOf(list, len(p.By))
 	workers := make([]sliceWorker, min(threads, len(tasks)))
 	return parallel.For(ctx, len(workers), len(tasks), func(worker, i int) error {
-		resources := w.plan.Resources(threads).OfOneWorker()
+		resources := p.Resources(threads).OfOneWorker()
 		// A task with most of the rows would leave the other threads idle.
 		resources.Threads = max(int(float64(threads)*float64(tasks[i].rows)/float64(rows+1)+0.5), 1)
 		return w.do(ctx, &workers[worker], tasks[i].slices, resources)
@@ -121,13 +116,11 @@ type sliceWalk struct {
 	list  []Slice
 	logs  [][]*rowlog.Sorted
 	visit SliceVisit
-	whole bool // the states must hold all that saving needs, and not just what the metrics read
 }
 
 // A sliceWorker fills a pool of sets with the slices of one cell after another.
 type sliceWorker struct {
 	filler *Filler
-	whole  bool // as the walk
 	pool   []*Set
 	byCode []*Set // by the bits above the cell; nil for a slice that is not visited
 }
@@ -139,7 +132,6 @@ func (w *sliceWalk) do(ctx context.Context, worker *sliceWorker, chosen []int, r
 	}
 	if worker.filler == nil {
 		worker.filler = New(w.plan)
-		worker.whole = w.whole
 	}
 	hasLogs := slices.ContainsFunc(w.logs[first.slicing], func(log *rowlog.Sorted) bool { return log != nil })
 	if hasLogs {
@@ -192,7 +184,7 @@ func (w *sliceWorker) pooled(n int) *Set {
 	for len(w.pool) <= n {
 		set := NewSet(w.filler.plan)
 		for node, n := range w.filler.plan.Nodes {
-			if n.ReadsOnlyPairs() && !w.whole {
+			if n.ReadsOnlyPairs() {
 				set.states[node].(*scores.Scores).ExpectPairs()
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/assay-eval/assay"
-
 	"github.com/assay-eval/assay/internal/clock"
 	"github.com/assay-eval/assay/internal/column"
 	"github.com/assay-eval/assay/internal/number"
@@ -68,10 +67,10 @@ func (r *Request) ColumnsToAdd(cfg *assay.Config) (source.Options, error) {
 	if _, err := own.positives(); err != nil {
 		return source.Options{}, Misused(err)
 	}
-	if r.Positives != nil {
-		return own.Columns(cfg), Misused(r.checkFlags("positives label"))
+	if r.Positives != nil && r.Label != nil {
+		return source.Options{}, Misused(r.checkFlags("positives label"))
 	}
-	return r.Columns(cfg), nil
+	return own.Columns(cfg), nil
 }
 
 func (r *Request) checkPositives() error {

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-eval/assay/internal/number"
-
 	"github.com/assay-eval/assay/internal/column"
+	"github.com/assay-eval/assay/internal/number"
 	"github.com/assay-eval/assay/internal/suggest"
 	"github.com/assay-eval/assay/internal/table"
 	"github.com/assay-eval/assay/source/internal/text"
