@@ -78,9 +78,10 @@ class Evaluator(State):
         The columns that ``where``, ``by``, ``event`` and ``label_upper`` name go in ``data``, which may be a dict of just those.
         ``options`` take the labels from ``positives``, as ``evaluate`` does. Notices about those are raised as warnings.
         """
-        if options:
+        keys = keys_of(options, PositiveOptions)
+        if keys:
             rows = rows_of(data, label, pred, group, weight, shows, "tasks" in self._settings)
-            return self._add_with_positives(rows, keys_of(options, PositiveOptions))
+            return self._add_with_positives(rows, keys)
         for handle in self._handles:
             rows = rows_of(data, label, pred, group, weight, shows, "tasks" in self._settings)
             rows.bind(lambda: self._settings["columns"] or ())

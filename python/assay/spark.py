@@ -86,8 +86,7 @@ def compare(
         baseline: Another DataFrame, on whose rows each model is tested against itself.
     """
     roles = {"label": label, "pred": pred, "group": group, "weight": weight, "shows": shows}
-    own, asked = _split(options)
-    own["ci"] = True
+    own, asked = _split({**options, "ci": True})
     asked["compare"] = True
     models = rows_of(dict.fromkeys(df.columns), **roles).keys.get("pred", ())
     job = _Job(metrics, _named(tasks), roles, own)
@@ -136,7 +135,7 @@ def _only_for_positives(keys: dict[str, Any]) -> list[str]:
     names = ["positives", "within", "as_of"]
     if "step" not in keys and "within" in keys:
         names.append("time")
-    if "," in keys.get("key", ""):  # One column also gives the rows their blocks.
+    if not keys.get("ci") or "," in keys.get("key", ""):  # For intervals, one column also gives the rows their blocks.
         names.append("key")
     return names
 

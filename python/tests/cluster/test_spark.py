@@ -196,3 +196,14 @@ def test_positives_and_the_clock(spark, within):
     assert got.results == want.results and got.rows == want.rows
     counts = [re.findall(r"\d+ of \d+ \w+ \w+", "\n".join(report.notices)) for report in (got, want)]
     assert counts[0] == counts[1] and len(counts[0]) == (4 if within else 2)
+
+
+def test_positives_by_one_column(spark):
+    shown = FRAME.assign(id=np.arange(20_000))
+    clicked = shown[shown.label == 1][["id"]]
+    frames = [spark.createDataFrame(frame) for frame in (shown.drop(columns="label"), clicked)]
+    keywords = {"key": "id", "pred": ["pred", "wide"]}
+    got = assay.spark.evaluate(frames[0], "auc", positives=frames[1], parts=2, **keywords)
+    assert_same(got, assay.evaluate(shown, "auc", pred=["pred", "wide"]))
+    got = assay.spark.compare(frames[0], "auc", positives=frames[1], parts=2, **keywords)
+    assert str(got) == str(assay.compare(shown, "auc", positives=clicked, method="blocks", **keywords))

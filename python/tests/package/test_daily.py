@@ -150,3 +150,8 @@ def test_a_curve_is_of_one_window(tmp_path):
     assert assay.curve("roc", tmp_path / "days.assay")["tpr"].tolist() == want["tpr"].tolist()
     with pytest.raises(assay.Error, match="a curve has no steps"):
         assay.curve("roc", LABELLED, time="ts", step="1d")
+
+
+def test_no_positives_are_as_none_given():
+    ev = assay.Evaluator("auc", window=1).add(pa.Table.from_pandas(LABELLED), positives=None)
+    assert ev.report()["auc"] == auc_of(LABELLED)
